@@ -1,0 +1,1 @@
+"""Frames from cameras, and the packs that move through them."""

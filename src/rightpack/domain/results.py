@@ -1,0 +1,78 @@
+"""What recognition says about a picture."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.codes import Code
+from rightpack.domain.picture import Homography, Picture, Point, Quad
+
+
+class Verdict(StrEnum):
+    CONFIRMED = "confirmed"
+    REVIEW = "review"
+    UNKNOWN = "unknown"
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"  # seen, and different
+    NOT_VISIBLE = "not_visible"  # never a pass
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One check of a pack against one reference."""
+
+    subject: str  # "name", "strength", "detail", "print", "colour", "size", "reference", "look-alike" or "code"
+    outcome: Outcome
+    detail: str
+    area: Quad | None = None  # in pixels of the reference photo
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    product_id: str
+    score: float  # 0 to 1; it ranks, and proves nothing
+    reference_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pack:
+    """One pack in view. `findings` and `reference_to_picture` concern the first candidate's reference."""
+
+    verdict: Verdict
+    product_id: str | None  # only when confirmed
+    reason: str
+    candidates: tuple[Candidate, ...]
+    outline: tuple[Point, ...]
+    kind: Kind | None = None
+    whole: bool | None = None  # of a blister: all in view, uncut, no pocket emptied
+    findings: tuple[Finding, ...] = ()
+    reference_to_picture: Homography | None = None
+    codes: tuple[Code, ...] = ()
+    code_conflict: bool = False
+    by_code: bool = False  # a barcode stood in for print
+
+    @property
+    def reference_id(self) -> int | None:
+        return self.candidates[0].reference_id if self.candidates else None
+
+    @property
+    def differs(self) -> bool:
+        """Print or a code was read as different, and not merely unseen."""
+        return self.code_conflict or any(finding.outcome is Outcome.FAILED for finding in self.findings)
+
+
+@dataclass(frozen=True, slots=True)
+class Recognition:
+    packs: tuple[Pack, ...]
+    stage_ms: Mapping[str, float] = field(default_factory=dict)
+
+
+class Recogniser(Protocol):
+    """Names the packs in a picture. It never sees an order."""
+
+    def recognise(self, picture: Picture) -> Recognition: ...

@@ -1,0 +1,1 @@
+"""Test sets, their figures, and the benchmark."""

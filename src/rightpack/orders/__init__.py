@@ -1,0 +1,1 @@
+"""Order formats, and matching packs to order lines."""

@@ -1,0 +1,1 @@
+"""From a picture to verdicts: locate, shortlist, inspect, decide."""

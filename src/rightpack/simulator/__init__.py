@@ -1,0 +1,1 @@
+"""Invented packs for the demo and the tests."""

@@ -1,0 +1,1 @@
+"""Use cases: enrol, identify, check an order, watch a camera."""

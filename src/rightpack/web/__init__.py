@@ -1,0 +1,1 @@
+"""The station page and its HTTP API."""
