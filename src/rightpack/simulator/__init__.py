@@ -1,1 +1,50 @@
-"""Invented packs for the demo and the tests."""
+"""Seeded pictures and films of invented packs, for the demo and the tests."""
+
+from rightpack.simulator.blemishes import with_cover, with_glare, with_price_sticker
+from rightpack.simulator.blister import Sheet
+from rightpack.simulator.carton import Batch, gs1_text
+from rightpack.simulator.designs import Design, Difference, Symbol, as_cream, invent, look_alike
+from rightpack.simulator.face import Face
+from rightpack.simulator.films import FILM_CAMERA, FILM_FPS, belt_film, hand_photo, plate_film, write_film
+from rightpack.simulator.scene import Camera, Placed, outline, photograph, project
+from rightpack.simulator.sets import save_photo, write_catalogue, write_test_set
+from rightpack.simulator.shots import Case, Spacing, artwork, face_of, pile, reference_photo, shoot
+from rightpack.simulator.surfaces import Surface
+
+__all__ = [
+    "FILM_CAMERA",
+    "FILM_FPS",
+    "Batch",
+    "Camera",
+    "Case",
+    "Design",
+    "Difference",
+    "Face",
+    "Placed",
+    "Sheet",
+    "Spacing",
+    "Surface",
+    "Symbol",
+    "artwork",
+    "as_cream",
+    "belt_film",
+    "face_of",
+    "gs1_text",
+    "hand_photo",
+    "invent",
+    "look_alike",
+    "outline",
+    "photograph",
+    "pile",
+    "plate_film",
+    "project",
+    "reference_photo",
+    "save_photo",
+    "shoot",
+    "with_cover",
+    "with_glare",
+    "with_price_sticker",
+    "write_catalogue",
+    "write_film",
+    "write_test_set",
+]

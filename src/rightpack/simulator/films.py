@@ -1,0 +1,125 @@
+"""Packs riding a belt, or put on a plate by hand, as frames and as video files."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator
+from itertools import count, pairwise
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Picture, Point
+from rightpack.simulator.designs import Design
+from rightpack.simulator.face import FACE_PX_PER_MM, Face, to_px
+from rightpack.simulator.scene import Camera, Placed, Sprite, expose, sprite
+from rightpack.simulator.shots import face_of
+
+FILM_FPS = 25
+FILM_CAMERA = Camera(size_px=(1280, 720))
+_EMPTY_S = 0.6  # of bare surface, before the first pack and after the last
+
+
+def belt_film(
+    packs: Iterable[Design | Face],
+    seed: int = 0,
+    *,
+    speed_mm_s: float = 200,
+    gap_mm: float = 90,
+    halt_s: tuple[float, float] | None = None,
+    camera: Camera = FILM_CAMERA,
+) -> Iterator[Picture]:
+    """Packs ride from left to right, in the order given, which may be endless.
+
+    `halt_s` is when the belt stops and when it starts again.
+    """
+    rng = random.Random(seed)
+    waiting = (_face(pack, seed + place) for place, pack in enumerate(packs))
+    step_px = speed_mm_s * camera.px_per_mm / FILM_FPS
+    riding: list[tuple[Sprite, float]] = []  # each with the travel at which it comes into view
+    travel_px, next_entry_px = 0.0, _EMPTY_S * FILM_FPS * step_px
+    empty_frames = 0
+    for number in count():
+        while travel_px >= next_entry_px and (face := next(waiting, None)):
+            placed = Placed(face, (0, rng.uniform(-6, 6)), rng.choice((0, 180)) + rng.uniform(-14, 14))
+            riding.append((sprite(placed, camera), next_entry_px))
+            next_entry_px += (face.size_mm[0] + gap_mm) * camera.px_per_mm
+        lefts = [(item, travel_px - entry_px - item.colour.shape[1]) for item, entry_px in riding]
+        yield expose([(item, (left - item.corner_px[0], 0)) for item, left in lefts], camera, number)
+        if lefts and lefts[0][1] > camera.size_px[0]:
+            del riding[0]
+        empty_frames = 0 if riding else empty_frames + 1
+        if travel_px >= next_entry_px and empty_frames > _EMPTY_S * FILM_FPS:
+            return
+        if not (halt_s and halt_s[0] <= number / FILM_FPS < halt_s[1]):
+            travel_px += step_px
+
+
+def plate_film(
+    packs: Iterable[Design | Face],
+    seed: int = 0,
+    *,
+    rest_s: float = 1.2,
+    nudge: bool = False,
+    camera: Camera = FILM_CAMERA,
+) -> Iterator[Picture]:
+    """A hand brings each pack, leaves it to rest, perhaps nudges it, and takes it away."""
+    rng = random.Random(seed)
+    hand = sprite(Placed(_hand(), (20, 75)), camera)
+    away: Point = (0, camera.size_px[1])
+    frame_numbers = count()
+
+    def move(seconds: float, *paths: tuple[Sprite, Point, Point]) -> Iterator[Picture]:
+        for progress in np.linspace(0, 1, round(seconds * FILM_FPS)):
+            eased = (1 - math.cos(math.pi * progress)) / 2
+            shifted = [(item, (x0 + (x1 - x0) * eased, y0 + (y1 - y0) * eased)) for item, (x0, y0), (x1, y1) in paths]
+            yield expose(shifted, camera, next(frame_numbers))
+
+    yield from move(_EMPTY_S)
+    for place, pack in enumerate(packs):
+        item = sprite(Placed(_face(pack, seed + place), (rng.uniform(-15, 15), 0), rng.uniform(-20, 20)), camera)
+        spots: list[Point] = [away, (0, 0), *([(9 * camera.px_per_mm, -2 * camera.px_per_mm)] if nudge else []), away]
+        for start, end in pairwise(spots):
+            if start != away:
+                yield from move(0.3, (item, start, start), (hand, away, start))
+            yield from move(0.4, (item, start, end), (hand, start, end))
+            if end != away:
+                yield from move(0.3, (item, end, end), (hand, end, away))
+                yield from move(rest_s, (item, end, end))
+        yield from move(_EMPTY_S)
+
+
+def write_film(path: Path, frames: Iterable[Picture]) -> Path:
+    """Motion JPEG, as a USB camera sends it. The suffix (.avi, .mkv, .mp4 or .mjpeg) chooses the container."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("mjpeg", rate=FILM_FPS, options={"qmin": "3", "qmax": "3"})
+        assert isinstance(stream, av.VideoStream)
+        stream.pix_fmt = "yuvj420p"
+        for number, frame in enumerate(frames):
+            if number == 0:
+                stream.height, stream.width = frame.shape[:2]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
+        container.mux(stream.encode())
+    return path
+
+
+def hand_photo(camera: Camera | None = None) -> Picture:
+    """A hand over the surface, and no pack."""
+    camera = camera or Camera()
+    return expose([(sprite(Placed(_hand(), (10, 45), -12), camera), (0, 0))], camera, 0)
+
+
+def _face(pack: Design | Face, seed: int) -> Face:
+    return pack if isinstance(pack, Face) else face_of(pack, seed)
+
+
+def _hand() -> Face:
+    width, height = to_px((110, 170))
+    mask = np.zeros((height, width), np.uint8)
+    fingers = [((36 + 14 * n, 85), (28 + 19 * n, tip), 15) for n, tip in enumerate((22, 10, 16, 34))]
+    for start, end, thickness_mm in (*fingers, ((40, 115), (10, 76), 18), ((57, 96), (60, 170), 62)):
+        cv2.line(mask, to_px(start), to_px(end), 255, thickness_mm * FACE_PX_PER_MM)
+    roundness = 0.7 + 0.3 * cv2.blur(mask, (90, 90)).astype(np.float32) / 255
+    skin = (roundness[..., None] * np.array((222, 170, 140), np.float32)).astype(np.uint8)
+    return Face(np.dstack((skin, mask)), thickness_mm=25)
