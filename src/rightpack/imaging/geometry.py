@@ -1,0 +1,146 @@
+"""Plane geometry. Points are N x 2 arrays of x, y; matrices are 3x3 and float64."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Point, Quad
+
+
+def project(matrix: Array, points: Array | Sequence[Point]) -> Array:
+    return cv2.perspectiveTransform(np.asarray(points, np.float32).reshape(-1, 1, 2), matrix).reshape(-1, 2)
+
+
+def as_quad(points: Array) -> Quad:
+    a, b, c, d = ((round(float(x), 2), round(float(y), 2)) for x, y in points)
+    return a, b, c, d
+
+
+def rectangle(width: float, height: float, left: float = 0, top: float = 0) -> Array:
+    right, bottom = left + width, top + height
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+
+
+def shift(x: float, y: float) -> Array:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)
+
+
+def zoom(x: float, y: float | None = None) -> Array:
+    """Scales about pixel centres, as `cv2.resize` does."""
+    y = x if y is None else y
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]], np.float64)
+
+
+def turn(radians: float) -> Array:
+    cos, sin = math.cos(radians), math.sin(radians)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]], np.float64)
+
+
+def sides(quad: Array | Quad) -> tuple[float, float]:
+    """Mean width and height."""
+    a, b, c, d = quad
+    return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
+
+
+def heading(quad: Array | Quad) -> float:
+    """The direction of the top side, in radians."""
+    return math.atan2(quad[1][1] - quad[0][1], quad[1][0] - quad[0][0])
+
+
+def clockwise(quad: Array) -> Array:
+    """The same corners, clockwise as seen on a screen, starting with a long side."""
+    if cv2.contourArea(quad.astype(np.float32), oriented=True) < 0:
+        quad = quad[::-1]
+    width, height = sides(quad)
+    return np.ascontiguousarray(quad if width >= height else np.roll(quad, -1, axis=0), np.float32)
+
+
+def facing(quad: Array, radians: float) -> Array:
+    """The same corners, starting where the top side points most nearly that way."""
+    return max((np.roll(quad, -turns, axis=0) for turns in range(4)), key=lambda q: math.cos(heading(q) - radians))
+
+
+def onto(quad: Array | Quad, width: float, height: float) -> Array:
+    """The matrix from an upright rectangle of that size to the quad."""
+    return cv2.getPerspectiveTransform(rectangle(width, height), np.asarray(quad, np.float32))
+
+
+def grown(quad: Array | Quad, along: float, across: float) -> Array:
+    """The quad with a margin on each side: `along` its width and `across` it, in pixels."""
+    width, height = sides(quad)
+    return project(onto(quad, width, height), rectangle(width + 2 * along, height + 2 * across, -along, -across))
+
+
+def bounds_along(points: Array, radians: float) -> Array:
+    """The smallest rectangle around the points whose top side has that direction."""
+    level = project(turn(-radians), points)
+    (left, top), (right, bottom) = level.min(axis=0), level.max(axis=0)
+    return project(turn(radians), rectangle(right - left, bottom - top, left, top))
+
+
+def area(polygon: Array) -> float:
+    return cv2.contourArea(polygon.astype(np.float32))
+
+
+def shared_area(first: Array, second: Array) -> float:
+    """Of two convex polygons."""
+    return max(0.0, cv2.intersectConvexConvex(first.astype(np.float32), second.astype(np.float32))[0])
+
+
+def inside(quad: Array, points: Array) -> Array:
+    """Which points lie in a convex, clockwise polygon."""
+    edges = np.roll(quad, -1, axis=0) - quad
+    offsets = points[:, None, :] - quad[None]
+    return np.asarray((edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0] >= 0).all(axis=1))
+
+
+def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
+    """A uint8 mask that is 1 inside the convex polygons."""
+    mask = np.zeros(shape[:2], np.uint8)
+    for polygon in polygons:
+        cv2.fillConvexPoly(mask, np.round(polygon).astype(np.int32), (1,))
+    return mask
+
+
+def cut(picture: Array, patch_to_picture: Array, width: int, height: int) -> Array:
+    """Samples a patch. Shrinking goes by way of a larger patch, so that fine print does not alias."""
+    corners = project(patch_to_picture, rectangle(width, height))
+    factor = int(min(6, max(1, math.sqrt(area(corners) / (width * height)) + 0.5)))
+    patch = cv2.warpPerspective(
+        picture,
+        patch_to_picture @ zoom(1 / factor),
+        (width * factor, height * factor),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return patch if factor == 1 else cv2.resize(patch, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def straighten(picture: Array, quad: Array | Quad, scale: float = 1.0) -> tuple[Array, Array]:
+    """The quad's content as an upright picture, and the matrix from that to the original."""
+    width, height = (max(2, round(side * scale)) for side in sides(quad))
+    matrix = onto(quad, width, height)
+    return cut(picture, matrix, width, height), matrix
+
+
+def shrink(picture: Array, long_side_px: float) -> tuple[Array, Array]:
+    """The picture no larger than that, and the matrix from it to the original."""
+    height, width = picture.shape[:2]
+    scale = long_side_px / max(height, width)
+    if scale >= 1:
+        return picture, np.eye(3)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    # Halving and then interpolating is several times quicker than averaging by a fractional factor.
+    while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
+        picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), zoom(width / size[0], height / size[1])
+
+
+def frame_of(picture: Array) -> Array:
+    return rectangle(picture.shape[1] - 1, picture.shape[0] - 1)
+
+
+def grey(picture: Array) -> Array:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)

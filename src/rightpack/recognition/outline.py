@@ -1,0 +1,44 @@
+"""Grows a pack's outline from its print, where the background is not plain."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+
+WORKING_SIDE_PX = 128
+
+
+def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> Array:
+    """A rectangle that holds the lines and whatever joins them and differs from the picture's border."""
+    print_bounds = geometry.bounds_along(np.concatenate(lines), radians)
+    frame = geometry.frame_of(picture)
+    if geometry.shared_area(print_bounds, frame) > 0.6 * geometry.area(frame):
+        return geometry.grown(print_bounds, *(0.03 * side for side in geometry.sides(print_bounds)))
+    small, to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
+    to_small = np.linalg.inv(to_picture)
+    core = geometry.project(to_small, print_bounds)
+    reach = max(geometry.sides(core))
+    labels = np.full(small.shape[:2], cv2.GC_BGD, np.uint8)
+    labels[geometry.filled([geometry.grown(core, 1.2 * reach, 1.2 * reach)], small.shape) > 0] = cv2.GC_PR_BGD
+    labels[geometry.filled([geometry.grown(core, 0.12 * reach, 0.12 * reach)], small.shape) > 0] = cv2.GC_PR_FGD
+    labels[[0, -1]] = labels[:, [0, -1]] = cv2.GC_BGD
+    hull = cv2.convexHull(geometry.project(to_small, np.concatenate(lines))).reshape(-1, 2)
+    sure = geometry.filled([hull], small.shape) > 0
+    labels[sure] = cv2.GC_FGD
+    if min(sure.sum(), (labels % 2 == 0).sum()) < 10:
+        return print_bounds
+    cv2.setRNGSeed(0)
+    cv2.grabCut(small, labels, (0, 0, 1, 1), np.zeros((1, 65)), np.zeros((1, 65)), 2, cv2.GC_INIT_WITH_MASK)
+    # Opening parts the pack from pen strokes and seams of the table that touch it.
+    body = cv2.morphologyEx(labels % 2, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8)) | sure
+    parts = cv2.connectedComponents(body)[1]
+    rows, columns = np.nonzero(parts == np.bincount(parts[sure]).argmax())
+    level = geometry.project(geometry.turn(-radians) @ to_picture, np.column_stack([columns, rows]))
+    # For a filled rectangle these quantiles, stretched back, give the sides; a spur moves them little.
+    low, high = np.quantile(level, [0.03, 0.97], axis=0)
+    low, high = low - (high - low) * 0.032, high + (high - low) * 0.032
+    body_bounds = geometry.project(geometry.turn(radians), geometry.rectangle(*(high - low), *low))
+    return geometry.bounds_along(np.concatenate([body_bounds, print_bounds]), radians)
