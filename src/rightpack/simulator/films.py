@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import count, pairwise
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
+from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Picture, Point
 from rightpack.simulator.designs import Design
 from rightpack.simulator.face import FACE_PX_PER_MM, Face, to_px
@@ -18,6 +18,7 @@ from rightpack.simulator.shots import face_of
 
 FILM_FPS = 25
 FILM_CAMERA = Camera(size_px=(1280, 720))
+_MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 _EMPTY_S = 0.6  # of bare surface, before the first pack and after the last
 
 
@@ -91,16 +92,16 @@ def plate_film(
 
 
 def write_film(path: Path, frames: Iterable[Picture]) -> Path:
-    """Motion JPEG, as a USB camera sends it. The suffix (.avi, .mkv, .mp4 or .mjpeg) chooses the container."""
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("mjpeg", rate=FILM_FPS, options={"qmin": "3", "qmax": "3"})
-        assert isinstance(stream, av.VideoStream)
-        stream.pix_fmt = "yuvj420p"
-        for number, frame in enumerate(frames):
-            if number == 0:
-                stream.height, stream.width = frame.shape[:2]
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
-        container.mux(stream.encode())
+    """Motion JPEG, as a USB camera sends it, in an .avi file."""
+    writer = cv2.VideoWriter()
+    try:
+        for frame in frames:
+            size_px = (frame.shape[1], frame.shape[0])
+            if not (writer.isOpened() or writer.open(str(path), cv2.CAP_OPENCV_MJPEG, _MJPG, FILM_FPS, size_px)):
+                raise InputError(f"{path} cannot be written: it must be an .avi file in a folder that exists")
+            writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
+    finally:
+        writer.release()
     return path
 
 
