@@ -1,0 +1,55 @@
+"""The rightpack command."""
+
+import io
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from rightpack.cli.output import say, warn
+from rightpack.domain.errors import RightpackError
+
+BAD_INPUT = 2
+
+# In the order of the help. Each has register(app), and imports what is slow to load only inside its commands.
+COMMAND_MODULES: list[str] = []
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(name="rightpack", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def rightpack(
+        _version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        ] = False,
+    ) -> None:
+        """Check medicine cartons and blister packs by camera. An aid to a pharmacist, not a certified medical device.
+
+        Exit status: 0 done, 1 the order is not complete or a fault was found, 2 bad input or usage.
+        """
+
+    for module in COMMAND_MODULES:
+        import_module(f"rightpack.cli.{module}").register(app)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        say(f"rightpack {version('rightpack')}")
+        raise typer.Exit
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show must not stop a job
+    try:
+        build_app()(arguments, prog_name="rightpack")
+    except RightpackError as error:
+        warn(f"error: {error}", "red")
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        warn(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}", "red")
+        sys.exit(BAD_INPUT)

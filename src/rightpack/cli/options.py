@@ -1,0 +1,20 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from rightpack.station.people import local_person as acting
+
+__all__ = ["DEFAULT_STORE", "ActorOption", "JsonOption", "StoreOption", "acting"]
+
+DEFAULT_STORE = "rightpack-store"
+
+StoreOption = Annotated[
+    str, typer.Option("--store", envvar="RIGHTPACK_STORE", metavar="STORE", help="A folder or a postgresql:// URL.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else, to standard output.")]
+ActorOption = Annotated[
+    str | None,
+    typer.Option("--by", envvar="RIGHTPACK_USER", metavar="NAME", help="The name on the record; else the login name."),
+]

@@ -1,0 +1,13 @@
+"""Who is acting, where nobody has logged in."""
+
+import getpass
+
+from rightpack.domain.people import Person, Role
+
+
+def local_person(name: str | None = None, role: Role = Role.OPERATOR) -> Person:
+    """Whoever can open the store can change it, so the name is taken on trust. It defaults to the login name."""
+    try:
+        return Person((name or "").strip() or getpass.getuser(), role)
+    except (KeyError, OSError):  # a container's user may have no name
+        return Person("unnamed user", role)

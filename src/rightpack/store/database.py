@@ -1,0 +1,132 @@
+"""Connections and transactions that behave alike on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from rightpack.domain.errors import InputError, RightpackError, StoreError
+
+LOCK_WAIT_S = 30
+_WRITER_LOCK_KEY = 0x7269_6768_7470_6B  # any number that no other program on the database uses
+
+# A dead server or a cut cable must be an error within seconds, never a hang. The URL may override each.
+_POSTGRESQL_DEFAULTS = {
+    "connect_timeout": "3",
+    "tcp_user_timeout": "5000",
+    "keepalives_idle": "2",
+    "keepalives_interval": "1",
+    "keepalives_count": "3",
+    "client_encoding": "utf8",
+    "application_name": "rightpack",
+}
+
+# The statements that open each kind of transaction.
+_BEGIN = {
+    "sqlite": {"read": "BEGIN", "write": "BEGIN IMMEDIATE"},
+    "postgresql": {
+        "read": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        # A station that dies while it holds the lock is thrown out before the others give up waiting.
+        "write": "BEGIN ISOLATION LEVEL READ COMMITTED;"
+        f"SET LOCAL lock_timeout = '{LOCK_WAIT_S}s';"
+        f"SET LOCAL idle_in_transaction_session_timeout = '{LOCK_WAIT_S // 2}s';"
+        f"SELECT pg_advisory_xact_lock({_WRITER_LOCK_KEY})",
+    },
+}
+
+_SQLITE_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_READONLY: "it is read-only",
+    sqlite3.SQLITE_CANTOPEN: "its file cannot be opened: is the folder read-only?",
+    sqlite3.SQLITE_BUSY: f"another program has kept it locked for {LOCK_WAIT_S} s",
+    sqlite3.SQLITE_IOERR: "the disk gave an error: it may be full or failing",
+    sqlite3.SQLITE_CORRUPT: "its file is damaged: restore a backup",
+    sqlite3.SQLITE_NOTADB: "its file is not a database",
+}
+
+
+class Database:
+    """Writers take turns on both databases, so what a writer has read stays true until it commits."""
+
+    def __init__(self, engine: sa.Engine, label: str) -> None:
+        self.engine = engine
+        self.label = label  # safe to show: it holds no password
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        """One snapshot. It neither waits for a writer nor holds one up."""
+        return self._transaction("read")
+
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        """All or nothing, and on disk when the block ends. Keep it short, and never nest it."""
+        return self._transaction("write")
+
+    @contextmanager
+    def connect(self, verb: str = "read") -> Iterator[sa.Connection]:
+        """No transaction: each statement stands alone."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (sa.exc.StatementError, sa.exc.TimeoutError) as error:
+            cause = getattr(error, "orig", error)
+            if isinstance(cause, RightpackError):
+                raise cause from None
+            raise StoreError(f"cannot {verb} the store {self.label}: {_explain(cause)}") from error
+
+    @contextmanager
+    def _transaction(self, verb: str) -> Iterator[sa.Connection]:
+        with self.connect(verb) as connection, connection.begin():
+            connection.exec_driver_sql(_BEGIN[self.engine.name][verb])
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def sqlite_database(file: Path, label: str) -> Database:
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(file.absolute())),
+        connect_args={"timeout": LOCK_WAIT_S, "isolation_level": None},
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.execute("PRAGMA synchronous = FULL")  # anything less loses commits at a power failure
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA secure_delete = ON")  # an erased photo must leave the file
+
+    return Database(engine, label)
+
+
+def postgresql_database(location: str) -> Database:
+    try:
+        url = sa.make_url(location)
+    except (sa.exc.ArgumentError, ValueError):
+        raise InputError("the store's URL is malformed: write postgresql://USER@HOST:PORT/DATABASE") from None
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise InputError(f"a store is a folder or a postgresql:// URL, not a {url.drivername}:// URL")
+    try:
+        engine = sa.create_engine(
+            url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query}),
+            connect_args={"autocommit": True},  # transactions are opened by _BEGIN
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+    except ImportError:
+        raise StoreError("a PostgreSQL store needs psycopg: install rightpack with its postgresql extra") from None
+    return Database(engine, url.set(query={}).render_as_string(hide_password=True))
+
+
+def upsert(connection: sa.Connection, table: sa.Table, row: Mapping[str, object]) -> None:
+    """Inserts the row, or replaces the one that has its primary key. For use inside Database.write."""
+    same_key = [column == row[column.name] for column in table.primary_key]
+    if not connection.execute(table.update().where(*same_key).values(row)).rowcount:
+        connection.execute(table.insert().values(row))
+
+
+def _explain(cause: BaseException) -> str:
+    primary_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+    return _SQLITE_CAUSES.get(primary_code) or str(cause).partition("\n")[0]

@@ -1,0 +1,59 @@
+"""The store's format: which one a database has, and bringing it up to date."""
+
+from importlib import import_module
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from rightpack.domain.errors import StoreError
+from rightpack.store.database import Database
+from rightpack.store.tables import metadata
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+TABLE_MODULES = [
+    "tables",
+]
+
+
+def all_tables() -> list[sa.Table]:
+    """Each table comes after those that it refers to."""
+    for module in TABLE_MODULES:
+        import_module(f"rightpack.store.{module}")
+    return metadata.sorted_tables
+
+
+def known_formats() -> list[str]:
+    """Oldest first. Read from the migrations' file names, so that opening a current store need not load Alembic."""
+    return sorted(file.name[:4] for file in (MIGRATIONS / "versions").glob("[0-9][0-9][0-9][0-9]_*.py"))
+
+
+def stored_format(database: Database) -> str | None:
+    """None for an empty database. Changes nothing."""
+    with database.read() as connection:
+        names = sa.inspect(connection).get_table_names()
+        if not names:
+            return None
+        if "store_state" not in names:
+            raise StoreError(f"{database.label} holds tables, but is not a rightpack store")
+        found: str = connection.execute(sa.text("SELECT version_num FROM alembic_version")).scalar_one()
+    if found not in known_formats():
+        raise StoreError(
+            f"the store {database.label} was written by a newer rightpack (format {found}; this one reads up to "
+            f"{known_formats()[-1]}). It was left untouched: upgrade rightpack"
+        )
+    return found
+
+
+def upgrade(database: Database) -> None:
+    """One transaction: an interrupted upgrade leaves the old format whole."""
+    from alembic import command
+    from alembic.config import Config
+
+    if database.engine.name == "sqlite":
+        with database.connect("write") as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers and a writer at once
+    with database.write() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")

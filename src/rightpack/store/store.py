@@ -1,0 +1,82 @@
+"""Opening a store."""
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Self
+
+import sqlalchemy as sa
+from platformdirs import user_cache_path
+
+from rightpack.domain.errors import InputError, NotFoundError, StoreError
+from rightpack.store import schema
+from rightpack.store.catalogue import StoredCatalogue
+from rightpack.store.database import Database, postgresql_database, sqlite_database
+
+DATABASE_FILE = "rightpack.db"
+
+
+class Store:
+    """Everything that must not be lost. One Store may be used by many threads."""
+
+    def __init__(self, location: str | Path, create: bool = False) -> None:
+        """`location` is a folder or a postgresql:// URL. An older format is upgraded, a newer one refused."""
+        if not str(location).strip():
+            raise InputError("the store's location is empty: give a folder or a postgresql:// URL")
+        self.folder = None if "://" in str(location) else Path(location).expanduser()
+        self.database = _in_folder(self.folder, create) if self.folder else postgresql_database(str(location))
+        self.catalogue = StoredCatalogue(self.database)
+        try:
+            found = schema.stored_format(self.database)
+            if found is None and not create:
+                raise _absent(self.label)
+            if found != schema.known_formats()[-1]:
+                schema.upgrade(self.database)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def label(self) -> str:
+        """The location without its password."""
+        return self.database.label
+
+    @property
+    def cache_dir(self) -> Path:
+        """Where this machine keeps what it can rebuild from the store. It may not exist."""
+        chosen = os.environ.get("RIGHTPACK_CACHE")
+        if self.folder and not chosen:
+            return self.folder / "cache"
+        return Path(chosen or user_cache_path("rightpack")) / self.catalogue.identity()
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        return self.database.read()
+
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        return self.database.write()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+
+def _in_folder(folder: Path, create: bool) -> Database:
+    try:
+        if folder.is_file():
+            raise InputError(f"{folder} is a file: a store is a folder or a postgresql:// URL")
+        if create:
+            folder.mkdir(parents=True, exist_ok=True)
+        elif not (folder / DATABASE_FILE).exists():
+            raise _absent(str(folder))
+    except OSError as error:
+        raise StoreError(f"cannot use the folder {folder} as a store: {error.strerror}") from error
+    return sqlite_database(folder / DATABASE_FILE, str(folder))
+
+
+def _absent(label: str) -> NotFoundError:
+    return NotFoundError(f"there is no store at {label}: name one with --store, or make one with rightpack enroll")

@@ -1,0 +1,68 @@
+"""One row of a list, and what its cells can safely be taken to mean."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rightpack.domain.errors import InputError
+
+MAX_CELL_LENGTH = 2000
+
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
+_WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?", re.ASCII)
+_GROUPED_NUMBER = re.compile(r"\d{1,3}[.,]\d{3}")
+_INVISIBLE = dict.fromkeys(map(ord, "\r\u200b\u200e\u200f\ufeff"))
+
+
+@dataclass(frozen=True, slots=True)
+class Spoilt:
+    """A cell whose text cannot be recovered."""
+
+    cause: str
+
+
+Cell = str | Spoilt
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Errors name the column and the cause. The caller adds the file and the row's number."""
+
+    number: int  # as a spreadsheet shows it
+    cells: Mapping[str, Cell]
+    fault: str | None = None  # why no cell of the row can be trusted
+
+    def text(self, column: str) -> str:
+        """Without the space around it. Empty if the cell is, or if the list has no such column."""
+        if self.fault:
+            raise InputError(self.fault)
+        cell = self.cells.get(column, "")
+        if isinstance(cell, Spoilt):
+            raise InputError(f"{column} {cell.cause}")
+        if len(cell) > MAX_CELL_LENGTH:
+            raise InputError(f"{column} is longer than {MAX_CELL_LENGTH} characters")
+        text = cell.translate(_INVISIBLE).strip()
+        if _CONTROL_CHARACTER.search(text):
+            raise InputError(f"{column} holds a control character: {text!r}")
+        if _FORMULA_ERROR.fullmatch(text):
+            raise InputError(f"{column} holds the spreadsheet error {text}")
+        if _ROUNDED_NUMBER.fullmatch(text):
+            raise InputError(
+                f"{column} is {text}: a spreadsheet has rounded the number. Format the column as text and type it again"
+            )
+        forced = _FORCED_TEXT.fullmatch(text)
+        return forced[1].strip() if forced else text
+
+    def whole_number(self, column: str) -> int | None:
+        text = unicodedata.normalize("NFKC", self.text(column))
+        if not text:
+            return None
+        if _GROUPED_NUMBER.fullmatch(text):
+            raise InputError(f"{column} is {text}, which could be thousands or a fraction: write digits only")
+        if number := _WHOLE_NUMBER.fullmatch(text):
+            return int(number[1])
+        raise InputError(f"{column} is {text!r}: expected a whole number, in at most nine digits with no sign")

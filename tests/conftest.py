@@ -1,0 +1,73 @@
+import os
+import uuid
+from dataclasses import dataclass
+
+import pytest
+import sqlalchemy as sa
+
+from rightpack.store.database import postgresql_database
+from rightpack.store.store import Store
+
+
+@pytest.fixture(autouse=True)
+def own_settings(monkeypatch):
+    """The developer's own store and name stay out of the tests."""
+    for name in [name for name in os.environ if name.startswith("RIGHTPACK_") and "_TEST_" not in name]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def postgresql_location(monkeypatch, tmp_path):
+    """An empty schema of its own, on the server that RIGHTPACK_TEST_POSTGRESQL names."""
+    url = os.environ.get("RIGHTPACK_TEST_POSTGRESQL")
+    if not url:
+        pytest.skip("needs PostgreSQL: set RIGHTPACK_TEST_POSTGRESQL to its URL")
+    monkeypatch.setenv("RIGHTPACK_CACHE", str(tmp_path / "cache"))
+    schema = f"test_{uuid.uuid4().hex}"
+    server = postgresql_database(url)
+    with server.connect() as connection:
+        connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
+    yield sa.make_url(url).update_query_dict({"options": f"-csearch_path={schema}"}).render_as_string(False)
+    with server.connect() as connection:
+        connection.exec_driver_sql(f"DROP SCHEMA {schema} CASCADE")
+    server.close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_location(request, tmp_path):
+    return str(tmp_path / "store") if request.param == "sqlite" else request.getfixturevalue("postgresql_location")
+
+
+@pytest.fixture
+def store(store_location):
+    with Store(store_location, create=True) as opened:
+        yield opened
+
+
+@dataclass(frozen=True)
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def rightpack(capsys):
+    """Runs the command line in this process."""
+    from rightpack.cli.app import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Ran(ended.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+def pytest_sessionfinish(session):
+    """CI sets RIGHTPACK_TEST_NO_SKIPS, so that a missing database or browser cannot pass unnoticed."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("RIGHTPACK_TEST_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, and RIGHTPACK_TEST_NO_SKIPS forbids that.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
