@@ -1,0 +1,133 @@
+"""An order as a file asks for it, and as it stands once its lines are found in the catalogue."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from rightpack.domain.catalogue import Kind
+
+
+class Source(StrEnum):
+    PICK_LIST = "pick list"
+    PRESCRIPTION = "FHIR MedicationRequest"
+    SUPPLY = "FHIR SupplyRequest"
+    HL7 = "HL7 RDE^O11"
+
+
+class Naming(StrEnum):
+    """How an identifier names a product."""
+
+    PRODUCT_ID = "product id"
+    GTIN = "GTIN"
+    CODE = "code"  # a code in the catalogue, or else a product id
+    CONCEPT = "clinical code"  # SNOMED CT or RxNorm: a plain number that must not be taken for a product id
+
+
+@dataclass(frozen=True, slots=True)
+class Identifier:
+    naming: Naming
+    value: str
+    system: str | None = None
+    optional: bool = False  # a translation of another code: the catalogue need not know it
+
+
+@dataclass(frozen=True, slots=True)
+class Validity:
+    start: datetime | None = None
+    end: datetime | None = None  # the first moment at which it no longer holds
+
+    def fault(self, now: datetime) -> str | None:
+        if self.start and now < self.start:
+            return f"it is not valid before {self.start:%Y-%m-%d %H:%M}"
+        if self.end and now >= self.end:
+            return f"its validity ended at {self.end:%Y-%m-%d %H:%M}"
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One row of a pick list, or one request in a message. It holds nothing about a patient."""
+
+    place: str  # for messages: "row 4"
+    number: str = ""  # a later message replaces the requests of its number. Rows have none: a list is replaced whole.
+    identifiers: tuple[Identifier, ...] = ()
+    quantity: int = 0
+    unit: str = ""
+    validity: Validity = Validity()
+    resource_id: str | None = None
+    refusal: str | None = None
+    cancelled: bool = False  # refused for good, unlike a request that is on hold or faulty
+
+
+@dataclass(frozen=True, slots=True)
+class RequestedOrder:
+    order_id: str | None  # None if the file gives no number
+    source: Source
+    requests: tuple[Request, ...]
+    issuer: str | None = None  # whose numbering it is
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """A packaging level of a product, as far as the catalogue states it."""
+
+    kind: Kind | None = None
+    units_per_pack: int | None = None
+
+    def __str__(self) -> str:
+        noun = {Kind.CARTON: "carton", Kind.BLISTER: "sheet", None: "pack"}[self.kind]
+        return f"{noun} of {self.units_per_pack}" if self.units_per_pack else noun
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A product that may fill a line: in whole packs of one level, or without a level in units from any pack."""
+
+    product_id: str
+    level: Level | None
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    choices: tuple[Choice, ...]
+    name: str
+    quantity: int
+    request_number: str = ""
+    resource_id: str | None = None
+    identifiers: tuple[Identifier, ...] = ()
+    validity: Validity = Validity()
+
+    @property
+    def in_units(self) -> bool:
+        return self.choices[0].level is None
+
+    @property
+    def unit(self) -> str:
+        levels = {choice.level for choice in self.choices}
+        return "unit" if self.in_units else str(levels.pop()) if len(levels) == 1 else "pack"
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why the latest version of a request was not accepted."""
+
+    request_number: str
+    cause: str
+    cancelled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    order_id: str
+    source: Source
+    lines: tuple[Line, ...]
+    issuer: str | None = None
+    refusals: tuple[Refusal, ...] = ()
+    version: int = 1  # grows when what must be packed changes
+
+    def stop_cause(self, now: datetime | None) -> str | None:
+        """Why the order cannot be filled. Without `now`, validity periods are left aside."""
+        causes = [refusal.cause for refusal in self.refusals if not refusal.cancelled or not self.lines]
+        if now:
+            causes += [fault for line in self.lines if (fault := line.validity.fault(now))]
+        return "; ".join(dict.fromkeys(causes)) or None

@@ -1,0 +1,92 @@
+"""The catalogue as orders see it: products, their packaging levels, and the numbers that name them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from rightpack.codes.numbers import from_gtin, listed_numbers, normalise_gtin, product_codes, refuse_rounded_number
+from rightpack.domain.catalogue import Kind, Reference
+from rightpack.domain.codes import ProductCode
+from rightpack.domain.errors import InputError, NotFoundError
+from rightpack.orders.model import Identifier, Level, Naming
+from rightpack.orders.steps import Identity
+
+
+class Products:
+    """An index of the active references. It is never changed once built."""
+
+    def __init__(self, references: Iterable[Reference]) -> None:
+        self._by_id = {reference.id: reference for reference in references if reference.active}
+        self._by_product: dict[str, list[Reference]] = defaultdict(list)
+        self._by_number: dict[ProductCode, list[Reference]] = defaultdict(list)
+        for reference in self._by_id.values():
+            self._by_product[reference.product_id].append(reference)
+            for number in product_codes(reference):
+                self._by_number[number].append(reference)
+
+    def reference(self, reference_id: int | None) -> Reference | None:
+        return None if reference_id is None else self._by_id.get(reference_id)
+
+    def references_of(self, product_id: str) -> Sequence[Reference]:
+        return self._by_product.get(product_id, ())
+
+    def numbered(self, numbers: Iterable[ProductCode]) -> list[Reference]:
+        return [reference for number in numbers for reference in self._by_number.get(number, ())]
+
+    def name(self, product_id: str) -> str:
+        return self.references_of(product_id)[0].product_name
+
+    def find(self, identifier: Identifier) -> Sequence[Reference]:
+        """The references that an identifier names; none if the catalogue does not know it."""
+        refuse_rounded_number(identifier.value)
+        if identifier.naming is Naming.PRODUCT_ID:
+            return self.references_of(identifier.value)
+        if identifier.naming is Naming.GTIN:
+            return self.numbered(from_gtin(normalise_gtin(identifier.value)))
+        numbers = listed_numbers(identifier.value)
+        if identifier.naming is Naming.CONCEPT:
+            return self.numbered(numbers[:1])
+        by_code, by_id = self.numbered(numbers), self.references_of(identifier.value)
+        if by_code and by_id and not any(reference in by_id for reference in by_code):
+            raise InputError(f"{identifier.value} is the id of one product and a code of {by_code[0].product_id}")
+        return by_code or by_id or self._without_leading_zeros(identifier.value)
+
+    def _without_leading_zeros(self, text: str) -> list[Reference]:
+        """Only a number with a check digit can be trusted after a spreadsheet has shortened it."""
+        return self.numbered(from_gtin(text)) if len(text) >= 9 else []
+
+    def level_of(self, reference: Reference) -> Level:
+        """A row that leaves kind or size empty shows the same pack as its fellow rows, if they leave no doubt."""
+        fellows = [
+            other
+            for other in self.references_of(reference.product_id)
+            if all(
+                mine is None or theirs is None or mine == theirs
+                for mine, theirs in (
+                    (reference.kind, other.kind),
+                    (reference.units_per_pack, other.units_per_pack),
+                    (reference.gtin, other.gtin),
+                )
+            )
+        ]
+        if reference.gtin and len(same_gtin := [other for other in fellows if other.gtin == reference.gtin]) > 1:
+            fellows = same_gtin
+        kinds = {other.kind for other in fellows if other.kind}
+        sizes = {other.units_per_pack for other in fellows if other.units_per_pack}
+        if len(kinds) > 1 or len(sizes) > 1:
+            return Level(reference.kind, reference.units_per_pack)
+        return Level(next(iter(kinds), None), next(iter(sizes), None))
+
+    def levels(self, references: Iterable[Reference]) -> list[Level]:
+        return list(dict.fromkeys(map(self.level_of, references)))
+
+    def identity(self, product_id: str, kind: Kind | None = None, units_per_pack: int | None = None) -> Identity:
+        """The product that a person names. Kind and size choose among several levels."""
+        levels = self.levels(self.references_of(product_id))
+        if not levels:
+            raise NotFoundError(f"the catalogue has no product {product_id}")
+        fitting = [
+            level for level in levels if kind in (None, level.kind) and units_per_pack in (None, level.units_per_pack)
+        ]
+        if len(fitting) != 1:
+            raise InputError(f"say which pack of {product_id} it is: {' or '.join(map(str, levels))}")
+        return Identity(product_id, self.name(product_id), fitting[0])

@@ -1,0 +1,94 @@
+"""What an order's quantity and unit mean."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from enum import Enum, auto
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.errors import InputError
+from rightpack.orders.model import Level
+
+LARGEST_QUANTITY = 1_000_000
+
+
+class Unit(Enum):
+    UNSTATED = auto()
+    PACK = auto()
+    CARTON = auto()
+    SHEET = auto()
+    DOSE = auto()  # what `units_per_pack` counts
+    PIECE = auto()  # some lists mean the pack by it and others the tablet
+
+
+_WORDS = {
+    Unit.PACK: "pack pk pkg pck package packet packung op",
+    Unit.CARTON: "carton ctn box boxes bx caja \u7bb1",
+    Unit.SHEET: "sheet blister strip blisterpack \u30b7\u30fc\u30c8",
+    Unit.DOSE: "unit tablet tab tbl capsule cap caplet pill lozenge sachet suppository suppositories supp patch "
+    "patches vial ampoule ampule amp syringe \u9320 \u30ab\u30d7\u30bb\u30eb",
+    Unit.PIECE: "each ea piece pc item bottle btl bag bg tube jar inhaler pen",
+}
+_UNITS = {word: unit for unit, words in _WORDS.items() for word in words.split()}
+
+
+def known_unit(text: str) -> Unit | None:
+    word = re.sub(r"\(e?s\)|[\s.{}]", "", unicodedata.normalize("NFKC", text).casefold())
+    return _UNITS.get(word) or _UNITS.get(word.removesuffix("s")) if word else Unit.UNSTATED
+
+
+def agreed_unit(code: str, text: str) -> str:
+    """The unit of a message that gives both a code and its wording."""
+    known = [word for word in (code, text) if word and known_unit(word)]
+    if len({known_unit(word) for word in known}) > 1:
+        raise InputError(f"it contradicts itself: the unit is both {code!r} and {text!r}")
+    if code.casefold() in ("u", "iu", "[iu]", "mg", "g", "ml", "l"):  # "units" of insulin are no tablets
+        return code
+    return known[0] if known else text or code
+
+
+def parse_quantity(text: str) -> int:
+    """A count as a list gives it. `1.000` is one in London and a thousand in Berlin, so it is refused."""
+    text = unicodedata.normalize("NFKC", text).strip()
+    if not text:
+        raise InputError("the quantity is missing")
+    if re.fullmatch(r"[0-9]{1,3}[.,][0-9]{3}", text):
+        raise InputError(f"the quantity {text} is ambiguous: write it without a point or comma")
+    if re.fullmatch(r"[0-9]{1,3}([ '][0-9]{3})+", text):
+        text = re.sub("[ ']", "", text)
+    if not re.fullmatch(r"[+-]?[0-9]{1,20}([.,][0-9]{1,20})?", text):
+        raise InputError(f"the quantity {text!r} is not a number")
+    return whole_quantity(Decimal(text.replace(",", ".")))
+
+
+def whole_quantity(value: Decimal) -> int:
+    if not value.is_finite() or not 1 <= value <= LARGEST_QUANTITY or value != value.to_integral_value():
+        raise InputError(f"the quantity {value} is not a whole number from 1 to {LARGEST_QUANTITY:,}")
+    return int(value)
+
+
+def level_meant(unit_text: str, product_id: str, levels: Sequence[Level], named: Sequence[Level]) -> Level | None:
+    """The level whose whole packs are counted, or None if units are. `named` are the levels that the code names."""
+    unit = known_unit(unit_text)
+    if unit is None:
+        raise InputError(f"the unit {unit_text!r} cannot be converted to packs or tablets")
+    if unit is Unit.DOSE:
+        return None
+    options = " or a ".join(map(str, levels))
+    if unit is Unit.UNSTATED and len(levels) > 1:
+        raise InputError(f"the unit is missing, and {product_id} comes as a {options}: say cartons, sheets or tablets")
+    if unit is Unit.PIECE and any((level.units_per_pack or 1) > 1 for level in levels):
+        raise InputError(f"the unit {unit_text!r} could mean a {options} or one unit of it: say packs or units")
+
+    if kind := {Unit.CARTON: Kind.CARTON, Unit.SHEET: Kind.BLISTER}.get(unit):
+        kind_unstated = kind is Kind.CARTON and len(levels) == 1 and levels[0].kind is None
+        named = [level for level in named if level.kind is kind or kind_unstated]
+    if not named:
+        raise InputError(f"the unit {unit_text!r} does not fit the pack that is named: {product_id} is a {options}")
+    if len(named) > 1:
+        raise InputError(
+            f"the unit {unit_text!r} could mean a {' or a '.join(map(str, named))} of {product_id}: "
+            "give the pack's GTIN, or say cartons, sheets or tablets"
+        )
+    return named[0]

@@ -1,0 +1,154 @@
+"""The steps of a check. They are only ever appended; `tray.replay` works out where they leave the packs."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Literal, TypeAlias
+
+from rightpack.domain.results import Pack
+from rightpack.orders.model import Level
+
+
+class Origin(StrEnum):
+    PHOTO = "photo"
+    CAMERA = "camera"  # tracked through a live view, so distinct from every other tracked pack
+    SCANNER = "scanner"
+    HAND = "hand"
+    GAP = "gap"  # a pack may have passed unseen
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    product_id: str
+    name: str
+    level: Level
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A verdict, with what the catalogue said of it at the time."""
+
+    pack: Pack
+    identity: Identity | None = None  # only when confirmed
+    coded_product_ids: tuple[str, ...] = ()  # the products that its codes belong to
+    reference_sha256: str | None = None  # of the survey that it was compared with
+
+
+@dataclass(frozen=True, slots=True)
+class Scanned:
+    origin: Origin
+    first_pack_number: int
+    sightings: tuple[Sighting, ...]
+    photo_sha256: str | None = None
+    pixels_sha256: str | None = None  # of a still, whatever file it came in
+    distinct: bool = False  # a person said beforehand that these packs are in no other scan
+    kind: Literal["scan"] = "scan"
+
+
+@dataclass(frozen=True, slots=True)
+class CodeAttached:
+    pack_number: int
+    sighting: Sighting  # the pack, judged again with the code
+    kind: Literal["code"] = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class Resolved:
+    pack_number: int
+    identity: Identity
+    overruled: bool = False
+    kind: Literal["resolve"] = "resolve"
+
+
+@dataclass(frozen=True, slots=True)
+class TakenOut:
+    pack_number: int
+    kind: Literal["take_out"] = "take_out"
+
+
+@dataclass(frozen=True, slots=True)
+class Counted:
+    pack_number: int
+    units: int | None  # None: the pack is whole
+    kind: Literal["count"] = "count"
+
+
+@dataclass(frozen=True, slots=True)
+class LotGiven:
+    pack_number: int
+    lot: str
+    expiry: date | None = None
+    kind: Literal["lot"] = "lot"
+
+
+@dataclass(frozen=True, slots=True)
+class Acknowledged:
+    pack_numbers: tuple[int, ...]  # these are separate packs
+    kind: Literal["acknowledge"] = "acknowledge"
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    step_number: int
+    kind: Literal["undo"] = "undo"
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    order_version: int
+    kind: Literal["finish"] = "finish"
+
+
+Action: TypeAlias = Scanned | CodeAttached | Resolved | TakenOut | Counted | LotGiven | Acknowledged | Undone | Finished
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int  # from 1, within its order
+    at: datetime
+    by: str
+    reason: str
+    action: Action
+
+
+def packs_touched(action: Action) -> tuple[int, ...]:
+    match action:
+        case Scanned():
+            return tuple(range(action.first_pack_number, action.first_pack_number + len(action.sightings)))
+        case Acknowledged():
+            return action.pack_numbers
+        case Undone() | Finished():
+            return ()
+        case _:
+            return (action.pack_number,)
+
+
+def describe(action: Action) -> str:
+    """The step in a few words, for the record and the report."""
+    match action:
+        case Scanned():
+            numbered = zip(packs_touched(action), action.sightings, strict=True)
+            return "; ".join(f"pack {number} ({action.origin}): {_verdict(seen)}" for number, seen in numbered)
+        case CodeAttached():
+            return f"pack {action.pack_number}, with a scanned code: {_verdict(action.sighting)}"
+        case Resolved():
+            named = f"pack {action.pack_number} is {action.identity.product_id}, a {action.identity.level}"
+            return named + (", against what was read" if action.overruled else "")
+        case TakenOut():
+            return f"pack {action.pack_number} taken out"
+        case Counted():
+            return f"pack {action.pack_number} " + (f"holds {action.units}" if action.units else "is whole")
+        case LotGiven():
+            expiry = f", expiry {action.expiry}" if action.expiry else ""
+            return f"pack {action.pack_number} has lot {action.lot}{expiry}"
+        case Acknowledged():
+            return f"packs {', '.join(map(str, action.pack_numbers))} are separate packs"
+        case Undone():
+            return f"step {action.step_number} undone"
+        case Finished():
+            return "finished: complete and right"
+
+
+def _verdict(sighting: Sighting) -> str:
+    outcome = sighting.identity.product_id if sighting.identity else sighting.pack.verdict
+    return f"{outcome}, {sighting.pack.reason}"
