@@ -1,0 +1,46 @@
+"""Whether a camera's frames can be trusted."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from rightpack.camera.frames import Frame
+from rightpack.domain.picture import Array
+
+# Both leave time to show the fault within two seconds.
+LOST_AFTER_S = 1.5
+FROZEN_AFTER_S = 1.5
+RECONNECT_EVERY_S = 6.0  # while frozen
+
+
+class CameraState(StrEnum):
+    STARTING = "starting"
+    LIVE = "live"
+    LOST = "lost"
+    FROZEN = "frozen"
+    COVERED = "covered"
+    ENDED = "ended"
+
+    def describe(self, source_name: str) -> str:
+        return {
+            CameraState.STARTING: f"Waiting for {source_name}",
+            CameraState.LIVE: f"Watching {source_name}",
+            CameraState.LOST: f"No picture from {source_name}: check its power, cable, address and password",
+            CameraState.FROZEN: f"The picture from {source_name} is frozen",
+            CameraState.COVERED: f"The view of {source_name} is covered, or the light is off",
+            CameraState.ENDED: f"Stopped watching {source_name}",
+        }[self]
+
+
+class FreezeDetector:
+    """A working sensor has noise, so frames that repeat exactly come from a camera or driver that hangs."""
+
+    def __init__(self) -> None:
+        self._sample: Array | None = None
+        self._changed_s = 0.0
+
+    def is_frozen(self, frame: Frame) -> bool:
+        sample = frame.picture[::8]
+        if self._sample is None or not np.array_equal(sample, self._sample):
+            self._sample, self._changed_s = sample, frame.time_s
+        return frame.time_s - self._changed_s >= FROZEN_AFTER_S

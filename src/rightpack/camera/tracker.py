@@ -1,0 +1,199 @@
+"""Follows whatever is on the plate or belt, and says when each thing should be looked at.
+
+There is no plate mode and no belt mode. A thing is looked at when it lies still or when it has ridden past the middle
+of the view, whichever comes first, and again only if something may have changed it.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from rightpack.camera.background import Background, is_black, shrink
+from rightpack.camera.blobs import Blob, find_blobs
+from rightpack.camera.frames import Frame
+from rightpack.camera.matching import link
+from rightpack.camera.sightings import Occasion, Sighting, View, merit_of
+from rightpack.camera.track import SETTLE_S, Track
+from rightpack.domain.picture import Array
+
+_FLICKER_S = 0.15  # a thing may vanish for this long without having left
+_FIXTURE_S = 3.0  # what lies still for this long, and is no pack, becomes background
+
+
+@dataclass(slots=True)
+class _Whereabouts:
+    """Where the packs of a sighting should be: where they lay, plus what the belt has moved since."""
+
+    blob: Blob
+    shift: Array
+    riding: bool
+
+    def box(self) -> Array | None:
+        return self.blob.box + np.tile(self.shift, 2) if self.riding else None
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+        self.covered = False
+        self._background: Background | None = None
+        self._shape: tuple[int, ...] = ()
+        self._whereabouts: dict[int, _Whereabouts] = {}
+        self._belt_step = np.zeros(2)
+        self._ids = count(1)
+        self._due: list[Sighting] = []
+
+    def update(self, frame: Frame) -> list[Sighting]:
+        """The sightings that this frame makes due, in the order in which their packs came."""
+        small = shrink(frame.picture)
+        if frame.picture.shape != self._shape:
+            self._lose_sight(frame.arrived_s)
+            self._background, self._shape, self.tracks = None, frame.picture.shape, []
+        first = self._background is None
+        if first and not is_black(small):
+            self._background = Background(small, frame.time_s)
+        foreground = self._background.foreground(small, frame.time_s) if self._background else None
+        self.covered = foreground is None
+        if foreground is None:
+            return self.interrupt(frame.arrived_s)
+        self._follow(find_blobs(foreground), frame, first)
+        for track in sorted(self.tracks, key=lambda track: -track.lead_px()):
+            if track.seen_s == frame.time_s and (occasion := track.ready()):
+                self._sight(track, occasion, frame.arrived_s)
+        return self._take_due()
+
+    def interrupt(self, now_s: float) -> list[Sighting]:
+        """Frames are missing. Whatever is there afterwards is looked at again, but not taken for new."""
+        self._lose_sight(now_s)
+        for track in self.tracks:
+            track.disturb(now_s)
+        return self._take_due()
+
+    def finish(self, now_s: float) -> list[Sighting]:
+        for track in self.tracks:
+            self._end(track, now_s)
+        self.tracks = []
+        return self._take_due()
+
+    def looks_in_view(self) -> set[int]:
+        """The sightings whose packs may still be there."""
+        return set().union(*(track.looks for track in self.tracks))
+
+    def dismiss(self, sighting_id: int) -> None:
+        """That sighting showed no pack."""
+        self._whereabouts.pop(sighting_id, None)
+        for track in self.tracks:
+            track.looks.discard(sighting_id)
+            track.dismissed |= track.last_look == sighting_id
+
+    def accept(self, sighting_id: int) -> None:
+        """That sighting gave a verdict, even if its thing reaches over an edge."""
+        for track in self.tracks:
+            if track.last_look == sighting_id and track.overhang_seen:
+                track.answered_by, track.came_s = sighting_id, None
+
+    def _follow(self, blobs: list[Blob], frame: Frame, first: bool) -> None:
+        assert self._background is not None
+        before = self.tracks
+        links = link(before, blobs, frame.time_s, self._belt_step)
+        linked = links > 0
+        for row, track in enumerate(before):
+            meets = linked[row].sum() > 1 or linked[:, linked[row]].sum() > 1
+            if meets and track.riding and track.moving:
+                self._end(track, frame.arrived_s)
+        inheritance = [(set(track.looks), track.came_s) for track in before]
+
+        self.tracks = []
+        for column, blob in enumerate(blobs):
+            rows = [int(row) for row in np.flatnonzero(linked[:, column])]
+            heirs_of = [row for row in rows if links[row].argmax() == column]
+            if heirs_of:
+                track = before[max(heirs_of, key=lambda row: links[row, column])]
+            else:
+                track = Track(next(self._ids), blob, frame.time_s, frame.arrived_s, blob.sides, from_start=first)
+            if len(rows) == 1 and linked[rows[0]].sum() == 1:
+                track.move_to(blob, frame.time_s, frame.arrived_s)
+            elif rows:
+                track.looks = set().union(*(inheritance[row][0] for row in rows))
+                track.came_s = min((came for row in rows if (came := inheritance[row][1]) is not None), default=None)
+                track.touched, track.from_start = True, False
+                track.disturb(frame.arrived_s)
+            self.tracks.append(track)
+
+        in_frame = {track.id: blob for track, blob in zip(self.tracks, blobs, strict=True)}
+        for track, blob in zip(self.tracks, blobs, strict=True):
+            neighbours = {other: its_blob for other, its_blob in in_frame.items() if other != track.id}
+            merit = merit_of(frame, blob) if track.answered_by is None else 0.0
+            track.observe(View(frame, blob, neighbours, merit), self._background.levelled)
+            if track.riding and track.blob.whole and track.moving:
+                self._belt_step = track.step
+            if track.dismissed and not track.looks and track.still_s >= _FIXTURE_S and not track.carried:
+                self._background.absorb(blob.mask)
+        self._place_looks()
+
+        for row, track in enumerate(before):
+            if linked[row].any():
+                continue
+            if track.blob.whole and frame.time_s - track.seen_s <= _FLICKER_S:
+                self.tracks.append(track)
+            else:
+                self._end(track, frame.arrived_s)
+        held = self.looks_in_view()
+        self._whereabouts = {look: where for look, where in self._whereabouts.items() if look in held}
+
+    def _place_looks(self) -> None:
+        """After things part, each may hold any of the packs. Narrow that down wherever a pack's place is known."""
+        for look, where in self._whereabouts.items():
+            holders = [track for track in self.tracks if look in track.looks]
+            if not holders:
+                continue
+            if len(holders) == 1 and holders[0].answered_by == look and holders[0].blob.whole:
+                track = holders[0]
+                where.blob, where.shift = track.blob, np.zeros(2)
+                where.riding = track.riding and track.still_s < SETTLE_S
+                continue
+            if where.riding:
+                where.shift = where.shift + max((track.step for track in holders), key=lambda step: np.hypot(*step))
+                shared = [where.blob.overlap(track.blob, where.shift) for track in holders]
+                keepers = [holders[int(np.argmax(shared))]] if any(shared) else []
+                keepers = keepers or [track for track in holders if track.answered_by == look or not track.blob.whole]
+                where.riding = all(track.still_s < SETTLE_S for track in holders)
+            else:
+                keepers = [track for track in holders if track.blob.coincides(where.blob)] or holders
+            for track in holders:
+                if track not in keepers:
+                    track.looks.discard(look)
+
+    def _lose_sight(self, now_s: float) -> None:
+        for track in self.tracks:
+            if track.riding:
+                self._end(track, now_s)
+
+    def _end(self, track: Track, now_s: float) -> None:
+        if occasion := track.last_chance():
+            self._sight(track, occasion, now_s)
+
+    def _sight(self, track: Track, occasion: Occasion, now_s: float) -> None:
+        assert self._background is not None
+        views = track.best_views()
+        sighting = Sighting(
+            id=next(self._ids),
+            track_id=track.id,
+            occasion=occasion,
+            views=views,
+            empty_view=self._background.empty_view(),
+            earlier={look: self._whereabouts[look].box() if views == (track.latest,) else None for look in track.looks},
+            came_s=track.came_s or now_s,
+            due_s=now_s,
+            riding=track.riding or track.carried or track.crossed,
+            heading=track.run.travel if track.riding else None,
+            too_long=track.spanned and track.crossed,
+        )
+        self._due.append(sighting)
+        self._whereabouts[sighting.id] = _Whereabouts(track.blob, np.zeros(2), track.riding)
+        track.note_look(sighting.id, final=occasion is not Occasion.OVERHANGING)
+
+    def _take_due(self) -> list[Sighting]:
+        due, self._due = self._due, []
+        return due
