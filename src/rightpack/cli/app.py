@@ -8,13 +8,16 @@ from typing import Annotated
 
 import typer
 
-from rightpack.cli.output import say, warn
+from rightpack.cli.output import BAD_INPUT, say, warn
 from rightpack.domain.errors import RightpackError
 
-BAD_INPUT = 2
-
 # In the order of the help. Each has register(app), and imports what is slow to load only inside its commands.
-COMMAND_MODULES: list[str] = []
+COMMAND_MODULES = [
+    "enroll",
+    "identify",
+    "products",
+    "calibrate",
+]
 
 
 def build_app() -> typer.Typer:

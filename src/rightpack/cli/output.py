@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+BAD_INPUT = 2  # exit status
 VERDICT_STYLES = {"confirmed": "bold green", "review": "bold yellow", "unknown": "bold red"}
 
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

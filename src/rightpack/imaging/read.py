@@ -23,6 +23,7 @@ IMAGE_SUFFIXES = frozenset(
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF")
 _SIGNATURES = (b"\xff\xd8", b"\x89PNG", b"RIFF", b"II*\0", b"MM\0*")
+_TURNS = {3: cv2.ROTATE_180, 6: cv2.ROTATE_90_CLOCKWISE, 8: cv2.ROTATE_90_COUNTERCLOCKWISE}  # by EXIF orientation
 
 register_heif_opener(thumbnails=False)
 # Pillow warns of sizes that are checked here, and of damaged metadata that is not used.
@@ -92,12 +93,15 @@ def open_image(data: bytes, name: str) -> Iterator[Image.Image]:
 
 
 def _decode_plain_jpeg(image: Image.Image, data: bytes) -> Picture | None:
-    """A camera's frame: OpenCV gives the same pixels as Pillow, with fewer copies. None for anything else."""
-    upright = image.format == "JPEG" and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+    """The common case: OpenCV gives the same pixels as Pillow, with fewer copies. None for anything else."""
     # Some versions of OpenCV fill in the rows of a file that is cut short.
-    if not upright or image.mode != "RGB" or "icc_profile" in image.info or not data.endswith(b"\xff\xd9"):
+    if image.format != "JPEG" or image.mode != "RGB" or "icc_profile" in image.info or not data.endswith(b"\xff\xd9"):
         return None
-    return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    if orientation != 1 and orientation not in _TURNS:
+        return None
+    picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    return picture if picture is None or orientation == 1 else cv2.rotate(picture, _TURNS[orientation])
 
 
 def _as_srgb(image: Image.Image) -> Image.Image:
