@@ -1,0 +1,1 @@
+"""Pujol et al., "Real time pharmaceutical product recognition using color and shape indexing"."""

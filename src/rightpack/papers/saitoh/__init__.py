@@ -1,0 +1,1 @@
+"""Saitoh, "Pharmaceutical blister pack recognition using local features"."""
