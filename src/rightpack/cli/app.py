@@ -15,8 +15,16 @@ from rightpack.domain.errors import RightpackError
 COMMAND_MODULES = [
     "enroll",
     "identify",
+    "check",
+    "orders",
+    "recalls",
+    "audit",
+    "watch",
     "products",
     "calibrate",
+    "evaluate",
+    "benchmark",
+    "upkeep",
 ]
 
 

@@ -36,7 +36,7 @@ def parse_scan(text: str) -> Code:
         text = text[3:]
     if not text:
         raise InputError("the scan is empty")
-    if re.search(r"[\x00\r\n]", text):
+    if re.search(r"[\x00\r\n\ud800-\udfff]", text):
         raise InputError("the scan must be one line of text")
     for control, spellings in _TYPED_CONTROLS.items():
         text = spellings.sub(control, text)

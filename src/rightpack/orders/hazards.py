@@ -39,9 +39,7 @@ def hazards(item: Item, facts: Facts) -> Iterator[Problem]:
     if item.expiry and (fault := _expiry_fault(item.expiry, facts)):
         yield problem(ProblemKind.EXPIRED, fault)
 
-    # The codes' products count too, so that naming a pack as something else does not lift its recall.
-    product_ids = dict.fromkeys((product_id or "", *item.sighting.coded_product_ids))
-    recalls = [recall for each in product_ids for recall in facts.recalls.get(each, ())]
+    recalls = [recall for each in item.product_ids for recall in facts.recalls.get(each, ())]
     if recall := next((recall for recall in recalls if recall.covers(item.lots)), None):
         subject = "every lot" if recall.lot == ALL_LOTS else f"lot {recall.lot}"
         yield problem(ProblemKind.RECALLED, f"{subject} is recalled" + (f": {recall.reason}" if recall.reason else ""))
@@ -78,7 +76,7 @@ def maybe_repeated(items: Sequence[Item]) -> dict[str, list[int]]:
     for item in items:
         if item.identity and not item.scan.distinct and item.scan.origin not in (Origin.HAND, Origin.GAP):
             alike[item.identity.product_id, item.identity.level.kind].append(item)
-    doubted = defaultdict(list)
+    doubted: dict[str, list[int]] = defaultdict(list)
     for (product_id, _), group in alike.items():
         packs_in_scan = Counter(item.scan.first_pack_number for item in group)
         proofs = Counter(_proofs(item, packs_in_scan[item.scan.first_pack_number] > 1) for item in group)

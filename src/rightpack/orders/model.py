@@ -57,6 +57,7 @@ class Request:
     resource_id: str | None = None
     refusal: str | None = None
     cancelled: bool = False  # refused for good, unlike a request that is on hold or faulty
+    fulfilled: bool = False  # refused because its sender has marked it as done
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,20 +48,6 @@ def agreed_unit(code: str, text: str) -> str:
     return known[0] if known else text or code
 
 
-def parse_quantity(text: str) -> int:
-    """A count as a list gives it. `1.000` is one in London and a thousand in Berlin, so it is refused."""
-    text = unicodedata.normalize("NFKC", text).strip()
-    if not text:
-        raise InputError("the quantity is missing")
-    if re.fullmatch(r"[0-9]{1,3}[.,][0-9]{3}", text):
-        raise InputError(f"the quantity {text} is ambiguous: write it without a point or comma")
-    if re.fullmatch(r"[0-9]{1,3}([ '][0-9]{3})+", text):
-        text = re.sub("[ ']", "", text)
-    if not re.fullmatch(r"[+-]?[0-9]{1,20}([.,][0-9]{1,20})?", text):
-        raise InputError(f"the quantity {text!r} is not a number")
-    return whole_quantity(Decimal(text.replace(",", ".")))
-
-
 def whole_quantity(value: Decimal) -> int:
     if not value.is_finite() or not 1 <= value <= LARGEST_QUANTITY or value != value.to_integral_value():
         raise InputError(f"the quantity {value} is not a whole number from 1 to {LARGEST_QUANTITY:,}")

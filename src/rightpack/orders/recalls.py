@@ -3,8 +3,15 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from enum import StrEnum
 
 ALL_LOTS = "*"
+
+
+class RecallState(StrEnum):
+    OPEN = "open"
+    CLOSED = "closed"  # its lot is still barred, but packs whose lot was not read may pass
+    WITHDRAWN = "withdrawn"  # it was a mistake, and bars nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,12 +20,16 @@ class Recall:
     product_id: str
     lot: str  # or ALL_LOTS
     reason: str = ""
-    open: bool = True  # a closed recall still bars its lot, but no longer asks for the lot of every pack
+    state: RecallState = RecallState.OPEN
+
+    @property
+    def open(self) -> bool:
+        return self.state is RecallState.OPEN
 
     def covers(self, lots: tuple[str, ...]) -> bool:
         if self.lot == ALL_LOTS:
             return self.open
-        return lot_key(self.lot) in map(lot_key, lots)
+        return self.state is not RecallState.WITHDRAWN and lot_key(self.lot) in map(lot_key, lots)
 
 
 def lot_key(lot: str) -> str:

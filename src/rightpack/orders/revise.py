@@ -48,8 +48,13 @@ def revise(
     return order, tuple(dict.fromkeys(refusals))
 
 
+def is_spent(requested: RequestedOrder, now: datetime) -> bool:
+    """It is done or has run out, which is no news to an order that was finished in time."""
+    return all(each.fulfilled or (not each.refusal and each.validity.fault(now)) for each in requested.requests)
+
+
 def cancel(order: Order, cause: str) -> Order:
-    numbers = dict.fromkeys(each.request_number for each in (*order.lines, *order.refusals))
+    numbers = sorted({line.request_number for line in order.lines} | {each.request_number for each in order.refusals})
     refusals = tuple(Refusal(number, cause, cancelled=True) for number in numbers)
     return replace(order, lines=(), refusals=refusals, version=order.version + 1)
 

@@ -45,9 +45,10 @@ class Rules:
                 raise ConflictError(f"the same image was already given for this order, as pack {item.number}")
         return did.Scanned(origin, self.tray.next_pack_number, sightings, photo_sha256, pixels_sha256, distinct)
 
-    def attach(self, number: int, sighting: Sighting) -> did.CodeAttached:
+    def attach(self, number: int, before: Sighting, sighting: Sighting) -> did.CodeAttached:
         self._require_open()
-        self._present(number)
+        if self._present(number).sighting != before:
+            raise ConflictError(f"pack {number} was changed on another station meanwhile: scan its code again")
         return did.CodeAttached(number, sighting)
 
     def resolve(self, number: int, product_id: str, kind: Kind | None, units_per_pack: int | None) -> did.Resolved:

@@ -14,7 +14,10 @@ def sight(pack: Pack, products: Products) -> Sighting:
     coded = products.numbered(number for code in pack.codes for number in code.products)
     reference = products.reference(pack.reference_id)
     sighting = Sighting(
-        pack, None, tuple(sorted({each.product_id for each in coded})), reference and reference.survey_sha256
+        pack,
+        None,
+        tuple(sorted({each.product_id for each in coded})),
+        f"{reference.id}@{reference.revision}" if reference else None,
     )
     for field in ("lot", "expiry", "serial"):
         if len({getattr(code, field) for code in pack.codes} - {None}) > 1:

@@ -31,7 +31,7 @@ class Sighting:
     pack: Pack
     identity: Identity | None = None  # only when confirmed
     coded_product_ids: tuple[str, ...] = ()  # the products that its codes belong to
-    reference_sha256: str | None = None  # of the survey that it was compared with
+    reference: str | None = None  # "id@revision" of the one that it was compared with
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,12 @@ class Item:
         return self.resolution.identity if self.resolution else self.sighting.identity
 
     @cached_property
+    def product_ids(self) -> tuple[str, ...]:
+        """Its codes' products count too, so that naming a pack as something else does not lift a recall."""
+        named = (self.identity.product_id,) if self.identity else ()
+        return tuple(dict.fromkeys(named + self.sighting.coded_product_ids))
+
+    @cached_property
     def lots(self) -> tuple[str, ...]:
         """More than one only if its codes, or a code and a person, disagree."""
         lots = [code.lot for code in self.sighting.pack.codes] + [self.given and self.given.lot]
@@ -71,7 +77,7 @@ class Item:
 
 @dataclass
 class Tray:
-    steps: Sequence[Step]
+    steps: tuple[Step, ...] = ()
     standing: list[Step] = field(default_factory=list)  # not undone, and no undo
     items: dict[int, Item] = field(default_factory=dict)
     next_pack_number: int = 1  # numbers of undone scans are not used again
@@ -85,15 +91,24 @@ class Tray:
     def present(self) -> list[Item]:
         return [item for item in self.items.values() if not item.taken_out]
 
+    @property
+    def was_finished(self) -> bool:
+        """Its packs may have left, whatever became of the order since."""
+        return any(isinstance(step.action, did.Finished) for step in self.standing)
+
     def finish_step(self, order_version: int) -> Step | None:
         """The step that sealed this version of the order, unless a pack has come since."""
         last = self.steps[-1] if self.steps else None
         return last if last and last.action == did.Finished(order_version) else None
 
 
-def replay(steps: Sequence[Step]) -> Tray:
+def replay(steps: Sequence[Step], start: Tray | None = None) -> Tray:
+    """Applies steps to an empty tray, or to a copy of one that holds the earlier steps."""
+    start = start or Tray()
     undone = {step.action.step_number for step in steps if isinstance(step.action, did.Undone)}
-    tray = Tray(steps)
+    if undone and start.steps:
+        return replay((*start.steps, *steps))
+    tray = Tray((*start.steps, *steps), list(start.standing), dict(start.items), start.next_pack_number)
     for step in steps:
         if isinstance(step.action, did.Scanned):
             tray.next_pack_number = step.action.first_pack_number + len(step.action.sightings)
@@ -125,7 +140,7 @@ def _apply(items: dict[int, Item], step: Step) -> None:
 
 def _with_code(item: Item, sighting: Sighting) -> Item:
     """A person's word stands only if the new code bears it out."""
-    named = item.resolution and item.resolution.identity
+    named = item.resolution.identity if item.resolution else None
     borne_out = (
         named is not None
         and sighting.coded_product_ids == (named.product_id,)

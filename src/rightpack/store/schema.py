@@ -1,5 +1,6 @@
 """The store's format: which one a database has, and bringing it up to date."""
 
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -13,6 +14,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 TABLE_MODULES = [
     "tables",
+    "order_tables",
 ]
 
 
@@ -51,7 +53,8 @@ def upgrade(database: Database) -> None:
     from alembic.config import Config
 
     if database.engine.name == "sqlite":
-        with database.connect("write") as connection:
+        # This fails at once if another process is doing the same. Any other fault recurs below.
+        with suppress(StoreError), database.connect("write") as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers and a writer at once
     with database.write() as connection:
         config = Config(attributes={"connection": connection})

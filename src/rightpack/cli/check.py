@@ -1,0 +1,87 @@
+"""rightpack check"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
+from rightpack.cli.output import BAD_INPUT, print_json, say, warn
+from rightpack.domain.errors import ConflictError, InputError
+
+if TYPE_CHECKING:
+    from rightpack.orders.view import CheckView, PackView
+
+NOT_COMPLETE = 1
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+
+
+def check(
+    order: Annotated[str, typer.Argument(help="An imported order's number, or a pick list, FHIR or HL7 file.")],
+    images: Annotated[
+        list[Path] | None, typer.Argument(readable=False, help="Photos of the packs, or folders of them.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+    order_id: Annotated[str | None, typer.Option(help="Which order of a file that holds several.")] = None,
+    scan: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="A scanner's text: the code of the one pack in the photo, else a pack."),
+    ] = None,
+    distinct: Annotated[bool, typer.Option("--distinct", help="No pack is in more than one photo or scan.")] = False,
+) -> None:
+    """Check photographed or scanned packs against an order, and record the check."""
+    from rightpack.imaging.read import find_images, read_picture
+    from rightpack.orders.view import State, Status
+    from rightpack.station.checks import Checks
+    from rightpack.station.orders import Orders
+    from rightpack.station.station import Station
+
+    person, paths = acting(by), find_images(images or [])
+    if scan and len(paths) > 1:
+        raise InputError("--scan belongs to one pack, so give one photo at most; or use rightpack orders attach")
+    errors: list[str] = []
+    in_view: tuple[PackView, ...] = ()
+    with Station(store, create=False) as station:
+        number = Orders(station.store).call_up(order, person, order_id)
+        checks = Checks(station.store, station.recogniser if paths or scan else None)
+        for path in paths:
+            try:
+                in_view = checks.add_photo(number, read_picture(path), person, name=str(path), distinct=distinct).packs
+            except (InputError, ConflictError) as error:
+                errors.append(str(error))
+        for text in scan or ():
+            try:
+                if paths and len(in_view) != 1:
+                    raise InputError("--scan needs exactly one pack in the photo: use rightpack orders attach")
+                pack_number = in_view[0].number if paths else None
+                checks.add_code(number, text, person, pack_number=pack_number, distinct=distinct)
+            except (InputError, ConflictError) as error:
+                errors.append(str(error))
+        view = checks.view(number)
+        if view.status is Status.COMPLETE and view.state is State.OPEN and not errors:
+            view = checks.finish(number, person)
+
+    _show(view, errors, json)
+    raise typer.Exit(BAD_INPUT if errors else 0 if view.status is Status.COMPLETE else NOT_COMPLETE)
+
+
+def _show(view: "CheckView", errors: list[str], json: bool) -> None:
+    """What was not read might show a wrong pack, so an error never comes with the word complete."""
+    from rightpack.cli.check_table import show_check, show_tables
+    from rightpack.orders.view import Status
+    from rightpack.station.check_json import check_json
+
+    if not errors:
+        show_check(view, json)
+    elif json:
+        print_json(check_json(view) | {"status": Status.INCOMPLETE, "errors": errors})
+    else:
+        show_tables(view)
+        say("INCOMPLETE: not everything that was given could be checked", "bold red")
+    for error in errors:
+        warn(f"error: {error}", "red")

@@ -1,0 +1,167 @@
+"""rightpack orders: the commands by which a person settles a pack. Each shows the check as it then stands."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.errors import InputError
+from rightpack.domain.people import Role
+
+if TYPE_CHECKING:
+    from rightpack.orders.view import CheckView
+    from rightpack.station.checks import Checks
+
+OrderArgument = Annotated[str, typer.Argument(help="The order's number.")]
+PackArgument = Annotated[int, typer.Argument(help="The pack's number in the check.")]
+ProductArgument = Annotated[str, typer.Argument(help="A product id.")]
+ReasonOption = Annotated[str, typer.Option(help="Why, for the record.")]
+KindOption = Annotated[Kind | None, typer.Option(help="Which pack, if the product has several.")]
+SizeOption = Annotated[int | None, typer.Option(help="Which pack, if the product has several of one kind.")]
+PharmacistOption = Annotated[bool, typer.Option("--pharmacist", help="Act, and be recorded, as a pharmacist.")]
+
+
+@contextmanager
+def open_checks(store: str, recognising: bool = False) -> Iterator["Checks"]:
+    from rightpack.station.checks import Checks
+    from rightpack.station.station import Station
+
+    with Station(store, create=False) as station:
+        yield Checks(station.store, station.recogniser if recognising else None)
+
+
+def resolve(
+    order: OrderArgument,
+    pack: PackArgument,
+    product: ProductArgument,
+    reason: ReasonOption,
+    kind: KindOption = None,
+    units_per_pack: SizeOption = None,
+    pharmacist: PharmacistOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Say what a pack is."""
+    person = acting(by, Role.PHARMACIST if pharmacist else Role.OPERATOR)
+    with open_checks(store) as checks:
+        _show(checks.resolve(order, pack, product, person, reason, kind=kind, units_per_pack=units_per_pack), json)
+
+
+def take_out(
+    order: OrderArgument,
+    pack: PackArgument,
+    reason: ReasonOption,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Record that a pack was taken out of the order."""
+    with open_checks(store) as checks:
+        _show(checks.take_out(order, pack, acting(by), reason), json)
+
+
+def count(
+    order: OrderArgument,
+    pack: PackArgument,
+    units: Annotated[str, typer.Argument(help="How many units it holds, or the word whole.")],
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Give the count of a cut sheet or an opened carton."""
+    if units.lower() != "whole" and not (units.isdecimal() and len(units) < 10):
+        raise InputError(f"the count must be a whole number or the word whole, not {units}")
+    with open_checks(store) as checks:
+        _show(checks.count(order, pack, int(units) if units.isdecimal() else None, acting(by)), json)
+
+
+def lot(
+    order: OrderArgument,
+    pack: PackArgument,
+    lot: Annotated[str, typer.Argument(help="As it is printed on the pack.")],
+    expiry: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Its last good day.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Give the lot of a pack whose code was not read."""
+    with open_checks(store) as checks:
+        _show(checks.give_lot(order, pack, lot, acting(by), expiry=expiry.date() if expiry else None), json)
+
+
+def attach(
+    order: OrderArgument,
+    pack: PackArgument,
+    text: Annotated[str, typer.Argument(help="The scanner's text.")],
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Attach a scanned code to a pack that is already in the check."""
+    with open_checks(store, recognising=True) as checks:
+        checks.add_code(order, text, acting(by), pack_number=pack)
+        _show(checks.view(order), json)
+
+
+def add(
+    order: OrderArgument,
+    product: ProductArgument,
+    reason: ReasonOption,
+    kind: KindOption = None,
+    units_per_pack: SizeOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Add one pack that was checked by hand."""
+    with open_checks(store) as checks:
+        checks.add_by_hand(order, product, acting(by), reason, kind=kind, units_per_pack=units_per_pack)
+        _show(checks.view(order), json)
+
+
+def acknowledge(
+    order: OrderArgument,
+    product: Annotated[str | None, typer.Argument(help="Only this product's packs.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Say that packs which might be repeats are separate packs."""
+    with open_checks(store) as checks:
+        _show(checks.acknowledge(order, acting(by), product), json)
+
+
+def undo(
+    order: OrderArgument,
+    reason: ReasonOption,
+    step: Annotated[int | None, typer.Option(help="Another step than the latest; see show --steps.")] = None,
+    pharmacist: PharmacistOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Take a step back, or reopen a finished check."""
+    with open_checks(store) as checks:
+        _show(checks.undo(order, acting(by, Role.PHARMACIST if pharmacist else Role.OPERATOR), reason, step), json)
+
+
+def finish(
+    order: OrderArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False, by: ActorOption = None
+) -> None:
+    """Seal a complete check."""
+    with open_checks(store) as checks:
+        _show(checks.finish(order, acting(by)), json)
+
+
+def _show(view: "CheckView", json: bool) -> None:
+    from rightpack.cli.check_table import show_check
+
+    show_check(view, json)
+
+
+COMMANDS = (resolve, take_out, count, lot, attach, add, acknowledge, undo, finish)

@@ -1,0 +1,167 @@
+"""rightpack orders: the commands about whole orders. Those about one step of a check are in order_steps."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rightpack.cli import order_steps
+from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
+from rightpack.cli.order_steps import OrderArgument, ReasonOption
+from rightpack.cli.output import BAD_INPUT, counted, print_json, say, show_table, warn
+from rightpack.domain.errors import InputError
+from rightpack.domain.people import Role
+from rightpack.orders.view import State
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, help="Import, list, show and resolve orders.")
+    group.command("import")(import_orders)
+    group.command("list")(list_orders)
+    group.command()(show)
+    for command in (*order_steps.COMMANDS, cancel, report, dispense, shelf_life):
+        group.command()(command)
+    app.add_typer(group, name="orders")
+
+
+def import_orders(
+    files: Annotated[list[Path], typer.Argument(readable=False, help="Pick lists, FHIR JSON or HL7 v2 files.")],
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Add orders, or change or stop those that are there. Importing a file again changes nothing."""
+    from rightpack.station.orders import Orders, Outcome
+    from rightpack.store.store import Store
+
+    refused = False
+    with Store(store) as opened:
+        for file in files:
+            try:
+                results = Orders(opened).import_file(file, acting(by))
+            except InputError as error:
+                refused = True
+                warn(f"error: {error}", "red")
+                continue
+            for result in results:
+                is_fault = result.outcome is Outcome.REFUSED or result.faulty
+                refused |= is_fault
+                if json:
+                    print_json({"file": str(file), **asdict(result)})
+                elif is_fault:
+                    warn(f"error: {file}: order {result.order_id} is {result.outcome}: {result.cause}", "red")
+                else:
+                    say(f"{result.order_id}: {result.outcome}" + (f" ({result.cause})" if result.cause else ""))
+    if refused:
+        raise typer.Exit(BAD_INPUT)
+
+
+def list_orders(
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    state: Annotated[State | None, typer.Option(help="Only the orders in this state.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many, latest first.")] = 100,
+) -> None:
+    """List orders, those changed last first."""
+    from rightpack.station.orders import Orders
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        found = Orders(opened).list(state, limit + 1)
+    if json:
+        for order in found[:limit]:
+            print_json(asdict(order))
+    elif found:
+        rows = [
+            (o.order_id, o.state, o.source, o.lines, o.packs, f"{o.changed_at.astimezone():%Y-%m-%d %H:%M}")
+            for o in found[:limit]
+        ]
+        show_table(("Order", "State", "Source", "Lines", "Packs", "Changed"), rows)
+    else:
+        say("No orders. Add some with rightpack orders import.")
+    if len(found) > limit:
+        warn(f"There are more than these {limit}: raise --limit.")
+
+
+def show(
+    order: OrderArgument,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    steps: Annotated[bool, typer.Option("--steps", help="List the steps that led there instead.")] = False,
+) -> None:
+    """Show where an order's check stands."""
+    from rightpack.cli.check_table import show_check
+    from rightpack.orders.steps import describe
+
+    with order_steps.open_checks(store) as checks:
+        if not steps:
+            show_check(checks.view(order), json)
+            return
+        rows = [
+            (s.number, f"{s.at:%Y-%m-%dT%H:%M:%SZ}", s.by, describe(s.action), s.reason) for s in checks.steps(order)
+        ]
+    if json:
+        for row in rows:
+            print_json(dict(zip(("step", "at", "by", "what", "reason"), row, strict=True)))
+    else:
+        show_table(("Step", "When", "Who", "What", "Why"), rows)
+
+
+def cancel(
+    order: OrderArgument, reason: ReasonOption, store: StoreOption = DEFAULT_STORE, by: ActorOption = None
+) -> None:
+    """Stop an order for good."""
+    from rightpack.station.orders import Orders
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        Orders(opened).cancel(order, acting(by, Role.PHARMACIST), reason)
+    say(f"{order}: cancelled")
+
+
+def report(
+    order: OrderArgument,
+    file: Annotated[Path, typer.Argument(help="A new HTML file.")],
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Write a check as a printable page with its photos."""
+    from rightpack.station.reports import html_report
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        _write_new(file, html_report(opened, order))
+
+
+def dispense(
+    order: OrderArgument,
+    file: Annotated[Path, typer.Argument(help="A new JSON file.")],
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Write a finished prescription as a FHIR Bundle of MedicationDispense."""
+    from rightpack.station.reports import dispense_bundle
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        _write_new(file, dispense_bundle(opened, order))
+
+
+def shelf_life(
+    days: Annotated[int | None, typer.Argument(help="Leave out to show the setting.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    by: ActorOption = None,
+) -> None:
+    """Show or set how many days a pack must still keep."""
+    from rightpack.station.orders import Orders
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        if days is not None:
+            Orders(opened).set_shelf_life_days(days, acting(by, Role.PHARMACIST))
+        say(f"A pack must keep for at least {counted(Orders(opened).shelf_life_days(), 'more day')}.")
+
+
+def _write_new(file: Path, text: str) -> None:
+    with file.open("x", encoding="utf-8") as opened:
+        opened.write(text)
+    say(f"Wrote {file}")

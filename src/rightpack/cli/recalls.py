@@ -1,0 +1,108 @@
+"""rightpack recalls"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
+from rightpack.cli.order_steps import ReasonOption
+from rightpack.cli.output import BAD_INPUT, counted, print_json, say, show_table, warn
+from rightpack.domain.people import Role
+
+if TYPE_CHECKING:
+    from rightpack.station.recalls import PastCheck
+
+RecallArgument = Annotated[int, typer.Argument(help="The recall's number.")]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, help="Bar recalled lots, and find the checks that held them.")
+    group.command("import")(import_recalls)
+    group.command("list")(list_recalls)
+    group.command()(trace)
+    group.command()(close)
+    app.add_typer(group, name="recalls")
+
+
+def import_recalls(
+    file: Annotated[Path, typer.Argument(readable=False, help="CSV or xlsx: product_id, gtin or code, and lot.")],
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Add recalled lots, and list the past checks that held them."""
+    from rightpack.station.recalls import Recalls
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        result = Recalls(opened).import_file(file, acting(by, Role.PHARMACIST))
+    if json:
+        print_json(asdict(result))
+    else:
+        say(f"{counted(len(result.added), 'recall')} added, {result.known} already known")
+        _show_past_checks(result.past_checks)
+    for cause in result.refused:
+        warn(f"error: {file}, {cause}", "red")
+    if result.refused:
+        raise typer.Exit(BAD_INPUT)
+
+
+def list_recalls(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
+    """List all recalls."""
+    from rightpack.station.recalls import Recalls
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        recalls = Recalls(opened).list()
+    if json:
+        for recall in recalls:
+            print_json(asdict(recall))
+    elif recalls:
+        rows = [(recall.id, recall.state, recall.product_id, recall.lot, recall.reason) for recall in recalls]
+        show_table(("Recall", "State", "Product", "Lot", "Reason"), rows)
+    else:
+        say("No recalls.")
+
+
+def trace(recall: RecallArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
+    """List the checks that held a recall's lot."""
+    from rightpack.station.recalls import Recalls
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        checks = Recalls(opened).past_checks(recall)
+    if json:
+        for check in checks:
+            print_json(asdict(check))
+    else:
+        _show_past_checks(checks)
+
+
+def close(
+    recall: RecallArgument,
+    reason: ReasonOption,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="It was a mistake: let its lot pass again.")] = False,
+    store: StoreOption = DEFAULT_STORE,
+    by: ActorOption = None,
+) -> None:
+    """Stop asking for the lot of every pack. The recalled lot stays barred."""
+    from rightpack.station.recalls import Recalls
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        Recalls(opened).close(recall, acting(by, Role.PHARMACIST), reason, withdraw=withdraw)
+    say(f"Recall {recall} is {'withdrawn' if withdraw else 'closed'}.")
+
+
+def _show_past_checks(checks: Sequence["PastCheck"]) -> None:
+    if not checks:
+        say("No check holds a pack that was read as such a lot.")
+        return
+    rows = [
+        (c.order_id, c.product_id, c.lot, c.packs, "yes" if c.finished else "no", f"{c.last_step_at:%Y-%m-%d %H:%M}")
+        for c in checks
+    ]
+    show_table(("Order", "Product", "Lot", "Packs", "Finished", "When (UTC)"), rows, "Checks that held a recalled lot")

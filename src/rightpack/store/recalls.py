@@ -1,0 +1,49 @@
+"""Recalled lots. Every station reads them for every step, so a new recall holds at once."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import Any
+
+import sqlalchemy as sa
+
+from rightpack.domain.errors import NotFoundError
+from rightpack.orders.recalls import Recall, RecallState
+from rightpack.store.database import upsert
+from rightpack.store.order_tables import recalls
+
+_MOST_IDS_IN_A_QUERY = 500
+
+
+def recalls_of(connection: sa.Connection, product_ids: Collection[str]) -> dict[str, list[Recall]]:
+    """By product id. It may hold other products too."""
+    query = sa.select(recalls).order_by(recalls.c.id)
+    if len(product_ids) <= _MOST_IDS_IN_A_QUERY:
+        query = query.where(recalls.c.product_id.in_(product_ids))
+    found = defaultdict(list)
+    for row in connection.execute(query):
+        found[row.product_id].append(_recall(row))
+    return dict(found)
+
+
+def list_recalls(connection: sa.Connection) -> list[Recall]:
+    return [_recall(row) for row in connection.execute(sa.select(recalls).order_by(recalls.c.id))]
+
+
+def load_recall(connection: sa.Connection, recall_id: int) -> Recall:
+    row = connection.execute(sa.select(recalls).filter_by(id=recall_id)).first() if 0 < recall_id < 2**31 else None
+    if row is None:
+        raise NotFoundError(f"there is no recall {recall_id}")
+    return _recall(row)
+
+
+def next_recall_id(connection: sa.Connection) -> int:
+    return (connection.scalar(sa.select(sa.func.max(recalls.c.id))) or 0) + 1
+
+
+def save_recall(connection: sa.Connection, recall: Recall) -> None:
+    upsert(connection, recalls, asdict(recall))
+
+
+def _recall(row: Any) -> Recall:
+    return Recall(row.id, row.product_id, row.lot, row.reason, RecallState(row.state))
