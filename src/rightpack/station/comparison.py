@@ -1,0 +1,82 @@
+"""Two photos of a pack, shown the same way up and at the same size, with what was checked marked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rightpack.domain.catalogue import Kind, Reference, Survey
+from rightpack.domain.errors import NotFoundError
+from rightpack.domain.picture import Homography, Picture, Point, Quad
+from rightpack.domain.results import Finding, Outcome
+from rightpack.imaging import geometry
+from rightpack.imaging.lettering import Colour
+from rightpack.imaging.read import decode_picture
+from rightpack.imaging.views import Window
+from rightpack.store.catalogue import StoredCatalogue
+
+OUTCOME_COLOURS: dict[Outcome, Colour] = {
+    Outcome.PASSED: (18, 128, 70),
+    Outcome.FAILED: (204, 30, 40),
+    Outcome.NOT_VISIBLE: (214, 126, 0),
+}
+_GRAVEST_OUTCOME_FIRST = (Outcome.FAILED, Outcome.NOT_VISIBLE, Outcome.PASSED)
+_WEIGHTIEST_SUBJECT_FIRST = {"strength": 0, "name": 1}
+# In heights of the line: wide enough to show a suffix that stands after it.
+_CLOSE_UP_MARGIN = (1.4, 0.35)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class EnrolledPhoto:
+    photo: Picture
+    survey: Survey
+
+    @classmethod
+    def load(cls, catalogue: StoredCatalogue, reference: Reference) -> "EnrolledPhoto | None":
+        """None for an enrolment by code alone, and for a photo that has been erased."""
+        if reference.photo_sha256 is None:
+            return None
+        try:
+            data = catalogue.photo(reference.photo_sha256)
+        except NotFoundError:
+            return None
+        return cls(decode_picture(data, f"the photo of {reference.product_id}"), catalogue.survey(reference.id))
+
+    def window(self, within_px: tuple[int, int]) -> Window:
+        return Window.onto(self.survey.outline, within_px)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Comparison:
+    """Each pair of pictures has the other photo first and the enrolled one second."""
+
+    enrolled: EnrolledPhoto
+    other: Picture
+    other_outline: Sequence[Point]
+    enrolled_to_other: Homography
+
+    def faces(self, findings: Sequence[Finding], within_px: tuple[int, int]) -> tuple[Picture, Picture]:
+        window = self.enrolled.window(within_px)
+        other_window = window.carried(self.enrolled_to_other)
+        if self.enrolled.survey.kind is Kind.BLISTER:
+            # Endless print is out of register with the sheet, so aligning the print shifts the sheet.
+            other_window = other_window.centred_on(self.other_outline)
+        other, enrolled = other_window.view(self.other), window.view(self.enrolled.photo)
+        matrix = np.reshape(self.enrolled_to_other, (3, 3))
+        for finding in reversed(gravest_first(findings)):
+            if finding.area:
+                colour, thickness_px = OUTCOME_COLOURS[finding.outcome], 2 if finding.outcome is Outcome.PASSED else 4
+                window.mark(enrolled, finding.area, colour, thickness_px)
+                other_window.mark(other, geometry.project(matrix, finding.area), colour, thickness_px)
+        return other, enrolled
+
+    def close_ups(self, area: Quad, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
+        window = Window.onto(area, within_px, _CLOSE_UP_MARGIN)
+        return window.carried(self.enrolled_to_other).view(self.other), window.view(self.enrolled.photo)
+
+
+def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(
+        findings,
+        key=lambda each: (_GRAVEST_OUTCOME_FIRST.index(each.outcome), _WEIGHTIEST_SUBJECT_FIRST.get(each.subject, 2)),
+    )
