@@ -46,6 +46,10 @@ def test_text_as_people_save_it(text):
     assert values(text) == EXPECTED
 
 
+def test_thousands_may_be_set_off_by_a_space():
+    assert values("product_id,name,quantity\nA,Alpha,1\u202f000") == [("A", "Alpha", 1000)]
+
+
 def test_a_workbook_gives_what_its_cells_show():
     rows = [["Stock"], [], ["Product ID", "Name", "Quantity"], [7, "Alpha 2,5 mg", 3.0], [], [7, "錠剤"]]
     data = workbook([["Notes"]], rows, formats=[("A4", "000")])

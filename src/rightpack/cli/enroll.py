@@ -37,7 +37,7 @@ def enroll(
     from rightpack.station.station import Station
 
     try:
-        with Station(store) as station, _progress() as progress:
+        with Station(store) as station, enrolment_progress() as progress:
             person = acting(by, Role.PHARMACIST)
             report = station.enroll(
                 catalog, by=person, progress=progress, keep_unlisted=add, resurvey=resurvey, workers=workers
@@ -73,7 +73,7 @@ def _show(report: "EnrolmentReport") -> None:
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
+def enrolment_progress() -> Iterator[Callable[[int, int], None]]:
     """A bar in a terminal, and a line now and then in a log."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress

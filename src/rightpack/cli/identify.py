@@ -96,12 +96,12 @@ def _show(station: "Station", path: Path, recognition: "Recognition", evidence: 
         say("  no pack in view")
     for pack in recognition.packs:
         verdict = plain(f"{pack.verdict:<10}", VERDICT_STYLES[pack.verdict])
-        say(plain("  ") + verdict + plain(" " + _describe(station, pack)))
+        say(plain("  ") + verdict + plain(" " + describe_pack(station, pack)))
     for file in evidence:
         say(f"  evidence   {file}", "dim")
 
 
-def _describe(station: "Station", pack: "Pack") -> str:
+def describe_pack(station: "Station", pack: "Pack") -> str:
     if pack.product_id:
         return f"{pack.product_id}  {station.product(pack.product_id).name}: {pack.reason}"
     nearest = [f"{each.product_id} {station.product(each.product_id).name}" for each in pack.candidates]

@@ -37,8 +37,8 @@ def _open(store: str) -> "Station":
 def _list_by_default(context: typer.Context, store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
     if context.invoked_subcommand is None:
         list_products(store=store, json=json)
-    else:  # so that these options also work before the subcommand
-        context.default_map = {context.invoked_subcommand: {"store": store, "json": json}}
+    elif any(getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE" for name in context.params):
+        raise InputError(f"put the options after {context.invoked_subcommand}")
 
 
 @products.command("list")

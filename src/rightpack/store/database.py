@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from rightpack.domain.errors import InputError, RightpackError, StoreError
 
 LOCK_WAIT_S = 30
+_WIPE_LOG = "wipe_log"
 _WRITER_LOCK_KEY = 0x7269_6768_7470_6B  # any number that no other program on the database uses
 
 # A dead server or a cut cable must be an error within seconds, never a hang. The URL may override each.
@@ -76,9 +77,14 @@ class Database:
 
     @contextmanager
     def _transaction(self, verb: str) -> Iterator[sa.Connection]:
-        with self.connect(verb) as connection, connection.begin():
-            connection.exec_driver_sql(_BEGIN[self.engine.name][verb])
-            yield connection
+        with self.connect(verb) as connection:
+            with connection.begin():
+                connection.exec_driver_sql(_BEGIN[self.engine.name][verb])
+                yield connection
+            if connection.info.pop(_WIPE_LOG, False):
+                # While a long reader holds the log, give up soon: later writes overwrite it anyway.
+                for pragma in ("busy_timeout = 500", "wal_checkpoint(TRUNCATE)", f"busy_timeout = {LOCK_WAIT_S}000"):
+                    connection.exec_driver_sql(f"PRAGMA {pragma}").close()
 
     def close(self) -> None:
         self.engine.dispose()
@@ -125,6 +131,11 @@ def upsert(connection: sa.Connection, table: sa.Table, row: Mapping[str, object]
     same_key = [column == row[column.name] for column in table.primary_key]
     if not connection.execute(table.update().where(*same_key).values(row)).rowcount:
         connection.execute(table.insert().values(row))
+
+
+def wipe_log_after_commit(connection: sa.Connection) -> None:
+    """SQLite's write-ahead log would keep a copy of what the transaction deletes."""
+    connection.info[_WIPE_LOG] = connection.dialect.name == "sqlite"
 
 
 def _explain(cause: BaseException) -> str:

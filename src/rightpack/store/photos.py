@@ -1,5 +1,6 @@
 """Photos, kept once each under the hash of their content. The audit chain holds only the hash."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.store import audit
+from rightpack.store.database import wipe_log_after_commit
 from rightpack.store.tables import photos, references
 
 ERASED = "photo_erased"
@@ -37,5 +39,10 @@ def erase(connection: sa.Connection, sha256: str, by: Person, reason: str) -> No
     product_id = connection.scalar(sa.select(references.c.product_id).filter_by(photo_sha256=sha256, active=True))
     if product_id is not None:
         raise ConflictError(f"that photo is a reference of {product_id}: retire or replace it first")
-    connection.execute(photos.delete().filter_by(sha256=sha256))
-    audit.append(connection, audit.Event(ERASED, by, reason, photos=(sha256,)))
+    delete_on_record(connection, [sha256], by, reason)
+
+
+def delete_on_record(connection: sa.Connection, hashes: Sequence[str], by: Person, reason: str) -> None:
+    connection.execute(photos.delete().where(photos.c.sha256.in_(hashes)))
+    audit.append(connection, audit.Event(ERASED, by, reason, photos=hashes))
+    wipe_log_after_commit(connection)

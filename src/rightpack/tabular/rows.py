@@ -15,6 +15,7 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?", re.ASCII)
 _GROUPED_NUMBER = re.compile(r"\d{1,3}[.,]\d{3}")
+_SPACED_NUMBER = re.compile(r"\d{1,3}([ ']\d{3})+")
 _INVISIBLE = dict.fromkeys(map(ord, "\r\u200b\u200e\u200f\ufeff"))
 
 
@@ -63,6 +64,8 @@ class Row:
             return None
         if _GROUPED_NUMBER.fullmatch(text):
             raise InputError(f"{column} is {text}, which could be thousands or a fraction: write digits only")
+        if _SPACED_NUMBER.fullmatch(text):
+            text = re.sub("[ ']", "", text)
         if number := _WHOLE_NUMBER.fullmatch(text):
             return int(number[1])
         raise InputError(f"{column} is {text!r}: expected a whole number, in at most nine digits with no sign")
