@@ -19,8 +19,9 @@ _LIGHT_RANGE = (0.45, 2.2)  # of the usual light; anything beyond is a cover or 
 _COVERED_SHARE = 0.9
 _NEW_VIEW_AFTER_S = 2.0
 _BLACK = 10
+_SOLID_SHARE = 0.75
 _SPECK = np.ones((3, 3), np.uint8)
-_CRACK = np.ones((3, 3), np.uint8)
+_PACK_CORE = np.ones((11, 11), np.uint8)
 
 
 def shrink(picture: Picture) -> Array:
@@ -42,15 +43,9 @@ class Background:
 
     def _learn(self, small: Array, time_s: float) -> None:
         self._surface = find_surface(small)
-        things = _tidy(contrast(small, self._surface.colour) > self._surface.tolerance)
-        self._free = things == 0
-        self._scene = small.copy()
-        # What runs along the whole view is part of the rig. Anything else may be a pack.
-        count, labels, boxes, _ = cv2.connectedComponentsWithStats(things)
-        for label in range(1, count):
-            if boxes[label, cv2.CC_STAT_WIDTH] < small.shape[1] and boxes[label, cv2.CC_STAT_HEIGHT] < small.shape[0]:
-                spot = cv2.dilate((labels == label).astype(np.uint8), _SPECK) > 0
-                self._scene[spot] = self._surface.colour[spot]
+        differs = contrast(small, self._surface.colour) > self._surface.tolerance
+        self._free = _tidy(differs) == 0
+        self._scene = np.where(_possible_packs(differs)[..., None], self._surface.colour, small)
         self._light = np.ones(3, np.float32)  # both backgrounds are kept as they look in the first frame's light
         self._usual_light = self._light
         self._time_s = self._refitted_s = time_s
@@ -114,9 +109,22 @@ class Background:
             self._learn(small, time_s)
 
 
+def _possible_packs(differs: Array) -> Array:
+    """Of a first frame. What is thin or ragged, or runs along the whole view, is part of the rig."""
+    things = _tidy(differs)
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(things, cv2.MORPH_OPEN, _PACK_CORE))
+    packs = np.zeros_like(things)
+    for label in range(1, count):
+        short = boxes[label, cv2.CC_STAT_WIDTH] < things.shape[1] and boxes[label, cv2.CC_STAT_HEIGHT] < things.shape[0]
+        if short and differs[labels == label].mean() > _SOLID_SHARE:
+            packs[labels == label] = 1
+    with_corners = cv2.dilate(packs, _PACK_CORE, iterations=2) & things
+    return np.asarray(cv2.dilate(with_corners, _SPECK) > 0)
+
+
 def _tidy(differs: Array) -> Array:
     """Close cracks, drop specks and lines, and fill print that happens to have the colour of the surface."""
-    mask = cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_CLOSE, _CRACK)
+    mask = cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_CLOSE, _SPECK)
     mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)
     contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for number, contour in enumerate(contours):

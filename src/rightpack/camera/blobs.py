@@ -9,6 +9,7 @@ import numpy as np
 from rightpack.domain.picture import Array
 
 LEAST_SHARE = 0.003  # of the view; anything smaller has no legible print
+_LEAST_CORE = np.ones((5, 5), np.uint8)  # anything thinner is a seam, a scratch or a cable
 
 
 class Side(Flag):
@@ -71,9 +72,9 @@ class Blob:
 
 def find_blobs(foreground: Array) -> list[Blob]:
     height, width = foreground.shape
-    count, labels, stats, centres = cv2.connectedComponentsWithStats(foreground)
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(foreground)
     blobs = []
-    for label in range(1, count):
+    for label in np.unique(labels[cv2.erode(foreground, _LEAST_CORE) > 0]):
         left, top, across, down, area = (int(value) for value in stats[label])
         if area < LEAST_SHARE * foreground.size:
             continue

@@ -46,6 +46,10 @@ def _silence_libraries() -> None:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
+def _is_all(frames: int, promised: float) -> bool:
+    return frames >= 0.95 * promised - 2  # an edit list may hide a few
+
+
 class _FedSource(PushSource):
     """Fed by a thread of its own, which starts at the first read, so that no old frames pile up before it."""
 
@@ -62,9 +66,12 @@ class _FedSource(PushSource):
             self._feeder.start()
         return super().read(timeout_s)
 
-    def close(self) -> None:
+    def _end(self) -> None:
         self._stopping.set()
         super().close()
+
+    def close(self) -> None:
+        self._end()
         if self._feeder.is_alive():
             self._feeder.join(OPEN_TIMEOUT_MS / 1000 + 1)  # Python aborts if it exits while OpenCV is in a call
 
@@ -88,14 +95,25 @@ class CameraSource(_FedSource):
             self._stopping.wait(RETRY_S)
 
     def _drain(self, capture: cv2.VideoCapture) -> None:
+        # An address may serve a recording. That must not race past, nor start again and count its packs twice.
+        recorded_frames = capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        opened_s, given = time.monotonic(), 0
         try:
             while not (self._stopping.is_set() or self._reopen.is_set()):
+                asked_s = time.monotonic()
                 delivered, bgr = capture.read()
-                if not delivered:
-                    return
+                # When a read times out, the decoder hands over the old frame that it was still holding.
+                if not delivered or (given and time.monotonic() - asked_s > 0.9 * READ_TIMEOUT_MS / 1000):
+                    break
+                given += 1
+                if recorded_frames > 1:
+                    due_s = opened_s + capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                    self._stopping.wait(min(due_s - time.monotonic(), 1.0))
                 self.push(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
         finally:
             capture.release()
+        if recorded_frames > 1 and _is_all(given, recorded_frames):
+            self._end()
 
 
 class FilmSource:
@@ -120,7 +138,7 @@ class FilmSource:
         self._grabbed = False
         if not delivered:
             promised, self._promised = self._promised, 0
-            if self._given < 0.95 * promised - 2:  # an edit list may hide a few frames
+            if not _is_all(self._given, promised):
                 raise InputError(f"{self.name} is cut short or damaged: it ends at frame {self._given} of {promised}")
             raise EOFError
         self._given += 1
@@ -166,4 +184,4 @@ class PlaybackSource(_FedSource):
             pass
         finally:
             self._film.close()
-            PushSource.close(self)
+            self._end()

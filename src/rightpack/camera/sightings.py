@@ -20,7 +20,7 @@ class Occasion(Enum):
 
     PRESENTED = auto()  # put down, or carried through the view by a belt
     FOUND = auto()  # there when watching began: a pack or a fixture
-    GLIMPSED = auto()  # left without ever lying wholly in view: a pack or a hand
+    GLIMPSED = auto()  # left without having rested or ridden wholly in view: a pack or a hand
     OVERHANGING = auto()  # lies still across an edge of the view: a pack, a hand or a fixture
 
 

@@ -131,7 +131,9 @@ class Track:
                 return Occasion.PRESENTED
         elif self.crossed:
             return Occasion.GLIMPSED if self.touched and not self.riding else Occasion.PRESENTED
-        elif self.still_s >= OVERHANG_S and not self.overhang_seen:
+        elif self.carried or self.overhang_seen:
+            return None  # what a halted belt has brought half in has its turn later
+        elif self.still_s >= (SETTLE_S if self.from_start else OVERHANG_S):
             return Occasion.OVERHANGING
         return None
 
@@ -159,10 +161,6 @@ class Track:
             self.answered_by, self.came_s, self.views, self.spanned = sighting_id, None, [], False
         else:
             self.overhang_seen = True
-
-    def lead_px(self) -> float:
-        """How far ahead it is in its own direction of travel."""
-        return float(self.blob.centre @ self.run.travel / np.hypot(*self.run.travel)) if self.riding else 0.0
 
     def _has_moved(self, rested: Blob) -> bool:
         shifted = self.blob.whole and np.hypot(*(self.blob.centre - rested.centre)) > _STILL_PX

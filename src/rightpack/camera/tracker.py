@@ -29,6 +29,9 @@ class _Whereabouts:
     shift: Array
     riding: bool
 
+    def covers(self, blob: Blob) -> bool:
+        return self.blob.overlap(blob, self.shift) > 0.4 * min(self.blob.area, blob.area)
+
     def box(self) -> Array | None:
         return self.blob.box + np.tile(self.shift, 2) if self.riding else None
 
@@ -58,7 +61,7 @@ class Tracker:
         if foreground is None:
             return self.interrupt(frame.arrived_s)
         self._follow(find_blobs(foreground), frame, first)
-        for track in sorted(self.tracks, key=lambda track: -track.lead_px()):
+        for track in sorted(self.tracks, key=lambda track: -self._lead(track)):
             if track.seen_s == frame.time_s and (occasion := track.ready()):
                 self._sight(track, occasion, frame.arrived_s)
         return self._take_due()
@@ -99,7 +102,7 @@ class Tracker:
         links = link(before, blobs, frame.time_s, self._belt_step)
         linked = links > 0
         for row, track in enumerate(before):
-            meets = linked[row].sum() > 1 or linked[:, linked[row]].sum() > 1
+            meets = (linked[:, linked[row]].sum(axis=0) > 1).any()
             if meets and track.riding and track.moving:
                 self._end(track, frame.arrived_s)
         inheritance = [(set(track.looks), track.came_s) for track in before]
@@ -128,7 +131,8 @@ class Tracker:
             track.observe(View(frame, blob, neighbours, merit), self._background.levelled)
             if track.riding and track.blob.whole and track.moving:
                 self._belt_step = track.step
-            if track.dismissed and not track.looks and track.still_s >= _FIXTURE_S and not track.carried:
+            stays = track.from_start or track.still_s >= _FIXTURE_S
+            if track.dismissed and stays and not (track.looks or track.carried):
                 self._background.absorb(blob.mask)
         self._place_looks()
 
@@ -155,8 +159,7 @@ class Tracker:
                 continue
             if where.riding:
                 where.shift = where.shift + max((track.step for track in holders), key=lambda step: np.hypot(*step))
-                shared = [where.blob.overlap(track.blob, where.shift) for track in holders]
-                keepers = [holders[int(np.argmax(shared))]] if any(shared) else []
+                keepers = [track for track in holders if where.covers(track.blob)]
                 keepers = keepers or [track for track in holders if track.answered_by == look or not track.blob.whole]
                 where.riding = all(track.still_s < SETTLE_S for track in holders)
             else:
@@ -176,6 +179,10 @@ class Tracker:
 
     def _sight(self, track: Track, occasion: Occasion, now_s: float) -> None:
         assert self._background is not None
+        for ahead in sorted(self.tracks, key=self._lead, reverse=True) if track.riding else ():
+            waits = ahead.answered_by is None and ahead.riding and ahead.blob.whole and ahead.views
+            if waits and self._lead(ahead) > self._lead(track):
+                self._sight(ahead, Occasion.PRESENTED, now_s)  # verdicts keep the order of the belt
         views = track.best_views()
         sighting = Sighting(
             id=next(self._ids),
@@ -187,12 +194,15 @@ class Tracker:
             came_s=track.came_s or now_s,
             due_s=now_s,
             riding=track.riding or track.carried or track.crossed,
-            heading=track.run.travel if track.riding else None,
+            heading=self._belt_step if track.riding or track.carried else None,
             too_long=track.spanned and track.crossed,
         )
         self._due.append(sighting)
         self._whereabouts[sighting.id] = _Whereabouts(track.blob, np.zeros(2), track.riding)
         track.note_look(sighting.id, final=occasion is not Occasion.OVERHANGING)
+
+    def _lead(self, track: Track) -> float:
+        return float(track.blob.centre @ self._belt_step)
 
     def _take_due(self) -> list[Sighting]:
         due, self._due = self._due, []

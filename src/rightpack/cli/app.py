@@ -13,6 +13,7 @@ from rightpack.domain.errors import RightpackError
 
 # In the order of the help. Each has register(app), and imports what is slow to load only inside its commands.
 COMMAND_MODULES = [
+    "demo",
     "enroll",
     "identify",
     "check",
@@ -21,6 +22,7 @@ COMMAND_MODULES = [
     "audit",
     "watch",
     "products",
+    "lookalikes",
     "calibrate",
     "evaluate",
     "benchmark",

@@ -9,7 +9,7 @@ from functools import partial
 from rightpack.camera.folder import FolderSource
 from rightpack.camera.frames import Frame, Medium, Source
 from rightpack.camera.health import LOST_AFTER_S, RECONNECT_EVERY_S, CameraState, FreezeDetector
-from rightpack.camera.sightings import Occasion, Sighting
+from rightpack.camera.sightings import Sighting
 from rightpack.camera.tracker import Tracker
 from rightpack.domain.errors import InputError
 from rightpack.domain.results import Recogniser
@@ -42,7 +42,6 @@ class Watcher:
         self._shown: tuple[Frame | None, int, tuple[Thing, ...]] = (None, 0, ())
         self._heard_s = self._reconnected_s = 0.0
         self._behind = False
-        self._on_plate = False  # the last pack was put down, so none can pass while the camera is blind
         self._gap_noted_for: list[Tally | None] = []
 
         self._telling = threading.RLock()
@@ -150,7 +149,8 @@ class Watcher:
 
     def _on_frame(self, frame: Frame) -> None:
         self._heard_s = time.monotonic()
-        if frame.dropped_before:
+        # A stream opens with a burst of what it buffered while it was probed. Nothing was being watched then.
+        if frame.dropped_before and self._shown[1] > 0:
             self._fall_behind()
             self._note_gap(f"the station fell behind and dropped {frame.dropped_before} frames")
             self._pass_on(self._tracker.interrupt(frame.arrived_s))
@@ -191,7 +191,8 @@ class Watcher:
                 self._behind = False
 
     def _can_miss_packs(self) -> bool:
-        return self._source.medium is not Medium.PHOTOS and self._shown[1] > 0 and not self._on_plate
+        """Nothing passes a plate unanswered, and photos wait in their folder."""
+        return self._source.medium is not Medium.PHOTOS and self._shown[1] > 0 and self._judge.last_rode is not False
 
     def _fall_behind(self) -> None:
         if not self._behind:
@@ -214,8 +215,6 @@ class Watcher:
     def _judge_sighting(self, sighting: Sighting, tally: Tally | None) -> None:
         holds_packs = self._judge.sighting(sighting, tally, others_wait=lambda: self._jobs.with_frames() > 1)
         self._judged.append((sighting.id, holds_packs))
-        if holds_packs and sighting.occasion is Occasion.PRESENTED:
-            self._on_plate = not sighting.riding
 
     def _order_at(self, time_s: float) -> Tally | None:
         orders = list(self._orders)

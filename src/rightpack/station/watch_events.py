@@ -19,12 +19,13 @@ class PackSeen:
     latency_ms: float  # from the frame that made it ready for a verdict
     entry: int | None = None  # its number in that check
     problems: tuple[str, ...] = ()  # the kinds of problem that it raised there
+    refused: bool = False  # it fills no line of its order
     time_s: float = 0.0  # of the frame, on the source's clock
 
     @property
     def may_pass(self) -> bool:
         """Nothing speaks against it. A belt diverts every other pack."""
-        return self.pack.verdict is Verdict.CONFIRMED and self.recorded and not self.problems
+        return self.pack.verdict is Verdict.CONFIRMED and self.recorded and not (self.problems or self.refused)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 class Counted:
     entry: int | None = None
     problems: tuple[str, ...] = ()
+    refused: bool = False  # it fills no line of the order
 
 
 class Tally(Protocol):
@@ -35,7 +36,7 @@ class Tally(Protocol):
     def order_id(self) -> str | None:
         """None if packs are only recorded."""
 
-    def count(self, pack: Pack, picture: Picture, tracked: bool) -> Counted:
+    def count(self, packs: Sequence[Pack], picture: Picture, tracked: bool) -> list[Counted]:
         """`tracked` is False for a still photo, which may show a pack that has been counted before."""
 
     def note_gap(self, reason: str) -> None:
@@ -46,6 +47,7 @@ class Judge:
     def __init__(self, recogniser: Recogniser, tell: Callable[[Event], None], hurried: bool) -> None:
         self.ledger = Ledger()
         self.in_photo: tuple[PackSeen, ...] = ()  # of the newest still photo
+        self.last_rode: bool | None = None  # whether the last pack came by belt; None before the first
         self._recogniser = recogniser
         self._looker = Looker(recogniser)
         self._tell = tell
@@ -59,11 +61,13 @@ class Judge:
             self.gap("packs passed in a row that is longer than the view: leave gaps between them", tally)
         look = self._look(sighting, others_wait)
         if sighting.occasion is Occasion.OVERHANGING and look.confirmed < len(look.packs):
-            if not sighting.riding:
+            if not self.last_rode:
                 self._tell(Notice(NoticeKind.PARTLY_IN_VIEW, "A pack lies partly out of view: move it to the middle"))
             return None
         for pack in self.ledger.sort_out(sighting, look):
-            event = self._record(pack, look.view.frame, sighting.due_s, tally, tracked=True)
+            (event,) = self._record([pack], look.view.frame, sighting.due_s, tally, tracked=True)
+            if sighting.occasion is Occasion.PRESENTED:
+                self.last_rode = sighting.riding
             self.ledger.add(event, sighting, look)
             self._tell(event)
         return self.ledger.holds(sighting.id)
@@ -77,9 +81,9 @@ class Judge:
         except Exception as error:
             self.gap(self._fault(error), tally)
             return
-        for pack in packs:
-            self.in_photo += (self._record(pack, frame, frame.arrived_s, tally, tracked=False),)
-            self._tell(self.in_photo[-1])
+        self.in_photo = self._record(packs, frame, frame.arrived_s, tally, tracked=False)
+        for event in self.in_photo:
+            self._tell(event)
 
     def out_of_view(self, sighting_ids: Collection[int]) -> None:
         for sequence in self.ledger.release(sighting_ids):
@@ -130,26 +134,35 @@ class Judge:
         self._tell(Notice(NoticeKind.FAULT, reason[0].upper() + reason[1:]))
         return reason
 
-    def _record(self, pack: Pack, frame: Frame, due_s: float, tally: Tally | None, tracked: bool) -> PackSeen:
-        self._sequence += 1
-        counted: Counted | None = Counted()
-        if tally:
+    def _record(
+        self, packs: Sequence[Pack], frame: Frame, due_s: float, tally: Tally | None, tracked: bool
+    ) -> tuple[PackSeen, ...]:
+        first = self._sequence + 1
+        self._sequence += len(packs)
+        counts, recorded = [Counted()] * len(packs), True
+        if tally and packs:
             self.record_gaps()
             try:
-                counted = tally.count(pack, frame.picture, tracked)
+                counts = tally.count(packs, frame.picture, tracked)
             except RightpackError as error:
-                counted = None
-                self._tell(Notice(NoticeKind.NOT_RECORDED, f"Pack {self._sequence} was not counted: {error}"))
+                recorded = False
+                self._tell(Notice(NoticeKind.NOT_RECORDED, f"Pack {first} was not recorded: {error}"))
                 if isinstance(error, StoreError):
-                    self._unrecorded_gaps.setdefault(tally, f"pack {self._sequence} could not be recorded")
-        return PackSeen(
-            sequence=self._sequence,
-            pack=pack,
-            picture=frame.picture,
-            order_id=tally.order_id if tally else None,
-            recorded=counted is not None,
-            latency_ms=1000 * (time.monotonic() - due_s),
-            entry=counted.entry if counted else None,
-            problems=counted.problems if counted else (),
-            time_s=frame.time_s,
+                    self._unrecorded_gaps.setdefault(tally, f"pack {first} could not be recorded")
+        order_id = tally.order_id if tally else None
+        latency_ms = 1000 * (time.monotonic() - due_s)
+        return tuple(
+            PackSeen(
+                sequence=sequence,
+                pack=pack,
+                picture=frame.picture,
+                order_id=order_id,
+                recorded=recorded,
+                latency_ms=latency_ms,
+                entry=count.entry,
+                problems=count.problems,
+                refused=count.refused,
+                time_s=frame.time_s,
+            )
+            for sequence, (pack, count) in enumerate(zip(packs, counts, strict=True), first)
         )

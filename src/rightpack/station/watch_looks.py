@@ -84,7 +84,7 @@ def _with_differing(best: Look, other: Look) -> Look:
 def _complete(look: Look, occasion: Occasion) -> Look:
     """Drop what may be a hand, and give a verdict to what was presented but not recognised."""
     view, packs = look.view, look.packs
-    if occasion is Occasion.OVERHANGING or (occasion is Occasion.GLIMPSED and not view.blob.whole):
+    if occasion in (Occasion.OVERHANGING, Occasion.GLIMPSED):
         return Look(view, tuple(pack for pack in packs if pack.verdict is not Verdict.UNKNOWN))
     if not packs and occasion is Occasion.PRESENTED:
         return Look(view, (unrecognised(view, "something is there, but no pack could be made out"),))

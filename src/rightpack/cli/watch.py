@@ -1,0 +1,145 @@
+"""rightpack watch"""
+
+import signal
+import sys
+import threading
+from contextlib import closing, redirect_stdout
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rightpack.cli.check import NOT_COMPLETE
+from rightpack.cli.identify import describe_pack
+from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
+from rightpack.cli.output import BAD_INPUT, VERDICT_STYLES, plain, print_json, say, warn
+from rightpack.domain.errors import InputError, StoreError
+
+if TYPE_CHECKING:
+    from rightpack.domain.people import Person
+    from rightpack.station.checks import Checks
+    from rightpack.station.station import Station
+    from rightpack.station.watch import Watcher
+    from rightpack.station.watch_events import Event, PackSeen
+
+FIRST_FRAME_S = 10.0
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(watch)
+
+
+def watch(
+    source: Annotated[
+        str,
+        typer.Argument(
+            envvar="RIGHTPACK_SOURCE",
+            help="A camera's number (0 is the first), an rtsp:// or http:// address, a video file or a folder.",
+        ),
+    ],
+    store: StoreOption = DEFAULT_STORE,
+    order: Annotated[str | None, typer.Option(help="Check the packs against this order: its number or file.")] = None,
+    order_id: Annotated[str | None, typer.Option(help="Which order, if the file holds several.")] = None,
+    json: JsonOption = False,
+    by: ActorOption = None,
+    record: Annotated[bool, typer.Option(help="Record each pack with its photo. An order always does.")] = True,
+    real_time: Annotated[bool, typer.Option("--real-time", help="Play a video file at its own speed.")] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for ever for a camera's first picture.")] = False,
+) -> None:
+    """Follow a camera, stream, video file or folder, and report each pack once. Ctrl-C ends it."""
+    from rightpack.camera.sources import open_source
+    from rightpack.station.checks import Checks
+    from rightpack.station.orders import Orders
+    from rightpack.station.station import Station
+    from rightpack.station.watch import Watcher
+    from rightpack.station.watch_order import CheckTally
+
+    if order_id is not None and order is None:
+        raise InputError("--order-id chooses among the orders in a file: give that file with --order")
+    # Photos left over from an earlier order must not fill this one.
+    frames = open_source(source, paced=real_time, include_present=order is None)
+    with closing(frames), Station(store, create=False) as station:
+        person, checks = acting(by), Checks(station.store)
+        number = None if order is None else Orders(station.store).call_up(order, person, order_id)
+        if number is not None and (stopped := checks.view(number).stopped):
+            raise InputError(f"order {number} is stopped: {stopped}")
+        recogniser = station.recogniser
+        recogniser.warm_up()
+        printer = _Printer(station, json)
+        tally = CheckTally(checks, number, person) if record or number else None
+        watcher = Watcher(frames, recogniser, printer.show, tally)
+        if not _run(watcher, printer.connected, None if wait else FIRST_FRAME_S):
+            raise InputError(f"no picture came from {frames.name} in {FIRST_FRAME_S:.0f} s; --wait keeps trying")
+        complete = number is None or _conclude(checks, number, person, printer.failed, json)
+    raise typer.Exit(BAD_INPUT if printer.failed else 0 if complete else NOT_COMPLETE)
+
+
+def _run(watcher: "Watcher", connected: threading.Event, patience_s: float | None) -> bool:
+    """False if no picture ever came. Ctrl-C and SIGTERM let the packs that were seen have their verdicts."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        watcher.start()
+        if not connected.wait(patience_s):
+            return False
+        watcher.wait()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        signal.signal(signal.SIGTERM, before)
+        watcher.stop()
+    return True
+
+
+def _conclude(checks: "Checks", number: str, person: "Person", failed: bool, json: bool) -> bool:
+    from rightpack.cli.check_table import show_check, show_tables
+    from rightpack.orders.view import State, Status
+
+    view = checks.view(number)
+    if view.status is Status.COMPLETE and view.state is State.OPEN and not failed:
+        view = checks.finish(number, person)
+    with redirect_stdout(sys.stderr if json else sys.stdout):
+        say()
+        if failed:
+            show_tables(view)
+            say("INCOMPLETE: not everything that passed could be checked", "bold red")
+        else:
+            show_check(view, json=False)
+    return view.status is Status.COMPLETE
+
+
+class _Printer:
+    """Verdicts go to standard output, and all else to standard error."""
+
+    def __init__(self, station: "Station", json: bool) -> None:
+        self._station, self._json = station, json
+        self.connected = threading.Event()
+        self.failed = False
+
+    def show(self, event: "Event") -> None:
+        from rightpack.camera.health import CameraState
+        from rightpack.station.watch_events import CameraChanged, Notice, NoticeKind, PackSeen
+        from rightpack.station.watch_json import seen_json
+
+        match event:
+            case PackSeen() if self._json:
+                print_json(seen_json(event))
+            case PackSeen():
+                self._show_pack(event)
+            case CameraChanged(state, message):
+                if state is not CameraState.LOST:
+                    self.connected.set()
+                if state is not CameraState.ENDED:
+                    warn(message, "dim" if state is CameraState.LIVE else "red")
+            case Notice(kind, message):
+                self.failed |= kind in (NoticeKind.UNREADABLE, NoticeKind.NOT_RECORDED, NoticeKind.FAULT)
+                warn(message)
+
+    def _show_pack(self, event: "PackSeen") -> None:
+        pack = event.pack
+        line = plain(f"{event.sequence:>4}  ") + plain(f"{pack.verdict:<10} ", VERDICT_STYLES[pack.verdict])
+        try:
+            line += plain(describe_pack(self._station, pack))
+        except StoreError:  # a name is not worth stopping for
+            line += plain(pack.product_id or pack.reason)
+        if pack.product_id and not event.may_pass:
+            line += plain(f"  take it out: {', '.join(event.problems) or 'not counted'}", "bold red")
+        say(line)

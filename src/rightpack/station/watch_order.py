@@ -1,0 +1,31 @@
+"""Joins a watcher to the recorded check of an order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rightpack.domain.people import Person
+from rightpack.domain.picture import Picture
+from rightpack.domain.results import Pack
+from rightpack.station.checks import Checks
+from rightpack.station.watch_judge import Counted
+
+
+@dataclass(frozen=True, slots=True)
+class CheckTally:
+    """Without an order, packs are still recorded, and expired and recalled ones are still flagged."""
+
+    checks: Checks
+    order_id: str | None
+    person: Person
+
+    def count(self, packs: Sequence[Pack], picture: Picture, tracked: bool) -> list[Counted]:
+        if tracked:
+            scans = [self.checks.add_tracked(self.order_id, pack, picture, self.person) for pack in packs]
+        else:
+            scans = [self.checks.add_photo(self.order_id, picture, self.person, packs=packs)]
+        views = [view for scan in scans for view in scan.packs]
+        return [Counted(view.number, view.problems, self.order_id is not None and not view.counted) for view in views]
+
+    def note_gap(self, reason: str) -> None:
+        if self.order_id is not None:
+            self.checks.add_gap(self.order_id, reason, self.person)

@@ -1,0 +1,102 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from rightpack import Station
+from rightpack.camera.push import PushSource
+from rightpack.camera.sources import open_source
+from rightpack.cli import watch
+from rightpack.domain.results import Recognition
+from rightpack.imaging.read import encode_jpeg
+from rightpack.station.checks import Checks
+from rightpack.station.orders import Orders
+from rightpack.station.people import local_person
+from rightpack.station.watch_order import CheckTally
+from rightpack.store.store import Store
+from tests.camera.rig import Box, ByColour, belt, draw, until, write_film
+from tests.catalogues import add_product
+
+
+class Enrolled(ByColour):
+    def __init__(self, catalogue):
+        super().__init__()
+        self.references = {each.product_id: each for each in catalogue.references()}
+
+    def recognise(self, picture):
+        packs = []
+        for pack in super().recognise(picture).packs:
+            nearest = [replace(each, reference_id=self.references[each.product_id].id) for each in pack.candidates]
+            packs.append(replace(pack, candidates=tuple(nearest)))
+        return Recognition(tuple(packs))
+
+    def warm_up(self):
+        pass
+
+
+@pytest.fixture
+def pharmacy(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Station, "recogniser", property(lambda self: Enrolled(self.store.catalogue)))
+    (tmp_path / "order.csv").write_text("order_id,product_id,quantity\n7,A,2\n7,B,1\n")
+    with Store("rightpack-store", create=True) as store:
+        for product_id in "ABC":
+            add_product(store, product_id, f"[bold]Drug {product_id}")
+        yield store
+
+
+def film(*labels):
+    return write_film("belt.avi", belt([Box(label) for label in labels], step=24))
+
+
+def test_json_is_one_pack_a_line_and_nothing_else(pharmacy, rightpack):
+    ran = rightpack("watch", film("A", "like A", "B"), "--json")
+    lines = [json.loads(line) for line in ran.out.splitlines()]
+    assert ran.status == 0
+    assert [(line["sequence"], line["verdict"], line["product_id"], line["pass"]) for line in lines] == [
+        (1, "confirmed", "A", True),
+        (2, "review", None, False),
+        (3, "confirmed", "B", True),
+    ]
+
+
+def test_a_right_order_is_finished(pharmacy, rightpack):
+    ran = rightpack("watch", film("A", "A", "B"), "--order", "order.csv")
+    assert ran.status == 0
+    assert "[bold]Drug B" in ran.out
+    assert Checks(pharmacy).view("7").state == "finished"
+
+
+def test_a_confirmed_pack_that_is_not_wanted_may_not_pass(pharmacy, rightpack):
+    ran = rightpack("watch", film("A", "C", "B", "B", "A"), "--order", "order.csv", "--json")
+    lines = [json.loads(line) for line in ran.out.splitlines()]
+    assert ran.status == 1
+    assert [line["pass"] for line in lines] == [True, False, True, False, True]
+    assert [line["problems"] for line in lines if not line["pass"]] == [["not_ordered"], ["surplus"]]
+    assert "not_ordered" in ran.err
+
+
+def test_a_gap_keeps_a_filled_order_incomplete(pharmacy, rightpack):
+    person = local_person()
+    CheckTally(Checks(pharmacy), Orders(pharmacy).call_up("order.csv", person), person).note_gap("the camera was lost")
+    ran = rightpack("watch", film("A", "A", "B"), "--order", "7")
+    assert ran.status == 1
+    assert "the camera was lost" in ran.out
+
+
+def test_photos_in_a_folder_might_show_one_pack_twice(pharmacy, tmp_path, start_watching):
+    person, checks = local_person(), Checks(pharmacy)
+    tally = CheckTally(checks, Orders(pharmacy).call_up("order.csv", person), person)
+    _, events = start_watching(open_source(str(tmp_path)), Enrolled(pharmacy.catalogue), tally)
+    (tmp_path / "1.jpg").write_bytes(encode_jpeg(draw(Box("A", 60), Box("B", 180))))
+    (tmp_path / "2.jpg").write_bytes(encode_jpeg(draw(Box("A"))))
+    until(lambda: len(events.seen) == 3)
+    assert [problem.kind for problem in checks.view("7").problems] == ["maybe_repeated"]
+
+
+def test_a_camera_that_never_answers_is_an_error(pharmacy, rightpack, monkeypatch):
+    monkeypatch.setattr(watch, "FIRST_FRAME_S", 0.2)
+    monkeypatch.setattr("rightpack.camera.sources.open_source", lambda text, **options: PushSource("camera 0"))
+    ran = rightpack("watch", "0")
+    assert (ran.status, ran.out) == (2, "")
+    assert "no picture came from camera 0" in ran.err
