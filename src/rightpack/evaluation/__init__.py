@@ -1,1 +1,1 @@
-"""Test sets, their figures, and the benchmark."""
+"""Test sets, their figures, and the benchmark against other methods."""

@@ -18,7 +18,7 @@ from rightpack.papers.pujol.clusters import SizeClusters
 from rightpack.papers.pujol.describe import Descriptors, describe, normalise, representations
 from rightpack.papers.pujol.eigenspace import Eigenspace
 from rightpack.papers.pujol.locate import locate_box
-from rightpack.papers.stopwatch import Stopwatch
+from rightpack.recognition.stopwatch import Stopwatch
 
 PAPER_FRAME = (384, 247)
 FULL_FRAME = (2048, 2048)
@@ -69,15 +69,15 @@ class PujolRecogniser:
 
     def recognise(self, picture: Picture) -> Recognition:
         watch = Stopwatch()
-        frame, scale = fit_within(picture, self._frame_px)
-        box = locate_box(frame)
-        watch.lap("locate")
+        with watch.stage("locate"):
+            frame, scale = fit_within(picture, self._frame_px)
+            box = locate_box(frame)
         if box is None:
             return Recognition((), watch.stage_ms)
-        target = describe(normalise(frame, box))
-        watch.lap("describe")
-        candidates = self._nearest(np.array([box.long_px, box.short_px]), target)
-        watch.lap("search")
+        with watch.stage("describe"):
+            target = describe(normalise(frame, box))
+        with watch.stage("search"):
+            candidates = self._nearest(np.array([box.long_px, box.short_px]), target)
         return Recognition((_judge(candidates, as_quad(box.corners / scale)),), watch.stage_ms)
 
     def _nearest(self, size_px: Array, target: Descriptors) -> tuple[Candidate, ...]:

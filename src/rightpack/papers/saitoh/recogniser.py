@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -19,8 +19,8 @@ from rightpack.papers.saitoh.hessian import detect
 from rightpack.papers.saitoh.inspection import Inspection, Template, inspect
 from rightpack.papers.saitoh.ranking import VotingTree
 from rightpack.papers.saitoh.template import Layout, lay_out, printed_texts, telling_areas
-from rightpack.papers.stopwatch import Stopwatch
 from rightpack.papers.votes import most_voted
+from rightpack.recognition.stopwatch import Stopwatch
 
 T_N = 5
 FRAME = (2048, 2048)
@@ -47,7 +47,7 @@ class Database:
 class Ranked:
     reference: Reference
     vote_rate: float
-    inspection: Inspection
+    inspection: Inspection = field(default_factory=Inspection)
 
     def candidate(self) -> Candidate:
         """Scored by the paper's sum, brought to between 0 and 1."""
@@ -68,35 +68,31 @@ class SaitohRecogniser:
         watch = Stopwatch()
         learned = self._gallery.current()
         rng = np.random.default_rng(0)  # the same picture always gets the same answer
-        frame, scale = fit_within(picture, FRAME)
-        grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-        keypoints = detect(grey, _placed_area(frame))
-        descriptors = freak.encode(freak.sample_fields(grey, keypoints), learned.model.pairs)
-        watch.lap("features")
-        if not len(descriptors):
+        with watch.stage("features"):
+            frame, scale = fit_within(picture, FRAME)
+            features = _query_features(frame, learned.model.pairs)
+        if not len(features.points):
             return Recognition((), watch.stage_ms)
-        outline = as_quad(cv2.boxPoints(cv2.minAreaRect(keypoints.points)) / scale)
-        rates = learned.model.tree.vote_rates(descriptors, learned.active, rng)
-        top = most_voted(rates, T_N)
-        watch.lap("ranking")
+        outline = as_quad(cv2.boxPoints(cv2.minAreaRect(features.points)) / scale)
+        with watch.stage("ranking"):
+            rates = learned.model.tree.vote_rates(features.descriptors, learned.active, rng)
+            top = {owner: Ranked(learned.references[owner], float(rates[owner])) for owner in most_voted(rates, T_N)}
         if not top:
             pack = Pack(Verdict.UNKNOWN, None, "no reference got a vote", (), outline)
         elif self._ranking_alone:
             by_votes = [
-                Candidate(learned.references[at].product_id, rates[at], learned.references[at].id) for at in top
+                Candidate(each.reference.product_id, each.vote_rate, each.reference.id) for each in top.values()
             ]
             pack = Pack(Verdict.REVIEW, None, "ranked by votes, and not inspected", _one_each(by_votes), outline)
         else:
-            features = Features(keypoints.points, keypoints.sigmas, descriptors)
-            ranked: list[Ranked] = []
-            for owner in top:
-                inspection = Inspection()
-                if not any(earlier.inspection.passed for earlier in ranked):
+            with watch.stage("inspection"):
+                for owner in top:
                     template = learned.model.entries[owner].template
                     inspection = inspect(frame, features, template, _look_alike_areas(learned, owner), rng)
-                ranked.append(Ranked(learned.references[owner], float(rates[owner]), inspection))
-            pack = judge(ranked, outline)
-            watch.lap("inspection")
+                    top[owner] = replace(top[owner], inspection=inspection)
+                    if inspection.passed:
+                        break
+            pack = judge(list(top.values()), outline)
         return Recognition((pack,), watch.stage_ms)
 
     def _describe_reference(self, photo: Picture, reference: Reference) -> Description:
@@ -155,6 +151,12 @@ def _look_alike_areas(learned: Learned[Database], owner: int) -> list[tuple[slic
         if learned.active[other] and learned.references[other].product_id != product_id
     ]
     return telling_areas(entries[owner].layout, similar)
+
+
+def _query_features(frame: Picture, pairs: Array) -> Features:
+    grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+    keypoints = detect(grey, _placed_area(frame))
+    return Features(keypoints.points, keypoints.sigmas, freak.encode(freak.sample_fields(grey, keypoints), pairs))
 
 
 def _placed_area(frame: Picture) -> Array:

@@ -1,0 +1,33 @@
+"""Putting a query to a recogniser."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rightpack.domain.errors import InputError
+from rightpack.domain.results import Pack, Recogniser
+from rightpack.evaluation.queries import Query
+from rightpack.imaging.read import read_picture
+
+READING = "read file"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    query: Query
+    packs: tuple[Pack, ...] = ()
+    elapsed_ms: float = 0.0  # from opening the file to the verdict
+    stage_ms: Mapping[str, float] = field(default_factory=dict)
+    error: str | None = None  # why the picture could not be read
+
+
+def ask(recogniser: Recogniser, query: Query) -> Answer:
+    start = time.perf_counter()
+    try:
+        picture = read_picture(query.image)
+    except InputError as error:
+        return Answer(query, error=str(error))
+    reading_ms = (time.perf_counter() - start) * 1000
+    recognition = recogniser.recognise(picture)
+    elapsed_ms = (time.perf_counter() - start) * 1000
+    return Answer(query, recognition.packs, elapsed_ms, {READING: reading_ms, **recognition.stage_ms})

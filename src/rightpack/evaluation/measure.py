@@ -1,0 +1,74 @@
+"""One method's part of the benchmark. It runs in a process of its own, so that the memory measured is its own."""
+
+import statistics
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from rightpack.domain.catalogue import Catalogue
+from rightpack.domain.results import Recogniser
+from rightpack.evaluation.answers import Answer, ask
+from rightpack.evaluation.methods import OURS, build_method
+from rightpack.evaluation.queries import Query
+from rightpack.evaluation.withheld import WithheldCatalogue, enrolled_products
+from rightpack.store.store import Store
+
+GROWTH_QUERIES = 30
+GROWTH_DIVISORS = (10, 3)  # besides the whole catalogue, a tenth and a third of it are timed
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    method: str
+    answers: Sequence[Answer]
+    photos_per_s: float
+    memory_mb: float  # the most that was resident after any query
+    growth: Sequence[tuple[int, float]]  # products, and the median time in ms with that many
+
+
+def measure(method: str, location: str, queries: Sequence[Query], scratch: Path, growth: bool) -> Measurement:
+    """`photos_per_s` is the rate of building the method from the stored photos, with `scratch` as its empty cache."""
+    process = psutil.Process()
+    with Store(location) as store:
+        catalogue = store.catalogue
+        photos = sum(reference.active and bool(reference.photo_sha256) for reference in catalogue.references())
+        start = time.perf_counter()
+        recogniser = build_method(method, catalogue, store.cache_dir if method == OURS else scratch)
+        photos_per_s = photos / (time.perf_counter() - start)
+        answers, most_bytes = [], 0
+        for query in queries:
+            answers.append(ask(recogniser, query))
+            most_bytes = max(most_bytes, process.memory_info().rss)
+        sample = [answer.query for answer in answers if answer.error is None][:GROWTH_QUERIES]
+        times = []
+        if growth and sample:
+            times.append((len(enrolled_products(catalogue)), _median_ms(recogniser, sample)))
+            del recogniser
+            times += _with_fewer_products(method, catalogue, sample, scratch)
+    return Measurement(method, answers, photos_per_s, most_bytes / 1e6, sorted(times))
+
+
+def _with_fewer_products(
+    method: str, catalogue: Catalogue, sample: Sequence[Query], scratch: Path
+) -> list[tuple[int, float]]:
+    """The sample's own products always stay, so that every size does the same job."""
+    shown = {product_id for query in sample for product_id in query.product_ids}
+    products = sorted(enrolled_products(catalogue), key=lambda product_id: product_id not in shown)
+    times = []
+    for divisor in GROWTH_DIVISORS:
+        size = len(products) // divisor
+        if size >= max(1, len(shown)):
+            view = WithheldCatalogue(catalogue)
+            view.withhold(set(products[size:]))
+            cache_dir = scratch / str(size) if method == OURS else scratch
+            times.append((size, _median_ms(build_method(method, view, cache_dir), sample)))
+    return times
+
+
+def _median_ms(recogniser: Recogniser, queries: Sequence[Query]) -> float:
+    """Of a second pass, so that every size is timed with the same caches warm."""
+    passes = [[ask(recogniser, query).elapsed_ms for query in queries] for _ in range(2)]
+    return statistics.median(passes[-1])
