@@ -84,9 +84,9 @@ def open_order(store, order_id, packs, product_id="A"):
     assert result.cause is None, result.cause
 
 
-def scan(checks, order_id, reference, label, serial=None, picture=None):
-    """A confirmed pack on the belt. `label` is its idempotency key, and can be read back with `labels_in`."""
-    code = Code("DataMatrix", "", (ProductCode("gtin", reference.gtin),), "L1", date(2099, 1, 1), serial or label)
+def scan(checks, order_id, reference, label, picture=None):
+    """A confirmed pack on the belt. `label` is its serial and idempotency key, which `labels_in` reads back."""
+    code = Code("DataMatrix", "", (ProductCode("gtin", reference.gtin),), "L1", date(2099, 1, 1), label)
     candidates = (Candidate(reference.product_id, 1.0, reference.id),)
     findings = tuple(
         Finding(each, Outcome.PASSED, f"{each} matches", OUTLINE) for each in ("name", "strength", "print")

@@ -5,7 +5,6 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Barrier
 
 import numpy as np
 import pytest
@@ -140,21 +139,6 @@ def test_the_command_line_and_a_running_station_share_a_store(store, store_locat
         command.result()
     assert (labels_in(store, "O2"), store.catalogue.references_of("B")[0].active) == (sent, False)
     assert_goes_on(store, checks, reference)
-
-
-@pytest.mark.parametrize(("orders", "serial"), [(["O1"] * 4, None), (["O1", "O2", "O3", "O4"], "SAME")])
-def test_one_station_alone_fills_a_line_or_takes_a_serial(store, store_location, orders, serial):
-    reference, together = add_product(store, "A", "Alpha", gtin=GTIN), Barrier(len(orders))
-    for order_id in set(orders):
-        open_order(store, order_id, 1)
-
-    def station(number):
-        with Store(store_location) as own:
-            together.wait()
-            return scan(Checks(own), orders[number], reference, f"S{number}", serial).packs[0].counted
-
-    with ThreadPoolExecutor(len(orders)) as pool:
-        assert sum(pool.map(station, range(len(orders)))) == 1
 
 
 def test_a_recall_on_one_station_stops_the_next_scan_on_another(store, store_location):

@@ -5,8 +5,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from rightpack.domain.errors import InputError, NotFoundError, StoreError
-from rightpack.store import schema, tables
+from rightpack.store import audit, schema, tables
+from rightpack.store.database import sqlite_database
 from rightpack.store.store import DATABASE_FILE, Store
+from rightpack.store.transfer import restore
+from tests.catalogues import PHARMACIST
 
 
 def test_migrations_build_the_declared_tables(store):
@@ -18,6 +21,19 @@ def test_migrations_build_the_declared_tables(store):
 def test_migrations_form_one_line_that_their_file_names_follow():
     revisions = [script.revision for script in ScriptDirectory(str(schema.MIGRATIONS)).walk_revisions()]
     assert revisions[::-1] == schema.known_formats()
+
+
+def test_an_older_store_or_backup_is_upgraded(tmp_path, store_location):
+    older = sqlite_database(tmp_path / DATABASE_FILE, "older")
+    schema.upgrade(older, "0001")
+    with older.write() as connection:
+        entry = audit.append(connection, audit.Event("scan", PHARMACIST))
+    older.close()
+    before = (tmp_path / DATABASE_FILE).read_bytes()
+    assert restore(tmp_path / DATABASE_FILE, store_location).chain.head_hash == entry.hash
+    assert (tmp_path / DATABASE_FILE).read_bytes() == before
+    with Store(tmp_path) as upgraded:
+        assert schema.stored_format(upgraded.database) == schema.known_formats()[-1]
 
 
 def test_a_newer_store_is_refused(store, store_location):

@@ -47,7 +47,7 @@ def stored_format(database: Database) -> str | None:
     return found
 
 
-def upgrade(database: Database) -> None:
+def upgrade(database: Database, to_format: str = "head") -> None:
     """One transaction: an interrupted upgrade leaves the old format whole."""
     from alembic import command
     from alembic.config import Config
@@ -59,4 +59,4 @@ def upgrade(database: Database) -> None:
     with database.write() as connection:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+        command.upgrade(config, to_format)
