@@ -21,9 +21,7 @@ def enrolled_place(design):
 
 
 def line_corners(design, role):
-    placed = enrolled_place(design)
-    left, top, right, bottom = placed.face.boxes(role)[0]
-    return as_quad(sim.project(placed, CAMERA, [(left, top), (right, top), (right, bottom), (left, bottom)]))
+    return sim.line_corners(enrolled_place(design), CAMERA, role)
 
 
 def mapping(first, second):

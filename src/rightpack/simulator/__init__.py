@@ -5,8 +5,8 @@ from rightpack.simulator.blister import Sheet
 from rightpack.simulator.carton import Batch, gs1_text
 from rightpack.simulator.designs import Design, Difference, Symbol, as_cream, invent, look_alike
 from rightpack.simulator.face import Face
-from rightpack.simulator.films import FILM_CAMERA, FILM_FPS, belt_film, hand_photo, plate_film, write_film
-from rightpack.simulator.scene import Camera, Placed, outline, photograph, project
+from rightpack.simulator.films import FILM_CAMERA, FILM_FPS, belt_film, hand, hand_photo, plate_film, write_film
+from rightpack.simulator.scene import Camera, Placed, line_corners, outline, photograph, project
 from rightpack.simulator.sets import save_photo, write_catalogue, write_test_set
 from rightpack.simulator.shots import Case, Spacing, artwork, face_of, pile, reference_photo, shoot
 from rightpack.simulator.surfaces import Surface
@@ -30,8 +30,10 @@ __all__ = [
     "belt_film",
     "face_of",
     "gs1_text",
+    "hand",
     "hand_photo",
     "invent",
+    "line_corners",
     "look_alike",
     "outline",
     "photograph",

@@ -67,7 +67,7 @@ def plate_film(
 ) -> Iterator[Picture]:
     """A hand brings each pack, leaves it to rest, perhaps nudges it, and takes it away."""
     rng = random.Random(seed)
-    hand = sprite(Placed(_hand(), (20, 75)), camera)
+    reaching = sprite(Placed(hand(), (20, 75)), camera)
     away: Point = (0, camera.size_px[1])
     frame_numbers = count()
 
@@ -83,10 +83,10 @@ def plate_film(
         spots: list[Point] = [away, (0, 0), *([(9 * camera.px_per_mm, -2 * camera.px_per_mm)] if nudge else []), away]
         for start, end in pairwise(spots):
             if start != away:
-                yield from move(0.3, (item, start, start), (hand, away, start))
-            yield from move(0.4, (item, start, end), (hand, start, end))
+                yield from move(0.3, (item, start, start), (reaching, away, start))
+            yield from move(0.4, (item, start, end), (reaching, start, end))
             if end != away:
-                yield from move(0.3, (item, end, end), (hand, end, away))
+                yield from move(0.3, (item, end, end), (reaching, end, away))
                 yield from move(rest_s, (item, end, end))
         yield from move(_EMPTY_S)
 
@@ -108,14 +108,15 @@ def write_film(path: Path, frames: Iterable[Picture]) -> Path:
 def hand_photo(camera: Camera | None = None) -> Picture:
     """A hand over the surface, and no pack."""
     camera = camera or Camera()
-    return expose([(sprite(Placed(_hand(), (10, 45), -12), camera), (0, 0))], camera, 0)
+    return expose([(sprite(Placed(hand(), (10, 45), -12), camera), (0, 0))], camera, 0)
 
 
 def _face(pack: Design | Face, seed: int) -> Face:
     return pack if isinstance(pack, Face) else face_of(pack, seed)
 
 
-def _hand() -> Face:
+def hand() -> Face:
+    """Fingers up, to be placed like a pack."""
     width, height = to_px((110, 170))
     mask = np.zeros((height, width), np.uint8)
     fingers = [((36 + 14 * n, 85), (28 + 19 * n, tip), 15) for n, tip in enumerate((22, 10, 16, 34))]

@@ -8,7 +8,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from rightpack.domain.picture import Array, Picture, Point
+from rightpack.domain.catalogue import AreaRole
+from rightpack.domain.picture import Array, Picture, Point, Quad
+from rightpack.imaging.geometry import as_quad
 from rightpack.simulator.face import FACE_PX_PER_MM, Face
 from rightpack.simulator.surfaces import Surface, surface_picture
 
@@ -66,6 +68,12 @@ def outline(placed: Placed, camera: Camera) -> Array:
     """The face's corners in the picture, from its top left, clockwise: 4 x 2, float32."""
     width, height = placed.face.size_mm
     return project(placed, camera, [(0, 0), (width, 0), (width, height), (0, height)])
+
+
+def line_corners(placed: Placed, camera: Camera, role: AreaRole, margin_mm: float = 0) -> Quad:
+    """Where the first line of print of that role is in the picture."""
+    left, top, right, bottom = np.add(placed.face.boxes(role)[0], (-margin_mm, -margin_mm, margin_mm, margin_mm))
+    return as_quad(project(placed, camera, [(left, top), (right, top), (right, bottom), (left, bottom)]))
 
 
 def sprite(placed: Placed, camera: Camera) -> Sprite:

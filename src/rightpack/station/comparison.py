@@ -7,7 +7,7 @@ import numpy as np
 
 from rightpack.domain.catalogue import Kind, Reference, Survey
 from rightpack.domain.errors import NotFoundError
-from rightpack.domain.picture import Homography, Picture, Point, Quad
+from rightpack.domain.picture import Array, Homography, Picture, Point, Quad
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.imaging.lettering import Colour
@@ -23,7 +23,8 @@ OUTCOME_COLOURS: dict[Outcome, Colour] = {
 _GRAVEST_OUTCOME_FIRST = (Outcome.FAILED, Outcome.NOT_VISIBLE, Outcome.PASSED)
 _WEIGHTIEST_SUBJECT_FIRST = {"strength": 0, "name": 1}
 # In heights of the line: wide enough to show a suffix that stands after it.
-_CLOSE_UP_MARGIN = (1.4, 0.35)
+_CLOSE_UP_MARGIN = (1.2, 0.25)
+_ASKEW_RADIANS = 0.08
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,6 +45,16 @@ class EnrolledPhoto:
 
     def window(self, within_px: tuple[int, int]) -> Window:
         return Window.onto(self.survey.outline, within_px)
+
+    def levelled(self, area: Quad) -> Array:
+        """A found box is often a little askew, and would show level print as slanted."""
+        to_photo = geometry.onto(self.survey.outline, *geometry.sides(self.survey.outline))
+        upright = geometry.project(np.linalg.inv(to_photo), area)
+        if abs(geometry.heading(upright)) > _ASKEW_RADIANS:
+            return np.array(area, np.float32)
+        width, height = geometry.sides(upright)
+        left, top = upright.mean(axis=0) - (width / 2, height / 2)
+        return geometry.project(to_photo, geometry.rectangle(width, height, left, top))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,12 +77,13 @@ class Comparison:
         for finding in reversed(gravest_first(findings)):
             if finding.area:
                 colour, thickness_px = OUTCOME_COLOURS[finding.outcome], 2 if finding.outcome is Outcome.PASSED else 4
-                window.mark(enrolled, finding.area, colour, thickness_px)
-                other_window.mark(other, geometry.project(matrix, finding.area), colour, thickness_px)
+                area = self.enrolled.levelled(finding.area)
+                window.mark(enrolled, area, colour, thickness_px)
+                other_window.mark(other, geometry.project(matrix, area), colour, thickness_px)
         return other, enrolled
 
     def close_ups(self, area: Quad, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
-        window = Window.onto(area, within_px, _CLOSE_UP_MARGIN)
+        window = Window.onto(self.enrolled.levelled(area), within_px, _CLOSE_UP_MARGIN)
         return window.carried(self.enrolled_to_other).view(self.other), window.view(self.enrolled.photo)
 
 

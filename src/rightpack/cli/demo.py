@@ -1,0 +1,78 @@
+"""rightpack demo"""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rightpack.cli.output import VERDICT_STYLES, counted, plain, say
+
+if TYPE_CHECKING:
+    from rightpack.simulator.demo import Scene
+    from rightpack.station.station import Station
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+
+
+def demo(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", file_okay=False, help="Where the demo keeps its pictures and its store.")
+    ] = Path("rightpack-demo"),
+) -> None:
+    """Enrol a few invented products and show the main job. Needs no camera, data or network."""
+    from rightpack.simulator import demo as pharmacy
+
+    say(f"Enrolling {counted(len(pharmacy.STOCK), 'invented product')}, each from one photo", "bold")
+    with pharmacy.open_pharmacy(out) as station:
+        for product in station.products():
+            say(f"  {product.id}  {product.name}")
+        for scene in pharmacy.scenes():
+            _identify(station, scene, out)
+        _check_order(station, out)
+    _suggest_next(out)
+
+
+def _identify(station: "Station", scene: "Scene", out: Path) -> None:
+    from rightpack.simulator import save_photo
+    from rightpack.station.evidence import explain
+
+    say()
+    say(scene.caption, "bold")
+    packs = station.identify(save_photo(out / "photos" / f"{scene.name}.jpg", scene.picture)).packs
+    for number, pack in enumerate(packs, start=1):
+        name = f"{station.product(pack.product_id).name}: " if pack.product_id else ""
+        say(plain("  ") + plain(f"{pack.verdict:<11}", VERDICT_STYLES[pack.verdict]) + plain(name + pack.reason))
+        file = out / "evidence" / (f"{scene.name}-{number}.jpg" if len(packs) > 1 else f"{scene.name}.jpg")
+        say(f"{'':13}{save_photo(file, explain(station.store.catalogue, scene.picture, pack))}", "dim")
+    if not packs:
+        say("  no pack in view")
+
+
+def _check_order(station: "Station", out: Path) -> None:
+    from rightpack.cli.check_table import show_tables
+    from rightpack.simulator import demo as pharmacy
+    from rightpack.simulator import save_photo
+    from rightpack.station.checks import Checks
+
+    say()
+    say(
+        f"A tray picked for an order, with {pharmacy.HIGH_DOSE.strength} taken for {pharmacy.LOW_DOSE.strength}", "bold"
+    )
+    tray, order_id = pharmacy.picked_tray(), pharmacy.place_order(station)
+    save_photo(out / "photos" / "tray.jpg", tray)
+    checks = Checks(station.store, station.recogniser)
+    checks.add_photo(order_id, tray, pharmacy.PHARMACIST, name="tray.jpg")
+    view = checks.view(order_id)
+    show_tables(view)
+    say(f"The order is {view.status}.", "bold red" if view.problems else "bold green")
+
+
+def _suggest_next(out: Path) -> None:
+    store = shlex.quote(str(out / "store"))
+    say()
+    say(f"See {out / 'evidence'} for the pictures behind each verdict. Then try:", "bold")
+    say(f"  rightpack identify {shlex.quote(str(out / 'photos'))} --store {store}")
+    say(f"  rightpack lookalikes --store {store}")

@@ -1,0 +1,85 @@
+"""The demo's invented pharmacy: what it stocks, and what is put before its camera."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.errors import InputError
+from rightpack.domain.people import Person, Role
+from rightpack.domain.picture import Picture
+from rightpack.simulator.designs import INKS, Design, Difference, as_cream, invent, look_alike
+from rightpack.simulator.sets import write_catalogue
+from rightpack.simulator.shots import Case, Spacing, pile, shoot
+from rightpack.station.orders import Orders
+from rightpack.station.station import Station
+
+PHARMACIST = Person("demo", Role.PHARMACIST)
+
+_MARKER = ".rightpack-demo"
+_CARTONS = invent(4, seed=8)
+
+TABLETS = replace(_CARTONS[0], brand="Velmoquen", strength="20 mg", form="tablets", count=28, ink=INKS[5], artwork=1)
+LOW_DOSE = replace(_CARTONS[1], strength="2.5 mg", ink=INKS[4])
+HIGH_DOSE = replace(look_alike(LOW_DOSE, Difference.DECIMAL), product_id="C005")
+CAPSULES = replace(_CARTONS[2], form="capsules", ink=INKS[1])
+CREAM = replace(as_cream(_CARTONS[3]), ink=INKS[6])
+SHEET = replace(invent(1, seed=8, kind=Kind.BLISTER)[0], strength="10 mg", ink=INKS[0])
+STOCK = (TABLETS, LOW_DOSE, CAPSULES, CREAM, HIGH_DOSE, SHEET)
+
+ORDERED = (TABLETS, TABLETS, LOW_DOSE, CAPSULES)
+PICKED = (TABLETS, TABLETS, HIGH_DOSE, CAPSULES)
+"""What was taken from the shelves for the order: one pack has ten times the dose."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scene:
+    name: str
+    caption: str  # what is in the picture; the verdict is the recogniser's own
+    picture: Picture
+
+
+def scenes() -> Iterator[Scene]:
+    stronger = look_alike(TABLETS, Difference.STRENGTH)
+    yield Scene("carton", f"{TABLETS.name}, upside down", shoot(TABLETS, seed=1, angle_deg=160))
+    yield Scene(
+        "look-alike",
+        f"The same artwork in {stronger.strength}, which is not enrolled",
+        shoot(stronger, seed=2, angle_deg=-24),
+    )
+    yield Scene("covered", f"{CAPSULES.name}, with tape on the strength", shoot(CAPSULES, Case.HIDDEN, seed=3))
+    yield Scene("blister", f"A blister of {SHEET.name}, with a rubber band", shoot(SHEET, Case.BANDED, seed=4))
+    stranger = replace(invent(1, seed=2)[0], brand="Hestibrix")
+    yield Scene("pile", "Three packs, one of them not enrolled", pile([CREAM, stranger, SHEET], Spacing.TOUCHING, 5))
+
+
+def picked_tray() -> Picture:
+    return pile(PICKED, Spacing.APART, seed=6)
+
+
+def open_pharmacy(folder: Path) -> Station:
+    """Writes the reference photos and their list to the folder, and enrols them in FOLDER/store."""
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / _MARKER).exists():
+        raise InputError(f"{folder} holds other files: give the demo a new or empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARKER).touch()
+    catalogue_list = write_catalogue(folder, STOCK)
+    station = Station(folder / "store")
+    station.enroll(catalogue_list, by=PHARMACIST)
+    return station
+
+
+def place_order(station: Station, designs: Sequence[Design] = ORDERED) -> str:
+    """Returns the order's number, which is new each time, since the record of an earlier check is never changed."""
+    orders = Orders(station.store)
+    taken = {order.order_id for order in orders.list(limit=10_000)}
+    number = next(name for serial in count(1) if (name := f"DEMO-{serial}") not in taken)
+    pick_list = io.StringIO()
+    rows = [(number, design.product_id, packs) for design, packs in Counter(designs).items()]
+    csv.writer(pick_list).writerows([("order_id", "product_id", "quantity"), *rows])
+    orders.import_bytes(pick_list.getvalue().encode(), "order.csv", PHARMACIST)
+    return number
