@@ -1,5 +1,6 @@
 """Reads the barcodes on one pack."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,52 +11,96 @@ from zxingcpp import BarcodeFormat
 
 from rightpack.codes.numbers import from_gtin, spelled_numbers
 from rightpack.codes.parse import parse_symbol
-from rightpack.codes.stripes import find_stripes
+from rightpack.codes.patches import Patch, Texture, straightened
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Array, Picture, Point
 
+_DATA_MATRIX = zxingcpp.BarcodeFormats([BarcodeFormat.DataMatrix])
+_DATA_BAR = zxingcpp.BarcodeFormats([BarcodeFormat.DataBar])
 _MATRIX = zxingcpp.BarcodeFormats([BarcodeFormat.DataMatrix, BarcodeFormat.QRCode])
 _LINEAR = zxingcpp.BarcodeFormats(
     [BarcodeFormat.EANUPC, BarcodeFormat.DataBar, BarcodeFormat.Code39, BarcodeFormat.Code128]
 )
 _PLAIN = zxingcpp.TextMode.Plain
-_QUIET_ZONE_PX = 12
-_LONGEST_SIDE_PX = 2000
+_MARGIN_PX = 20
+_DARK_PACK = 110
+_DATA_BAR_ROW_STEP = 2  # at two pixels a module, the lowest row is ten pixels high, and blur spoils its edges
+_LARGE_PX = 900  # from here on a matrix code's modules may be too coarse to read at full size
+_LONGEST_SIDE_PX = 2600
 
 
 def read_codes(picture: Picture, outline: Sequence[Point]) -> tuple[Code, ...]:
     """The pack codes whose centre lies inside the outline, at any angle, dark on light or inverted."""
     polygon = np.array(outline, np.float32)
-    left, top = np.maximum(polygon.min(axis=0) - _QUIET_ZONE_PX, 0).astype(int)
-    right, bottom = np.maximum(polygon.max(axis=0) + _QUIET_ZONE_PX, 0).astype(int)
-    region = picture[top:bottom, left:right]
-    if region.size == 0:
+    corner = np.maximum(polygon.min(axis=0) - _MARGIN_PX, 0).astype(int)
+    right, bottom = np.maximum(polygon.max(axis=0) + _MARGIN_PX, 0).astype(int)
+    region = picture[corner[1] : bottom, corner[0] : right]
+    shrink = math.ceil(max(region.shape[:2]) / _LONGEST_SIDE_PX)
+    if min(region.shape[:2]) <= shrink:
         return ()
     grey = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY)
-    scale = min(1.0, _LONGEST_SIDE_PX / max(grey.shape))
-    if scale < 1:
-        grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    if shrink > 1:
+        grey = cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    pack = straightened(grey, ((polygon - corner) / shrink).astype(np.float32))
 
     codes: dict[str, Code] = {}
-    for symbol, (x, y) in _symbols(grey):
-        centre = (float(left + x / scale), float(top + y / scale))
-        if cv2.pointPolygonTest(polygon, centre, False) >= 0 and (code := _meaning(symbol)):
-            codes.setdefault(code.text, replace(code, centre=centre))
+    for symbol, point in _symbols(pack, grey):
+        x, y = map(float, corner + np.multiply(point, shrink))
+        if cv2.pointPolygonTest(polygon, (x, y), False) >= 0 and (code := _meaning(symbol)):
+            codes.setdefault(code.text, replace(code, centre=(x, y)))
     return tuple(codes.values())
 
 
-def _symbols(grey: Array) -> Iterator[tuple[zxingcpp.Barcode, Point]]:
-    for symbol in zxingcpp.read_barcodes(grey, _MATRIX, text_mode=_PLAIN):
-        yield symbol, _centre(symbol)
-    for stripes in find_stripes(grey):
-        # The decoder's own inversion covers matrix symbols only.
-        for patch in (stripes.patch, cv2.bitwise_not(stripes.patch)):
-            symbols = zxingcpp.read_barcodes(
-                patch, _LINEAR, try_rotate=False, try_downscale=False, try_invert=False, text_mode=_PLAIN
-            )
-            yield from ((symbol, stripes.source_point(_centre(symbol))) for symbol in symbols)
-            if symbols:
-                break
+def _symbols(pack: Patch, source: Array) -> list[tuple[zxingcpp.Barcode, Point]]:
+    grey = pack.grey
+    matrices = zxingcpp.read_barcodes(grey, _MATRIX, try_downscale=max(grey.shape) > _LARGE_PX, text_mode=_PLAIN)
+    found = list(_placed(matrices, pack))
+    if not Texture.fits(grey):
+        return found
+    texture = Texture(pack, source)
+    if not any(symbol.format == BarcodeFormat.DataMatrix for symbol in matrices):
+        found += [each for patch in texture.chequered() for each in _placed(_read_poor_matrix(patch.grey), patch)]
+    linear = [each for patch in texture.striped() for each in _placed(_read_bars(patch.grey), patch)]
+    return found + (linear or _read_data_bars(pack))
+
+
+def _read_data_bars(pack: Patch) -> list[tuple[zxingcpp.Barcode, Point]]:
+    """A DataBar's rows may be too low to show as stripes, but it is printed square to its pack."""
+    grey, step = pack.grey, _DATA_BAR_ROW_STEP
+    scans = (
+        Patch(np.ascontiguousarray(grey[::step]), pack.to_source * (1, step, 1)),
+        Patch(cv2.transpose(np.ascontiguousarray(grey[:, ::step])), pack.to_source[:, (1, 0, 2)] * (1, step, 1)),
+    )
+    is_dark = cv2.mean(scans[0].grey)[0] < _DARK_PACK
+    return [
+        placed
+        for scan in scans
+        for version in (scan.grey, *([cv2.bitwise_not(scan.grey)] if is_dark else []))
+        for placed in _placed(_read_rows(version, _DATA_BAR), scan)
+    ]
+
+
+def _read_bars(grey: Array) -> list[zxingcpp.Barcode]:
+    """The decoder's own inversion covers matrix symbols only. Sharpening brings back bars that blur has merged."""
+    sharpened = cv2.addWeighted(grey, 2.5, cv2.GaussianBlur(grey, (0, 1), 4), -1.5, 0)
+    for version in (grey, cv2.bitwise_not(grey), sharpened, cv2.bitwise_not(sharpened)):
+        if symbols := _read_rows(version, _LINEAR):
+            return symbols
+    return []
+
+
+def _read_rows(grey: Array, formats: zxingcpp.BarcodeFormats) -> list[zxingcpp.Barcode]:
+    return zxingcpp.read_barcodes(
+        grey, formats, try_rotate=False, try_downscale=False, try_invert=False, text_mode=_PLAIN
+    )
+
+
+def _read_poor_matrix(grey: Array) -> list[zxingcpp.Barcode]:
+    return zxingcpp.read_barcodes(grey, _DATA_MATRIX, try_downscale=False, try_denoise=True, text_mode=_PLAIN)
+
+
+def _placed(symbols: list[zxingcpp.Barcode], patch: Patch) -> Iterator[tuple[zxingcpp.Barcode, Point]]:
+    return ((symbol, patch.source_point(_centre(symbol))) for symbol in symbols)
 
 
 def _centre(symbol: zxingcpp.Barcode) -> Point:

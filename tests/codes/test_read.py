@@ -1,0 +1,60 @@
+import cv2
+import numpy as np
+import pytest
+import zxingcpp
+from zxingcpp import BarcodeFormat
+
+from rightpack.codes.read import read_codes
+
+GTIN = "04006381333931"
+SYMBOLS = [
+    (BarcodeFormat.DataMatrix, f"(01){GTIN}(17)300200(10)AB7(21)X9", GTIN, 4),
+    (BarcodeFormat.DataBarLtd, GTIN, GTIN, 2),
+    (BarcodeFormat.DataBarStk, GTIN, GTIN, 3),
+    (BarcodeFormat.EAN13, GTIN[1:], GTIN, 2),
+    (BarcodeFormat.UPCE, "01234565", "00012345000065", 2),
+    (BarcodeFormat.PZN, "1234567", "12345678", 2),
+    (BarcodeFormat.Code32, "01234567", "012345676", 2),
+]
+
+
+def pack_with(symbols, angle_deg=0, inverted=False):
+    """A 600 x 300 pack with some print, in the middle of a 720 x 720 picture; and its outline."""
+    face = np.full((300, 600), 255, np.uint8)
+    cv2.putText(face, "Examplol 20 mg tablets", (30, 50), cv2.FONT_HERSHEY_SIMPLEX, 1.2, 0, 2)
+    for place, (symbology, text, _, module_px) in enumerate(symbols):
+        options = {"gs1": True} if text.startswith("(") else {}
+        bars = np.array(zxingcpp.create_barcode(text, symbology, **options).to_image(scale=module_px))[:150]
+        left = 30 + 330 * place
+        face[110 : 110 + bars.shape[0], left : left + bars.shape[1]] = bars
+    turn = cv2.getRotationMatrix2D((300, 150), angle_deg, 1)
+    turn[:, 2] += (60, 210)
+    grey = cv2.GaussianBlur(
+        cv2.warpAffine(255 - face if inverted else face, turn, (720, 720), borderValue=90), (0, 0), 0.6
+    )
+    grey = np.clip(grey * 0.7 + 35 + np.random.default_rng(0).normal(0, 3, grey.shape), 0, 255).astype(np.uint8)
+    outline = [tuple(turn @ (x, y, 1)) for x, y in ((0, 0), (600, 0), (600, 300), (0, 300))]
+    return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), outline
+
+
+@pytest.mark.parametrize("symbol", SYMBOLS, ids=lambda symbol: symbol[0].name)
+@pytest.mark.parametrize("inverted", [False, True])
+def test_each_symbology_at_any_angle(symbol, inverted):
+    for angle_deg in (0, 22, 45, 90, 127, 200, 305):
+        codes = read_codes(*pack_with([symbol], angle_deg, inverted))
+        assert [code.products[0].value for code in codes] == [symbol[2]], angle_deg
+
+
+def test_a_code_belongs_to_the_outline_that_holds_it():
+    picture, outline = pack_with([SYMBOLS[0], SYMBOLS[3]])
+    assert len(read_codes(picture, outline)) == 2
+    (code,) = read_codes(picture, [(60, 210), (660, 210), (200, 510), (60, 510)])
+    assert (code.lot, code.serial) == ("AB7", "X9")
+    assert np.allclose(code.centre, (140, 370), atol=25)
+
+
+def test_links_blank_packs_and_outlines_off_the_picture_give_nothing():
+    picture, outline = pack_with([(BarcodeFormat.QRCode, "https://example.org/leaflet", None, 4)])
+    assert read_codes(picture, outline) == ()
+    assert read_codes(picture, [(-50, -50), (-30, -50), (-30, -30)]) == ()
+    assert read_codes(picture, [(0, 0), (1, 0), (1, 1)]) == ()
