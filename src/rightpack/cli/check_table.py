@@ -39,6 +39,10 @@ def show_tables(view: CheckView) -> None:
     if view.packs:
         say()
         show_table(("Pack", "Verdict", "Product", "Known by", "Lot", "Expiry", "Outcome"), map(_pack_row, view.packs))
+    for pack in view.packs:
+        for code in pack.pack.codes:
+            if code.problem:
+                say(f"The code of pack {pack.number} was not read in full: {code.problem}", "yellow")
     if view.problems:
         say()
         problems = [(plain(p.kind, "bold red"), p.pack_number, p.product_id, p.message) for p in view.problems]

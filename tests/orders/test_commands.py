@@ -1,0 +1,120 @@
+import csv
+import json
+
+import pytest
+import sqlalchemy as sa
+from fhir.resources.R4B.bundle import Bundle
+
+from rightpack import Station
+from rightpack.domain.people import Person
+from rightpack.store.tables import audit_entries
+from tests.catalogues import noise_photo
+from tests.orders.bench import GTIN_A20, OPERATOR, CodeJudge, confirmed, gs1, referred
+from tests.orders.messages import PATIENT, as_bytes, prescription
+from tests.stations import SamePictureRecogniser
+
+
+class Recogniser(SamePictureRecogniser, CodeJudge):
+    pass
+
+
+@pytest.fixture
+def desk(sqlite_bench, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RIGHTPACK_STORE", "store")
+    monkeypatch.setattr(Station, "recogniser", property(lambda self: Recogniser(self.store.catalogue)))
+    for name in ("A20", "A40", "stranger"):
+        (tmp_path / f"{name}.jpg").write_bytes(noise_photo((name, 0)).data)
+    (tmp_path / "order.csv").write_text("product_id,quantity\nA20,1\n")
+    return sqlite_bench
+
+
+def test_check_answers_by_exit_status_and_json(desk, rightpack):
+    right = rightpack("check", "order.csv", "A20.jpg", "--json")
+    (line,) = json.loads(right.out)["lines"]
+    assert (right.status, line["product_id"], line["ordered"], line["confirmed"]) == (0, "A20", 1, 1)
+    wrong = rightpack("check", "order.csv", "A40.jpg", "--json")
+    problems = [(each["kind"], each["product_id"]) for each in json.loads(wrong.out)["problems"]]
+    assert (wrong.status, problems) == (1, [("not_ordered", "A40"), ("missing", "A20")])
+    assert rightpack("check", "nothing", "A20.jpg").status == 2
+
+
+@pytest.mark.parametrize("second", ["A20.jpg", "absent.jpg"])
+def test_an_image_that_is_refused_stops_no_other_and_finishes_nothing(desk, rightpack, second):
+    ran = rightpack("check", "order.csv", second, "A20.jpg", "--json")
+    check = json.loads(ran.out)
+    assert (ran.status, check["status"], check["state"], len(check["packs"])) == (2, "incomplete", "open", 1)
+    assert second in ran.err
+
+
+def test_a_scan_attaches_to_the_pack_in_the_photo(desk, rightpack):
+    ran = rightpack("check", "order.csv", "A20.jpg", "--scan", gs1(lot="X9"), "--json")
+    assert (ran.status, [pack["lot"] for pack in json.loads(ran.out)["packs"]]) == (0, ["X9"])
+    assert rightpack("check", "order.csv", "--scan", GTIN_A20).status == 0
+
+
+def test_an_order_from_import_to_finish(desk, rightpack, tmp_path):
+    (tmp_path / "picks.csv").write_text("order,product_id,qty\n[red]1,A20,1\n[red]1,G20,1\n2,A40,1\n")
+    assert "choose one with --order-id" in rightpack("check", "picks.csv", "A20.jpg").err
+    assert rightpack("orders", "import", "picks.csv").out == "[red]1: added\n2: added\n"
+    assert "rightpack orders resolve '[red]1' 2" in rightpack("check", "[red]1", "A20.jpg", "stranger.jpg").out
+    assert "COMPLETE so far" in rightpack("orders", "resolve", "[red]1", 2, "G20", "--reason", "torn flap").out
+    assert rightpack("orders", "finish", "[red]1").status == 0
+    assert json.loads(rightpack("orders", "list", "--state", "finished", "--json").out)["order_id"] == "[red]1"
+    assert "torn flap" in rightpack("orders", "show", "[red]1", "--steps").out
+    assert json.loads(rightpack("audit", "day", "--json").out)["orders_finished"] == 1
+
+
+def test_users_text_stays_text_in_the_report_and_the_csv(desk, rightpack, tmp_path):
+    desk.order("A20,1")
+    desk.photo(referred("A20", code=gs1(lot="0a-1")))
+    desk.checks.resolve("O1", 1, "A20", Person("=SUM(A1)"), "<script>alert(1)</script>")
+    desk.checks.finish("O1", OPERATOR)
+    rightpack("orders", "report", "O1", "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<script>" not in page and "&lt;script&gt;" in page and "data:image/jpeg" in page
+    assert rightpack("orders", "report", "O1", "report.html").status == 2
+
+    rightpack("audit", "search", "--lot", "A1", "--product", "A20", "--csv", "audit.csv")
+    with (tmp_path / "audit.csv").open(encoding="utf-8-sig", newline="") as file:
+        scan, resolution, _ = csv.DictReader(file)
+    assert (resolution["actor"], scan["lots"], scan["references"]) == ("'=SUM(A1)", "0a-1", "1@1")
+    assert rightpack("audit", "search", "--order", "O1", "--until", "2001-01-01", "--json").out == ""
+
+
+def test_an_erased_photo_leaves_the_chain_intact_and_an_edit_does_not(desk, rightpack, tmp_path):
+    desk.order("A20,1")
+    sha256 = desk.photo(confirmed("A20")).packs[0].photo_sha256
+    assert rightpack("audit", "erase-photo", sha256, "--reason", "shows a label").status == 0
+    rightpack("orders", "report", "O1", "report.html")
+    assert "was erased" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert rightpack("audit", "verify").status == 0
+    with desk.store.write() as connection:
+        connection.execute(sa.update(audit_entries).filter_by(action="scan").values(actor="someone else"))
+    ran = rightpack("audit", "verify")
+    assert (ran.status, "was edited" in ran.out) == (1, True)
+
+
+def test_a_finished_prescription_exports_a_dispense_for_each_lot(desk, rightpack, tmp_path):
+    desk.orders.import_bytes(as_bytes(prescription(value=90)), "rx.json", OPERATOR)
+    for lot in ("L1", "L2", "L1"):
+        desk.belt(confirmed("A20", gs1(lot=lot)), "RX1")
+    assert "not finished" in rightpack("orders", "dispense", "RX1", "out.json").err
+    desk.checks.finish("RX1", OPERATOR)
+    rightpack("orders", "dispense", "RX1", "out.json")
+    text = (tmp_path / "out.json").read_text(encoding="utf-8")
+    dispenses = [entry.resource for entry in Bundle.model_validate_json(text).entry]
+    assert [(each.contained[0].batch.lotNumber, each.quantity.value) for each in dispenses] == [("L1", 60), ("L2", 30)]
+    assert dispenses[0].authorizingPrescription[0].reference == "MedicationRequest/id-RX1"
+    assert PATIENT not in text
+
+
+def test_recalls_import_names_past_checks_and_bad_rows(desk, rightpack, tmp_path):
+    desk.order("A20,1")
+    desk.belt(confirmed("A20", gs1(lot="L1")))
+    (tmp_path / "recalls.csv").write_text(f"GTIN;Batch\n{GTIN_A20};L1\n{GTIN_A20};\n")
+    ran = rightpack("recalls", "import", "recalls.csv")
+    assert (ran.status, "O1" in ran.out, "row 3" in ran.err) == (2, True, True)
+    assert json.loads(rightpack("recalls", "trace", 1, "--json").out)["order_id"] == "O1"
+    rightpack("recalls", "close", 1, "--reason", "over")
+    assert json.loads(rightpack("recalls", "list", "--json").out)["state"] == "closed"
