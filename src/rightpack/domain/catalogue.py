@@ -32,6 +32,7 @@ class Area:
     corners: Quad
     role: AreaRole
     text: str = ""
+    unsure: tuple[int, ...] = ()  # positions in `text` of characters that were hard to read
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,7 @@ class Survey:
     problem: str | None = None  # why this reference confirms nothing
     marked_by: str | None = None  # who marked the areas; None if they were found automatically
     size_mm: tuple[float, float] | None = None  # long and short side, if photographed on a calibrated rig
+    frame_px: tuple[int, int] | None = None  # the photo's size, if `outline` is exact enough to measure the pack by
     intact: bool = True  # False for a sheet that is cut or has emptied pockets
 
 

@@ -1,5 +1,6 @@
 """Cuts packs out of a plain background, such as a belt or a plate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -33,10 +34,20 @@ def find_cutouts(picture: Picture) -> list[Cutout] | None:
     if min(small.shape[:2]) < 16:
         return None
     mask = _foreground(small)
-    if mask is None:
-        return None
+    return None if mask is None else cutouts_of(mask, to_picture, MIN_SHARE_OF_PICTURE)
+
+
+def stand_alone(picture: Picture, cutouts: Sequence[Cutout]) -> bool:
+    """False if there is more to see beside them: a coloured panel on a pale pack is cut out too."""
+    small, to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
+    panels = [geometry.grown(geometry.project(np.linalg.inv(to_picture), each.corners), 4, 4) for each in cutouts]
+    edges = cv2.Canny(geometry.grey(small), 50, 120)
+    return cv2.countNonZero(edges & (1 - geometry.filled(panels, small.shape))) < 0.05 * cv2.countNonZero(edges)
+
+
+def cutouts_of(mask: Array, to_picture: Array, min_share: float) -> list[Cutout]:
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    large = [contour for contour in contours if cv2.contourArea(contour) > MIN_SHARE_OF_PICTURE * mask.size]
+    large = [contour for contour in contours if cv2.contourArea(contour) > min_share * mask.size]
     large.sort(key=cv2.contourArea, reverse=True)
     return [_cutout(contour.reshape(-1, 2), mask.shape, to_picture) for contour in large]
 

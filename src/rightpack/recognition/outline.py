@@ -21,9 +21,9 @@ def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> 
     to_small = np.linalg.inv(to_picture)
     core = geometry.project(to_small, print_bounds)
     reach = max(geometry.sides(core))
-    labels = np.full(small.shape[:2], cv2.GC_BGD, np.uint8)
-    labels[geometry.filled([geometry.grown(core, 1.2 * reach, 1.2 * reach)], small.shape) > 0] = cv2.GC_PR_BGD
-    labels[geometry.filled([geometry.grown(core, 0.12 * reach, 0.12 * reach)], small.shape) > 0] = cv2.GC_PR_FGD
+    labels = np.where(_unlike_border(small), cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
+    labels[geometry.filled([geometry.grown(core, 0.08 * reach, 0.08 * reach)], small.shape) > 0] = cv2.GC_PR_FGD
+    labels[geometry.filled([geometry.grown(core, 1.5 * reach, 1.5 * reach)], small.shape) == 0] = cv2.GC_BGD
     labels[[0, -1]] = labels[:, [0, -1]] = cv2.GC_BGD
     hull = cv2.convexHull(geometry.project(to_small, np.concatenate(lines))).reshape(-1, 2)
     sure = geometry.filled([hull], small.shape) > 0
@@ -42,3 +42,8 @@ def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> 
     low, high = low - (high - low) * 0.032, high + (high - low) * 0.032
     body_bounds = geometry.project(geometry.turn(radians), geometry.rectangle(*(high - low), *low))
     return geometry.bounds_along(np.concatenate([body_bounds, print_bounds]), radians)
+
+
+def _unlike_border(small: Picture) -> Array:
+    border = np.concatenate([small[0, ::4], small[-1, ::4], small[::4, 0], small[::4, -1]]).astype(np.int16)
+    return np.asarray(np.abs(small[:, :, None].astype(np.int16) - border).max(axis=3).min(axis=2) > 20)

@@ -11,12 +11,14 @@ from typing import Any
 import cv2
 import numpy as np
 
+from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.threads import reader_threads
 
 LINE_HEIGHT_PX = 48  # fixed by the model
 MAX_LINE_WIDTH_PX = 1200
+SURE = 0.85  # the certainty from which a character counts as read
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +27,21 @@ class Reading:
     certainties: tuple[float, ...]  # for each character
     places: tuple[float, ...]  # of each character, from 0 at the left to 1 at the right
 
+    @classmethod
+    def of(cls, area: Area) -> "Reading":
+        """What a survey keeps of a reading."""
+        positions = range(len(area.text))
+        certainties = tuple(SURE / 1.5 if position in area.unsure else 1.0 for position in positions)
+        return cls(area.text, certainties, tuple((position + 0.5) / len(positions) for position in positions))
+
     @property
     def certainty(self) -> float:
         marks = [value for char, value in zip(self.text, self.certainties, strict=True) if char != " "]
         return sum(marks) / len(marks) if marks else 0.0
+
+    @property
+    def unsure(self) -> tuple[int, ...]:
+        return tuple(position for position, value in enumerate(self.certainties) if value < SURE)
 
     @property
     def weight(self) -> float:
@@ -88,9 +101,10 @@ def find_lines(picture: Picture, long_side_px: float) -> list[Array]:
     return boxes
 
 
-def read_patch(patch: Picture, stretch: float = 1.0) -> Reading:
+def read_patch(patch: Picture, ink_only: bool = False) -> Reading:
     """Reads one upright line."""
-    width = round(patch.shape[1] * stretch * LINE_HEIGHT_PX / patch.shape[0] / 8) * 8
+    patch = _ink_only(patch) if ink_only else patch
+    width = round(patch.shape[1] * LINE_HEIGHT_PX / patch.shape[0] / 8) * 8
     line = cv2.resize(patch, (min(max(width, 24), MAX_LINE_WIDTH_PX), LINE_HEIGHT_PX), interpolation=cv2.INTER_CUBIC)
     steps = _run("rec", line)
     best = steps.argmax(axis=1)
@@ -109,6 +123,22 @@ def read_patch(patch: Picture, stretch: float = 1.0) -> Reading:
     return Reading(text, tuple(certainties), tuple(places))
 
 
-def read_line(picture: Picture, corners: Array | Quad, stretch: float = 1.0) -> Reading:
+def read_line(picture: Picture, corners: Array | Quad, ink_only: bool = False) -> Reading:
     scale = LINE_HEIGHT_PX / max(geometry.sides(corners)[1], 1)
-    return read_patch(geometry.straighten(picture, corners, scale)[0], stretch)
+    return read_patch(geometry.straighten(picture, corners, scale)[0], ink_only)
+
+
+def _ink_only(patch: Picture) -> Picture:
+    """Grey at full contrast. The model is poor at faint print, and at blue on red."""
+    colours = patch.astype(np.float32)
+    ink = cv2.GaussianBlur(colours @ ink_direction(colours), (0, 0), patch.shape[0] / 60)
+    ink -= cv2.blur(ink, (3 * patch.shape[0], 3 * patch.shape[0]))
+    low, high = np.quantile(ink, [0.02, 0.98])
+    return cv2.cvtColor(np.clip((ink - low) * 255 / max(high - low, 1), 0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+
+
+def ink_direction(colours: Array) -> Array:
+    """The mix of red, green and blue in which a float32 patch's print stands out most."""
+    strokes = (colours[:, 2:] - colours[:, :-2]).reshape(-1, 3)
+    direction: Array = np.linalg.eigh(strokes.T @ strokes)[1][:, -1].astype(np.float32)
+    return direction if direction.sum() > 0 else -direction

@@ -1,5 +1,6 @@
 """What the words and numbers on a pack mean."""
 
+import itertools
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -20,14 +21,14 @@ _FORMS = (
 _FORM = re.compile(_FORMS)
 _UNIT = "|".join(sorted(map(re.escape, _UNITS), key=len, reverse=True))
 _QUANTITY = re.compile(rf"(?<![\d.,])(\d+(?:[.,]\d+)*)\s*(?:({_UNIT})(?![a-z]))?")
-_COUNTED = re.compile(rf"\s*(?:x\s*\d+\s*)?(?:'s\b|(?:[a-z-]+\s*){{0,3}}?(?:{_FORMS}))")
+_COUNTED = re.compile(rf"\s*(?:x\s*\d+\s*)?(?:'s\b|(?:[a-z.-]+\s*){{0,3}}?(?:{_FORMS}|blister|strip))")
 _BATCH_LABEL = re.compile(
     r"\b(?:lot|lote|batch|b\.? ?no|ch\.?-?b|exp|expiry|expires|cad|verw|use by|use before|mfg|mfd|m\.?r\.?p|price|"
     r"prix|pvp|rs|sn|pc)(?![a-z])|[$€£¥₹]|使用期限|製造番号"
 )
 _BATCH_VALUE = re.compile(
     r"\d{1,5}[.,]\d\d|(?:\d\d?[./ -])?\d\d?[./ -](?:20)?\d\d|20\d\d[./ -]\d\d?(?:[./ -]\d\d?)?|"
-    r"[a-z]{3}[. -]*(?:20)?\d\d|(?=(?:\D*\d){3})(?=.{5})[a-z]{0,4}\d[a-z\d-]+"
+    r"[a-z]{3}[. -]*(?:20)?\d\d|(?=(?:\D*\d){3})(?=.{5})(?!\d+[a-z]{2,3}$)[a-z]{0,4}\d[a-z\d-]+"
 )
 RELEASE_MARKS = frozenset("xr sr er cr mr xl la od odt ds hct plus forte retard duo".split())
 
@@ -98,4 +99,15 @@ def varies_by_batch(text: str) -> bool:
     folded = fold(text).strip()
     if any(quantity.unit not in (None, "l", "g") or quantity.counts_units for quantity in quantities(folded)):
         return bool(re.search(r"\b(?:m\.?r\.?p|rs|price)(?![a-z])|[$€£¥₹]", folded)) and not has_dose(folded)
-    return is_batch_label(folded) or (bool(_BATCH_VALUE.fullmatch(folded)) and not re.fullmatch(r"[\d.,]+ ?[gl]", folded))
+    return is_batch_label(folded) or (
+        bool(_BATCH_VALUE.fullmatch(folded)) and not re.fullmatch(r"[\d.,]+ ?[gl]", folded)
+    )
+
+
+def pack_counts(text: str) -> set[Decimal]:
+    """The counts that a line may state: "3 x 10 tablets" gives 3, 10 and 30."""
+    stated = quantities(text)
+    if not any(quantity.counts_units for quantity in stated):
+        return set()
+    bare = [quantity.number for quantity in stated if quantity.unit is None]
+    return {*bare, *(first * second for first, second in itertools.pairwise(bare))}

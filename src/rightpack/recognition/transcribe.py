@@ -9,11 +9,12 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition import reader
-from rightpack.recognition.locate import find_cutouts
+from rightpack.recognition.locate import find_cutouts, stand_alone
 from rightpack.recognition.outline import outline_around
 from rightpack.recognition.reader import Reading
 
 MAX_LINES = 120
+OTHER_VIEWS = ((512, True), (320, False), (928, False), (736, True))  # long side in pixels, and added contrast
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +39,16 @@ class Line:
 class Transcript:
     outline: Array
     lines: list[Line]
+    exact: bool = False  # the outline is the pack's own edge, seen against a plain background
 
 
 def transcribe(picture: Picture) -> Transcript | None:
     """None if the photo shows no print at all."""
     cutouts = find_cutouts(picture)
-    if cutouts and cutouts[0].is_rectangle and not cutouts[0].cut_off and _alone(picture, cutouts[0].corners):
+    if cutouts and cutouts[0].is_rectangle and not cutouts[0].cut_off and stand_alone(picture, cutouts[:1]):
         lines, radians = read_region(picture, cutouts[0].corners)
         if any(line.legible for line in lines):
-            return Transcript(geometry.facing(cutouts[0].corners, radians), lines)
+            return Transcript(geometry.facing(cutouts[0].corners, radians), lines, exact=True)
     boxes = reader.find_lines(picture, min(800, 1.5 * max(picture.shape)))
     if not boxes:
         return None
@@ -63,13 +65,35 @@ def transcribe(picture: Picture) -> Transcript | None:
     return Transcript(outline, [line for line in lines if geometry.inside(outline, line.corners.mean(0)[None])[0]])
 
 
-def _alone(picture: Picture, corners: Array) -> bool:
-    """False for a coloured panel on a pale pack or on flat artwork, which has more print beside it."""
-    small, to_picture = geometry.shrink(picture, 320)
-    panel = geometry.project(np.linalg.inv(to_picture), corners)
-    edges = cv2.Canny(geometry.grey(small), 40, 100)
-    outside = edges[geometry.filled([geometry.grown(panel, 4, 4)], small.shape) == 0]
-    return np.count_nonzero(outside) < 0.03 * np.count_nonzero(edges)
+def look_again(picture: Picture, transcript: Transcript, attempt: int) -> Transcript:
+    """Adds lines that the first look missed or misread. Faint, tiny and huge print each need another view."""
+    long_side_px, sharpen = OTHER_VIEWS[attempt]
+    margin = 0.05 * max(geometry.sides(transcript.outline))
+    region = geometry.grown(transcript.outline, margin, margin)
+    view, to_picture = geometry.straighten(picture, region, long_side_px / max(geometry.sides(region)))
+    radians = geometry.heading(transcript.outline)
+    lines = list(transcript.lines)
+    boxes = reader.find_lines(_local_contrast(view) if sharpen else view, long_side_px)
+    for found in sorted(boxes, key=geometry.area, reverse=True)[:MAX_LINES]:
+        box = _levelled(geometry.project(to_picture, found), radians)
+        rivals = [line for line in lines if _overlap(line.corners, box) > 0.5]
+        if any(
+            line.reading.certainty > 0.97 and geometry.area(line.corners) > 0.75 * geometry.area(box) for line in rivals
+        ):
+            continue
+        line = read_either_way(picture, box, radians)
+        if line.reading.weight > sum(rival.reading.weight for rival in rivals) + 0.3:
+            lines = [*(other for other in lines if not any(other is rival for rival in rivals)), line]
+    return Transcript(transcript.outline, lines, transcript.exact)
+
+
+def _overlap(first: Array, second: Array) -> float:
+    return geometry.shared_area(first, second) / max(min(geometry.area(first), geometry.area(second)), 1)
+
+
+def _local_contrast(view: Picture) -> Picture:
+    equaliser = cv2.createCLAHE(4.0, (4, 4))
+    return cv2.merge([equaliser.apply(channel) for channel in cv2.split(view)])
 
 
 def main_direction(boxes: list[Array]) -> float:
@@ -108,8 +132,10 @@ def read_region(picture: Picture, region: Array, enlarge: float = 1.0) -> tuple[
     stamps: list[Array] = []
     for box in boxes:
         stamp = _stamp(picture, box)
-        twin = next((line for line, other in zip(lines, stamps, strict=True) if _repeats(stamp, box, other, line)), None)
-        lines.append(Line(box, twin.reading) if twin else _read_either_way(picture, box, radians))
+        twin = next(
+            (line for line, other in zip(lines, stamps, strict=True) if _repeats(stamp, box, other, line)), None
+        )
+        lines.append(Line(box, twin.reading) if twin else read_either_way(picture, box, radians))
         stamps.append(stamp)
     return lines, radians
 
@@ -133,8 +159,10 @@ def _upside_down(picture: Picture, boxes: list[Array]) -> bool:
     return lead < 0
 
 
-def _read_either_way(picture: Picture, box: Array, radians: float) -> Line:
+def read_either_way(picture: Picture, box: Array, radians: float) -> Line:
     line = Line(box, reader.read_line(picture, box))
+    if line.reading.certainty < 0.9:
+        line = max(line, Line(box, reader.read_line(picture, box, ink_only=True)), key=lambda x: x.reading.weight)
     if line.reading.certainty > (0.8 if math.cos(geometry.heading(box) - radians) > 0.7 else 0.97):
         return line
     turned = np.roll(box, 2, axis=0)
@@ -149,7 +177,11 @@ def _stamp(picture: Picture, box: Array) -> Array:
 def _repeats(stamp: Array, box: Array, other_stamp: Array, other: Line) -> bool:
     """Foil repeats its print many times; reading each repeat would make enrolment three times slower."""
     (width, height), (other_width, other_height) = geometry.sides(box), geometry.sides(other.corners)
-    if other.reading.certainty < 0.95 or abs(width - other_width) > 0.2 * height or abs(height / other_height - 1) > 0.2:
+    if (
+        other.reading.certainty < 0.95
+        or abs(width - other_width) > 0.2 * height
+        or abs(height / other_height - 1) > 0.2
+    ):
         return False
     core = cv2.resize(stamp, other_stamp.shape[::-1])[2:-2, 2:-2]
     return min(core.shape) > 4 and float(cv2.matchTemplate(other_stamp, core, cv2.TM_CCOEFF_NORMED).max()) > 0.88

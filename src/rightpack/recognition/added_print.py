@@ -1,0 +1,91 @@
+"""Looks for print that the pack has and its reference lacks."""
+
+import cv2
+import numpy as np
+
+from rightpack.domain.catalogue import AreaRole
+from rightpack.domain.picture import Array, Picture
+from rightpack.domain.results import Finding, Outcome
+from rightpack.imaging import geometry
+from rightpack.recognition import limits, reader, terms
+from rightpack.recognition.align import Views
+from rightpack.recognition.face import Face
+from rightpack.recognition.reader import Reading
+from rightpack.recognition.roles import shows
+
+
+def check_added_print(face: Face, picture: Picture, to_picture: Array, pair: Views) -> Finding | None:
+    boxes = _added_ink(face, pair)
+    batch_rows: list[Array] = []
+    for box in boxes[: limits.MAX_EXTRA_READINGS]:
+        reading = _read_any_way(picture, geometry.project(to_picture @ pair.to_photo, box))
+        if terms.varies_by_batch(reading.text):
+            height = min(geometry.sides(box))
+            batch_rows.append(geometry.grown(box, 3 * height, 0.8 * height))
+        elif _is_new_print(reading, face) and (
+            terms.has_dose(reading.text)
+            or terms.words(reading.text)
+            and not terms.numbers(reading.text)
+            or not any(geometry.shared_area(row, box) > 0 for row in batch_rows)
+        ):
+            area = geometry.as_quad(geometry.project(pair.to_photo, box))
+            return Finding("print", Outcome.FAILED, f'the pack has added print: "{reading.text.strip()}"', area)
+    if len(boxes) > limits.MAX_EXTRA_READINGS:
+        return Finding("print", Outcome.NOT_VISIBLE, "the pack has many marks that its reference lacks")
+    return None
+
+
+def _is_new_print(reading: Reading, face: Face) -> bool:
+    if reading.certainty < 0.88 or sum(char.isalnum() for char in reading.text) < 2:
+        return False
+    # Print that the reference has elsewhere, such as the name on a side of the carton, says nothing new.
+    known = " ".join(area.text for area in face.survey.areas)
+    return any(not shows(word, known) for word in terms.words(reading.text)) or not set(
+        terms.numbers(reading.text)
+    ) <= set(terms.numbers(known))
+
+
+def _read_any_way(picture: Picture, box: Array) -> Reading:
+    width, height = geometry.sides(box)
+    turns = (0, 2) if width > 0.6 * height else (1, 3)
+    best = reader.read_line(picture, np.roll(box, turns[0], axis=0))
+    if best.certainty < 0.95 and best.text.strip():
+        best = max(best, reader.read_line(picture, np.roll(box, turns[1], axis=0)), key=lambda each: each.weight)
+    return best
+
+
+def _edges(view: Picture) -> Array:
+    steps = cv2.morphologyEx(cv2.GaussianBlur(view, (3, 3), 0.7), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    red, green, blue = cv2.split(steps)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def _added_ink(face: Face, pair: Views) -> list[Array]:
+    """Boxes around glyph-like marks where the reference is blank, largest first."""
+    known, seen = _edges(pair.known), _edges(pair.seen)
+    strong = known > 30
+    gain = float(np.clip(seen[strong].mean() / known[strong].mean(), 0.4, 2)) if strong.any() else 1.0
+    near = cv2.dilate(known, np.ones((5, 5), np.uint8))
+    fresh = (seen > cv2.addWeighted(near, 1.8 * gain, near, 0, 22 * min(gain, 1.2))).astype(np.uint8)
+    fresh &= cv2.erode(pair.in_picture, np.ones((7, 7), np.uint8), borderValue=(0,))
+    if cv2.countNonZero(fresh) < 30:
+        return []
+    # Long straight edges are a sticker's, a shadow's or the pack's own, and would swallow the print near them.
+    rules = [cv2.morphologyEx(fresh, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, 23), (23, 1))]
+    thin = (rules[0] | rules[1]) & ~cv2.dilate(
+        cv2.morphologyEx(fresh, cv2.MORPH_OPEN, np.ones((6, 6), np.uint8)), np.ones((5, 5), np.uint8)
+    )
+    fresh &= ~thin
+    _, _, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.morphologyEx(fresh, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
+    )
+    to_view = np.linalg.inv(pair.to_photo)
+    variable = [geometry.project(to_view, area.corners) for area in face.survey.areas if area.role is AreaRole.VARIABLE]
+    boxes = []
+    for left, top, width, height, count in sorted(stats[1:].tolist(), key=lambda row: -row[4]):
+        if min(width, height) < 6 or count < max(55, 0.3 * width * height):
+            continue
+        box = geometry.grown(geometry.rectangle(width, height, left, top), *[0.2 * min(width, height)] * 2)
+        if not any(geometry.shared_area(other, box) > 0.5 * geometry.area(box) for other in variable):
+            boxes.append(box)
+    return boxes

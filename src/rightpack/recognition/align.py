@@ -1,0 +1,164 @@
+"""Lays a reference over a picture."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition import keypoints, limits
+from rightpack.recognition.face import Face
+from rightpack.recognition.keypoints import Keypoints
+
+VIEW_SIDE_PX = 360
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    face: Face
+    to_picture: Array  # from the reference photo
+    support: float  # agreeing keypoints, or a layout's likeness
+    points: Array  # in the picture, where that support lies
+
+    @property
+    def outline(self) -> Array:
+        return geometry.project(self.to_picture, self.face.outline)
+
+
+def place(face: Face, seen: Keypoints, repeats: int = 1) -> Placement | None:
+    """From keypoints. `repeats` is how many matches each may have, for print that repeats."""
+    known = face.features.keypoints
+    if min(len(known), len(seen)) < limits.MIN_INLIERS:
+        return None
+    nearest, positions = keypoints.distances(known.codes, seen.codes, repeats + 1)
+    ours, rank = np.nonzero((nearest < 68) & (nearest <= nearest[:, :1] + 8 * (repeats > 1) + 3))
+    theirs = positions[ours, rank]
+    if len(ours) < limits.MIN_INLIERS:
+        return None
+    best = np.argsort(nearest[ours, rank], kind="stable")[:400]
+    ours, theirs = ours[best], theirs[best]
+    source, target = known.points[ours], seen.points[theirs]
+    agreeing = _agreeing(
+        source, target, seen.sizes[theirs] / known.sizes[ours], seen.angles[theirs] - known.angles[ours], face
+    )
+    if agreeing.sum() < limits.MIN_INLIERS:
+        return None
+    matrix = _fit(source[agreeing], target[agreeing], face)
+    if matrix is None:
+        return None
+    tolerance = 0.015 * max(geometry.sides(geometry.project(matrix, face.outline))) + 1
+    inliers = np.hypot(*(geometry.project(matrix, source) - target).T) < tolerance
+    # SIFT gives one place several keypoints; they are one piece of evidence.
+    support = len(np.unique(np.round(target[inliers] / 2) @ np.array([1, 1 << 16])))
+    return Placement(face, matrix, support, target[inliers]) if support >= limits.MIN_INLIERS else None
+
+
+def _agreeing(source: Array, target: Array, scales: Array, turns: Array, face: Face) -> Array:
+    """Each match implies a scale, turn and place. Returns the matches that roughly agree with the best supported."""
+    a, b = source @ np.array([1, 1j], np.complex64), target @ np.array([1, 1j], np.complex64)
+    poses = (scales * np.exp(1j * turns)).astype(np.complex64)
+    seeds = slice(0, 80)
+    expected = poses[seeds, None] * (a - a[seeds, None])
+    slack = 0.3 * np.abs(expected) + 0.015 * max(geometry.sides(face.outline)) * scales[seeds, None]
+    votes = (np.abs(b - b[seeds, None] - expected) < slack) & (np.abs(poses / poses[seeds, None] - 1) < 0.55)
+    return np.asarray(votes[votes.sum(axis=1).argmax()])
+
+
+def _fit(source: Array, target: Array, face: Face) -> Array | None:
+    """The freest transform that the matches can carry."""
+    tolerance = 0.012 * float(np.ptp(target, axis=0).max()) + 1.5
+    rigid, agreeing = cv2.estimateAffinePartial2D(source, target, ransacReprojThreshold=1.5 * tolerance, maxIters=200)
+    if rigid is None:
+        return None
+    spread = geometry.area(cv2.convexHull(source)) / geometry.area(face.outline)
+    if len(source) >= 12 and spread > 0.04:
+        free, inliers = cv2.findHomography(source, target, cv2.USAC_FAST, tolerance, maxIters=300)
+        if free is not None and inliers.sum() > 1.05 * agreeing.sum() and _plausible(free, face):
+            return np.asarray(free)
+        affine, inliers = cv2.estimateAffine2D(source, target, ransacReprojThreshold=tolerance, maxIters=200)
+        if (
+            affine is not None
+            and inliers.sum() >= agreeing.sum()
+            and _plausible(matrix := np.vstack([affine, [0, 0, 1]]), face)
+        ):
+            return matrix
+    matrix = np.vstack([rigid, [0, 0, 1]])
+    return matrix if _plausible(matrix, face) else None
+
+
+def _plausible(matrix: Array, face: Face) -> bool:
+    """Whether a camera could see the face so."""
+    corners = geometry.project(matrix, face.outline)
+    if (
+        not np.isfinite(corners).all()
+        or cv2.contourArea(corners, oriented=True) < 900
+        or not cv2.isContourConvex(corners)
+    ):
+        return False
+    seen, known = (np.hypot(*(np.roll(quad, -1, axis=0) - quad).T) for quad in (corners, face.outline))
+    stretch = seen / known
+    squareness = geometry.area(corners) / np.prod(geometry.sides(corners))
+    return bool(stretch.max() < 2 * stretch.min() and squareness > 0.75)
+
+
+@dataclass(frozen=True, slots=True)
+class Views:
+    """The reference and the picture, straightened alike."""
+
+    known: Picture
+    seen: Picture
+    to_photo: Array
+    in_picture: Array  # mask
+
+
+def views(face: Face, picture: Picture, to_picture: Array, long_side_px: int = VIEW_SIDE_PX) -> Views:
+    sides = geometry.sides(face.outline)
+    width, height = (max(16, round(side * long_side_px / max(sides))) for side in sides)
+    to_photo = geometry.onto(face.outline, width, height)
+    to_seen = to_picture @ to_photo
+    shown = cv2.intersectConvexConvex(geometry.project(to_picture, face.outline), geometry.frame_of(picture))[1]
+    visible = [] if shown is None else [geometry.project(np.linalg.inv(to_seen), shown)]
+    return Views(
+        face.cut(to_photo, width, height),
+        geometry.cut(picture, to_seen, width, height),
+        to_photo,
+        geometry.filled(visible, (height, width)),
+    )
+
+
+def refine(placement: Placement, picture: Picture) -> Placement:
+    """Follows the reference's corners into the picture. Keypoints often crowd into the name and leave the rest astray."""
+    face, matrix = placement.face, placement.to_picture
+    for _ in range(2):
+        pair = views(face, picture, matrix)
+        known, seen = _levelled(pair.known), _levelled(pair.seen)
+        corners = cv2.goodFeaturesToTrack(
+            known, 100, 0.03, 8, mask=cv2.erode(pair.in_picture, np.ones((7, 7), np.uint8), borderValue=(0,))
+        )
+        if corners is None or len(corners) < 12:
+            break
+        moved, found, errors = cv2.calcOpticalFlowPyrLK(
+            known, seen, corners, corners.copy(), winSize=(17, 17), maxLevel=2
+        )
+        good = (found.ravel() > 0) & (errors.ravel() < 22)
+        if good.sum() < 12:
+            break
+        step, inliers = cv2.findHomography(corners[good], moved[good], cv2.USAC_FAST, 1.5, maxIters=300)
+        if step is None or inliers.sum() < max(12, 0.3 * len(corners)):
+            break
+        better = matrix @ pair.to_photo @ step @ np.linalg.inv(pair.to_photo)
+        if not _plausible(better, face):
+            break
+        matrix = better
+        frame = geometry.frame_of(known)
+        if np.abs(geometry.project(step, frame) - frame).max() < 4:
+            break
+    return Placement(face, matrix, placement.support, placement.points)
+
+
+def _levelled(view: Picture) -> Array:
+    """Grey with the same contrast everywhere, as optical flow assumes."""
+    grey = cv2.GaussianBlur(geometry.grey(view).astype(np.float32), (5, 5), 1.0)
+    detail = grey - cv2.blur(grey, (21, 21))
+    return np.clip(128 + 45 * detail / (cv2.blur(np.abs(detail), (31, 31)) + 3), 0, 255).astype(np.uint8)

@@ -1,0 +1,211 @@
+"""Inspects a blister: one clear view of the name, the space beside it and the strength, and no repeat that differs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from rightpack.domain.catalogue import AreaRole
+from rightpack.domain.picture import Array, Picture
+from rightpack.domain.results import Finding, Outcome
+from rightpack.imaging import geometry
+from rightpack.recognition import colour, compare, limits, terms
+from rightpack.recognition.align import Placement
+from rightpack.recognition.inspection import Inspection
+from rightpack.recognition.lines import Sighting, judge_identifying, judge_other, needs_reading
+from rightpack.recognition.motifs import Motif, motifs_of
+from rightpack.recognition.repeats import MIN_TO_FOLD, Repeat, find_repeats, fold
+from rightpack.recognition.roles import Name
+
+MAX_KEY_MOTIFS = 4  # for each thing that must be seen
+MAX_SINGLE_VIEWS = 3
+CREASE_REACH = 18  # how far crumpling may move a line, in patch pixels
+
+_motifs_of = lru_cache(64)(motifs_of)
+
+
+@dataclass(frozen=True)
+class _Views:
+    """Where one motif is seen on the sheet."""
+
+    motif: Motif
+    picture: Picture
+    to_picture: Array  # from the motif's patch, by the placement
+    sheet: Array
+
+    @cached_property
+    def repeats(self) -> list[Repeat]:
+        return find_repeats(self.motif.pattern, self.picture, self.to_picture, self.sheet, limits.FOUND_LIKENESS)
+
+    @cached_property
+    def folded(self) -> Sighting | None:
+        if self.motif.folded is None or len(self.repeats) < MIN_TO_FOLD:
+            return None
+        pattern = self.motif.pattern
+        comparison = compare.settle(pattern, fold(pattern, self.picture, self.repeats), np.eye(3), rounds=2)
+        return Sighting(self.motif.area, pattern, comparison, None, repeats_beside=True)
+
+    @cached_property
+    def singles(self) -> list[Sighting]:
+        """Best first."""
+        pattern = self.motif.pattern
+        found = [compare.settle(pattern, self.picture, repeat.to_picture) for repeat in self.repeats]
+        if self.motif.folded is None:
+            expected = compare.find_line(pattern, self.picture, self.to_picture, CREASE_REACH)
+            box = geometry.project(expected.to_picture, pattern.box())
+            known = any(
+                geometry.shared_area(box, geometry.project(each.to_picture, pattern.box())) > 0.7 * geometry.area(box)
+                for each in found
+            )
+            if not known and expected.likeness > 0.3 and geometry.inside(geometry.grown(self.sheet, 4, 4), box).all():
+                found.append(expected)
+        found.sort(key=lambda each: -each.likeness)
+        folded = self.motif.folded is not None
+        return [Sighting(self.motif.area, pattern, each, self.picture, repeats_beside=folded) for each in found]
+
+    @property
+    def best(self) -> Sighting | None:
+        return self.folded or next(iter(self.singles), None)
+
+    @cached_property
+    def finding(self) -> Finding | None:
+        """None if the motif is not in view."""
+        if self.folded:
+            verdict = judge_identifying(self.folded)
+            if verdict.outcome is Outcome.FAILED:
+                return verdict
+            if verdict.outcome is Outcome.PASSED:
+                return self._odd_repeat() or verdict
+        findings = []
+        for sighting in self.singles[:MAX_SINGLE_VIEWS]:
+            verdict = judge_identifying(sighting)
+            if verdict.outcome is not Outcome.FAILED or _is_that_line(sighting):
+                findings.append(verdict)
+        return _telling(findings)
+
+    def _odd_repeat(self) -> Finding | None:
+        """A median would outvote the one repeat that belongs to a second sheet underneath."""
+        if self.motif.area.role is not AreaRole.STRENGTH:
+            return None
+        odd = [each for each in self.singles if each.comparison.mismatch > limits.ODD_REPEAT_MISMATCH]
+        return next(filter(None, map(judge_other, odd[:MAX_SINGLE_VIEWS])), None)
+
+
+def _telling(findings: list[Finding]) -> Finding | None:
+    """One clear view is enough, unless another differs."""
+    order = Outcome.FAILED, Outcome.PASSED, Outcome.NOT_VISIBLE
+    return min(findings, key=lambda each: order.index(each.outcome), default=None)
+
+
+def _is_that_line(sighting: Sighting) -> bool:
+    """A search may land on other print that merely has the same rhythm."""
+    return (
+        sighting.comparison.likeness > 0.7
+        or fuzz.ratio(terms.fold(sighting.read().text), terms.fold(sighting.area.text)) > 55
+    )
+
+
+class BlisterInspection(Inspection):
+    def __init__(self, placement: Placement, picture: Picture, sheet: Array) -> None:
+        super().__init__(placement, picture)
+        self.sheet = sheet
+        self._views = [
+            _Views(motif, picture, placement.to_picture @ compare.line_frame(motif.area.corners)[0], sheet)
+            for motif in _motifs_of(self.face)
+        ]
+
+    @property
+    def outline(self) -> Array:
+        return self.sheet
+
+    @property
+    def alignment(self) -> Array:
+        """By the best repeat of the strength, which the placement may have put off the sheet."""
+        views = self._needs[0][1]
+        if not views or not views[0].repeats or views[0].motif.folded is None:
+            return self.placement.to_picture
+        return np.asarray(views[0].repeats[0].to_picture @ np.linalg.inv(views[0].motif.pattern.to_photo))
+
+    @cached_property
+    def _needs(self) -> list[tuple[str, list[_Views]]]:
+        """Each thing that must be seen, with the motifs that would show it."""
+        names, strengths = (
+            [views for views in self._views if role in self.face.roles_at(views.motif.area)]
+            for role in (AreaRole.NAME, AreaRole.STRENGTH)
+        )
+        by_dose = [
+            [views for views in strengths if any(map(dose.equals, terms.quantities(views.motif.area.text)))]
+            for dose in Name.parse(self.face.reference.product_name).doses
+        ]
+        doses = by_dose if by_dose and all(by_dose) else [[views] for views in strengths]
+        details = [[views] for views in self._views if views.motif.area.role is AreaRole.DETAIL]
+        needs = [*(("strength", group) for group in doses), ("name", names), *(("detail", group) for group in details)]
+        return [(subject, group[:MAX_KEY_MOTIFS]) for subject, group in needs]
+
+    @cached_property
+    def sightings(self) -> list[Sighting]:
+        chosen = []
+        for _, group in self._needs:
+            seen = [views.best for views in group if views.best]
+            if seen:
+                chosen.append(max(seen, key=lambda each: each.comparison.likeness))
+        return chosen
+
+    @property
+    def share_in_view(self) -> float:
+        return len(self.sightings) / len(self._needs)
+
+    @cached_property
+    def colour_findings(self) -> list[Finding]:
+        clear = [each for each in self.sightings if each.comparison.likeness > limits.FOUND_LIKENESS]
+        checks = [check(each) for each in clear for check in (colour.check_ink_colour, colour.check_foil_colour)]
+        return [each for each in checks if each.outcome is not Outcome.PASSED] or checks[:1]
+
+    def _checks(self) -> Iterator[Finding]:
+        given = set()
+        for subject, group in self._needs:
+            unseen = Finding(subject, Outcome.NOT_VISIBLE, f"no whole repeat of the {subject} is in view")
+            finding = _telling([views.finding for views in group if views.finding]) or unseen
+            if finding not in given:
+                given.add(finding)
+                yield finding
+        yield from self.colour_findings or [Finding("colour", Outcome.NOT_VISIBLE, "the colours cannot be checked")]
+        yield from self._check_other_print()
+
+    def _check_other_print(self) -> list[Finding]:
+        """Dense small print is too crumpled to compare; what states a dose or stands out is not."""
+        used = [views for _, group in self._needs for views in group]
+        others = [
+            views for views in self._views if not any(views is each for each in used) and len(views.motif.area.text) > 2
+        ]
+        dosed = [views for views in others if terms.has_dose(views.motif.area.text)]
+        repeating = [views for views in others if views.motif.count >= MIN_TO_FOLD]
+        for views in {id(each): each for each in [*dosed[:6], *repeating[:2], *others[:2]]}.values():
+            if (
+                views.motif.count >= MIN_TO_FOLD
+                and views.motif.folded
+                and not views.repeats
+                and self._shows_many_repeats()
+            ):
+                return [
+                    Finding(
+                        "print",
+                        Outcome.NOT_VISIBLE,
+                        f'the print "{views.motif.area.text}" is missing',
+                        views.motif.area.corners,
+                    )
+                ]
+            sighting = views.best
+            if (
+                sighting
+                and sighting.comparison.likeness > 0.55
+                and needs_reading(sighting)
+                and (finding := judge_other(sighting))
+            ):
+                return [finding]
+        return []
+
+    def _shows_many_repeats(self) -> bool:
+        return all(any(len(views.repeats) > MIN_TO_FOLD for views in group) for _, group in self._needs)

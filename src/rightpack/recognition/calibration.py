@@ -1,0 +1,48 @@
+"""Millimetres on a fixed rig."""
+
+import math
+
+from rightpack.domain.catalogue import Calibration, Survey
+from rightpack.domain.errors import InputError
+from rightpack.domain.picture import Array, Picture, Quad
+from rightpack.domain.results import Finding, Outcome
+from rightpack.imaging import geometry
+from rightpack.recognition import limits
+from rightpack.recognition.locate import find_cutouts
+
+
+def measure_calibration(picture: Picture, long_side_mm: float) -> Calibration:
+    """From a picture of one pack or card of known length, alone on the rig's plain background."""
+    if not math.isfinite(long_side_mm) or long_side_mm <= 0:
+        raise InputError("the length must be a positive number of millimetres")
+    cards = [cutout for cutout in find_cutouts(picture) or [] if cutout.is_rectangle and not cutout.cut_off]
+    if len(cards) != 1:
+        raise InputError(
+            f"calibration needs one rectangular pack or card wholly in view on a plain background, but {len(cards)} were found"
+        )
+    return Calibration(geometry.sides(cards[0].corners)[0] / long_side_mm, picture.shape[1], picture.shape[0])
+
+
+def frame_px(picture: Picture) -> tuple[int, int]:
+    return picture.shape[1], picture.shape[0]
+
+
+def size_mm(
+    frame: tuple[int, int] | None, outline: Array | Quad, calibration: Calibration | None
+) -> tuple[float, float] | None:
+    """Long and short side. None unless the frame is that of the calibrated rig."""
+    if calibration is None or frame != (calibration.width_px, calibration.height_px):
+        return None
+    short, long = sorted(round(side / calibration.px_per_mm, 1) for side in geometry.sides(outline))
+    return long, short
+
+
+def check_size(survey: Survey, picture: Picture, outline: Array, calibration: Calibration | None) -> list[Finding]:
+    """No finding where either size is unknown. A reference from before the calibration is measured by it now."""
+    seen = size_mm(frame_px(picture), outline, calibration)
+    known = survey.size_mm or size_mm(survey.frame_px, survey.outline, calibration)
+    if seen is None or known is None:
+        return []
+    same = all(abs(a - b) <= limits.SIZE_SHARE * b + limits.SIZE_MM for a, b in zip(seen, known, strict=True))
+    detail = f"size is {seen[0]:.0f} x {seen[1]:.0f} mm, enrolled is {known[0]:.0f} x {known[1]:.0f} mm"
+    return [Finding("size", Outcome.PASSED if same else Outcome.FAILED, detail, survey.outline)]

@@ -1,0 +1,47 @@
+"""Inspects a carton: all identifying print must be seen and be the same."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from rightpack.domain.catalogue import Area, AreaRole
+from rightpack.domain.results import Finding, Outcome
+from rightpack.recognition import align, colour, limits
+from rightpack.recognition.added_print import check_added_print
+from rightpack.recognition.compare import find_line
+from rightpack.recognition.inspection import Inspection
+from rightpack.recognition.lines import Sighting, judge_identifying, judge_other, needs_reading
+
+
+class CartonInspection(Inspection):
+    @cached_property
+    def sightings(self) -> list[Sighting]:
+        return [self._sight(area) for area in self.face.lines if area.role.identifying]
+
+    @cached_property
+    def _views(self) -> align.Views:
+        return align.views(self.face, self.picture, self.placement.to_picture)
+
+    @cached_property
+    def colour_findings(self) -> list[Finding]:
+        inks = [
+            colour.check_ink_colour(sighting)
+            for sighting in self.sightings
+            if sighting.area.role is not AreaRole.DETAIL and sighting.comparison.likeness > limits.CLOSE_LIKENESS
+        ]
+        return [colour.check_face_colours(self._views), *(each for each in inks if each.outcome is not Outcome.PASSED)]
+
+    def _sight(self, area: Area) -> Sighting:
+        pattern = self.face.pattern(area)
+        comparison = find_line(pattern, self.picture, self.placement.to_picture @ pattern.to_photo)
+        return Sighting(area, pattern, comparison, self.picture)
+
+    def _checks(self) -> Iterator[Finding]:
+        yield from map(judge_identifying, self.sightings)
+        yield from self.colour_findings
+        if added := check_added_print(self.face, self.picture, self.placement.to_picture, self._views):
+            yield added
+        others = [self._sight(area) for area in self.face.lines if area.role is AreaRole.OTHER]
+        doubtful = [sighting for sighting in others if needs_reading(sighting)]
+        yield from filter(None, map(judge_other, doubtful[: limits.MAX_EXTRA_READINGS]))
+        if len(doubtful) > limits.MAX_EXTRA_READINGS:
+            yield Finding("print", Outcome.NOT_VISIBLE, "much of the small print looks different")

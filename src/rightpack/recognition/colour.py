@@ -1,0 +1,149 @@
+"""Checks that the colours agree, under any lamp."""
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.domain.results import Finding, Outcome
+from rightpack.imaging import geometry
+from rightpack.recognition import limits
+from rightpack.recognition.align import Views
+from rightpack.recognition.lines import Sighting
+
+SIDE_PX = 90
+VIVID = 0.3  # chroma from which a hue is reliable
+DULL = 0.1
+_HUE_AXES = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)
+_HUE_NAMES = (
+    "red",
+    "orange",
+    "yellow",
+    "green",
+    "green",
+    "green",
+    "turquoise",
+    "blue",
+    "blue",
+    "violet",
+    "pink",
+    "pink",
+)
+
+
+def check_face_colours(pair: Views) -> Finding:
+    known, to_view = geometry.shrink(pair.known, SIDE_PX)
+    seen = geometry.shrink(pair.seen, SIDE_PX)[0]
+    usable = cv2.erode(geometry.shrink(pair.in_picture, SIDE_PX)[0], np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
+    if usable.sum() < 20:
+        return Finding("colour", Outcome.NOT_VISIBLE, "too little of the pack is in view to check its colours")
+    ours, theirs = _balanced(known, seen, usable)
+    if _is_grey(seen) and np.mean(np.abs(ours[usable]) > VIVID / 2) > 0.005:
+        return Finding("colour", Outcome.NOT_VISIBLE, "the picture is grey, so the colours cannot be checked")
+    usable &= (known.max(axis=2) > 45) & (seen.max(axis=2) > 35)
+    burnt = seen.min(axis=2) > 245
+    for patch in _patches(ours, usable):
+        judged = patch & ~burnt
+        turn = np.abs(np.angle(theirs[judged] * ours[judged].conj(), deg=True))
+        agreeing = (turn < limits.HUE_DEGREES) & (np.abs(theirs[judged]) > 0.25 * np.abs(ours[judged]))
+        if agreeing.sum() < limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum()):
+            return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=judged.sum() < 0.3 * patch.sum())
+    added = usable & (np.abs(theirs) > VIVID) & (cv2.dilate(np.abs(ours), np.ones((3, 3), np.uint8)) < DULL)
+    if added.mean() > limits.ADDED_COLOUR_SHARE:
+        return _differs(ours, theirs, added, pair.to_photo @ to_view, hidden=False)
+    return Finding("colour", Outcome.PASSED, "the colours agree")
+
+
+def check_ink_colour(sighting: Sighting) -> Finding:
+    """Thin strokes are too small to be patches of colour, so their ink is compared with the ground it stands on."""
+    pattern = sighting.pattern
+    ours, theirs = (
+        _ink_chroma(patch, pattern.ink[pattern.core], pattern.core)
+        for patch in (pattern.patch, sighting.comparison.patch)
+    )
+    weaker, stronger = sorted((abs(ours), abs(theirs)))
+    turn = abs(np.angle(theirs * np.conj(ours), deg=True))
+    if (weaker > 0.06 and stronger > 0.1 and turn > limits.HUE_DEGREES and abs(ours - theirs) > 0.08) or (
+        stronger > 0.22 and weaker < 0.2 * stronger
+    ):
+        if _is_grey(sighting.comparison.patch):
+            return Finding("colour", Outcome.NOT_VISIBLE, "the picture is grey, so the colours cannot be checked")
+        return Finding(
+            "colour", Outcome.FAILED, f"the {sighting.area.role} is printed in another colour", sighting.area.corners
+        )
+    return Finding("colour", Outcome.PASSED, "the colours agree")
+
+
+def check_foil_colour(sighting: Sighting) -> Finding:
+    """Gold against silver. With no white to balance by, only a strong difference counts."""
+    core = sighting.pattern.core
+    ours, theirs = (
+        complex(_chroma(np.median(patch[core].reshape(-1, 3), axis=0)))
+        for patch in (sighting.pattern.patch, sighting.comparison.patch)
+    )
+    weaker, stronger = sorted((abs(ours), abs(theirs)))
+    turned = weaker > VIVID / 2 and abs(np.angle(theirs * np.conj(ours), deg=True)) > limits.HUE_DEGREES
+    if abs(ours - theirs) > 0.22 and (turned or weaker < 0.3 * stronger):
+        detail = f"the foil looks {_named(theirs)}, enrolled is {_named(ours)}"
+        return Finding("colour", Outcome.FAILED, detail, sighting.area.corners)
+    return Finding("colour", Outcome.PASSED, "the colours agree")
+
+
+def _chroma(colours: Array) -> Array:
+    """Hue as the angle and saturation as the length of a complex number."""
+    values = colours.astype(np.float32)
+    return np.asarray(values @ _HUE_AXES / (values.max(axis=-1) + 12))
+
+
+def _is_grey(picture: Picture) -> bool:
+    return bool((picture[..., 0] == picture[..., 1]).all() and (picture[..., 1] == picture[..., 2]).all())
+
+
+def _balanced(known: Picture, seen: Picture, usable: Array) -> tuple[Array, Array]:
+    """Both pictures' chroma, after making the reference's palest print or paper equally white in both."""
+    ours, theirs = known.astype(np.float32), seen.astype(np.float32)
+    paleness = np.minimum(ours.min(axis=2), 250) * usable
+    white = usable & (paleness >= np.quantile(paleness[usable], 0.8))
+    balanced = []
+    for colours in (ours, theirs):
+        lamp = np.median(colours[white], axis=0) + 1
+        # A lamp tints by only so much; beyond that the paper itself is coloured.
+        tint = np.clip(lamp / lamp.max(), 0.72, 1)
+        balanced.append(_chroma(colours / tint))
+    return balanced[0], balanced[1]
+
+
+def _patches(chroma: Array, usable: Array) -> list[Array]:
+    """The reference's connected patches of one vivid hue."""
+    sectors = np.round(np.angle(chroma) / (np.pi / 3)).astype(int) % 6
+    vivid = usable & (np.abs(chroma) > VIVID)
+    patches = []
+    for sector in np.unique(sectors[vivid]):
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((vivid & (sectors == sector)).astype(np.uint8))
+        patches += [labels == label for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 0.012 * chroma.size) + 1]
+    return patches
+
+
+def _differs(ours: Array, theirs: Array, patch: Array, to_photo: Array, hidden: bool) -> Finding:
+    left, top, width, height = cv2.boundingRect(patch.astype(np.uint8))
+    area = geometry.as_quad(geometry.project(to_photo, geometry.rectangle(width, height, left, top)))
+    known, seen = _named(ours[patch].mean()), _named(theirs[patch].mean())
+    if hidden:
+        return Finding("colour", Outcome.NOT_VISIBLE, f"glare covers the {known} part of the pack", area)
+    detail = (
+        f"colour is {seen}, enrolled is {known}"
+        if seen != known
+        else f"colour is another shade of {known} than enrolled"
+    )
+    return Finding("colour", Outcome.FAILED, detail, area)
+
+
+def _named(chroma: complex) -> str:
+    return "white or grey" if abs(chroma) < DULL else _HUE_NAMES[round(np.angle(chroma, deg=True) / 30) % 12]
+
+
+def _ink_chroma(patch: Picture, ink: Array, core: tuple[slice, slice]) -> complex:
+    """The tint of the step from ground to ink. Blur and the lamp's colour cancel out."""
+    colours = patch.astype(np.float32)
+    strokes = (colours - cv2.blur(colours, (11, 11)))[core].reshape(-1, 3)
+    step = ink.ravel() @ strokes / (np.quantile(colours[core].reshape(-1, 3), 0.9, axis=0) + 12)
+    return complex(step @ _HUE_AXES / max(float(np.abs(step).max()), 1e-6))

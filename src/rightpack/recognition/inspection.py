@@ -1,0 +1,109 @@
+"""What inspecting a pack against one reference offers, whatever the kind of pack."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+
+from rightpack.domain.catalogue import AreaRole
+from rightpack.domain.picture import Array, Picture
+from rightpack.domain.results import Finding, Outcome
+from rightpack.recognition import limits
+from rightpack.recognition.align import Placement
+from rightpack.recognition.lines import Sighting
+
+
+class Inspection(ABC):
+    """Comparing strokes is cheap and ranks the candidates. `findings` may need the reader, and is worked out on demand."""
+
+    def __init__(self, placement: Placement, picture: Picture) -> None:
+        self.placement = placement
+        self.face = placement.face
+        self.picture = picture
+
+    @property
+    @abstractmethod
+    def sightings(self) -> list[Sighting]:
+        """The best view of each identifying line."""
+
+    @property
+    @abstractmethod
+    def colour_findings(self) -> list[Finding]: ...
+
+    @abstractmethod
+    def _checks(self) -> Iterator[Finding]: ...
+
+    @property
+    def outline(self) -> Array:
+        return self.placement.outline
+
+    @property
+    def alignment(self) -> Array:
+        """From the reference photo to the picture, for showing the two side by side."""
+        return self.placement.to_picture
+
+    @property
+    def share_in_view(self) -> float:
+        return 1.0
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Up to the first that fails."""
+        findings = []
+        if problem := self.face.survey.problem:
+            findings.append(Finding("reference", Outcome.NOT_VISIBLE, f"the enrolled photo needs attention: {problem}"))
+        elif not any(area.role is AreaRole.NAME for area in self.face.survey.areas):
+            findings.append(Finding("reference", Outcome.NOT_VISIBLE, "the enrolled photo has no identifying print"))
+        for finding in self._checks():
+            findings.append(finding)
+            if finding.outcome is Outcome.FAILED:
+                break
+        return findings
+
+    @property
+    def all_findings(self) -> list[Finding]:
+        return list(self._checks())
+
+    @property
+    def name_likeness(self) -> float:
+        names = [each for each in self.sightings if AreaRole.NAME in self.face.roles_at(each.area)]
+        return max((each.comparison.likeness for each in names), default=0.0)
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.outcome is Outcome.PASSED for finding in self.findings)
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.outcome is Outcome.FAILED for finding in self.findings)
+
+    @property
+    def is_plain(self) -> bool:
+        """Every identifying line is the same without being read."""
+        return (
+            self.share_in_view == 1 and bool(self.sightings) and all(sighting.is_plain for sighting in self.sightings)
+        )
+
+    @cached_property
+    def likeness(self) -> float:
+        """Of the identifying print, by length of line."""
+        widths = [sighting.pattern.width for sighting in self.sightings]
+        total = sum(
+            max(0, sighting.comparison.likeness) * width for sighting, width in zip(self.sightings, widths, strict=True)
+        )
+        return self.share_in_view * total / sum(widths) if widths else 0.0
+
+    @cached_property
+    def score(self) -> float:
+        """0 to 1. Likeness tells artworks apart, and the mismatches tell one artwork's strengths apart."""
+        if not self.sightings:
+            return 0.0
+        flaws = [
+            min(1.0, s.comparison.mismatch) + 0.3 * min(1.0, max(s.beside.added_near, s.beside.added_far, 0))
+            for s in self.sightings
+        ]
+        score = self.likeness * (1 - 0.3 * sum(flaws) / len(flaws))
+        if self.likeness > limits.FOUND_LIKENESS and any(
+            each.outcome is Outcome.FAILED for each in self.colour_findings
+        ):
+            return 0.85 * score
+        return score

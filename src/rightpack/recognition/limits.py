@@ -1,0 +1,61 @@
+"""Every threshold that a verdict rests on, each with its reason.
+
+A line is compared at a box height of 24 pixels. Its *mismatch* is the worst stroke-sized difference from the
+reference, as a share of the strokes' own contrast.
+"""
+
+# Up to here a line is the same without being read.
+SAME_MISMATCH = 0.2
+# Blur hides small differences, so beyond this difference in blur (a variance, in square pixels) a line is read.
+SAME_BLUR_PX2 = 3.0
+# Up to here a line of words alone is the same: one changed letter gives more.
+SAME_WORDS_MISMATCH = 0.27
+# Up to here a letter that the reader is unsure of is let pass. A digit or a unit never is.
+UNSURE_LETTER_MISMATCH = 0.5
+# A line that reads the same must also look it, since the reader guesses half-hidden characters well.
+READ_MISMATCH = 0.8
+# Below this correlation a line is not where it should be.
+FOUND_LIKENESS = 0.45
+# A line that correlates this well is the same artwork but for a glyph or two.
+CLOSE_LIKENESS = 0.75
+# Print paler than this share of the line's usual contrast is washed out.
+MIN_CONTRAST = 0.3
+# Ink beside a line, as a share of the line's contrast, that may be a suffix or the edge of a cover.
+BESIDE_INK = 0.3
+# Print elsewhere that need not be seen is read only if it differs by this much.
+OTHER_MISMATCH = 0.55
+# No more such lines, and no more patches of added ink, are read for one pack. If more are left, it is referred.
+MAX_EXTRA_READINGS = 10
+
+# Makers step their colour codes by far more than this, and lamps shift a hue by less.
+HUE_DEGREES = 32.0
+# A patch of colour agrees if this share of it does; the rest may be glare, a sticker or a finger.
+AGREEING_SHARE = 0.3
+# New colour on more of the face than this is no price sticker.
+ADDED_COLOUR_SHARE = 0.14
+
+# Die-cutting, the pack's height above the belt and the outline's own error stay within this.
+SIZE_SHARE, SIZE_MM = 0.04, 1.5
+
+# Fewer keypoints than this agree by chance.
+MIN_INLIERS = 8
+# From this many keypoints, or this likeness of the identifying print, a pack resembles a reference and is no stranger.
+RESEMBLING_INLIERS = 20
+RESEMBLING_LIKENESS = 0.55
+# Layouts that agree less are different artworks; those within CLOSE_LAYOUT of the best may be its other strengths.
+LAYOUT_SCORE, CLOSE_LAYOUT = 0.55, 0.2
+# A pack found by its layout is searched for again by keypoints unless its print is this alike.
+LAYOUT_LIKENESS = 0.8
+# Candidates whose score is this close to the best one's are read too.
+CLOSE_SCORE = 0.08
+# A shortlisted reference that stands this close to the best must be ruled out before anything is confirmed.
+RIVAL_STANDING = 0.6
+# Where one reference is plainly the same, a line with this mismatch rules another out without being read.
+PLAINLY_OTHER_MISMATCH = 0.6
+# Two references whose names correlate this well could be taken for one another.
+LOOKALIKE_LIKENESS = 0.65
+
+# A repeat on foil that differs this much from the reference is read, in case it belongs to another sheet.
+ODD_REPEAT_MISMATCH = 0.45
+# A sheet that lacks one pocket, or has a second sheet under it, is outside these.
+WHOLE_FILL, WHOLE_SIDE_SHARE = 0.965, 0.04

@@ -1,0 +1,84 @@
+"""From a picture to a verdict for each pack in it."""
+
+import threading
+from pathlib import Path
+
+import numpy as np
+
+from rightpack.codes.read import read_codes
+from rightpack.domain.catalogue import Calibration, Catalogue
+from rightpack.domain.codes import Code
+from rightpack.domain.picture import Picture
+from rightpack.domain.results import Pack, Recognition, Verdict
+from rightpack.imaging import geometry
+from rightpack.recognition import reader
+from rightpack.recognition.barcodes import weigh_codes
+from rightpack.recognition.decide import decide
+from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
+from rightpack.recognition.search import Search
+from rightpack.recognition.shelf import Shelf
+from rightpack.recognition.stopwatch import Stopwatch
+
+
+class PrintRecogniser:
+    """Confirms a pack only by proof that its identifying print was seen and is the same. Thread-safe."""
+
+    def __init__(self, catalogue: Catalogue, cache_dir: Path, calibration: Calibration | None = None) -> None:
+        self._shelf = Shelf(catalogue, cache_dir)
+        self.calibration = calibration
+        self._lock = threading.Lock()
+
+    def recognise(self, picture: Picture) -> Recognition:
+        stopwatch = Stopwatch()
+        with self._lock:
+            with stopwatch.stage("catalogue"):
+                self._shelf.catch_up()
+            sighted = Search(picture, self._shelf, stopwatch).run()
+            with stopwatch.stage("inspect"):
+                packs = [decide(each, picture, self._shelf, self.calibration) for each in sighted]
+            with stopwatch.stage("codes"):
+                packs = self._with_printed_codes(packs, picture)
+        return Recognition(tuple(packs), dict(stopwatch.stage_ms))
+
+    def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack:
+        """Attaches a scanner's code to a pack or, with no pack, judges the code alone."""
+        pack = pack or Pack(Verdict.UNKNOWN, None, code.problem or "no enrolled product has this code", (), ())
+        with self._lock:
+            self._shelf.catch_up()
+            return weigh_codes(pack, [*pack.codes, code], picture, self._shelf)
+
+    def lookalikes(self) -> list[LookalikeGroup]:
+        with self._lock:
+            self._shelf.catch_up()
+            return find_lookalikes(self._shelf)
+
+    def refresh(self) -> None:
+        """Catches up with the catalogue and saves the index, so that the next start is quick."""
+        with self._lock:
+            self._shelf.catch_up()
+            self._shelf.save()
+
+    def warm_up(self) -> None:
+        """Loads now what the first doubtful pack would wait for."""
+        self.refresh()
+        reader.load_models()
+
+    def _with_printed_codes(self, packs: list[Pack], picture: Picture) -> list[Pack]:
+        if not packs:  # a close-up of a code shows no outline
+            frame = geometry.as_quad(geometry.frame_of(picture))
+            codes = read_codes(picture, frame)
+            unknown = Pack(Verdict.UNKNOWN, None, "no enrolled product has this code", (), frame)
+            return [weigh_codes(unknown, codes, picture, self._shelf)] if codes else []
+        outlines = [geometry.clockwise(np.array(pack.outline, np.float32)) for pack in packs]
+
+        def owners(code: Code) -> int:
+            return (
+                sum(bool(geometry.inside(each, np.array([code.centre]))[0]) for each in outlines) if code.centre else 1
+            )
+
+        weighed = []
+        for pack in packs:
+            # Where outlines overlap, a code may be either pack's, and must confirm neither.
+            codes = [code for code in read_codes(picture, pack.outline) if owners(code) < 2]
+            weighed.append(weigh_codes(pack, codes, picture, self._shelf) if codes else pack)
+        return weighed

@@ -1,0 +1,93 @@
+"""Finds the repeats of a line on foil and folds them into one.
+
+Pockets, knurling, glare and rubber bands fall differently on each repeat, so their median shows the print alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition import compare
+from rightpack.recognition.compare import Pattern
+
+MAX_REPEATS = 9
+MAX_VIEW_PIXELS = 600_000
+MIN_TO_FOLD = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    to_picture: Array  # from the pattern's patch
+    likeness: float
+    on_sheet: Array  # for each column of the patch
+
+
+def find_repeats(
+    pattern: Pattern, picture: Picture, to_picture: Array, sheet: Array, min_likeness: float
+) -> list[Repeat]:
+    """Best first. `to_picture` gives the print's scale and direction; a repeat needs room for a character on each side."""
+    sheet_in_patch = geometry.project(np.linalg.inv(to_picture), sheet)
+    (left, top), (width, height) = sheet_in_patch.min(axis=0), np.ceil(np.ptp(sheet_in_patch, axis=0) / 2).astype(int)
+    rows, columns = pattern.core
+    template = _half(pattern.ink[rows, columns.start : columns.stop - (columns.stop - columns.start) % 2])
+    if width * height > MAX_VIEW_PIXELS or width <= template.shape[1] + 2 or height <= template.shape[0] + 2:
+        return []
+    view = geometry.cut(picture, to_picture @ geometry.shift(left, top) @ geometry.zoom(2), width, height)
+    scores = cv2.matchTemplate(pattern.ink_of(view, half_size=True), template, cv2.TM_CCOEFF_NORMED)
+    peaks = (scores >= cv2.dilate(scores, np.ones((11, 21), np.uint8))) & (scores > min_likeness)
+    ys, xs = (index + 1 for index in np.nonzero(peaks[1:-1, 1:-1]))
+    middle = np.column_stack([np.arange(pattern.width), np.full(pattern.width, pattern.height / 2)])
+    room = geometry.grown(pattern.box(compare.NEAR * 0.8), 0, -3)
+    repeats: list[Repeat] = []
+    for at in np.argsort(-scores[ys, xs], kind="stable"):
+        x, y = xs[at], ys[at]
+        offset = np.array([
+            left + 2 * (x + _vertex(scores[y, x - 1 : x + 2])) - columns.start,
+            top + 2 * (y + _vertex(scores[y - 1 : y + 2, x])) - rows.start,
+        ])  # fmt: skip
+        if repeats and scores[y, x] < 0.7 * repeats[0].likeness:
+            break
+        if geometry.inside(sheet_in_patch, room + offset).all():
+            on_sheet = geometry.inside(sheet_in_patch, middle + offset - (3, 0)) & geometry.inside(
+                sheet_in_patch, middle + offset + (3, 0)
+            )
+            repeats.append(Repeat(to_picture @ geometry.shift(*offset), float(scores[y, x]), on_sheet))
+        if len(repeats) == MAX_REPEATS:
+            break
+    return repeats
+
+
+def fold(pattern: Pattern, picture: Picture, repeats: Sequence[Repeat]) -> Picture:
+    """The median of the repeats. Where none lies on the sheet, the pattern's own pixels stand, and prove nothing."""
+    level = cv2.mean(pattern.patch[pattern.core])[:3]
+    layers = []
+    for repeat in repeats:
+        patch = geometry.cut(picture, repeat.to_picture, pattern.width, pattern.height)
+        layers.append(patch)
+    brightness = np.array([cv2.mean(layer[pattern.core])[:3] for layer in layers]) + 1
+    usual = np.median(brightness, axis=0)
+    for position, repeat in enumerate(repeats):
+        layers[position] = cv2.convertScaleAbs(layers[position], alpha=usual.sum() / brightness[position].sum())
+        layers[position][:, ~repeat.on_sheet] = 255
+    for sweep in range(len(layers)):  # odd-even sort, a whole patch at a time
+        for at in range(sweep % 2, len(layers) - 1, 2):
+            layers[at], layers[at + 1] = cv2.min(layers[at], layers[at + 1]), cv2.max(layers[at], layers[at + 1])
+    counts = np.sum([repeat.on_sheet for repeat in repeats], axis=0)
+    folded = np.clip(pattern.patch * (usual / (np.array(level) + 1)).astype(np.float32), 0, 255).astype(np.uint8)
+    for count in np.unique(counts[counts > 0]):
+        middle = cv2.addWeighted(layers[(count - 1) // 2], 0.5, layers[count // 2], 0.5, 0)
+        folded[:, counts == count] = middle[:, counts == count]
+    return folded
+
+
+def _half(plane: Array) -> Array:
+    return cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2), interpolation=cv2.INTER_AREA)
+
+
+def _vertex(three: Array) -> float:
+    curve = float(three[0] - 2 * three[1] + three[2])
+    return float(three[0] - three[2]) / (2 * curve) if curve < 0 else 0.0

@@ -1,0 +1,244 @@
+"""Finds every pack in a picture and the references that it resembles.
+
+There are two ways in. A pack that lies alone on a plain background is cut out and looked up by its layout. Anything
+else goes by keypoints, and what they leave unexplained is searched for print.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition import align, keypoints, limits, strangers
+from rightpack.recognition.align import Placement
+from rightpack.recognition.decide import Sighted, inspect, until_proven
+from rightpack.recognition.features import layout_of
+from rightpack.recognition.inspection import Inspection
+from rightpack.recognition.keypoints import Keypoints
+from rightpack.recognition.locate import Cutout, find_cutouts, stand_alone
+from rightpack.recognition.regions import Clutter
+from rightpack.recognition.sheets import region_at, sheet_outline
+from rightpack.recognition.shelf import Shelf
+from rightpack.recognition.stopwatch import Stopwatch
+
+MAX_PACKS = 40
+SHORTLIST = 8
+PACK_VIEW_PX = 280  # the side of a square with the area of the view in which keypoints are sought
+SCENE_VIEW_PX = 480
+
+
+class Search:
+    def __init__(self, picture: Picture, shelf: Shelf, stopwatch: Stopwatch) -> None:
+        self._picture = picture
+        self._shelf = shelf
+        self._stopwatch = stopwatch
+        self._found: list[Sighted] = []
+
+    def run(self) -> list[Sighted]:
+        with self._stopwatch.stage("locate"):
+            cutouts = find_cutouts(self._picture) or []
+            alone = bool(cutouts) and all(each.is_rectangle for each in cutouts) and stand_alone(self._picture, cutouts)
+        if not alone:
+            self._search_scene(cutouts)
+            return self._found
+        for cutout in cutouts:
+            self._search_cutout(cutout)
+        unexplained = [each for each in cutouts if self._explained_share(each.corners) < 0.8]
+        if unexplained:
+            self._search_leftovers(Clutter(self._picture), cutouts)
+        return self._found
+
+    def _search_cutout(self, cutout: Cutout) -> None:
+        by_layout = None if cutout.cut_off else self._by_layout(cutout)
+        if by_layout and by_layout.inspections[0].likeness > limits.LAYOUT_LIKENESS:
+            self._found.append(by_layout)
+        else:
+            self._by_keypoints(self._keypoints_in(cutout.corners, PACK_VIEW_PX), [cutout])
+
+    def _search_scene(self, cutouts: Sequence[Cutout]) -> None:
+        with self._stopwatch.stage("locate"):
+            clutter = Clutter(self._picture)
+            regions = clutter.regions([])
+        busy = [each.corners for each in regions if clutter.edge_share(each.corners) > 0.02]
+        if busy:
+            bounds = geometry.bounds_along(np.concatenate(busy), 0)
+            self._by_keypoints(
+                self._keypoints_in(bounds, SCENE_VIEW_PX), [*(each for each in cutouts if each.is_rectangle), *regions]
+            )
+        self._search_leftovers(clutter, cutouts)
+
+    def _search_leftovers(self, clutter: Clutter, cutouts: Sequence[Cutout]) -> None:
+        """No pack is dropped: whatever is left and has print, or has the plain shape of a pack, is reported."""
+        visited: list[Array] = []
+        while len(visited) < MAX_PACKS:
+            regions = clutter.regions([*visited, *(_with_sides(each.outline) for each in self._found)])
+            if not regions:
+                break
+            region = regions[0]
+            visited.append(region.contour)
+            if clutter.edge_share(region.corners) > 0.02:
+                self._search_leftover(region, cutouts)
+            if self._explained_share(region.corners) < 0.2 and strangers.is_blank_pack(self._picture, region, cutouts):
+                self._found.append(Sighted(region.corners, (), printed=False))
+
+    def _search_leftover(self, region: Cutout, cutouts: Sequence[Cutout]) -> None:
+        with self._stopwatch.stage("locate"):
+            lines = strangers.print_in(
+                self._picture, region.corners, [_with_sides(each.outline) for each in self._found]
+            )
+        if not lines:
+            return
+        region = strangers.extent(self._picture, region, lines, cutouts, alone=not self._found)
+        seen = self._keypoints_in(region.corners, 1.4 * PACK_VIEW_PX)
+        if self._by_keypoints(seen, [region]):
+            return
+        placements = strangers.place_by_name(self._picture, lines, self._shelf)
+        shortlist = self._shortlist(seen)
+        named = self._sighted(
+            until_proven(self._inspect(each, [region]) for each in placements), shortlist, [region], by_name=True
+        )
+        self._found.append(named or Sighted(region.corners, (), shortlist))
+
+    def _by_layout(self, cutout: Cutout) -> Sighted | None:
+        with self._stopwatch.stage("shortlist"):
+            width, height = geometry.sides(cutout.corners)
+            poses = [cutout.corners, np.roll(cutout.corners, -1, axis=0)][: 1 + (width < 1.06 * height)]
+            matches = sorted(
+                (
+                    (score, reference_id, np.roll(corners, 2 * turned, axis=0))
+                    for corners in poses
+                    for reference_id, turned, score in self._shelf.index.by_layout(
+                        layout_of(self._picture, corners), width / height, SHORTLIST
+                    )
+                ),
+                key=lambda match: -match[0],
+            )[:SHORTLIST]
+        if not matches or matches[0][0] < limits.LAYOUT_SCORE:
+            return None
+
+        def inspections() -> Iterator[Inspection]:
+            for score, reference_id, corners in matches:
+                if score > matches[0][0] - limits.CLOSE_LAYOUT:
+                    face = self._shelf.face(reference_id)
+                    matrix = geometry.onto(corners, 1, 1) @ np.linalg.inv(
+                        geometry.onto(geometry.clockwise(face.outline), 1, 1)
+                    )
+                    yield inspect(Placement(face, matrix, score, corners), self._picture, corners)
+
+        with self._stopwatch.stage("inspect"):
+            tried = until_proven(inspections())
+        # Layouts of one maker are all close, so their standing falls off steeply.
+        shortlist = [(reference_id, max(0.0, score / matches[0][0]) ** 6) for score, reference_id, _ in matches]
+        return Sighted(cutout.corners, tried, shortlist, cutout)
+
+    def _by_keypoints(self, seen: Keypoints, regions: Sequence[Cutout]) -> bool:
+        """Takes packs out of the keypoints one after another. True if there was any."""
+        before = len(self._found)
+        for sighted in self._found:
+            seen = seen.select(~geometry.inside(sighted.outline, seen.points))
+        misses = 0
+        while len(self._found) < MAX_PACKS and len(seen) >= 2 * limits.MIN_INLIERS and misses < 2:
+            shortlist = self._shortlist(seen)
+            with self._stopwatch.stage("align"):
+                placements = self._place([each for each, standing in shortlist if standing > 0.2], seen)
+            if not placements:
+                break
+            lead = placements[0]
+            with self._stopwatch.stage("inspect"):
+                found = self._sighted(until_proven(self._contenders(placements, seen, regions)), shortlist, regions)
+            if found and not self._is_side_of_another(found):
+                self._found.append(found)
+                taken = geometry.inside(geometry.grown(found.outline, 6, 6), seen.points)
+            else:
+                misses += 1
+                taken = np.zeros(len(seen), bool)
+            seen = seen.select(
+                ~(
+                    taken
+                    | geometry.inside(
+                        geometry.grown(geometry.bounds_along(lead.points, geometry.heading(lead.outline)), 3, 3),
+                        seen.points,
+                    )
+                )
+            )
+        return len(self._found) > before
+
+    def _keypoints_in(self, region: Array, view_px: float) -> Keypoints:
+        with self._stopwatch.stage("keypoints"):
+            return keypoints.keypoints_in(self._picture, region, view_px)
+
+    def _shortlist(self, seen: Keypoints) -> list[tuple[int, float]]:
+        with self._stopwatch.stage("shortlist"):
+            votes = self._shelf.index.by_keypoints(seen.codes, SHORTLIST)
+            return [(reference_id, count / votes[0][1]) for reference_id, count in votes]
+
+    def _place(self, reference_ids: Sequence[int], seen: Keypoints) -> list[Placement]:
+        """Best supported first."""
+        faces = map(self._shelf.face, reference_ids)
+        placements = (align.place(face, seen, 4 if face.survey.kind is Kind.BLISTER else 2) for face in faces)
+        return sorted(filter(None, placements), key=lambda each: -each.support)
+
+    def _contenders(
+        self, placements: Sequence[Placement], seen: Keypoints, regions: Sequence[Cutout]
+    ) -> Iterator[Inspection]:
+        """The references that claim the same place as the best one, then its namesakes that the votes missed."""
+        lead = placements[0]
+        where = geometry.grown(self._extent(lead, regions), 8, 8)
+        placed = {each.face.reference.id for each in placements if geometry.inside(where, each.points).mean() > 0.6} | {
+            lead.face.reference.id
+        }
+        for placement in placements:
+            if placement.face.reference.id in placed and placement.support > 0.35 * lead.support:
+                yield self._inspect(placement, regions)
+        missed = [each for each in self._shelf.index.namesakes(lead.face.reference.id) if each not in placed]
+        for placement in self._place(missed[: 2 * SHORTLIST], seen.select(geometry.inside(where, seen.points))):
+            if placement.support > 0.35 * lead.support:
+                yield self._inspect(placement, regions)
+
+    def _extent(self, placement: Placement, regions: Sequence[Cutout]) -> Array:
+        return sheet_outline(placement, regions) if placement.face.survey.kind is Kind.BLISTER else placement.outline
+
+    def _inspect(self, placement: Placement, regions: Sequence[Cutout]) -> Inspection:
+        if placement.face.survey.kind is Kind.CARTON:
+            placement = align.refine(placement, self._picture)
+        return inspect(placement, self._picture, self._extent(placement, regions))
+
+    def _sighted(
+        self,
+        tried: Sequence[Inspection],
+        shortlist: Sequence[tuple[int, float]],
+        regions: Sequence[Cutout],
+        by_name: bool = False,
+    ) -> Sighted | None:
+        if not tried or not (
+            by_name
+            or tried[0].likeness > limits.RESEMBLING_LIKENESS
+            or tried[0].placement.support >= limits.RESEMBLING_INLIERS
+        ):
+            return None
+        best = tried[0]
+        region = region_at(best.placement, regions)
+        if region and (
+            by_name or (region.is_rectangle and 0.8 < geometry.area(region.corners) / geometry.area(best.outline) < 1.3)
+        ):
+            return Sighted(region.corners, tried, shortlist, region)
+        return Sighted(best.outline, tried, shortlist)
+
+    def _is_side_of_another(self, sighted: Sighted) -> bool:
+        """A carton's side repeats its name, and keypoints take that for a second pack."""
+        best = sighted.inspections[0]
+        return any(
+            geometry.inside(_with_sides(other.outline), best.placement.points).mean() > 0.8 and not best.passed
+            for other in self._found
+        )
+
+    def _explained_share(self, polygon: Array) -> float:
+        return sum(geometry.shared_area(polygon, each.outline) for each in self._found) / max(geometry.area(polygon), 1)
+
+
+def _with_sides(outline: Array) -> Array:
+    """A face with room for the sides of its carton, which a camera at a slant sees too."""
+    margin = 0.3 * min(geometry.sides(outline))
+    return geometry.grown(outline, margin, margin)

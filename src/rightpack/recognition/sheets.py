@@ -1,0 +1,51 @@
+"""A blister's own outline. Its print is out of register with its edges, so the reference's outline will not do."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array
+from rightpack.imaging import geometry
+from rightpack.recognition.align import Placement
+from rightpack.recognition.locate import Cutout
+
+CELLS_ALONG = 48
+
+
+def sheet_outline(placement: Placement, regions: Sequence[Cutout]) -> Array:
+    expected = placement.outline
+    region = region_at(placement, regions)
+    if region is None:
+        return expected
+    width, height = geometry.sides(expected)
+    corners = geometry.facing(region.corners, geometry.heading(expected))
+    across = geometry.sides(geometry.bounds_along(region.corners, geometry.heading(expected)))
+    if across[0] < 1.25 * width and across[1] < 1.25 * height:
+        # A region that misses much of the matched print is only the busiest part of the sheet.
+        return corners if geometry.inside(geometry.grown(corners, 4, 4), placement.points).mean() > 0.85 else expected
+    return _slide_into(placement, region)
+
+
+def region_at(placement: Placement, regions: Sequence[Cutout]) -> Cutout | None:
+    x, y = np.median(placement.points, axis=0).tolist()
+    return next((region for region in regions if cv2.pointPolygonTest(region.contour, (x, y), False) >= 0), None)
+
+
+def _slide_into(placement: Placement, pile: Cutout) -> Array:
+    """Where in a pile a sheet of the reference's size covers the most matched print and the least background."""
+    expected = placement.outline
+    width, height = geometry.sides(expected)
+    columns, rows = CELLS_ALONG, max(4, round(CELLS_ALONG * height / width))
+    to_picture = geometry.onto(expected, columns, rows) @ geometry.shift(-columns, -rows)
+    to_grid = np.linalg.inv(to_picture)
+    worth = np.full((3 * rows, 3 * columns), -3, np.float32)
+    cv2.fillPoly(worth, [np.round(geometry.project(to_grid, pile.contour)).astype(np.int32)], (0,))
+    xs, ys = (
+        np.clip(np.round(geometry.project(to_grid, placement.points)), 0, (3 * columns - 1, 3 * rows - 1)).astype(int).T
+    )
+    np.add.at(worth, (ys, xs), 0.5 * rows * columns / len(xs))
+    totals = cv2.matchTemplate(worth, np.ones((rows, columns), np.float32), cv2.TM_CCORR)
+    down, along = np.indices(totals.shape)
+    left, top = cv2.minMaxLoc(totals - 0.5 * np.hypot(along - columns, down - rows).astype(np.float32))[3]
+    return geometry.project(to_picture, geometry.rectangle(columns, rows, left, top))
