@@ -20,7 +20,8 @@ from rightpack.store.soundness import database_faults
 from rightpack.store.store import Store
 from rightpack.store.verify import verify_chain
 from tests.catalogues import add_product, noise_photo
-from tests.stations import GTIN, labels_in, open_order, plain_station, scan, write_list
+from tests.scans import GTIN, labels_in, open_order, scan
+from tests.stations import plain_station, write_list
 
 PRODUCTS, FACES = 20, 3
 LONGEST_DELAY_S = 0.05

@@ -21,7 +21,7 @@ from rightpack.store.store import Store
 from rightpack.store.tables import photos
 from rightpack.store.verify import verify_chain
 from tests.catalogues import add_product
-from tests.stations import GTIN, open_order, scan
+from tests.scans import GTIN, open_order, scan
 
 SCANS_PER_STATION_AND_ORDER = 5
 RETRY_EVERY = 100

@@ -1,25 +1,17 @@
 """A station with no real recognition: it knows a picture only if the very same one is enrolled."""
 
 import csv
-from dataclasses import replace
-from datetime import date
 from functools import partial
 
 import numpy as np
 
-from rightpack import Person, Station
+from rightpack import Station
 from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
-from rightpack.domain.codes import Code, ProductCode
-from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Recognition, Verdict
+from rightpack.domain.results import Candidate, Pack, Recognition, Verdict
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import decode_picture
-from rightpack.station.checks import Checks
-from rightpack.station.orders import Orders
 from rightpack.store.catalogue_changes import SurveyedPhoto
-from tests.catalogues import OUTLINE, PHARMACIST, noise_photo, noise_picture
-
-OPERATOR = Person("operator")
-GTIN = "4006381333931"
+from tests.catalogues import OUTLINE, noise_photo
 
 
 def examine_plainly(job):
@@ -76,25 +68,3 @@ def write_list(folder, rows, header=("product_id", "name", "image")):
     with (folder / "catalog.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *rows])
     return folder / "catalog.csv"
-
-
-def open_order(store, order_id, packs, product_id="A"):
-    order = f"order_id,product_id,quantity\n{order_id},{product_id},{packs}\n"
-    (result,) = Orders(store).import_bytes(order.encode(), "order.csv", PHARMACIST)
-    assert result.cause is None, result.cause
-
-
-def scan(checks, order_id, reference, label, picture=None):
-    """A confirmed pack on the belt. `label` is its serial and idempotency key, which `labels_in` reads back."""
-    code = Code("DataMatrix", "", (ProductCode("gtin", reference.gtin),), "L1", date(2099, 1, 1), label)
-    candidates = (Candidate(reference.product_id, 1.0, reference.id),)
-    findings = tuple(
-        Finding(each, Outcome.PASSED, f"{each} matches", OUTLINE) for each in ("name", "strength", "print")
-    )
-    pack = Pack(Verdict.CONFIRMED, reference.product_id, label, candidates, OUTLINE, reference.kind)
-    pack = replace(pack, codes=(code,), findings=findings)
-    return checks.add_tracked(order_id, pack, noise_picture(label) if picture is None else picture, OPERATOR, key=label)
-
-
-def labels_in(store, order_id):
-    return [seen.pack.reason for seen in Checks(store).view(order_id).packs]

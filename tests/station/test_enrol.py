@@ -208,15 +208,25 @@ def test_an_operator_may_not_change_the_catalogue(station, tmp_path):
             step()
 
 
-def test_worker_processes_need_no_main_guard_in_the_users_script(tmp_path):
-    catalogue = write_list(tmp_path, [(f"P{number}", "Product", f"{number}.jpg") for number in range(20)])
-    script = tmp_path / "script.py"
+def run_users_script(folder, options):
+    """Returns only when every process that holds its output has ended."""
+    catalogue = write_list(folder, [(f"P{number}", "Product", f"{number}.jpg") for number in range(20)])
+    script = folder / "script.py"
     script.write_text(
-        f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})\n"
+        f"import os, sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})\n"
         "from rightpack.store.store import Store\n"
         "from tests.stations import plain_station\n"
-        f"station = plain_station(Store({str(tmp_path / 'store')!r}, create=True))\n"
-        f"print(station.enroll({str(catalogue)!r}, workers=2).added)\n"
+        f"station = plain_station(Store({str(folder / 'store')!r}, create=True))\n"
+        f"print(station.enroll({str(catalogue)!r}, workers=2, {options}).added)\n"
     )
-    ran = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    return subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+
+
+def test_worker_processes_need_no_main_guard_in_the_users_script(tmp_path):
+    ran = run_users_script(tmp_path, "")
     assert (ran.stdout, ran.stderr) == ("20\n", "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX processes")
+def test_worker_processes_end_when_their_enrolment_dies(tmp_path):
+    assert run_users_script(tmp_path, "progress=lambda done, _: done and os._exit(9)").returncode == 9

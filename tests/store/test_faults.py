@@ -19,7 +19,8 @@ from rightpack.store.store import Store
 from rightpack.store.verify import verify_chain
 from tests.catalogues import PHARMACIST, add_product
 from tests.postgresql import own_server
-from tests.stations import GTIN, labels_in, open_order, plain_station, scan, write_list
+from tests.scans import GTIN, labels_in, open_order, scan
+from tests.stations import plain_station, write_list
 
 CHECKOUT = Path(__file__).parents[2]
 NOBODY = 65534

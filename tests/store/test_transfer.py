@@ -11,7 +11,7 @@ from rightpack.store.store import Store
 from rightpack.store.tables import photos, state
 from rightpack.store.verify import verify_chain
 from tests.catalogues import add_product
-from tests.stations import GTIN, OPERATOR, labels_in, open_order, scan
+from tests.scans import GTIN, OPERATOR, labels_in, open_order, scan
 
 
 @pytest.fixture

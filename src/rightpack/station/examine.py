@@ -1,5 +1,9 @@
 """The slow part of enrolment: finding a photo's pack, print and features, on every core."""
 
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,7 +16,6 @@ from rightpack.store.catalogue_changes import SurveyedPhoto, survey_sha256
 
 MAX_WORKERS = 8  # each holds its own copy of the reader's models
 _FEW_PHOTOS = 6  # so few are done before worker processes would have started
-_WORKER_IDLE_S = 20  # also ends the workers of an enrolment that was killed
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +70,7 @@ def worker_pool(workers: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
     one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    processes = ProcessPoolExecutor(workers, initializer=_start_worker, timeout=_WORKER_IDLE_S, env=one_thread)
+    processes = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread)
     try:
         yield processes
     except BaseException:
@@ -76,10 +79,17 @@ def worker_pool(workers: int) -> Iterator[Executor]:
     processes.shutdown()
 
 
-def _start_worker() -> None:
-    import signal
-
+def _start_worker(parent_pid: int) -> None:
     from rightpack.recognition.threads import use_one_thread
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
+    if os.name == "posix":  # elsewhere a launcher may stand between parent and worker
+        threading.Thread(target=_end_with_parent, args=(parent_pid,), daemon=True).start()
     use_one_thread()
+
+
+def _end_with_parent(parent_pid: int) -> None:
+    """The workers of a killed enrolment would wait for ever to hand in their results."""
+    while os.getppid() == parent_pid:
+        time.sleep(0.5)
+    os._exit(1)

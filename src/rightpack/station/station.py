@@ -31,6 +31,7 @@ Image = Path | str | bytes | Picture
 """A file's path, a file's content, or RGB pixels."""
 
 _BEST_JPEG_QUALITY = 98
+_FEW_ROWS = 6
 
 
 class Station:
@@ -96,7 +97,7 @@ class Station:
         listed = read_catalogue_list(Path(catalogue_list), confined)
         enrolment = Enrolment(self.store, _or_local(by), self.calibration, keep_unlisted, resurvey, self._examine)
         report = enrolment.of_list(listed, progress, workers)
-        self.recogniser.refresh()
+        self._refresh_cache(sum(map(len, listed.products)))
         return report
 
     def enroll_photo(
@@ -117,8 +118,13 @@ class Station:
         source = Path(image) if isinstance(image, str) else image
         listed = listing(product_id, name, source, kind, gtin, codes, units_per_pack)
         reference = Enrolment(self.store, _or_local(by), self.calibration, examine=self._examine).of_one(listed)
-        self.recogniser.refresh()
+        self._refresh_cache(1)
         return reference
+
+    def _refresh_cache(self, rows: int) -> None:
+        """A recogniser catches up with a few rows by itself, sooner than a large cache is read and written."""
+        if rows > _FEW_ROWS or not self.store.cache_dir.exists():
+            self.recogniser.refresh()
 
     def products(self, search: str = "", include_retired: bool = False) -> list[Product]:
         return products.list_products(self.store, search, include_retired)

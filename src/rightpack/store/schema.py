@@ -15,6 +15,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 TABLE_MODULES = [
     "tables",
     "order_tables",
+    "account_tables",
 ]
 
 
