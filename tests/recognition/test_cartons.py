@@ -93,9 +93,12 @@ def test_a_strength_that_cannot_be_seen_is_referred(stocked, case):
     )
 
 
-@pytest.mark.parametrize("role", [AreaRole.NAME, AreaRole.DETAIL])
-def test_a_covered_name_or_count_is_not_confirmed(stocked, role):
-    assert confirmed_ids(stocked, sim.photograph([sim.Placed(sim.with_cover(sim.face_of(TABLETS), role))])) == []
+@pytest.mark.parametrize("text", [TABLETS.brand, TABLETS.contents, TABLETS.maker])
+def test_a_covered_name_count_or_maker_is_not_confirmed(stocked, text):
+    face = sim.face_of(TABLETS)
+    (line,) = (each for each in face.lines if each.text == text)
+    covered = sim.with_cover(replace(face, lines=(line,)), line.role)
+    assert confirmed_ids(stocked, sim.photograph([sim.Placed(covered)])) == []
 
 
 def test_an_unreadable_strength_is_not_confirmed(stocked):
