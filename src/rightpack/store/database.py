@@ -112,6 +112,8 @@ def postgresql_database(location: str) -> Database:
         url = sa.make_url(location)
     except (sa.exc.ArgumentError, ValueError):
         raise InputError("the store's URL is malformed: write postgresql://USER@HOST:PORT/DATABASE") from None
+    if "@" in f"{url.host}{url.database}":  # the rest of a password, which messages would show
+        raise InputError("the store's URL has more than one @: write an @ in the password as %40")
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise InputError(f"a store is a folder or a postgresql:// URL, not a {url.drivername}:// URL")
     try:

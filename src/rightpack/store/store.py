@@ -23,7 +23,8 @@ class Store:
         """`location` is a folder or a postgresql:// URL. An older format is upgraded, a newer one refused."""
         if not str(location).strip():
             raise InputError("the store's location is empty: give a folder or a postgresql:// URL")
-        self.folder = None if "://" in str(location) else Path(location).expanduser()
+        is_url = "://" in str(location) or str(location).startswith(("postgresql:", "postgres:"))
+        self.folder = None if is_url else Path(location).expanduser()
         self.database = _in_folder(self.folder, create) if self.folder else postgresql_database(str(location))
         self.catalogue = StoredCatalogue(self.database)
         try:
