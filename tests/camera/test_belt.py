@@ -53,10 +53,16 @@ def test_the_texture_of_the_belt_may_move():
     assert watch(belt(BOXES, start=100, surface=lambda travel: np.roll(texture, travel, axis=1))).names == NAMES
 
 
-def test_frames_may_be_lost_or_repeated():
+@pytest.mark.parametrize(("step", "spacing"), [(12, 150), (16, 62)])
+def test_frames_may_be_lost_or_repeated(step, spacing):
     rng = random.Random(3)
-    film = [picture for picture in belt(BOXES * 3) for _ in range(rng.choice((0, 1, 1, 1, 2)))]
-    assert watch(film).names == NAMES * 3
+    film = [picture for picture in belt(BOXES * 2, step, spacing) for _ in range(rng.choice((0, 1, 1, 1, 2)))]
+    assert watch(film).names == NAMES * 2
+
+
+def test_a_short_halt_while_a_pack_leaves_does_not_confuse_it_with_the_next():
+    film = belt([Box("A", width=70), Box("A", width=36), Box("A", width=78)], 25, 64, start=-3, halt=(272, 0.12))
+    assert watch(film).names == ["A", "A", "A"]
 
 
 def test_packs_side_by_side_are_both_reported():

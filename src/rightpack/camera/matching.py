@@ -9,6 +9,7 @@ from rightpack.camera.track import Track
 from rightpack.domain.picture import Array
 
 _LINK_SHARE = 0.25  # of the smaller of the two
+_MOST_STEPS = 3.3  # two frames in a row may be lost
 _LEAP_SHARE = 0.4  # of the view: the most that a pack may move between two frames
 
 
@@ -20,10 +21,10 @@ def link(tracks: Sequence[Track], blobs: Sequence[Blob], time_s: float, belt_ste
     areas = np.array([blob.area for blob in blobs])
     for row, track in enumerate(tracks):
         best_fit = 0.0
-        for shift, likelihood in _moves(track, time_s, belt_step):
+        for shift, likelihood in _moves(track, blobs, time_s, belt_step):
             shared = np.array([track.blob.overlap(blob, shift) for blob in blobs])
             shared[shared < _LINK_SHARE * np.minimum(areas, track.blob.area)] = 0
-            fit = likelihood * shared.sum() / max(track.blob.area, areas[shared > 0].sum())
+            fit = likelihood * (shared.sum() / max(track.blob.area, areas[shared > 0].sum())) ** 2
             if fit > best_fit:
                 links[row], best_fit = shared, fit
     for row, track in enumerate(tracks):
@@ -32,17 +33,24 @@ def link(tracks: Sequence[Track], blobs: Sequence[Blob], time_s: float, belt_ste
     return links
 
 
-def _moves(track: Track, time_s: float, belt_step: Array) -> list[tuple[Array, float]]:
+def _moves(track: Track, blobs: Sequence[Blob], time_s: float, belt_step: Array) -> list[tuple[Array, float]]:
     """Where it may have gone. Frames arrive in bursts and some are lost, so neither clock nor count is enough."""
     stay = np.zeros(2)
+    step = track.step if track.moving else belt_step
+    height, width = track.blob.mask.shape
+    x, y = track.blob.centre + step
+    if (track.riding or track.carried) and not (0 <= x < width and 0 <= y < height):
+        # On its way out. Unless the belt has halted, what is in its place now is the next pack.
+        return [(stay if any(track.blob.coincides(blob) for blob in blobs) else step, 1.0)]
     if not track.moving:
         return [(stay, 1.0), (belt_step, 0.9)]
-    by_clock = track.step * (time_s - track.seen_s) / max(track.step_s, 1e-3)
-    moves = [(track.step, 1.0), (by_clock, 0.95), (2 * track.step, 0.8), (belt_step, 0.8), (stay, 0.8)]
-    height, width = track.blob.mask.shape
-    x, y = track.blob.centre + track.step
-    if track.riding and not (0 <= x < width and 0 <= y < height):
-        return moves[:1]  # on its way out: what is in its place now is the next pack
+    by_clock = step * (time_s - track.seen_s) / max(track.step_s, 1e-3)
+    moves = [(step, 1.0), (by_clock, 0.95), (belt_step, 0.8), (stay, 0.8)]
+    for blob in blobs:
+        leap = track.blob.step_to(blob)
+        along = float(leap @ step / (step @ step))
+        if 0 < along < _MOST_STEPS and np.hypot(*(leap - along * step)) < 0.2 * np.hypot(*leap):
+            moves.append((leap, 0.85))
     return moves
 
 

@@ -157,11 +157,12 @@ class Tracker:
                 where.blob, where.shift = track.blob, np.zeros(2)
                 where.riding = track.riding and track.still_s < SETTLE_S
                 continue
+            # Once it has stopped and been touched, nothing says how far it has gone since.
+            where.riding &= any(track.moving or track.answered_by == look for track in holders)
             if where.riding:
                 where.shift = where.shift + max((track.step for track in holders), key=lambda step: np.hypot(*step))
                 keepers = [track for track in holders if where.covers(track.blob)]
                 keepers = keepers or [track for track in holders if track.answered_by == look or not track.blob.whole]
-                where.riding = all(track.still_s < SETTLE_S for track in holders)
             else:
                 keepers = [track for track in holders if track.blob.coincides(where.blob)] or holders
             for track in holders:
