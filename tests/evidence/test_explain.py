@@ -5,6 +5,7 @@ import pytest
 
 from rightpack import simulator as sim
 from rightpack.domain.results import Candidate, Finding, Outcome, Verdict
+from rightpack.imaging import geometry
 from rightpack.imaging.views import BEYOND_PHOTO
 from rightpack.station.comparison import OUTCOME_COLOURS, Comparison, EnrolledPhoto
 from rightpack.station.evidence import WIDTH_PX, close_up, deciding_finding, explain
@@ -24,7 +25,7 @@ def reference(store):
 def enlarged(store, reference, picture, pack):
     enrolled = EnrolledPhoto.load(store.catalogue, reference)
     comparison = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture)
-    return comparison.close_ups(deciding_finding(pack).area, (440, 180))
+    return comparison.close_ups(deciding_finding(pack), (440, 180))
 
 
 def differing_share(first, second):
@@ -37,6 +38,16 @@ def test_the_close_ups_coincide_except_where_the_print_differs(store, reference,
     other = enlarged(store, reference, *seen(reference, sim.look_alike(CARTON), Outcome.FAILED, angle_deg))
     assert differing_share(*same) < 0.002
     assert differing_share(*other) > 0.005
+
+
+def test_a_line_is_shown_where_it_was_judged(store, reference):
+    picture, pack = seen(reference, CARTON, Outcome.PASSED)
+    name, strength = pack.findings
+    seen_at = geometry.as_quad(geometry.project(np.reshape(pack.reference_to_picture, (3, 3)), strength.area))
+    elsewhere = replace(pack, reference_to_picture=tuple(np.eye(3).ravel()))
+    judged = replace(elsewhere, findings=(name, replace(strength, seen_at=seen_at)))
+    assert differing_share(*enlarged(store, reference, picture, judged)) < 0.002
+    assert differing_share(*enlarged(store, reference, picture, elsewhere)) > 0.1
 
 
 def test_print_outside_the_frame_is_shown_as_missing(store, reference):

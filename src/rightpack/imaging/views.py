@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rightpack.domain.picture import Array, Homography, Picture, Point, Quad
+from rightpack.domain.picture import Array, Picture, Point, Quad
 from rightpack.imaging import geometry
 from rightpack.imaging.lettering import Colour
 
@@ -44,9 +44,9 @@ class Window:
         corners = geometry.clockwise(cv2.boxPoints(cv2.minAreaRect(np.array(outline, np.float32))))
         return cls.onto(corners if corners[1][0] >= corners[0][0] else np.roll(corners, 2, axis=0), within_px)
 
-    def carried(self, to_other: Homography) -> "Window":
+    def carried(self, to_other: Array) -> "Window":
         """The same view of another photo, given the mapping from this photo to that one."""
-        return Window(np.reshape(to_other, (3, 3)) @ self.to_photo, self.size_px)
+        return Window(to_other @ self.to_photo, self.size_px)
 
     def centred_on(self, outline: Sequence[Point]) -> "Window":
         points = self.place(outline)

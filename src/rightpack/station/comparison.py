@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Kind, Reference, Survey
@@ -68,23 +69,32 @@ class Comparison:
 
     def faces(self, findings: Sequence[Finding], within_px: tuple[int, int]) -> tuple[Picture, Picture]:
         window = self.enrolled.window(within_px)
-        other_window = window.carried(self.enrolled_to_other)
+        other_window = window.carried(np.reshape(self.enrolled_to_other, (3, 3)))
         if self.enrolled.survey.kind is Kind.BLISTER:
             # Endless print is out of register with the sheet, so aligning the print shifts the sheet.
             other_window = other_window.centred_on(self.other_outline)
         other, enrolled = other_window.view(self.other), window.view(self.enrolled.photo)
-        matrix = np.reshape(self.enrolled_to_other, (3, 3))
         for finding in reversed(gravest_first(findings)):
             if finding.area:
                 colour, thickness_px = OUTCOME_COLOURS[finding.outcome], 2 if finding.outcome is Outcome.PASSED else 4
                 area = self.enrolled.levelled(finding.area)
                 window.mark(enrolled, area, colour, thickness_px)
-                other_window.mark(other, geometry.project(matrix, area), colour, thickness_px)
+                other_window.mark(other, geometry.project(self._to_other(finding), area), colour, thickness_px)
         return other, enrolled
 
-    def close_ups(self, area: Quad, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
-        window = Window.onto(self.enrolled.levelled(area), within_px, _CLOSE_UP_MARGIN)
-        return window.carried(self.enrolled_to_other).view(self.other), window.view(self.enrolled.photo)
+    def close_ups(self, finding: Finding, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
+        """A finding with no area is about the whole face."""
+        area = self.enrolled.levelled(finding.area or self.enrolled.survey.outline)
+        window = Window.onto(area, within_px, _CLOSE_UP_MARGIN)
+        return window.carried(self._to_other(finding)).view(self.other), window.view(self.enrolled.photo)
+
+    def _to_other(self, finding: Finding) -> Array:
+        """On a blister, each line may have been judged on another repeat of the print."""
+        if finding.area and finding.seen_at:
+            return cv2.getPerspectiveTransform(
+                np.array(finding.area, np.float32), np.array(finding.seen_at, np.float32)
+            )
+        return np.reshape(self.enrolled_to_other, (3, 3))
 
 
 def gravest_first(findings: Sequence[Finding]) -> list[Finding]:

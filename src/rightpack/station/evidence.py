@@ -53,8 +53,8 @@ def explain(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture
         top = _draw_pair(
             page, ("This pack", _enrolled_label(reference)), comparison.faces(pack.findings, _FACE_PX), top
         )
-        if (finding := deciding_finding(pack)) and finding.area:
-            _draw_close_ups(page, finding, comparison.close_ups(finding.area, _CLOSE_UP_PX), top + _GUTTER_PX)
+        if finding := deciding_finding(pack):
+            _draw_close_ups(page, finding, comparison.close_ups(finding, _CLOSE_UP_PX), top + _GUTTER_PX)
     else:
         _draw_unaligned(page, picture, pack, reference, enrolled, top)
     return page.finish()
@@ -63,11 +63,11 @@ def explain(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture
 def close_up(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture | None:
     """Only the deciding print: this pack's above the enrolled one's. None if no place decided."""
     finding, reference = deciding_finding(pack), _reference(catalogue, pack)
-    if not (finding and finding.area and reference and pack.reference_to_picture):
+    if not (finding and reference and pack.reference_to_picture):
         return None
     if not (enrolled := EnrolledPhoto.load(catalogue, reference)):
         return None
-    views = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture).close_ups(finding.area, (720, 220))
+    views = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture).close_ups(finding, (720, 220))
     page = _Page(max(views[0].shape[1], 200) + 2 * _GUTTER_PX)
     top = _GUTTER_PX // 2
     for label, view in zip(("This pack", "Enrolled"), views, strict=True):

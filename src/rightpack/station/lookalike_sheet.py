@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -91,9 +91,10 @@ def _show(catalogue: StoredCatalogue, pair: "LookalikePair") -> _ShownPair:
     views: list[tuple[Picture, Picture]] = []
     if first_photo and second_photo:
         comparison = Comparison(first_photo, second_photo.photo, second_photo.survey.outline, pair.first_to_second)
-        areas = [finding.area for finding in gravest_first(pair.differences) if finding.area]
-        views = [comparison.faces(pair.differences, _FACE_PX)]
-        views += [comparison.close_ups(area, _CLOSE_UP_PX) for area in areas[:_MOST_CLOSE_UPS]]
+        # A pair gives places in the first photo only.
+        placed = [replace(finding, seen_at=None) for finding in gravest_first(pair.differences) if finding.area]
+        views = [comparison.faces(placed, _FACE_PX)]
+        views += [comparison.close_ups(finding, _CLOSE_UP_PX) for finding in placed[:_MOST_CLOSE_UPS]]
     first_side = _Side(first, tuple(_embedded(view) for _, view in views))
     second_side = _Side(second, tuple(_embedded(view) for view, _ in views))
     return _ShownPair(_subjects([pair]), (first_side, second_side))
