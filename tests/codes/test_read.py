@@ -13,8 +13,12 @@ SYMBOLS = [
     (BarcodeFormat.DataBarStk, GTIN, GTIN, 3),
     (BarcodeFormat.EAN13, GTIN[1:], GTIN, 2),
     (BarcodeFormat.UPCE, "01234565", "00012345000065", 2),
-    (BarcodeFormat.PZN, "1234567", "12345678", 2),
-    (BarcodeFormat.Code32, "01234567", "012345676", 2),
+    (BarcodeFormat.PZN, "1234567", "12345678", 3),
+    (BarcodeFormat.Code32, "01234567", "012345676", 3),
+    (BarcodeFormat.EAN8, "96385074", "00000096385074", 2),
+    (BarcodeFormat.Code128, f"(01){GTIN}(10)AB7", GTIN, 2),
+    (BarcodeFormat.QRCode, f"https://example.org/01/{GTIN}", GTIN, 4),
+    (BarcodeFormat.DataMatrix, "[)>\x1e06\x1d9N111234567842\x1d1TAB7\x1e\x04", "111234567842", 4),
 ]
 
 

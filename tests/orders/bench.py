@@ -65,7 +65,7 @@ class CodeJudge:
             return replace(pack, verdict=Verdict.REVIEW, product_id=None, code_conflict=True, codes=codes)
         if pack and (pack.differs or pack.product_id):
             return replace(pack, codes=codes)
-        seen = {"outline": pack.outline if pack else (), "kind": pack and pack.kind, "whole": pack and pack.whole}
+        seen = {"outline": pack.outline if pack else (), "whole": pack and pack.whole}
         return confirmed(names[0], codes=codes, by_code=True, **seen) if names else replace(unknown(), codes=codes)
 
 

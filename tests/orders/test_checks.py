@@ -45,6 +45,8 @@ def test_a_sheet_never_fills_a_line_for_a_carton(bench):
     assert kinds(bench.photo(confirmed("sheet"))) == ["missing", "not_ordered"]
     with_the_boxes_code = confirmed("box", gs1(GTIN_BOX), by_code=True, kind=Kind.BLISTER)
     assert "code_conflict" in bench.belt(with_the_boxes_code).packs[0].problems
+    bench.belt(referred("sheet"))
+    assert "code_conflict" in bench.checks.add_code("O1", GTIN_BOX, OPERATOR, pack_number=3).packs[0].problems
 
 
 def test_units_come_from_the_level_seen_and_from_counts(bench):

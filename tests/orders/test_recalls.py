@@ -51,6 +51,6 @@ def test_a_new_recall_lists_the_checks_that_held_its_lot(bench):
 
 
 def test_bad_rows_are_named_and_lose_no_good_one(sqlite_bench):
-    result = sqlite_bench.recall('A20,"L1, L2"', "A20,", "A20,A100 to A120", "ZZ,L1", "A20,1.2E+11")
+    result = sqlite_bench.recall('A20,"L1, L2"', "A20,", "A20,A100 to A120", "ZZ,L1", "A20,1.2E+11", "A20,A10-A19")
     assert [recall.lot for recall in result.added] == ["L1", "L2"]
-    assert [cause[:5] for cause in result.refused] == ["row 3", "row 4", "row 5", "row 6"]
+    assert [cause[:5] for cause in result.refused] == ["row 3", "row 4", "row 5", "row 6", "row 7"]

@@ -36,7 +36,7 @@ _CANCELLED = ("cancelled", "stopped", "entered-in-error")
 
 def read_fhir(data: bytes, name: str) -> list[RequestedOrder]:
     try:
-        document = json.loads(data, parse_float=Decimal, object_pairs_hook=_without_repeats)
+        document = json.loads(data, parse_float=Decimal, object_pairs_hook=_sound_object)
     except json.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON: {error.msg} at line {error.lineno}") from None
     except (ValueError, RecursionError, ArithmeticError):
@@ -52,9 +52,12 @@ def read_fhir(data: bytes, name: str) -> list[RequestedOrder]:
     return group_requests(filed)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+def _sound_object(pairs: list[tuple[str, Any]]) -> Json:
     if len(element := dict(pairs)) < len(pairs):
         raise InputError("the JSON contradicts itself: one object gives a name twice")
+    for value in element.values():
+        if isinstance(value, str):
+            value.encode()  # raises on half a surrogate pair, which JSON can spell and no store can keep
     return element
 
 

@@ -1,7 +1,7 @@
 """An order as a file asks for it, and as it stands once its lines are found in the catalogue."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from rightpack.domain.catalogue import Kind
@@ -40,7 +40,7 @@ class Validity:
         if self.start and now < self.start:
             return f"it is not valid before {self.start:%Y-%m-%d %H:%M}"
         if self.end and now >= self.end:
-            return f"its validity ended at {self.end:%Y-%m-%d %H:%M}"
+            return f"its validity ended at {self.end - timedelta(seconds=1):%Y-%m-%d %H:%M}"
         return None
 
 

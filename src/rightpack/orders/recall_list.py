@@ -18,6 +18,7 @@ _COLUMNS = {
 _EVERY_LOT = ("*", "all", "all lots", "all batches")
 # One lot and nothing else. "A100 to A120" taken as one lot would bar none of them.
 _LOT = re.compile(r"[\w./+-]{1,40}")
+_RANGE = re.compile(r"(\w)(\w+)(?:-|/|\.\.+)\1(\w+)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
 
 
@@ -53,4 +54,7 @@ def _lots(text: str) -> list[str]:
         raise InputError(f"the lot {text} looks like a date that a spreadsheet made: format the column as text")
     if not all(_LOT.fullmatch(lot) and any(map(str.isalnum, lot)) for lot in lots):
         raise InputError(f"{text!r} is not a lot: write each lot in full and without spaces, with commas between")
+    for lot in lots:
+        if (ends := _RANGE.fullmatch(lot)) and len(ends[2]) == len(ends[3]):
+            raise InputError(f"{lot} may be several lots: list each, or write one lot without its punctuation")
     return lots

@@ -51,7 +51,7 @@ class Item:
         codes = self.sighting.pack.codes
         return tuple({f"{c.products[0].value}/{c.serial}": None for c in codes if c.serial and c.products})
 
-    @property
+    @cached_property
     def needs_count(self) -> bool:
         identity, pack = self.identity, self.sighting.pack
         if identity is None or self.count:
@@ -60,13 +60,13 @@ class Item:
         # Wholeness was judged against the first candidate, so it says nothing of a pack that a person named.
         return is_sheet and not (pack.whole and self.resolution is None)
 
-    @property
+    @cached_property
     def units(self) -> int | None:
         if self.identity is None or self.needs_count:
             return None
         return (self.count and self.count.units) or self.identity.level.units_per_pack
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         return self.identity is not None and not self.needs_count and self.units == self.identity.level.units_per_pack
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import Protocol
 
@@ -107,9 +108,10 @@ class Checks:
         if item.scan.photo_sha256:
             with suppress(NotFoundError):  # erased
                 picture = decode_picture(self._store.catalogue.photo(item.scan.photo_sha256), "the pack's photo")
-        (sighting,) = self._sight(
-            [self._recogniser.with_code(seen if seen.outline or seen.codes else None, code, picture)]
-        )
+        judged = self._recogniser.with_code(seen if seen.outline or seen.codes else None, code, picture)
+        if seen.kind is Kind.BLISTER and seen.verdict is not Verdict.UNKNOWN:
+            judged = replace(judged, kind=Kind.BLISTER)  # the carton's code does not turn a sheet into a carton
+        (sighting,) = self._sight([judged])
         return self._ledger.record(attempt, lambda rules: rules.attach(pack_number, item.sighting, sighting))
 
     def add_by_hand(

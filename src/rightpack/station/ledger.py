@@ -53,7 +53,7 @@ def local_now() -> datetime:
 
 
 def stated_reason(reason: str) -> str:
-    reason = " ".join(reason.split())
+    reason = " ".join(reason.encode(errors="replace").decode().split())
     if not reason:
         raise InputError("this step needs a reason")
     if len(reason) > LONGEST_REASON:
