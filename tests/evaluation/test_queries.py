@@ -5,7 +5,7 @@ from rightpack.evaluation.queries import Query, read_queries
 
 
 def test_a_list_from_a_spreadsheet_reads_as_a_clean_one(tmp_path):
-    text = "Image;Product ID;Case\r\nq\\1.jpg;007 | 8;Several\r\n;;\r\nq/2.jpg;;unenrolled\r\n"
+    text = "Image;Product ID;Case\r\nq\\1.jpg;007 | 8;Several.\r\n;;\r\nq/2.jpg;;unenrolled\r\n"
     (tmp_path / "queries.csv").write_text(text, encoding="utf-8-sig")
     first, second = Query(tmp_path / "q/1.jpg", ("007", "8"), "several"), Query(tmp_path / "q/2.jpg", (), "unenrolled")
     assert read_queries(tmp_path) == [first, second]

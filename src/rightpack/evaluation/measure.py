@@ -9,7 +9,6 @@ from pathlib import Path
 import psutil
 
 from rightpack.domain.catalogue import Catalogue
-from rightpack.domain.results import Recogniser
 from rightpack.evaluation.answers import Answer, ask
 from rightpack.evaluation.methods import OURS, build_method
 from rightpack.evaluation.queries import Query
@@ -42,13 +41,13 @@ def measure(method: str, location: str, queries: Sequence[Query], scratch: Path,
         for query in queries:
             answers.append(ask(recogniser, query))
             most_bytes = max(most_bytes, process.memory_info().rss)
-        sample = [answer.query for answer in answers if answer.error is None][:GROWTH_QUERIES]
+        del recogniser
+        sample = [answer for answer in answers if answer.error is None][:GROWTH_QUERIES]
         times = []
         if growth and sample:
-            times.append((len(enrolled_products(catalogue)), _median_ms(recogniser, sample)))
-            del recogniser
-            times += _with_fewer_products(method, catalogue, sample, scratch)
-    return Measurement(method, answers, photos_per_s, most_bytes / 1e6, sorted(times))
+            times = _with_fewer_products(method, catalogue, [answer.query for answer in sample], scratch)
+            times.append((len(enrolled_products(catalogue)), _median_ms(sample)))
+    return Measurement(method, answers, photos_per_s, most_bytes / 1e6, times)
 
 
 def _with_fewer_products(
@@ -64,11 +63,10 @@ def _with_fewer_products(
             view = WithheldCatalogue(catalogue)
             view.withhold(set(products[size:]))
             cache_dir = scratch / str(size) if method == OURS else scratch
-            times.append((size, _median_ms(build_method(method, view, cache_dir), sample)))
+            recogniser = build_method(method, view, cache_dir)
+            times.append((size, _median_ms([ask(recogniser, query) for query in sample])))
     return times
 
 
-def _median_ms(recogniser: Recogniser, queries: Sequence[Query]) -> float:
-    """Of a second pass, so that every size is timed with the same caches warm."""
-    passes = [[ask(recogniser, query).elapsed_ms for query in queries] for _ in range(2)]
-    return statistics.median(passes[-1])
+def _median_ms(answers: Sequence[Answer]) -> float:
+    return statistics.median(answer.elapsed_ms for answer in answers)

@@ -1,5 +1,6 @@
 """The pictures of a test set, and what each one shows."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,4 +46,5 @@ def _query(row: Row, folder: Path) -> Query:
         if not row.text(column):
             raise InputError(f"{column} is empty")
     product_ids = tuple(filter(None, (part.strip() for part in row.text("product_id").split("|"))))
-    return Query(folder / row.text("image").replace("\\", "/"), product_ids, row.text("case").casefold())
+    case = unicodedata.normalize("NFKC", row.text("case")).casefold().rstrip(".")
+    return Query(folder / row.text("image").replace("\\", "/"), product_ids, case)
