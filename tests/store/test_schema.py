@@ -58,7 +58,16 @@ def test_a_file_that_is_no_database_is_named(tmp_path):
         Store(tmp_path)
 
 
-@pytest.mark.parametrize("location", ["", "mysql://user@/stock", "postgresql://user:secret@:port/stock", "postgresql:/user:secret@/stock", "postgresql://user:a@secret@/stock"])
+@pytest.mark.parametrize(
+    "location",
+    [
+        "",
+        "mysql://user@/stock",
+        "postgresql://user:secret@:port/stock",
+        "postgresql:/user:secret@/stock",
+        "postgresql://user:a@secret@/stock",
+    ],
+)
 def test_a_bad_location_is_refused_without_showing_a_password(location):
     with pytest.raises(InputError) as refused:
         Store(location)
