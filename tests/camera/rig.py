@@ -155,6 +155,9 @@ class Order:
         self.packs += [pack.product_id or pack.verdict.value for pack in packs]
         return [Counted(len(self.packs))] * len(packs)
 
+    def products(self):
+        return set(self.packs)
+
     def note_gap(self, reason):
         self.gaps.append(reason)
 

@@ -120,6 +120,12 @@ def test_a_step_of_automatic_exposure_triggers_nothing():
     assert watch(rest(1) + [draw(surface=(64, 83, 74))] * 30 + rest(1)).names == []
 
 
+def test_a_camera_that_starts_dark_is_not_taken_for_covered():
+    warming = [draw(surface=np.array((40, 52, 46)) * gain) for gain in np.linspace(0.3, 1, 8)]
+    events = watch(warming + EMPTY + put(A))
+    assert (events.states, events.names) == ([CameraState.LIVE, CameraState.ENDED], ["A"])
+
+
 @pytest.mark.parametrize("cover", [(3, 3, 3), (200, 150, 130)])
 def test_a_covered_camera_is_shown_and_the_pack_under_it_is_not_counted_again(cover):
     events = watch(EMPTY + put(A) + [draw(surface=cover)] * 80 + rest(1, A))

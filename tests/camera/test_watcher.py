@@ -60,6 +60,13 @@ def test_a_pack_put_beside_one_of_the_last_order_belongs_to_the_new_order():
     assert (first.packs, second.packs) == (["A"], ["B"])
 
 
+def test_a_restart_does_not_count_what_still_lies_on_the_plate():
+    order = Order()
+    watch(rest(0.5, A, A.at(190)), tally=order)
+    watch(rest(0.5, A, B) + take(A, B) + put(A, B), tally=order)
+    assert sorted(order.packs) == ["A", "A", "A", "B", "review"]
+
+
 def test_a_verdict_is_shown_only_while_its_pack_lies_untouched():
     def script(watcher, events):
         yield from rest(0.2) + put(A)

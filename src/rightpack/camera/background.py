@@ -5,10 +5,12 @@ fixtures. The *surface* is the plain colour of plate or belt: it explains a text
 pack that has lain there since the first frame.
 """
 
+import math
+
 import cv2
 import numpy as np
 
-from rightpack.camera.surface import LEAST_CONTRAST, contrast, find_surface, refit_surface
+from rightpack.camera.surface import LEAST_CONTRAST, Surface, contrast, find_surface, refit_surface
 from rightpack.domain.picture import Array, Picture
 
 SMALL_SIDE_PX = 256
@@ -16,6 +18,8 @@ _LEARNING_S = 2.0  # how fast the scene follows the light
 _REFIT_EVERY_S = 1.0
 _USUAL_LIGHT_S = 10.0
 _LIGHT_RANGE = (0.45, 2.2)  # of the usual light; anything beyond is a cover or a lamp switched off
+_WARM_UP_S = 3.0  # a camera's exposure may rise by any amount just after it starts
+_REBASE_RANGE = (0.75, 1.33)
 _COVERED_SHARE = 0.9
 _NEW_VIEW_AFTER_S = 2.0
 _BLACK = 10
@@ -46,9 +50,9 @@ class Background:
         differs = contrast(small, self._surface.colour) > self._surface.tolerance
         self._free = _tidy(differs) == 0
         self._scene = np.where(_possible_packs(differs)[..., None], self._surface.colour, small)
-        self._light = np.ones(3, np.float32)  # both backgrounds are kept as they look in the first frame's light
+        self._light = np.ones(3, np.float32)  # relative to the light in which both backgrounds are kept
         self._usual_light = self._light
-        self._time_s = self._refitted_s = time_s
+        self._time_s = self._refitted_s = self._learnt_s = time_s
         self._strange_since_s: float | None = None
         self.levelled = small  # the last frame, with the change of light taken out
 
@@ -59,6 +63,8 @@ class Background:
         levelled = cv2.transform(small, np.diag(1 / light))
         off_scene = contrast(levelled, self._scene) > LEAST_CONTRAST
         differs = off_scene & (contrast(levelled, self._surface.colour) > self._surface.tolerance)
+        if time_s - self._learnt_s < _WARM_UP_S:
+            self._usual_light = np.maximum(self._usual_light, np.minimum(light, 2 * self._light))
         change = float((light / self._usual_light).mean())
         if differs.mean() > _COVERED_SHARE or not _LIGHT_RANGE[0] < change < _LIGHT_RANGE[1]:
             self._wait_for_view(small, time_s)
@@ -71,6 +77,8 @@ class Background:
         cv2.accumulateWeighted(levelled, self._scene, min(0.1, elapsed_s / _LEARNING_S), self._free.view(np.uint8))
         if time_s - self._refitted_s >= _REFIT_EVERY_S:
             self._surface, self._refitted_s = refit_surface(levelled, self._surface, self._free), time_s
+        if not _REBASE_RANGE[0] < light.mean() < _REBASE_RANGE[1]:
+            self._rebase()
         return mask
 
     def absorb(self, spot: Array) -> None:
@@ -81,6 +89,14 @@ class Background:
     def empty_view(self) -> Picture:
         """The rig with nothing on it, shrunk, in the present light."""
         return np.clip(self._scene * self._light, 0, 255).astype(np.uint8)
+
+    def _rebase(self) -> None:
+        """Keep both backgrounds near the present light, so that the limits of contrast mean the same all day."""
+        light = self._light
+        tolerance = max(LEAST_CONTRAST, self._surface.tolerance * float(light.mean()))
+        self._scene, self._surface = self._scene * light, Surface(self._surface.colour * light, tolerance)
+        self.levelled, self._usual_light = self.levelled * light, self._usual_light / light
+        self._light, self._refitted_s = np.ones(3, np.float32), -math.inf
 
     def _measure_light(self, small: Array) -> Array:
         """Gain of each channel. It follows drift and automatic exposure, also under packs, where nothing is learnt."""

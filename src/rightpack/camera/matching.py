@@ -9,7 +9,7 @@ from rightpack.camera.track import Track
 from rightpack.domain.picture import Array
 
 _LINK_SHARE = 0.25  # of the smaller of the two
-_MOST_STEPS = 3.3  # two frames in a row may be lost
+_MOST_STEPS = 4.3  # three frames in a row may be lost
 _LEAP_SHARE = 0.4  # of the view: the most that a pack may move between two frames
 
 
@@ -45,12 +45,12 @@ def _moves(track: Track, blobs: Sequence[Blob], time_s: float, belt_step: Array)
     if not track.moving:
         return [(stay, 1.0), (belt_step, 0.9)]
     by_clock = step * (time_s - track.seen_s) / max(track.step_s, 1e-3)
-    moves = [(step, 1.0), (by_clock, 0.95), (belt_step, 0.8), (stay, 0.8)]
+    moves = [(step, 1.0), (by_clock, 0.95), (stay, 0.9), (belt_step, 0.8)]
     for blob in blobs:
         leap = track.blob.step_to(blob)
         along = float(leap @ step / (step @ step))
         if 0 < along < _MOST_STEPS and np.hypot(*(leap - along * step)) < 0.2 * np.hypot(*leap):
-            moves.append((leap, 0.85))
+            moves.append((leap, 0.85 - 0.05 * abs(along - 1)))
     return moves
 
 

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from rightpack.camera.frames import Frame
@@ -30,7 +30,7 @@ class Counted:
 
 
 class Tally(Protocol):
-    """The check of one order, as far as watching needs it. Both methods raise RightpackError if they record nothing."""
+    """The check of one order, as far as watching needs it. A method that fails raises RightpackError."""
 
     @property
     def order_id(self) -> str | None:
@@ -38,6 +38,9 @@ class Tally(Protocol):
 
     def count(self, packs: Sequence[Pack], picture: Picture, tracked: bool) -> list[Counted]:
         """`tracked` is False for a still photo, which may show a pack that has been counted before."""
+
+    def products(self) -> Collection[str]:
+        """Those of which the order already holds a pack."""
 
     def note_gap(self, reason: str) -> None:
         """Packs may have passed unseen."""
@@ -53,6 +56,7 @@ class Judge:
         self._tell = tell
         self._hurried = hurried  # a film waits, so that its verdicts do not depend on the machine's speed
         self._sequence = 0
+        self._before_start: tuple[float, Collection[str]] | None = None
         self._unrecorded_gaps: dict[Tally, str] = {}
 
     def sighting(self, sighting: Sighting, tally: Tally | None, others_wait: Callable[[], bool]) -> bool | None:
@@ -65,6 +69,9 @@ class Judge:
                 self._tell(Notice(NoticeKind.PARTLY_IN_VIEW, "A pack lies partly out of view: move it to the middle"))
             return None
         for pack in self.ledger.sort_out(sighting, look):
+            if sighting.occasion is Occasion.FOUND and pack.product_id in self._counted_before(sighting, tally):
+                reason = "it was in view when watching began, and may have been counted already"
+                pack = replace(pack, verdict=Verdict.REVIEW, product_id=None, reason=reason)
             (event,) = self._record([pack], look.view.frame, sighting.due_s, tally, tracked=True)
             if sighting.occasion is Occasion.PRESENTED:
                 self.last_rode = sighting.riding
@@ -108,6 +115,15 @@ class Judge:
 
     def owes_gap(self, tally: Tally) -> bool:
         return tally in self._unrecorded_gaps
+
+    def _counted_before(self, sighting: Sighting, tally: Tally | None) -> Collection[str]:
+        """What the order held before the first frame. A restart must not count what still lies on the plate again."""
+        if self._before_start is None or self._before_start[0] != sighting.came_s:
+            try:
+                self._before_start = sighting.came_s, tally.products() if tally else ()
+            except RightpackError:
+                return ()  # counting it will fail too, and say why
+        return self._before_start[1]
 
     def _look(self, sighting: Sighting, others_wait: Callable[[], bool]) -> Look:
         started_s = time.monotonic()

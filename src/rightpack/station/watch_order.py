@@ -26,6 +26,10 @@ class CheckTally:
         views = [view for scan in scans for view in scan.packs]
         return [Counted(view.number, view.problems, self.order_id is not None and not view.counted) for view in views]
 
+    def products(self) -> set[str]:
+        packs = () if self.order_id is None else self.checks.view(self.order_id).packs
+        return {pack.product_id for pack in packs if pack.product_id and not pack.taken_out}
+
     def note_gap(self, reason: str) -> None:
         if self.order_id is not None:
             self.checks.add_gap(self.order_id, reason, self.person)
