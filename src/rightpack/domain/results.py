@@ -30,6 +30,7 @@ class Finding:
     outcome: Outcome
     detail: str
     area: Quad | None = None  # in pixels of the reference photo
+    seen_at: Quad | None = None  # the same corners in the picture, for a line of print
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,7 @@ def check_added_print(face: Face, picture: Picture, to_picture: Array, pair: Vie
 
 
 def _is_new_print(reading: Reading, face: Face) -> bool:
-    if reading.certainty < 0.88 or sum(char.isalnum() for char in reading.text) < 2:
+    if reading.certainty < 0.88 or sum(char.isalnum() or char == "%" for char in reading.text) < 2:
         return False
     # Print that the reference has elsewhere, such as the name on a side of the carton, says nothing new.
     known = " ".join(area.text for area in face.survey.areas)

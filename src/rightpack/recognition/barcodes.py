@@ -35,6 +35,10 @@ def weigh_codes(pack: Pack, codes: Sequence[Code], picture: Picture | None, shel
         return _conflict(
             pack, f"the code belongs to {', '.join(sorted(products))}, but the print is that of {pack.product_id}"
         )
+    elif known and pack.verdict is Verdict.UNKNOWN:
+        shared = tuple(Candidate(each, 0.5) for each in sorted(products)[:MAX_CANDIDATES])
+        reason = f"the code belongs to several products: {', '.join(sorted(products))}"
+        return dataclasses.replace(pack, verdict=Verdict.REVIEW, reason=reason, candidates=shared)
     if pack.candidates and pack.verdict is not Verdict.UNKNOWN:
         product_id = pack.candidates[0].product_id
         schemes = {number.scheme for each in shelf.of_product(product_id) for number in product_codes(each)} - {"other"}
@@ -51,9 +55,17 @@ def _weigh_product(pack: Pack, coded: Sequence[Reference], picture: Picture | No
         return pack
     if pack.verdict is Verdict.CONFIRMED and printed:
         sizes = {printed.units_per_pack, product.units_per_pack} - {None}
-        if printed.product_id != product.product_id or (printed not in coded and len(sizes) > 1):
+        if printed.product_id != product.product_id or (
+            printed not in coded and (len(sizes) > 1 or product.kind not in (None, printed.kind))
+        ):
             return _conflict(pack, f"the code is that of {_called(product)}, but the pack is {_called(printed)}")
         return pack
+    if (
+        printed
+        and printed.product_id == product.product_id
+        and not any(each.kind in (None, printed.kind) for each in coded)
+    ):
+        return _conflict(pack, f"the code is that of a {product.kind}, but the pack is a {printed.kind}")
     if objection := _objection(pack, printed, product, picture, shelf):
         return _conflict(pack, f"the code is that of {_called(product)}, but {objection}")
     same_face = printed in coded

@@ -1,5 +1,6 @@
 """Inspects a blister: one clear view of the name, the space beside it and the strength, and no repeat that differs."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,10 +15,11 @@ from rightpack.imaging import geometry
 from rightpack.recognition import colour, compare, limits, terms
 from rightpack.recognition.align import Placement
 from rightpack.recognition.inspection import Inspection
-from rightpack.recognition.lines import Sighting, judge_identifying, judge_other, needs_reading
+from rightpack.recognition.lines import contradicts, judge_identifying, judge_other, needs_reading
 from rightpack.recognition.motifs import Motif, motifs_of
 from rightpack.recognition.repeats import MIN_TO_FOLD, Repeat, find_repeats, fold
 from rightpack.recognition.roles import Name
+from rightpack.recognition.sighting import Sighting
 
 MAX_KEY_MOTIFS = 4  # for each thing that must be seen
 MAX_SINGLE_VIEWS = 3
@@ -26,7 +28,7 @@ CREASE_REACH = 18  # how far crumpling may move a line, in patch pixels
 _motifs_of = lru_cache(64)(motifs_of)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Views:
     """Where one motif is seen on the sheet."""
 
@@ -45,7 +47,7 @@ class _Views:
             return None
         pattern = self.motif.pattern
         comparison = compare.settle(pattern, fold(pattern, self.picture, self.repeats), np.eye(3), rounds=2)
-        return Sighting(self.motif.area, pattern, comparison, None, repeats_beside=True)
+        return Sighting(self.motif.area, pattern, comparison, None, self.repeats[0].to_picture, repeats_beside=True)
 
     @cached_property
     def singles(self) -> list[Sighting]:
@@ -69,41 +71,51 @@ class _Views:
     def best(self) -> Sighting | None:
         return self.folded or next(iter(self.singles), None)
 
-    @cached_property
-    def finding(self) -> Finding | None:
-        """None if the motif is not in view."""
+    def judged(self) -> Iterator[tuple[Finding, bool]]:
+        """A finding for each view, best view first, and whether a failure there outweighs a clear view elsewhere."""
         if self.folded:
-            verdict = judge_identifying(self.folded)
-            if verdict.outcome is Outcome.FAILED:
-                return verdict
-            if verdict.outcome is Outcome.PASSED:
-                return self._odd_repeat() or verdict
-        findings = []
+            yield judge_identifying(self.folded), True
         for sighting in self.singles[:MAX_SINGLE_VIEWS]:
-            verdict = judge_identifying(sighting)
-            if verdict.outcome is not Outcome.FAILED or _is_that_line(sighting):
-                findings.append(verdict)
-        return _telling(findings)
+            finding = judge_identifying(sighting)
+            if finding.outcome is not Outcome.FAILED:
+                yield finding, False
+            elif _is_that_line(sighting):
+                yield finding, contradicts(sighting)
 
-    def _odd_repeat(self) -> Finding | None:
-        """A median would outvote the one repeat that belongs to a second sheet underneath."""
-        if self.motif.area.role is not AreaRole.STRENGTH:
+    def odd_repeat(self) -> Finding | None:
+        """One repeat with another dose or a suffix, which a median would outvote: a second sheet may lie underneath."""
+        if self.folded and self.motif.area.role is AreaRole.NAME:
             return None
-        odd = [each for each in self.singles if each.comparison.mismatch > limits.ODD_REPEAT_MISMATCH]
-        return next(filter(None, map(judge_other, odd[:MAX_SINGLE_VIEWS])), None)
+        for sighting in self.singles:
+            seen = sighting.comparison
+            if self.folded:
+                odd = seen.mismatch > limits.ODD_REPEAT_MISMATCH and sighting.stands_out and not sighting.obstacle
+            else:
+                odd = seen.likeness > 0.55 and not sighting.is_plain and sighting in self.singles[:MAX_SINGLE_VIEWS]
+            if odd and contradicts(sighting) and (finding := judge_identifying(sighting)).outcome is Outcome.FAILED:
+                return finding
+        return None
 
 
-def _telling(findings: list[Finding]) -> Finding | None:
-    """One clear view is enough, unless another differs."""
-    order = Outcome.FAILED, Outcome.PASSED, Outcome.NOT_VISIBLE
-    return min(findings, key=lambda each: order.index(each.outcome), default=None)
+def _judge_need(subject: str, group: list[_Views]) -> Finding:
+    """One clear view is enough, unless another says otherwise."""
+    doubts = []
+    for finding, decisive in itertools.chain.from_iterable(views.judged() for views in group):
+        if finding.outcome is Outcome.PASSED:
+            return next(filter(None, (views.odd_repeat() for views in group)), finding)
+        if finding.outcome is Outcome.FAILED and decisive:
+            return finding
+        doubts.append(finding)
+    return (
+        doubts[0] if doubts else Finding(subject, Outcome.NOT_VISIBLE, f"no whole repeat of the {subject} is in view")
+    )
 
 
 def _is_that_line(sighting: Sighting) -> bool:
     """A search may land on other print that merely has the same rhythm."""
     return (
         sighting.comparison.likeness > 0.7
-        or fuzz.ratio(terms.fold(sighting.read().text), terms.fold(sighting.area.text)) > 55
+        or fuzz.ratio(terms.fold(sighting.reading.text), terms.fold(sighting.area.text)) > 55
     )
 
 
@@ -166,8 +178,7 @@ class BlisterInspection(Inspection):
     def _checks(self) -> Iterator[Finding]:
         given = set()
         for subject, group in self._needs:
-            unseen = Finding(subject, Outcome.NOT_VISIBLE, f"no whole repeat of the {subject} is in view")
-            finding = _telling([views.finding for views in group if views.finding]) or unseen
+            finding = _judge_need(subject, group)
             if finding not in given:
                 given.add(finding)
                 yield finding
@@ -177,12 +188,10 @@ class BlisterInspection(Inspection):
     def _check_other_print(self) -> list[Finding]:
         """Dense small print is too crumpled to compare; what states a dose or stands out is not."""
         used = [views for _, group in self._needs for views in group]
-        others = [
-            views for views in self._views if not any(views is each for each in used) and len(views.motif.area.text) > 2
-        ]
+        others = [views for views in self._views if views not in used and len(views.motif.area.text) > 2]
         dosed = [views for views in others if terms.has_dose(views.motif.area.text)]
         repeating = [views for views in others if views.motif.count >= MIN_TO_FOLD]
-        for views in {id(each): each for each in [*dosed[:6], *repeating[:2], *others[:2]]}.values():
+        for views in dict.fromkeys([*dosed[:6], *repeating[:2], *others[:2]]):
             if (
                 views.motif.count >= MIN_TO_FOLD
                 and views.motif.folded
@@ -198,12 +207,9 @@ class BlisterInspection(Inspection):
                     )
                 ]
             sighting = views.best
-            if (
-                sighting
-                and sighting.comparison.likeness > 0.55
-                and needs_reading(sighting)
-                and (finding := judge_other(sighting))
-            ):
+            if not sighting or sighting.comparison.likeness < 0.55 or not needs_reading(sighting):
+                continue
+            if (views.folded or contradicts(sighting)) and (finding := judge_other(sighting)):
                 return [finding]
         return []
 

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
+
 from rightpack.domain.catalogue import Area, AreaRole
+from rightpack.domain.picture import Array
 from rightpack.domain.results import Finding, Outcome
+from rightpack.imaging import geometry
 from rightpack.recognition import align, colour, limits
 from rightpack.recognition.added_print import check_added_print
 from rightpack.recognition.compare import find_line
 from rightpack.recognition.inspection import Inspection
-from rightpack.recognition.lines import Sighting, judge_identifying, judge_other, needs_reading
+from rightpack.recognition.lines import judge_identifying, judge_other, needs_reading
+from rightpack.recognition.sighting import Sighting
 
 
 class CartonInspection(Inspection):
@@ -18,8 +23,19 @@ class CartonInspection(Inspection):
         return [self._sight(area) for area in self.face.lines if area.role.identifying]
 
     @cached_property
+    def alignment(self) -> Array:
+        """By the print, which a carton's edges are never quite in register with."""
+        offsets = [
+            geometry.project(each.comparison.to_picture, each.pattern.box()).mean(axis=0)
+            - geometry.project(self.placement.to_picture, each.area.corners).mean(axis=0)
+            for each in self.sightings
+            if each.comparison.likeness > limits.CLOSE_LIKENESS
+        ]
+        return geometry.shift(*np.mean(offsets or [(0, 0)], axis=0)) @ self.placement.to_picture
+
+    @cached_property
     def _views(self) -> align.Views:
-        return align.views(self.face, self.picture, self.placement.to_picture)
+        return align.views(self.face, self.picture, self.alignment)
 
     @cached_property
     def colour_findings(self) -> list[Finding]:
@@ -28,7 +44,10 @@ class CartonInspection(Inspection):
             for sighting in self.sightings
             if sighting.area.role is not AreaRole.DETAIL and sighting.comparison.likeness > limits.CLOSE_LIKENESS
         ]
-        return [colour.check_face_colours(self._views), *(each for each in inks if each.outcome is not Outcome.PASSED)]
+        return [
+            colour.check_face_colours(self._views, self.face.features.own),
+            *(each for each in inks if each.outcome is not Outcome.PASSED),
+        ]
 
     def _sight(self, area: Area) -> Sighting:
         pattern = self.face.pattern(area)
@@ -38,7 +57,7 @@ class CartonInspection(Inspection):
     def _checks(self) -> Iterator[Finding]:
         yield from map(judge_identifying, self.sightings)
         yield from self.colour_findings
-        if added := check_added_print(self.face, self.picture, self.placement.to_picture, self._views):
+        if added := check_added_print(self.face, self.picture, self.alignment, self._views):
             yield added
         others = [self._sight(area) for area in self.face.lines if area.role is AreaRole.OTHER]
         doubtful = [sighting for sighting in others if needs_reading(sighting)]

@@ -8,11 +8,12 @@ from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition import limits
 from rightpack.recognition.align import Views
-from rightpack.recognition.lines import Sighting
+from rightpack.recognition.sighting import Sighting
 
 SIDE_PX = 90
 VIVID = 0.3  # chroma from which a hue is reliable
 DULL = 0.1
+MAX_TINT = 0.72  # a lamp weakens a channel by no more; beyond it the paper itself is coloured
 _HUE_AXES = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)
 _HUE_NAMES = (
     "red",
@@ -30,10 +31,11 @@ _HUE_NAMES = (
 )
 
 
-def check_face_colours(pair: Views) -> Finding:
+def check_face_colours(pair: Views, own: Array) -> Finding:
     known, to_view = geometry.shrink(pair.known, SIDE_PX)
     seen = geometry.shrink(pair.seen, SIDE_PX)[0]
     usable = cv2.erode(geometry.shrink(pair.in_picture, SIDE_PX)[0], np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
+    usable &= cv2.resize(own, known.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
     if usable.sum() < 20:
         return Finding("colour", Outcome.NOT_VISIBLE, "too little of the pack is in view to check its colours")
     ours, theirs = _balanced(known, seen, usable)
@@ -106,8 +108,7 @@ def _balanced(known: Picture, seen: Picture, usable: Array) -> tuple[Array, Arra
     balanced = []
     for colours in (ours, theirs):
         lamp = np.median(colours[white], axis=0) + 1
-        # A lamp tints by only so much; beyond that the paper itself is coloured.
-        tint = np.clip(lamp / lamp.max(), 0.72, 1)
+        tint = np.maximum(lamp / lamp.max(), MAX_TINT)
         balanced.append(_chroma(colours / tint))
     return balanced[0], balanced[1]
 
@@ -145,5 +146,6 @@ def _ink_chroma(patch: Picture, ink: Array, core: tuple[slice, slice]) -> comple
     """The tint of the step from ground to ink. Blur and the lamp's colour cancel out."""
     colours = patch.astype(np.float32)
     strokes = (colours - cv2.blur(colours, (11, 11)))[core].reshape(-1, 3)
-    step = ink.ravel() @ strokes / (np.quantile(colours[core].reshape(-1, 3), 0.9, axis=0) + 12)
+    palest = np.quantile(colours[core].reshape(-1, 3), 0.9, axis=0) + 12
+    step = ink.ravel() @ strokes / np.maximum(palest, MAX_TINT * palest.max())
     return complex(step @ _HUE_AXES / max(float(np.abs(step).max()), 1e-6))

@@ -44,7 +44,15 @@ class Pattern:
         self.core = _BAND, slice(BESIDE, self.width - BESIDE)
         self._direction = ink_direction(patch[self.core].astype(np.float32))[None]
         self.ink = self.ink_of(patch)
-        self.contrast = max(_high(np.abs(self.ink[self.core])), 1.0)
+        strokes = np.abs(self.ink[self.core])
+        usual = max(_high(strokes), 1.0)
+        peaks = strokes.max(axis=0)
+        # For each column: a pale "2.5 mg" after a black name must be held to its own contrast.
+        self.contrast = np.clip(0.8 * cv2.dilate(peaks[None], np.ones((1, 15), np.uint8))[0], 0.45 * usual, usual)
+        inked = np.flatnonzero(peaks > 0.4 * usual)
+        self.ink_span = (
+            (BESIDE + int(inked[0]), BESIDE + int(inked[-1])) if len(inked) else (BESIDE, self.width - BESIDE)
+        )
 
     def ink_of(self, patch: Picture, half_size: bool = False) -> Array:
         """The strokes of a patch in this line's ink, without the ground that they stand on."""
@@ -66,8 +74,9 @@ class Pattern:
         if self._on_pack is None:
             return np.ones(self.width, bool)
         middle = np.column_stack([np.arange(self.width), np.full(self.width, self.height / 2)])
-        return geometry.inside(self._on_pack, middle + np.array([7, 0])) & geometry.inside(
-            self._on_pack, middle - (7, 0)
+        slack = np.array([5 + 0.015 * max(geometry.sides(self._on_pack)), 0])
+        return np.asarray(
+            geometry.inside(self._on_pack, middle + slack) & geometry.inside(self._on_pack, middle - slack)
         )
 
 
@@ -77,6 +86,7 @@ class Comparison:
     to_picture: Array  # from the patch
     likeness: float  # correlation
     mismatch: float
+    roughness: float  # the mismatch that half of the line has: noise is everywhere, a changed glyph in one place
     place: float  # of the mismatch, from 0 at the line's start to 1 at its end
     blur_px2: float  # how much more blurred than the reference; negative if sharper
     contrast: float  # of the palest part, as a share of the usual
@@ -132,16 +142,16 @@ def _fit(pattern: Pattern, patch: Picture, to_picture: Array) -> tuple[Compariso
     normal = basis @ basis.T
     weights = np.linalg.solve(normal + np.diag(1e-3 * normal.diagonal() + 1e-3), basis @ difference)
     left = (difference - weights.astype(np.float32) @ basis).reshape(height, width)
-    _, worst, _, (column, _) = cv2.minMaxLoc(cv2.blur(left * left, (4, 4)))
-    likeness = float((known * seen).sum() / max(np.sqrt((known * known).sum() * (seen * seen).sum()), 1e-6))
+    profile = np.sqrt(np.abs(cv2.blur(left * left, (4, 4)).max(axis=0))) / pattern.contrast
     comparison = Comparison(
         patch,
         to_picture,
-        likeness,
-        float(np.sqrt(max(worst, 0)) / pattern.contrast),
-        column / width,
-        float(2 * max(weights[6:8], key=abs)),
-        contrast,
+        likeness=float((known * seen).sum() / max(np.sqrt((known * known).sum() * (seen * seen).sum()), 1e-6)),
+        mismatch=float(profile.max()),
+        roughness=float(np.sort(profile)[len(profile) // 2]),
+        place=int(profile.argmax()) / width,
+        blur_px2=float(2 * max(weights[6:8], key=abs)),
+        contrast=contrast,
     )
     a, b, c, d, e, f = np.clip(weights[:6], -2, 2)
     move = np.eye(3) - np.array([[2 * b / width, 2 * c / height, a], [2 * e / width, 2 * f / height, d], [0, 0, 0]])
@@ -176,10 +186,11 @@ def _marks(patch: Picture, pattern: Pattern) -> Array:
 
 @dataclass(frozen=True, slots=True)
 class Beside:
-    """Ink next to a line that only one of the two pictures has."""
+    """Ink next to a line that only one of the two pictures has, as a share of the line's contrast."""
 
-    added_near: float
-    added_far: float
+    before: float  # added where a leading digit would stand
+    after: float  # added where a suffix would begin
+    added: float  # anywhere beside it
     missing: float
 
 
@@ -188,10 +199,10 @@ def compare_beside(pattern: Pattern, patch: Picture) -> Beside:
     spread = np.ones((5, 7), np.uint8)
     added = (seen - 1.3 * cv2.dilate(known, spread))[2:-2].max(axis=0) * pattern.on_pack
     missing = (known - 1.3 * cv2.dilate(seen, spread))[2:-2].max(axis=0) * pattern.on_pack
-
-    def worst(columns: Array, start: int, end: int) -> float:
-        return float(
-            max(columns[BESIDE - end : BESIDE - start].max(), columns[::-1][BESIDE - end : BESIDE - start].max())
-        )
-
-    return Beside(worst(added, -2, NEAR), worst(added, NEAR, BESIDE), worst(missing, 0, BESIDE - 8))
+    start, end = pattern.ink_span
+    return Beside(
+        before=float(added[start - NEAR : start - 1].max()),
+        after=float(added[end + 2 : end + NEAR + 2].max()),
+        added=float(max(added[: start - 1].max(), added[end + 2 :].max())),
+        missing=float(max(missing[8 : start - 1].max(), missing[end + 2 : -8].max())),
+    )

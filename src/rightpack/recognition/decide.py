@@ -14,6 +14,7 @@ from rightpack.recognition.align import Placement
 from rightpack.recognition.blister import BlisterInspection
 from rightpack.recognition.calibration import check_size
 from rightpack.recognition.carton import CartonInspection
+from rightpack.recognition.face import Face
 from rightpack.recognition.inspection import Inspection
 from rightpack.recognition.locate import Cutout
 from rightpack.recognition.pockets import is_whole
@@ -39,6 +40,17 @@ def inspect(placement: Placement, picture: Picture, sheet: Array) -> Inspection:
     if placement.face.survey.kind is Kind.BLISTER:
         return BlisterInspection(placement, picture, sheet)
     return CartonInspection(placement, picture)
+
+
+def inspect_like(inspection: Inspection, other: Face) -> Inspection | None:
+    """Inspects the same pack against a similar artwork, laid on it by way of the first."""
+    overlay = align.place(other, inspection.face.features.keypoints, repeats=3)
+    if overlay is None:
+        return None
+    placement = Placement(
+        other, inspection.alignment @ overlay.to_picture, overlay.support, inspection.placement.points
+    )
+    return inspect(placement, inspection.picture, inspection.outline)
 
 
 def until_proven(inspections: Iterable[Inspection]) -> list[Inspection]:
@@ -69,7 +81,7 @@ def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibr
     best = ranked[0]
     findings = [*best.findings, *size_findings(best)]
     if all(finding.outcome is Outcome.PASSED for finding in findings):
-        rivals = [each for each in _rivals(best, sighted, picture, shelf) if not _failed(size_findings(each))]
+        rivals = [each for each in _rivals(best, sighted, shelf) if not _failed(size_findings(each))]
         ranked[1:1] = rivals
         findings += [
             Finding(
@@ -112,7 +124,7 @@ def _ranked(inspections: Sequence[Inspection]) -> list[Inspection]:
     return [best, *(each for each in inspections if each is not best)]
 
 
-def _rivals(proven: Inspection, sighted: Sighted, picture: Picture, shelf: Shelf) -> list[Inspection]:
+def _rivals(proven: Inspection, sighted: Sighted, shelf: Shelf) -> list[Inspection]:
     """Other products, or other pack sizes of this one, that nothing in the picture rules out."""
     face = proven.face
     tried = {each.face.reference.id: each for each in sighted.inspections}
@@ -126,12 +138,7 @@ def _rivals(proven: Inspection, sighted: Sighted, picture: Picture, shelf: Shelf
             continue
         if not set(shelf.index.entries[reference_id].numbers.split()) <= printed_numbers:
             continue
-        rival = tried.get(reference_id)
-        if rival is None and (overlay := align.place(shelf.face(reference_id), face.features.keypoints, repeats=3)):
-            placement = Placement(
-                overlay.face, proven.placement.to_picture @ overlay.to_picture, overlay.support, proven.placement.points
-            )
-            rival = inspect(placement, picture, proven.outline)
+        rival = tried.get(reference_id) or inspect_like(proven, shelf.face(reference_id))
         if rival and _fits_too(rival, proven):
             rivals.append(rival)
     return rivals

@@ -11,6 +11,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition import keypoints, terms
 from rightpack.recognition.keypoints import Keypoints
+from rightpack.recognition.outline import own_pixels
 
 FEATURES_VERSION = 1
 MAX_FACE_SIDE_PX = 1280
@@ -24,6 +25,7 @@ class Features:
     face_to_photo: Array
     keypoints: Keypoints  # in pixels of the photo
     indexed: Array  # which keypoints the index holds
+    own: Array  # over the outline: 0 where it takes in some background
     layout: Array
     aspect: float  # long side over short side; 0 for a blister, whose layout differs from sheet to sheet
     name_key: str  # the letters of the printed name
@@ -54,6 +56,7 @@ def describe_reference(picture: Picture, survey: Survey) -> bytes:
         face=cv2.imencode(".jpg", face[..., ::-1], quality)[1],
         keypoints=np.column_stack([points.points, points.sizes, points.angles, _distinct(points)]).astype(np.float32),
         codes=points.codes,
+        own=np.ones((1, 1), np.uint8) if survey.frame_px else own_pixels(picture, outline),
         layout=layout_of(picture, geometry.clockwise(outline)),
         shape=np.array([*face_to_photo.ravel(), long / max(short, 1) if survey.kind is Kind.CARTON else 0]),
         text=np.array(
@@ -72,6 +75,7 @@ def load_features(data: bytes) -> Features:
             shape[:9].reshape(3, 3),
             points,
             table[:, 4] > 0,
+            file["own"],
             file["layout"],
             float(shape[9]),
             str(text[0]),

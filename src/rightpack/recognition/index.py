@@ -77,7 +77,7 @@ class Index:
         if not len(codes) or not self._codes.ntotal:
             return []
         faiss.omp_set_num_threads(1)  # per calling thread; waking a pool costs more than the search
-        self._codes.nprobe = int(np.clip(COMPARISONS_PER_KEYPOINT * CELLS / 3 / self._codes.ntotal, 3, 24))
+        self._codes.nprobe = int(np.clip(COMPARISONS_PER_KEYPOINT * CELLS / 3 / self._codes.ntotal, 3, 10))
         distances, owners = self._codes.search(np.ascontiguousarray(codes), NEIGHBOURS)
         # A match counts by its lead over the last neighbour, so shapes that many packs share count little.
         chance = np.minimum(distances[:, -1:], 72)

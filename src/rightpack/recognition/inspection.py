@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 
+from rapidfuzz import fuzz
+
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
-from rightpack.recognition import limits
+from rightpack.recognition import limits, terms
 from rightpack.recognition.align import Placement
-from rightpack.recognition.lines import Sighting
+from rightpack.recognition.features import name_key
+from rightpack.recognition.sighting import Sighting
 
 
 class Inspection(ABC):
@@ -65,8 +68,34 @@ class Inspection(ABC):
 
     @property
     def name_likeness(self) -> float:
+        return self._name.comparison.likeness if self._name else 0.0
+
+    @property
+    def _name(self) -> Sighting | None:
         names = [each for each in self.sightings if AreaRole.NAME in self.face.roles_at(each.area)]
-        return max((each.comparison.likeness for each in names), default=0.0)
+        return max(names, key=lambda each: each.comparison.likeness, default=None)
+
+    @cached_property
+    def resembles(self) -> bool:
+        """Whether the pack may be this medicine. A maker's other medicines share all but the name, and are strangers."""
+        if self.name_likeness > limits.NAMESAKE_LIKENESS:
+            return True
+        if self._name and self._name.reading.certainty > 0.9 and self._name.reading.weight > 2.5:
+            seen, known = ("".join(terms.words(text)) for text in (self._name.reading.text, self._name.area.text))
+            common = min(len(seen), len(known))
+            in_part = self.likeness > limits.FOUND_LIKENESS and seen in known
+            return in_part or (
+                common > 0.6 * len(name_key(self._name.area.text))
+                and fuzz.ratio(seen[:common], known[:common]) > limits.NAMESAKE_SPELLING
+            )
+        supported = self.placement.support >= limits.RESEMBLING_INLIERS
+        return self.name_likeness > limits.RESEMBLING_LIKENESS or (
+            supported and (self._best_likeness > limits.CLOSE_LIKENESS or not self.sightings)
+        )
+
+    @property
+    def _best_likeness(self) -> float:
+        return max((each.comparison.likeness for each in self.sightings), default=0.0)
 
     @property
     def passed(self) -> bool:
@@ -97,10 +126,7 @@ class Inspection(ABC):
         """0 to 1. Likeness tells artworks apart, and the mismatches tell one artwork's strengths apart."""
         if not self.sightings:
             return 0.0
-        flaws = [
-            min(1.0, s.comparison.mismatch) + 0.3 * min(1.0, max(s.beside.added_near, s.beside.added_far, 0))
-            for s in self.sightings
-        ]
+        flaws = [min(1.0, s.comparison.mismatch) + 0.3 * min(1.0, max(s.beside.added, 0)) for s in self.sightings]
         score = self.likeness * (1 - 0.3 * sum(flaws) / len(flaws))
         if self.likeness > limits.FOUND_LIKENESS and any(
             each.outcome is Outcome.FAILED for each in self.colour_findings

@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass
 
 import cv2
+import faiss
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
@@ -50,8 +51,9 @@ def keypoints_in(picture: Picture, region: Array, view_px: float) -> Keypoints:
 
 def distances(first: Array, second: Array, count: int) -> tuple[Array, Array]:
     """For each code of the first, the Hamming distances and positions of its nearest in the second."""
-    nearest, positions = cv2.batchDistance(
-        first, second, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=min(count, len(second))
+    faiss.omp_set_num_threads(1)  # per calling thread; waking a pool costs more than the search
+    nearest, positions = faiss.knn_hamming(
+        np.ascontiguousarray(first), np.ascontiguousarray(second), min(count, len(second))
     )
     return nearest, positions
 

@@ -4,16 +4,19 @@ A line is compared at a box height of 24 pixels. Its *mismatch* is the worst str
 reference, as a share of the strokes' own contrast.
 """
 
-# Up to here a line is the same without being read.
-SAME_MISMATCH = 0.2
+# Up to here a line is the same without being read: one with numbers, and one of words alone.
+SAME_MISMATCH, SAME_WORDS_MISMATCH = 0.36, 0.48
+# Noise leaves a mismatch below this multiple of the line's roughness; a changed glyph stands out from it.
+STANDING_OUT = 3.3
+# Below this nothing stands out, however smooth the rest of the line is.
+SLIGHT_MISMATCH = 0.2
 # Blur hides small differences, so beyond this difference in blur (a variance, in square pixels) a line is read.
 SAME_BLUR_PX2 = 3.0
-# Up to here a line of words alone is the same: one changed letter gives more.
-SAME_WORDS_MISMATCH = 0.27
-# Up to here a letter that the reader is unsure of is let pass. A digit or a unit never is.
-UNSURE_LETTER_MISMATCH = 0.5
-# A line that reads the same must also look it, since the reader guesses half-hidden characters well.
-READ_MISMATCH = 0.8
+# A line that reads the same must also look it, since the reader guesses half-hidden characters well: a mismatch
+# at a digit may reach this, or this multiple of the roughness, and no further.
+READ_MISMATCH, READ_STANDING_OUT = 0.7, 4.5
+# The same, where the reader gave other letters of a long word. Digits, units and short words get no such grace.
+MISREAD_MISMATCH = 0.45
 # Below this correlation a line is not where it should be.
 FOUND_LIKENESS = 0.45
 # A line that correlates this well is the same artwork but for a glyph or two.
@@ -22,8 +25,6 @@ CLOSE_LIKENESS = 0.75
 MIN_CONTRAST = 0.3
 # Ink beside a line, as a share of the line's contrast, that may be a suffix or the edge of a cover.
 BESIDE_INK = 0.3
-# Print elsewhere that need not be seen is read only if it differs by this much.
-OTHER_MISMATCH = 0.55
 # No more such lines, and no more patches of added ink, are read for one pack. If more are left, it is referred.
 MAX_EXTRA_READINGS = 10
 
@@ -40,8 +41,10 @@ SIZE_SHARE, SIZE_MM = 0.04, 1.5
 # Fewer keypoints than this agree by chance.
 MIN_INLIERS = 8
 # From this many keypoints, or this likeness of the identifying print, a pack resembles a reference and is no stranger.
-RESEMBLING_INLIERS = 20
+RESEMBLING_INLIERS = 16
 RESEMBLING_LIKENESS = 0.55
+# A name that correlates this well, or shares this percentage of its letters, is that medicine's or its look-alike's.
+NAMESAKE_LIKENESS, NAMESAKE_SPELLING = 0.85, 78
 # Layouts that agree less are different artworks; those within CLOSE_LAYOUT of the best may be its other strengths.
 LAYOUT_SCORE, CLOSE_LAYOUT = 0.55, 0.2
 # A pack found by its layout is searched for again by keypoints unless its print is this alike.
@@ -59,3 +62,5 @@ LOOKALIKE_LIKENESS = 0.65
 ODD_REPEAT_MISMATCH = 0.45
 # A sheet that lacks one pocket, or has a second sheet under it, is outside these.
 WHOLE_FILL, WHOLE_SIDE_SHARE = 0.965, 0.04
+# The shading of a full pocket stays below this contrast with the foil around it.
+HOLE_CONTRAST = 0.3

@@ -1,90 +1,20 @@
 """Judges one line of print: by its strokes if they are plainly the same, else by reading it."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
-import cv2
-import numpy as np
 from rapidfuzz import fuzz
 
 from rightpack.domain.catalogue import Area, AreaRole
-from rightpack.domain.picture import Picture
 from rightpack.domain.results import Finding, Outcome
-from rightpack.imaging import geometry
 from rightpack.recognition import compare, limits, reader, terms
-from rightpack.recognition.compare import Beside, Comparison, Pattern
 from rightpack.recognition.reader import Reading
+from rightpack.recognition.sighting import Sighting
 from rightpack.recognition.spelling import Spelling, compare_spelling, states_other_number
-
-_SUBJECTS = {AreaRole.NAME: "name", AreaRole.STRENGTH: "strength", AreaRole.DETAIL: "detail", AreaRole.OTHER: "print"}
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """A reference's line and the place in the picture where it should be."""
-
-    area: Area
-    pattern: Pattern
-    comparison: Comparison
-    picture: Picture | None  # None if the patch is a fold of several repeats
-    repeats_beside: bool = False  # on foil, what stands beside a line may be part of it
-
-    @cached_property
-    def beside(self) -> Beside:
-        return compare.compare_beside(self.pattern, self.comparison.patch)
-
-    @property
-    def in_picture(self) -> bool:
-        if self.picture is None:
-            return True
-        room = compare.NEAR / 2 if self.area.role in (AreaRole.NAME, AreaRole.STRENGTH) else 0
-        box = geometry.project(self.comparison.to_picture, geometry.grown(self.pattern.box(room), -3, -4))
-        return bool(geometry.inside(geometry.frame_of(self.picture), box).all())
-
-    @property
-    def looks_the_same(self) -> bool:
-        seen = self.comparison
-        worded = not terms.numbers(self.area.text) and self.area.role is not AreaRole.STRENGTH
-        return (
-            seen.mismatch < (limits.SAME_WORDS_MISMATCH if worded else limits.SAME_MISMATCH)
-            and abs(seen.blur_px2) < limits.SAME_BLUR_PX2
-            and seen.contrast > limits.MIN_CONTRAST
-            and self.in_picture
-        )
-
-    @property
-    def is_clear_beside(self) -> bool:
-        missing = self.beside.missing if self.repeats_beside else 0
-        return max(self.beside.added_near, self.beside.added_far, missing) < limits.BESIDE_INK
-
-    @property
-    def is_plain(self) -> bool:
-        """Proven without reading."""
-        return self.looks_the_same and self.is_clear_beside
-
-    @property
-    def plainly_differs(self) -> bool:
-        """It differs where the picture is clear, and not for want of light or under a cover."""
-        seen = self.comparison
-        return (
-            seen.mismatch > limits.PLAINLY_OTHER_MISMATCH
-            and seen.likeness > limits.FOUND_LIKENESS
-            and seen.contrast > 0.6
-        )
-
-    def read(self, beside: float = 0, ink_only: bool = False) -> Reading:
-        box = self.pattern.box(beside)
-        if self.picture is None:
-            return reader.read_line(self.comparison.patch, box, ink_only)
-        return reader.read_line(self.picture, geometry.project(self.comparison.to_picture, box), ink_only)
 
 
 def judge_identifying(sighting: Sighting) -> Finding:
-    area = sighting.area
     outcome, detail = _judge_line(sighting)
-    if outcome is Outcome.PASSED and not sighting.is_clear_beside:
-        outcome, detail = _judge_beside(sighting)
-    return Finding(_SUBJECTS[area.role], outcome, detail, area.corners)
+    if outcome is not Outcome.FAILED and sighting.in_picture and not sighting.is_clear_beside:
+        outcome, detail = _judge_beside(sighting, outcome) or (outcome, detail)
+    return sighting.finding(outcome, detail)
 
 
 def needs_reading(sighting: Sighting) -> bool:
@@ -92,30 +22,59 @@ def needs_reading(sighting: Sighting) -> bool:
     known, seen = Reading.of(sighting.area), sighting.comparison
     if known.certainty < 0.9 or known.weight < 2 or not sighting.in_picture:
         return False
-    counts = terms.has_dose(known.text) or bool(terms.pack_counts(known.text))
-    return seen.mismatch > (limits.SAME_WORDS_MISMATCH if counts else limits.OTHER_MISMATCH)
+    if terms.has_dose(known.text) or terms.pack_counts(known.text):
+        long_and_even = len(known.text) > 12 and seen.likeness > 0.85 and seen.mismatch < 2.7 * seen.roughness
+        return not (sighting.looks_the_same or long_and_even)
+    return seen.mismatch > limits.SAME_WORDS_MISMATCH and (sighting.stands_out or seen.likeness < 0.6)
 
 
 def judge_other(sighting: Sighting) -> Finding | None:
     """A finding only if the print surely differs."""
-    known, seen = Reading.of(sighting.area), sighting.read()
+    known, seen = Reading.of(sighting.area), sighting.reading
     if terms.varies_by_batch(seen.text):
         return None
     other_number = sighting.comparison.likeness > limits.FOUND_LIKENESS and states_other_number(known, seen)
-    other_words = (
-        seen.certainty > 0.95
-        and sighting.comparison.mismatch > limits.OTHER_MISMATCH
-        and _rewords(known.text, seen.text)
-    )
-    if other_number or other_words:
-        return Finding("print", Outcome.FAILED, _reads(sighting.area, seen), sighting.area.corners)
+    other_unit = compare_spelling(known, seen) is Spelling.DIFFERENT and _other_dose(known.text, seen.text)
+    if (
+        other_number
+        or (other_unit and sighting.stands_out)
+        or (seen.certainty > 0.95 and _rewords(known.text, seen.text))
+    ):
+        return sighting.finding(Outcome.FAILED, _reads(sighting.area, seen))
     return None
+
+
+def contradicts(sighting: Sighting) -> bool:
+    """Whether one crumpled view says more than that its letters are hard to read: another dose, or a suffix."""
+    known = Reading.of(sighting.area)
+    seen = sighting.reading if sighting.is_clear_beside else sighting.wide_reading
+    if seen.certainty < reader.SURE or fuzz.partial_ratio(terms.fold(known.text), terms.fold(seen.text)) < 60:
+        return False
+    if states_other_number(known, seen) or _other_dose(known.text, seen.text):
+        return True
+    letters = "".join(terms.words(known.text))
+    suffixes = [
+        word
+        for word in terms.words(seen.text)[1:]
+        if word not in letters and (word.isascii() and (len(word) <= 3 or word in terms.RELEASE_MARKS))
+    ]
+    return (
+        sighting.beside.after > limits.BESIDE_INK and bool(suffixes) and fuzz.partial_ratio(suffixes[0], letters) < 60
+    )
+
+
+def _other_dose(known: str, seen: str) -> bool:
+    ours, theirs = ([each for each in terms.quantities(text) if each.unit] for text in (known, seen))
+    return bool(ours) and any(not any(map(each.equals, ours)) for each in theirs)
 
 
 def _rewords(known: str, seen: str) -> bool:
     """A word that the reference lacks. Words that are only missing or cut short may be under a sticker."""
     letters = "".join(terms.words(known))
-    return any(len(word) > 2 and fuzz.partial_ratio(word, letters) < 65 for word in terms.words(seen))
+    return any(
+        (len(word) > 3 or word in terms.RELEASE_MARKS) and fuzz.partial_ratio(word, letters) < 65
+        for word in terms.words(seen)
+    )
 
 
 def _judge_line(sighting: Sighting) -> tuple[Outcome, str]:
@@ -124,70 +83,76 @@ def _judge_line(sighting: Sighting) -> tuple[Outcome, str]:
         return Outcome.NOT_VISIBLE, f"{_called(area)} is cut off by the edge of the picture"
     if sighting.looks_the_same:
         return Outcome.PASSED, f"{_called(area)} matches"
-    known = Reading.of(area)
-    reading = sighting.read()
+    known, reading = Reading.of(area), sighting.reading
     spelling = compare_spelling(known, reading)
-    if (
-        spelling is not Spelling.SAME
-        and seen.likeness > limits.CLOSE_LIKENESS
-        and not _surely_differs(sighting, reading)
-    ):
-        second = sighting.read(ink_only=True)
-        if (again := compare_spelling(known, second)).value < spelling.value:
-            reading, spelling = second, again
-    washed_out = seen.contrast < limits.MIN_CONTRAST
-    if spelling is Spelling.SAME and seen.mismatch < limits.READ_MISMATCH and not washed_out:
+    if spelling in (Spelling.UNSURE, Spelling.SHORTER) and _deserves_second_reading(sighting):
+        spelling = min(spelling, compare_spelling(known, sighting.read(ink_only=True)))
+    if spelling <= Spelling.SLIP and _looks_as_read(sighting, spelling):
         return Outcome.PASSED, f"{_called(area)} reads the same"
-    if spelling is Spelling.UNSURE_LETTER and seen.mismatch < limits.UNSURE_LETTER_MISMATCH and not washed_out:
-        return Outcome.PASSED, f"{_called(area)} reads the same"
-    if _has_glare(sighting):
-        if not states_other_number(known, reading):
-            return Outcome.NOT_VISIBLE, f"glare covers {_called(area)}"
-    elif spelling is not Spelling.DIFFERENT and seen.likeness < limits.FOUND_LIKENESS and not reading.text.strip():
-        return Outcome.NOT_VISIBLE, f"{_called(area)} is covered or missing"
-    if spelling is Spelling.DIFFERENT:
+    if sighting.obstacle and not states_other_number(known, reading):
+        return Outcome.NOT_VISIBLE, f"{sighting.obstacle} covers {_called(area)}"
+    if spelling is Spelling.DIFFERENT or (spelling is Spelling.SHORTER and seen.mismatch > limits.READ_MISMATCH):
         return Outcome.FAILED, _reads(area, reading)
+    if seen.likeness < limits.FOUND_LIKENESS and not reading.text.strip():
+        return Outcome.NOT_VISIBLE, f"{_called(area)} is covered or missing"
+    if sighting.plainly_differs and seen.contrast > 0.6 and spelling is not Spelling.SAME:
+        return Outcome.FAILED, f"{_called(area)} looks different from the enrolled one"
     return Outcome.NOT_VISIBLE, f"{_called(area)} cannot be read for certain"
 
 
-def _surely_differs(sighting: Sighting, reading: Reading) -> bool:
+def _deserves_second_reading(sighting: Sighting) -> bool:
     """A second reading must never talk a changed digit back into the expected one."""
-    return terms.numbers(reading.text) != terms.numbers(sighting.area.text) and len(
-        "".join(terms.numbers(reading.text))
-    ) >= len("".join(terms.numbers(sighting.area.text)))
+    known, seen = ("".join(terms.numbers(text)) for text in (sighting.area.text, sighting.reading.text))
+    other_digits = seen != known and len(seen) >= len(known)
+    return sighting.comparison.likeness > limits.CLOSE_LIKENESS and not sighting.stands_out and not other_digits
 
 
-def _judge_beside(sighting: Sighting) -> tuple[Outcome, str]:
+def _looks_as_read(sighting: Sighting, spelling: Spelling) -> bool:
+    seen = sighting.comparison
+    if seen.contrast < limits.MIN_CONTRAST:
+        return False
+    if spelling is Spelling.SAME:
+        return seen.likeness > limits.FOUND_LIKENESS and not _may_be_guessed(sighting)
+    if seen.mismatch < limits.MISREAD_MISMATCH:
+        return True
+    rough_name = sighting.area.role is AreaRole.NAME and seen.mismatch > limits.READ_MISMATCH
+    return seen.likeness > limits.CLOSE_LIKENESS and not sighting.stands_out and not rough_name
+
+
+def _may_be_guessed(sighting: Sighting) -> bool:
+    """Whether a digit, or a letter that was hard to read, looks far from what it was read as."""
+    seen, reading = sighting.comparison, sighting.reading
+    if seen.mismatch < max(limits.READ_MISMATCH, limits.READ_STANDING_OUT * seen.roughness):
+        return False
+    reach = 0.5 * compare.HEIGHT / (sighting.pattern.width - 2 * compare.BESIDE)
+    near = [at for at, place in enumerate(reading.places) if abs(place - seen.place) < reach]
+    return any(reading.text[at].isdigit() or reading.certainties[at] < 0.97 for at in near if reading.text[at] != " ")
+
+
+def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | None:
     """Ink beside a line may be a suffix, another digit, or the edge of something that hides one."""
     area = sighting.area
-    wide = reader.read_line(sighting.pattern.patch, sighting.pattern.box(compare.BESIDE))
-    reading = sighting.read(compare.BESIDE)
-    spelling = compare_spelling(wide, reading)
-    if spelling is Spelling.DIFFERENT and compare_spelling(Reading.of(area), reading) is not Spelling.SAME:
-        return Outcome.FAILED, _reads(area, reading)
-    key = area.role in (AreaRole.NAME, AreaRole.STRENGTH)
-    if key and max(sighting.beside.added_near, sighting.beside.missing * sighting.repeats_beside) > limits.BESIDE_INK:
+    if so_far is not Outcome.PASSED and (sighting.obstacle or sighting.comparison.likeness < limits.FOUND_LIKENESS):
+        return None
+    reading = sighting.wide_reading
+    alone = compare_spelling(Reading.of(area), reading)
+    if alone is not Spelling.SAME:
+        wide = reader.read_line(sighting.pattern.patch, sighting.pattern.box(compare.BESIDE))
+        longer = sum(map(str.isalnum, reading.text)) > max(
+            sum(map(str.isalnum, text)) for text in (wide.text, area.text)
+        )
+        priced = (
+            not sighting.is_crowded
+            and reading.text.startswith(area.text)
+            and not terms.words(reading.text[len(area.text) :])
+        )
+        if longer and not priced and compare_spelling(wide, reading) is Spelling.DIFFERENT:
+            return Outcome.FAILED, _reads(area, reading)
+        if longer and not priced and sighting.is_key:
+            return Outcome.NOT_VISIBLE, f"there may be more print beside {_called(area)}"
+    if sighting.is_key and sighting.is_crowded:
         return Outcome.NOT_VISIBLE, f"the space beside {_called(area)} is covered or marked"
-    if key and sum(map(str.isalnum, reading.text)) > max(
-        sum(map(str.isalnum, text)) for text in (wide.text, area.text)
-    ):
-        return Outcome.NOT_VISIBLE, f"there may be more print beside {_called(area)}"
-    return Outcome.PASSED, f"{_called(area)} matches"
-
-
-def _has_glare(sighting: Sighting) -> bool:
-    """Whether ink of the reference is burnt out to white where the line differs most."""
-    pattern = sighting.pattern
-    middle = compare.BESIDE + round(sighting.comparison.place * (pattern.width - 2 * compare.BESIDE))
-    window = pattern.core[0], slice(middle - 10, middle + 10)
-    known, seen = (
-        cv2.cvtColor(patch[window], cv2.COLOR_RGB2GRAY) for patch in (pattern.patch, sighting.comparison.patch)
-    )
-    return bool(
-        np.median(seen) > 240
-        and seen.min() > known.min() + 40
-        and np.median(sighting.comparison.patch[window].min(axis=2)) > 235
-    )
+    return None
 
 
 def _called(area: Area) -> str:
@@ -198,8 +163,11 @@ def _called(area: Area) -> str:
 
 def _reads(area: Area, reading: Reading) -> str:
     seen, known = reading.text.strip(), area.text.strip()
-    same_numbers = terms.numbers(seen) == terms.numbers(known) and not terms.has_dose(known)
-    subject = "print" if area.role is AreaRole.STRENGTH and same_numbers else _SUBJECTS[area.role]
-    if area.role is AreaRole.DETAIL:
-        subject = "pack count" if terms.pack_counts(known) and not same_numbers else "print"
+    other_numbers = terms.numbers(seen) != terms.numbers(known)
+    if area.role is AreaRole.NAME:
+        subject = "name"
+    elif area.role is AreaRole.STRENGTH and (other_numbers or _other_dose(known, seen)):
+        subject = "strength"
+    else:
+        subject = "pack count" if other_numbers and terms.pack_counts(known) else "print"
     return f"{subject} reads {seen}, enrolled is {known}"

@@ -1,5 +1,6 @@
 """Grows a pack's outline from its print, where the background is not plain."""
 
+import functools
 from collections.abc import Sequence
 
 import cv2
@@ -21,7 +22,7 @@ def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> 
     to_small = np.linalg.inv(to_picture)
     core = geometry.project(to_small, print_bounds)
     reach = max(geometry.sides(core))
-    labels = np.where(_unlike_border(small), cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
+    labels = np.where(_unlike_border(small, small), cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
     labels[geometry.filled([geometry.grown(core, 0.08 * reach, 0.08 * reach)], small.shape) > 0] = cv2.GC_PR_FGD
     labels[geometry.filled([geometry.grown(core, 1.5 * reach, 1.5 * reach)], small.shape) == 0] = cv2.GC_BGD
     labels[[0, -1]] = labels[:, [0, -1]] = cv2.GC_BGD
@@ -44,6 +45,25 @@ def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> 
     return geometry.bounds_along(np.concatenate([body_bounds, print_bounds]), radians)
 
 
-def _unlike_border(small: Picture) -> Array:
+def own_pixels(picture: Picture, outline: Array) -> Array:
+    """A small mask over the outline that is 0 where a rim of background lies inside it."""
+    face = geometry.straighten(picture, outline, 64 / max(geometry.sides(outline)))[0]
+    background = ~_unlike_border(face, geometry.shrink(picture, WORKING_SIDE_PX)[0])
+    rim = np.ones(face.shape[:2], bool)
+    rows, columns = (round(0.15 * side) for side in rim.shape)
+    rim[rows : rim.shape[0] - rows, columns : rim.shape[1] - columns] = False
+    return 1 - cv2.dilate((background & rim).astype(np.uint8), np.ones((3, 3), np.uint8))
+
+
+def is_flat_artwork(picture: Picture, lines: Sequence[Array], radians: float) -> bool:
+    """Artwork is level, free of noise, and fills its file."""
+    grey = geometry.grey(geometry.shrink(picture, 1000)[0])
+    still = np.mean(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) == 0)
+    span = np.ptp(np.concatenate(lines), axis=0) / picture.shape[1::-1]
+    return bool(still > 0.4 and abs(np.sin(2 * radians)) < 0.03 and span.max() > 0.5)
+
+
+def _unlike_border(pixels: Picture, small: Picture) -> Array:
     border = np.concatenate([small[0, ::4], small[-1, ::4], small[::4, 0], small[::4, -1]]).astype(np.int16)
-    return np.asarray(np.abs(small[:, :, None].astype(np.int16) - border).max(axis=3).min(axis=2) > 20)
+    steps = (np.abs(pixels[:, :, None, channel].astype(np.int16) - border[:, channel]) for channel in range(3))
+    return np.asarray(functools.reduce(np.maximum, steps).min(axis=2) > 20)

@@ -1,5 +1,8 @@
 """Whether a blister is whole: all in view, uncut, and with no pocket pressed out. In doubt it is not."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -9,7 +12,8 @@ from rightpack.recognition import limits
 from rightpack.recognition.align import Placement
 from rightpack.recognition.locate import Cutout
 
-VIEW_AREA_PX = 100 * 100
+VIEW_AREA_PX = 110 * 110
+MIN_POCKET_SHARE, MAX_POCKET_SHARE = 0.004, 0.15
 
 
 def is_whole(placement: Placement, picture: Picture, region: Cutout | None) -> bool:
@@ -20,11 +24,63 @@ def is_whole(placement: Placement, picture: Picture, region: Cutout | None) -> b
     seen = geometry.sides(geometry.facing(in_photo, geometry.heading(face.outline)))
     if np.abs(np.divide(seen, geometry.sides(face.outline)) - 1).max() > limits.WHOLE_SIDE_SHARE:
         return False
-    return looks_intact(picture, region.corners)
+    view, to_picture = _bare_foil(picture, region.corners)
+    to_photo = np.linalg.inv(placement.to_picture) @ to_picture
+    known = cv2.medianBlur(face.cut(to_photo, view.shape[1], view.shape[0]), 5)
+    on_reference = geometry.filled([geometry.project(np.linalg.inv(to_photo), face.outline)], view.shape) > 0
+    # A patch that the reference has too is print.
+    return all(
+        on_reference[patch.mask].mean() > 0.7 and _contrast(known, patch.mask) > 0.5 * _contrast(view, patch.mask)
+        for patch in _patches(view)
+    )
 
 
-def looks_intact(picture: Picture, outline: Array) -> bool:
-    """False if the foil has a pocket-sized, roundish patch that stands out from what surrounds it."""
-    view = geometry.straighten(picture, outline, np.sqrt(VIEW_AREA_PX / geometry.area(outline)))[0]
-    bare = cv2.medianBlur(view, 5)
-    return True
+def looks_intact(picture: Picture, outline: Array, lines: Sequence[Array]) -> bool:
+    """For a reference, which has nothing to be compared with: no patch without print that is round, or dark as a hole."""
+    view, to_picture = _bare_foil(picture, outline)
+    printed = geometry.filled([geometry.project(np.linalg.inv(to_picture), line) for line in lines], view.shape)
+    return not any(
+        printed[patch.mask].mean() < 0.3
+        and (patch.is_round or np.median(view[patch.mask].max(axis=1)) < 0.4 * np.median(view))
+        for patch in _patches(view)
+    )
+
+
+def _bare_foil(picture: Picture, outline: Array) -> tuple[Picture, Array]:
+    view, to_picture = geometry.straighten(picture, outline, np.sqrt(VIEW_AREA_PX / geometry.area(outline)))
+    return cv2.medianBlur(view, 5), to_picture
+
+
+@dataclass(frozen=True, slots=True)
+class _Patch:
+    mask: Array
+    is_round: bool
+
+
+def _patches(view: Picture) -> Iterator[_Patch]:
+    """Compact patches of up to a pocket's size that stand out from the foil around them."""
+    plane = max(cv2.split(view), key=np.std)
+    pale = float(np.quantile(plane, 0.8))
+    # On dark foil, or over a pale table, a hole is paler than the foil.
+    for mask in (plane < 0.4 * pale, plane < 0.65 * pale, plane > 1.4 * np.median(plane) + 10):
+        solid = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+        for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+            size = cv2.contourArea(contour)
+            _, (width, height), _ = cv2.minAreaRect(contour)
+            at_edge = contour.min() == 0 or (contour.max(axis=0) >= np.subtract(plane.shape[::-1], 1)).any()
+            if (
+                at_edge
+                or not MIN_POCKET_SHARE < size / plane.size < MAX_POCKET_SHARE
+                or max(width, height) > 3 * min(width, height)
+            ):
+                continue
+            patch = cv2.drawContours(np.zeros_like(solid), [contour], -1, (1,), cv2.FILLED) > 0
+            if _contrast(view, patch) > limits.HOLE_CONTRAST:
+                convex = size > 0.88 * cv2.contourArea(cv2.convexHull(contour))
+                yield _Patch(patch, convex and size < 0.86 * width * height and size > 0.012 * plane.size)
+
+
+def _contrast(view: Picture, patch: Array) -> float:
+    near, far = (cv2.dilate(patch.astype(np.uint8), np.ones((side, side), np.uint8)) for side in (3, 7))
+    inner, outer = np.median(view[patch], axis=0), np.median(view[far > near], axis=0)
+    return float(np.abs(inner - outer).max() / max(inner.max(), outer.max(), 1))

@@ -16,7 +16,7 @@ class Clutter:
     def __init__(self, picture: Picture) -> None:
         small, self._to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
         self._edges = cv2.Canny(cv2.GaussianBlur(small, (3, 3), 0.8), 25, 60)
-        closed = cv2.morphologyEx(self._edges, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8), borderValue=(0,))
+        closed = cv2.morphologyEx(self._edges, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
         contours = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         self._mask = cv2.drawContours(np.zeros(closed.shape, np.uint8), contours, -1, (1,), cv2.FILLED)
 
@@ -29,10 +29,13 @@ class Clutter:
             MIN_SHARE_OF_PICTURE / 2,
         )
 
-    def edge_share(self, polygon: Array) -> float:
-        """How much of the polygon's inner part is edges. Print has many; a reflection or a coin has none."""
-        inner = cv2.erode(self._filled([polygon]), np.ones((7, 7), np.uint8))
-        return cv2.countNonZero(self._edges & inner) / max(cv2.countNonZero(inner), 1)
+    def may_hold_print(self, region: Cutout, beside_pack: bool = False) -> bool:
+        """Print has edges inside it; a reflection or a coin has none, and a table's rim is a sliver."""
+        width, height = geometry.sides(region.corners)
+        if beside_pack and region.cut_off and width > 4 * height:
+            return False
+        inner = cv2.erode(self._filled([region.contour]), np.ones((7, 7), np.uint8))
+        return cv2.countNonZero(self._edges & inner) > 0.02 * cv2.countNonZero(inner) + 20
 
     def _filled(self, polygons: list[Array]) -> Array:
         to_small = np.linalg.inv(self._to_picture)

@@ -64,13 +64,15 @@ def cast(lines: Sequence[Line], name_text: str, kind: Kind) -> Casting:
     name = Name.parse(name_text)
     lines = sorted(lines, key=lambda line: -line.height_px)
     variable = _batch_print(lines, name)
-    fixed = [line for line in lines if not any(line is other for other in variable)]
+    fixed = [line for line in lines if line not in variable]
     names, name_problem = _name_lines(fixed, name, kind)
     strengths, strength_problem, contradicts = _strength_lines(fixed, name, kind, names)
     roles = [(line, AreaRole.NAME) for line in names] + [(line, AreaRole.STRENGTH) for line in strengths]
+    maker = _maker_line(fixed, name, names[0]) if names and kind is Kind.CARTON else None
     for line in fixed:
         if not any(line is other for other, _ in roles):
             detail = kind is Kind.CARTON and bool(names) and _is_detail(line, name, names[0])
+            detail |= line is maker
             roles.append((line, AreaRole.DETAIL if detail else AreaRole.OTHER))
     roles += [(line, AreaRole.VARIABLE) for line in variable]
     problem = strength_problem if contradicts else name_problem or strength_problem
@@ -105,11 +107,12 @@ def _name_lines(lines: Sequence[Line], name: Name, kind: Kind) -> tuple[list[Lin
     if branded and kind is Kind.CARTON:
         return branded[:1], None
     if branded:
-        # A repeat that the sheet's edge or a crease has shortened must not pass for the name.
-        scores = [
-            fuzz.partial_ratio(name.brand, "".join(terms.words(line.text)).ljust(len(name.brand))) for line in branded
-        ]
-        return [line for line, score in zip(branded, scores, strict=True) if score >= max(scores) - 1], None
+        # A repeat that was cut short, misread or run together with other print must not pass for the name.
+        flaws = [_name_flaws(line, name) for line in branded]
+        tallest = [line for line in branded[:1] if flaws[0] < 100]
+        return tallest + [
+            line for line, flaw in zip(branded, flaws, strict=True) if flaw <= min(flaws) + 1 and line not in tallest
+        ], None
     worded = [line for line in lines if geometry.sides(line.corners)[0] > 1.5 * line.height_px]
     if not worded:
         return [], "the name cannot be located on the pack"
@@ -124,14 +127,24 @@ def _name_lines(lines: Sequence[Line], name: Name, kind: Kind) -> tuple[list[Lin
     return [largest], None
 
 
+def _name_flaws(line: Line, name: Name) -> int:
+    """100 for each slip in the brand or number that the name lacks, and 1 for each stray letter."""
+    words = terms.words(line.text)
+    letters = "".join(words)
+    slips = round(len(name.brand) * (1 - fuzz.partial_ratio(name.brand, letters.ljust(len(name.brand))) / 100))
+    numbers = sum(not any(map(each.equals, (*name.doses, *name.extras))) for each in terms.quantities(line.text))
+    expected = len(name.brand) + sum(
+        len(word) for word in words if word in (*name.words, *name.marks) or terms.is_unit(word)
+    )
+    return 100 * (slips + numbers) + max(0, len(letters) - expected)
+
+
 def _strength_lines(
     lines: Sequence[Line], name: Name, kind: Kind, names: Sequence[Line]
 ) -> tuple[list[Line], str | None, bool]:
     if not name.doses:
         numbered = [line for line in lines if line.legible and terms.numbers(line.text)]
-        if kind is Kind.BLISTER:
-            return [line for line in numbered if terms.has_dose(line.text)], None, False
-        return numbered, None, False
+        return [line for line in numbered if terms.has_dose(line.text) or not terms.words(line.text)], None, False
     dosed = [line for line in lines if line.legible and any(q.dimension == "mass" for q in terms.quantities(line.text))]
     chosen: list[Line] = []
     for dose in name.doses:
@@ -144,10 +157,8 @@ def _strength_lines(
         if not stating:
             return dosed[:1], f"the strength {dose.text} cannot be located on the pack", False
         if kind is Kind.BLISTER:
-            stating = [line for line in stating if shows(name.brand, line.text)] or stating
-        chosen += [
-            line for line in (stating if kind is Kind.BLISTER else stating[:1]) if not any(line is c for c in chosen)
-        ]
+            stating = [line for line in stating if line in names] or stating
+        chosen += [line for line in (stating if kind is Kind.BLISTER else stating[:1]) if line not in chosen]
     return chosen, None, False
 
 
@@ -179,10 +190,12 @@ def _states_other(line: Line, dose: Quantity, name: Name, names: Sequence[Line])
 
 def _is_bare(line: Line, names: Sequence[Line]) -> bool:
     """A strength that stands by itself or with the name, and not in a list of ingredients."""
-    return all(map(terms.is_unit, terms.words(line.text))) or any(line is other for other in names)
+    return all(map(terms.is_unit, terms.words(line.text))) or line in names
 
 
 def _is_detail(line: Line, name: Name, name_line: Line) -> bool:
+    if not name.doses and line.legible and terms.numbers(line.text):
+        return True  # a strength is never presumed absent
     if math.cos(geometry.heading(line.corners) - geometry.heading(name_line.corners)) < 0.9:
         return line.legible and any(q.counts_units for q in terms.quantities(line.text))
     words = terms.words(line.text)
@@ -203,6 +216,27 @@ def _is_detail(line: Line, name: Name, name_line: Line) -> bool:
         or any(shows(word, line.text) for word in name.words)
         or line.height_px > 0.8 * name_line.height_px
     )
+
+
+def _maker_line(lines: Sequence[Line], name: Name, name_line: Line) -> Line | None:
+    """The largest short line that is a company's name or, failing that, a lone proper noun far from the name."""
+    short = [
+        line
+        for line in lines
+        if line.reading.certainty > 0.97
+        and line.height_px > 0.35 * name_line.height_px
+        and 1 <= len(terms.words(line.text)) <= 3
+        and math.cos(geometry.heading(line.corners) - geometry.heading(name_line.corners)) > 0.9
+        and not shows(name.brand, line.text)
+    ]
+    companies = [line for line in short if terms.names_company(line.text)]
+    around_name = geometry.grown(name_line.corners, name_line.height_px, 1.5 * name_line.height_px)
+    nouns = [
+        line
+        for line in short
+        if re.fullmatch(r"[A-Z][A-Za-z]{3,}", line.text) and not geometry.shared_area(around_name, line.corners)
+    ]
+    return next(iter(companies or nouns), None)
 
 
 def _mark_problem(lines: Sequence[Line], names: Sequence[Line], name: Name) -> str | None:

@@ -13,7 +13,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition import align, keypoints, limits, strangers
 from rightpack.recognition.align import Placement
-from rightpack.recognition.decide import Sighted, inspect, until_proven
+from rightpack.recognition.decide import Sighted, inspect, inspect_like, until_proven
 from rightpack.recognition.features import layout_of
 from rightpack.recognition.inspection import Inspection
 from rightpack.recognition.keypoints import Keypoints
@@ -25,8 +25,10 @@ from rightpack.recognition.stopwatch import Stopwatch
 
 MAX_PACKS = 40
 SHORTLIST = 8
+MAX_CONTENDERS = 4
+MAX_NAMESAKES = 24
 PACK_VIEW_PX = 280  # the side of a square with the area of the view in which keypoints are sought
-SCENE_VIEW_PX = 480
+SCENE_VIEW_PX = 370
 
 
 class Search:
@@ -43,25 +45,36 @@ class Search:
         if not alone:
             self._search_scene(cutouts)
             return self._found
-        for cutout in cutouts:
+        for cutout in cutouts[:MAX_PACKS]:
             self._search_cutout(cutout)
-        unexplained = [each for each in cutouts if self._explained_share(each.corners) < 0.8]
-        if unexplained:
+        if any(self._explained_share(each.corners) < 0.8 for each in cutouts[:MAX_PACKS]):
             self._search_leftovers(Clutter(self._picture), cutouts)
         return self._found
 
     def _search_cutout(self, cutout: Cutout) -> None:
         by_layout = None if cutout.cut_off else self._by_layout(cutout)
-        if by_layout and by_layout.inspections[0].likeness > limits.LAYOUT_LIKENESS:
+        if (
+            by_layout
+            and by_layout.inspections[0].likeness > limits.LAYOUT_LIKENESS
+            and by_layout.inspections[0].resembles
+        ):
             self._found.append(by_layout)
-        else:
-            self._by_keypoints(self._keypoints_in(cutout.corners, PACK_VIEW_PX), [cutout])
+            return
+        seen = self._keypoints_in(cutout.corners, PACK_VIEW_PX)
+        if self._by_keypoints(seen, [cutout]):
+            return
+        with self._stopwatch.stage("locate"):
+            lines = strangers.largest_lines(self._picture, strangers.line_boxes(self._picture, cutout.corners))
+        if lines:
+            self._name_stranger(strangers.Stranger(cutout, lines), seen)
+        elif strangers.is_blank_pack(self._picture, cutout, plain_background=True):
+            self._found.append(Sighted(cutout.corners, (), printed=False))
 
     def _search_scene(self, cutouts: Sequence[Cutout]) -> None:
         with self._stopwatch.stage("locate"):
             clutter = Clutter(self._picture)
             regions = clutter.regions([])
-        busy = [each.corners for each in regions if clutter.edge_share(each.corners) > 0.02]
+        busy = [each.corners for each in regions if clutter.may_hold_print(each)]
         if busy:
             bounds = geometry.bounds_along(np.concatenate(busy), 0)
             self._by_keypoints(
@@ -71,35 +84,36 @@ class Search:
 
     def _search_leftovers(self, clutter: Clutter, cutouts: Sequence[Cutout]) -> None:
         """No pack is dropped: whatever is left and has print, or has the plain shape of a pack, is reported."""
-        visited: list[Array] = []
-        while len(visited) < MAX_PACKS:
-            regions = clutter.regions([*visited, *(_with_sides(each.outline) for each in self._found)])
-            if not regions:
-                break
-            region = regions[0]
-            visited.append(region.contour)
-            if clutter.edge_share(region.corners) > 0.02:
-                self._search_leftover(region, cutouts)
-            if self._explained_share(region.corners) < 0.2 and strangers.is_blank_pack(self._picture, region, cutouts):
-                self._found.append(Sighted(region.corners, (), printed=False))
-
-    def _search_leftover(self, region: Cutout, cutouts: Sequence[Cutout]) -> None:
         with self._stopwatch.stage("locate"):
-            lines = strangers.print_in(
-                self._picture, region.corners, [_with_sides(each.outline) for each in self._found]
-            )
-        if not lines:
-            return
-        region = strangers.extent(self._picture, region, lines, cutouts, alone=not self._found)
-        seen = self._keypoints_in(region.corners, 1.4 * PACK_VIEW_PX)
-        if self._by_keypoints(seen, [region]):
-            return
-        placements = strangers.place_by_name(self._picture, lines, self._shelf)
+            taken = [_with_sides(each.outline) for each in self._found]
+            regions = clutter.regions(taken)
+            busy = [each for each in regions if clutter.may_hold_print(each, beside_pack=bool(taken))]
+            printed = strangers.printed_packs(self._picture, busy, cutouts, taken)
+        for stranger in printed[:MAX_PACKS]:
+            if self._explained_share(stranger.region.corners) < 0.8:
+                self._search_stranger(stranger)
+        for shape in [*cutouts, *regions]:
+            if self._explained_share(shape.corners) < 0.1 and strangers.is_blank_pack(self._picture, shape, bool(cutouts)):
+                seen = self._keypoints_in(shape.corners, 1.3 * PACK_VIEW_PX)
+                if not self._by_keypoints(seen, [shape]):
+                    self._found.append(Sighted(shape.corners, (), self._shortlist(seen), printed=False))
+
+    def _search_stranger(self, stranger: strangers.Stranger) -> None:
+        """Looks closer before giving up on keypoints."""
+        region = stranger.region
+        seen = self._keypoints_in(region.corners, 1.3 * PACK_VIEW_PX)
+        if not self._by_keypoints(seen, [region]):
+            self._name_stranger(stranger, seen)
+
+    def _name_stranger(self, stranger: strangers.Stranger, seen: Keypoints) -> None:
+        region = stranger.region
+        placements = strangers.place_by_name(stranger.lines, self._shelf)
         shortlist = self._shortlist(seen)
-        named = self._sighted(
-            until_proven(self._inspect(each, [region]) for each in placements), shortlist, [region], by_name=True
-        )
-        self._found.append(named or Sighted(region.corners, (), shortlist))
+        with self._stopwatch.stage("inspect"):
+            tried = [
+                each for each in until_proven(self._inspect(each, [region]) for each in placements) if each.resembles
+            ]
+        self._found.append(Sighted(region.corners, tried, shortlist, region if region.is_rectangle else None))
 
     def _by_layout(self, cutout: Cutout) -> Sighted | None:
         with self._stopwatch.stage("shortlist"):
@@ -128,7 +142,7 @@ class Search:
                     yield inspect(Placement(face, matrix, score, corners), self._picture, corners)
 
         with self._stopwatch.stage("inspect"):
-            tried = until_proven(inspections())
+            tried = until_proven(self._with_namesakes(inspections()))
         # Layouts of one maker are all close, so their standing falls off steeply.
         shortlist = [(reference_id, max(0.0, score / matches[0][0]) ** 6) for score, reference_id, _ in matches]
         return Sighted(cutout.corners, tried, shortlist, cutout)
@@ -142,12 +156,14 @@ class Search:
         while len(self._found) < MAX_PACKS and len(seen) >= 2 * limits.MIN_INLIERS and misses < 2:
             shortlist = self._shortlist(seen)
             with self._stopwatch.stage("align"):
-                placements = self._place([each for each, standing in shortlist if standing > 0.2], seen)
+                placements = self._place([each for each, standing in shortlist if standing > 0.35], seen)
             if not placements:
                 break
             lead = placements[0]
             with self._stopwatch.stage("inspect"):
-                found = self._sighted(until_proven(self._contenders(placements, seen, regions)), shortlist, regions)
+                found = self._sighted(
+                    until_proven(self._with_namesakes(self._contenders(placements, regions))), shortlist, regions
+                )
             if found and not self._is_side_of_another(found):
                 self._found.append(found)
                 taken = geometry.inside(geometry.grown(found.outline, 6, 6), seen.points)
@@ -180,22 +196,26 @@ class Search:
         placements = (align.place(face, seen, 4 if face.survey.kind is Kind.BLISTER else 2) for face in faces)
         return sorted(filter(None, placements), key=lambda each: -each.support)
 
-    def _contenders(
-        self, placements: Sequence[Placement], seen: Keypoints, regions: Sequence[Cutout]
-    ) -> Iterator[Inspection]:
-        """The references that claim the same place as the best one, then its namesakes that the votes missed."""
+    def _contenders(self, placements: Sequence[Placement], regions: Sequence[Cutout]) -> Iterator[Inspection]:
+        """The references that claim the same place as the best one."""
         lead = placements[0]
+        yield self._inspect(lead, regions)
         where = geometry.grown(self._extent(lead, regions), 8, 8)
-        placed = {each.face.reference.id for each in placements if geometry.inside(where, each.points).mean() > 0.6} | {
-            lead.face.reference.id
-        }
-        for placement in placements:
-            if placement.face.reference.id in placed and placement.support > 0.35 * lead.support:
+        for placement in placements[1:MAX_CONTENDERS]:
+            if placement.support > 0.6 * lead.support and geometry.inside(where, placement.points).mean() > 0.6:
                 yield self._inspect(placement, regions)
-        missed = [each for each in self._shelf.index.namesakes(lead.face.reference.id) if each not in placed]
-        for placement in self._place(missed[: 2 * SHORTLIST], seen.select(geometry.inside(where, seen.points))):
-            if placement.support > 0.35 * lead.support:
-                yield self._inspect(placement, regions)
+
+    def _with_namesakes(self, inspections: Iterator[Inspection]) -> Iterator[Inspection]:
+        """Those, and then the best one's other strengths and sizes, which a shortlist cannot tell apart."""
+        tried = []
+        for inspection in inspections:
+            tried.append(inspection)
+            yield inspection
+        best = max(tried, key=lambda each: each.score)
+        if best.name_likeness > limits.RESEMBLING_LIKENESS:
+            done = {each.face.reference.id for each in tried}
+            missed = [each for each in self._shelf.index.namesakes(best.face.reference.id) if each not in done]
+            yield from filter(None, (inspect_like(best, self._shelf.face(each)) for each in missed[:MAX_NAMESAKES]))
 
     def _extent(self, placement: Placement, regions: Sequence[Cutout]) -> Array:
         return sheet_outline(placement, regions) if placement.face.survey.kind is Kind.BLISTER else placement.outline
@@ -206,23 +226,13 @@ class Search:
         return inspect(placement, self._picture, self._extent(placement, regions))
 
     def _sighted(
-        self,
-        tried: Sequence[Inspection],
-        shortlist: Sequence[tuple[int, float]],
-        regions: Sequence[Cutout],
-        by_name: bool = False,
+        self, tried: Sequence[Inspection], shortlist: Sequence[tuple[int, float]], regions: Sequence[Cutout]
     ) -> Sighted | None:
-        if not tried or not (
-            by_name
-            or tried[0].likeness > limits.RESEMBLING_LIKENESS
-            or tried[0].placement.support >= limits.RESEMBLING_INLIERS
-        ):
+        if not tried or not tried[0].resembles:
             return None
         best = tried[0]
         region = region_at(best.placement, regions)
-        if region and (
-            by_name or (region.is_rectangle and 0.8 < geometry.area(region.corners) / geometry.area(best.outline) < 1.3)
-        ):
+        if region and region.is_rectangle and 0.8 < geometry.area(region.corners) / geometry.area(best.outline) < 1.3:
             return Sighted(region.corners, tried, shortlist, region)
         return Sighted(best.outline, tried, shortlist)
 

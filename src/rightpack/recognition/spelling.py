@@ -1,84 +1,81 @@
 """Compares what a line reads with what its reference reads."""
 
 import re
-from enum import Enum, auto
+from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from rapidfuzz.distance import Levenshtein
 
 from rightpack.recognition import terms
 from rightpack.recognition.reader import SURE, Reading
 
-# The reader cannot tell these apart by shape. They are equal within words only, never within numbers.
-_SAME_SHAPE = str.maketrans("l1|0ー―ヘペベニカロタエトハ", "iiio一一へぺべ二力口夕工卜八")
+_SIGNS = str.maketrans("×", "x", "¹²³")  # a raised digit is a misread trade mark sign
+# Letters that have one shape, so that the reader cannot tell them apart.
+_SAME_SHAPE = str.maketrans("lーヘペベニカロタエトハ", "i一へぺべ二力口夕工卜八")
 
 
-class Spelling(Enum):
+class Spelling(IntEnum):
     SAME = auto()
-    UNSURE_LETTER = auto()  # the same but for a few letters that were hard to read
+    SLIP = auto()  # the same but for a few letters of long words, or letters that were hard to read
     UNSURE = auto()  # too much, or part of a number, was hard to read
+    SHORTER = auto()  # characters are missing, and the rest is the same
     DIFFERENT = auto()
 
 
 def compare_spelling(known: Reading, seen: Reading) -> Spelling:
-    (ours, our_certainty), (theirs, their_certainty) = _characters(known), _characters(seen)
-    if not theirs or not ours:
+    ours, theirs = _Characters.of(known), _Characters.of(seen)
+    if not theirs.text or not ours.text:
         return Spelling.UNSURE
-    our_dose, their_dose = _dose_positions(ours), _dose_positions(theirs)
-    slips = doubts = 0
-    for edit in Levenshtein.editops(_by_shape(ours, our_dose), _by_shape(theirs, their_dose)):
-        certainties = []
-        in_dose = False
-        if edit.tag != "insert":
-            certainties.append(our_certainty[edit.src_pos])
-            in_dose |= edit.src_pos in our_dose
-        if edit.tag != "delete":
-            certainties.append(their_certainty[edit.dest_pos])
-            in_dose |= edit.dest_pos in their_dose
-        if min(certainties) >= SURE and seen.certainty > SURE and known.certainty > SURE:
-            return Spelling.DIFFERENT
-        doubts += in_dose
-        slips += 1
-    if (
-        doubts
-        or slips > 0.25 * len(ours)
-        or any(their_certainty[at] < SURE for at in their_dose if theirs[at].isdigit())
-    ):
-        return Spelling.UNSURE
-    return Spelling.UNSURE_LETTER if slips else Spelling.SAME
+    edits = Levenshtein.editops(ours.shapes, theirs.shapes)
+    few = len(edits) <= max(1, 0.25 * len(ours.text))
+    worst = Spelling.SLIP if edits else Spelling.SAME
+    for edit in edits:
+        sides = [(ours, edit.src_pos)] * (edit.tag != "insert") + [(theirs, edit.dest_pos)] * (edit.tag != "delete")
+        sure = min(known.certainty, seen.certainty, *(each.certainties[at] for each, at in sides)) >= SURE
+        in_dose = any(at in each.dose for each, at in sides)
+        if sure and (in_dose or not few or not all(at in each.long_words for each, at in sides)):
+            worst = max(worst, Spelling.SHORTER if edit.tag == "delete" else Spelling.DIFFERENT)
+        elif in_dose or not few:
+            worst = max(worst, Spelling.UNSURE)
+    if any(theirs.certainties[at] < SURE for at in theirs.dose if theirs.text[at].isdigit()):
+        return max(worst, Spelling.UNSURE)
+    return worst
 
 
 def states_other_number(known: Reading, seen: Reading) -> bool:
     """Whether a digit was surely read as another digit, whatever the words around it."""
-    (ours, our_certainty), (theirs, their_certainty) = _characters(known), _characters(seen)
+    ours, theirs = _Characters.of(known), _Characters.of(seen)
     return any(
         edit.tag == "replace"
-        and (ours[edit.src_pos] + theirs[edit.dest_pos]).isdigit()
-        and min(our_certainty[edit.src_pos], their_certainty[edit.dest_pos]) >= SURE
-        for edit in Levenshtein.editops(ours, theirs)
+        and (ours.text[edit.src_pos] + theirs.text[edit.dest_pos]).isdigit()
+        and min(ours.certainties[edit.src_pos], theirs.certainties[edit.dest_pos]) >= SURE
+        for edit in Levenshtein.editops(ours.text, theirs.text)
     )
 
 
-def _characters(reading: Reading) -> tuple[str, list[float]]:
-    """Letters, digits, the signs of a dose, and decimal points."""
-    text = ""
-    certainties: list[float] = []
-    source = reading.text
-    for position, (char, certainty) in enumerate(zip(source, reading.certainties, strict=True)):
-        decimal = char in ".,·" and source[position + 1 :].lstrip()[:1].isdigit() and text[-1:].isdigit()
-        kept = "." if decimal else "".join(part for part in terms.fold(char) if part.isalnum() or part in "%ー")
-        text += kept
-        certainties += [certainty] * len(kept)
-    return text, certainties
+@dataclass(frozen=True, slots=True)
+class _Characters:
+    """Letters, digits, per cent signs and decimal points, without spaces."""
 
+    text: str
+    certainties: list[float]
+    dose: set[int]  # positions of digits and their units
+    long_words: set[int]
 
-def _dose_positions(text: str) -> set[int]:
-    """Digits, and the unit that follows them."""
-    return {
-        position for match in re.finditer(r"[\d.]+(?:mcg|[mμu]?[gl]|iu|%)?", text) for position in range(*match.span())
-    }
+    @classmethod
+    def of(cls, reading: Reading) -> "_Characters":
+        source = reading.text
+        in_long_word = {at for word in re.finditer(r"[^\W\d_]{5,}", source) for at in range(*word.span())}
+        kept: list[tuple[str, int]] = []
+        for at, char in enumerate(source):
+            if char in ".,·" and source[at + 1 :].lstrip()[:1].isdigit() and kept and kept[-1][0].isdigit():
+                kept.append((".", at))
+            kept += [(part, at) for part in terms.fold(char.translate(_SIGNS)) if part.isalnum() or part == "%"]
+        text = "".join(char for char, _ in kept)
+        dose = {at for match in re.finditer(r"[\d.]+(?:mcg|[mμu]?[gl]|iu|%)?", text) for at in range(*match.span())}
+        long_words = {position for position, (_, at) in enumerate(kept) if at in in_long_word}
+        return cls(text, [reading.certainties[at] for _, at in kept], dose, long_words)
 
-
-def _by_shape(text: str, dose: set[int]) -> str:
-    return "".join(
-        char if position in dose and char != "l" else char.translate(_SAME_SHAPE) for position, char in enumerate(text)
-    )
+    @property
+    def shapes(self) -> str:
+        return "".join(char if char.isdigit() else char.translate(_SAME_SHAPE) for char in self.text)

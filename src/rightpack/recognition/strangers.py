@@ -15,66 +15,147 @@ from rightpack.recognition.align import Placement
 from rightpack.recognition.locate import Cutout
 from rightpack.recognition.outline import outline_around
 from rightpack.recognition.shelf import Shelf
-from rightpack.recognition.transcribe import Line, main_direction, read_either_way
+from rightpack.recognition.transcribe import Line, main_direction
 
-MAX_LINES = 5
+MAX_LINES = 4
 MAX_PLACEMENTS = 8
+VIEW_PX = 620  # the side of a square with the area at which a whole picture is searched for print
 
 
-def print_in(picture: Picture, region: Array, taken: Sequence[Array]) -> list[Line]:
-    """The largest legible lines of a region that belong to no pack found so far."""
-    margin = 0.08 * max(geometry.sides(region))
-    region = geometry.grown(region, margin, margin)
-    share = geometry.area(region) / geometry.area(geometry.frame_of(picture))
-    view_px = float(np.clip(900 * math.sqrt(share), 128, 480))
-    view, to_picture = geometry.straighten(picture, region, view_px / math.sqrt(geometry.area(region)))
+@dataclasses.dataclass(frozen=True, slots=True)
+class Stranger:
+    region: Cutout
+    lines: list[Line]  # its largest legible ones
+
+
+def printed_packs(
+    picture: Picture, regions: Sequence[Cutout], cutouts: Sequence[Cutout], taken: Sequence[Array]
+) -> list[Stranger]:
+    """Groups the print that lies in the regions and outside the packs found so far."""
+    boxes = [box for bounds in _merged(regions) for box in line_boxes(picture, bounds)]
+    boxes = _outside(sorted(boxes, key=_prominence, reverse=True), taken)
+    shapes = [each for each in [*([] if taken else cutouts), *regions] if each.is_rectangle]
+    found: list[Stranger] = []
+    while boxes:
+        members = _neighbours(boxes, shapes)
+        lines = largest_lines(picture, members)
+        boxes = [box for box in boxes if not any(box is member for member in members)]
+        # One stray word is a note on the desk, or a label on the rig.
+        if sum(line.reading.weight for line in lines) > 5 or (lines and _shape_around(members, shapes)):
+            region = _shape_around(members, shapes) or _grown_around(picture, members)
+            found.append(Stranger(region, lines))
+            boxes = _outside(boxes, [geometry.grown(region.corners, *[0.2 * min(geometry.sides(region.corners))] * 2)])
+    return found
+
+
+def largest_lines(picture: Picture, boxes: Sequence[Array]) -> list[Line]:
+    """Reads just enough to tell that it is print, and to have the name, which is among the largest."""
+    lines: list[Line] = []
+    radians: float | None = None
+    for box in sorted(boxes, key=_prominence, reverse=True)[:MAX_LINES]:
+        turns = [box, np.roll(box, 2, axis=0)]
+        if radians is not None and abs(lean := math.cos(geometry.heading(box) - radians)) > 0.7:
+            turns = [turns[lean < 0]]
+        line = max(
+            (Line(each, reader.read_line(picture, each)) for each in turns), key=lambda each: each.reading.weight
+        )
+        if line.reading.certainty > 0.8 and line.reading.weight > 2.5:
+            lines.append(line)
+            radians = geometry.heading(line.corners)
+        if len(lines) > 1 and sum(each.reading.weight for each in lines) > 8:
+            break
+    return lines
+
+
+def _prominence(box: Array) -> float:
+    return geometry.sides(box)[1] * geometry.area(box)
+
+
+def _merged(regions: Sequence[Cutout]) -> list[Array]:
+    """Upright bounds around the regions, joined where they overlap."""
+    merged: list[Array] = []
+    for region in regions:
+        margin = 0.08 * max(geometry.sides(region.corners))
+        bounds = geometry.grown(geometry.bounds_along(region.contour, 0), margin, margin)
+        touching = [each for each in merged if geometry.shared_area(each, bounds) > 0]
+        merged = [each for each in merged if not any(each is other for other in touching)]
+        merged.append(geometry.bounds_along(np.concatenate([bounds, *touching]), 0))
+    return merged
+
+
+def line_boxes(picture: Picture, bounds: Array) -> list[Array]:
+    view, to_picture = geometry.straighten(
+        picture, bounds, VIEW_PX / math.sqrt(geometry.area(geometry.frame_of(picture)))
+    )
     boxes = [geometry.project(to_picture, box) for box in reader.find_lines(view, max(view.shape))]
-    boxes = [box for box in boxes if not any(geometry.inside(other, box.mean(axis=0)[None])[0] for other in taken)]
-    boxes = sorted(
-        (box for box in boxes if geometry.sides(box)[0] > 1.3 * geometry.sides(box)[1]),
-        key=lambda box: -geometry.sides(box)[1] * geometry.area(box),
-    )
-    lines = [read_either_way(picture, box, geometry.heading(box) + math.pi / 2) for box in boxes[:MAX_LINES]]
-    return [line for line in lines if line.reading.certainty > 0.8 and line.reading.weight > 2.5]
+    return [box for box in boxes if geometry.sides(box)[0] > 1.3 * geometry.sides(box)[1]]
 
 
-def extent(picture: Picture, region: Cutout, lines: Sequence[Line], cutouts: Sequence[Cutout], alone: bool) -> Cutout:
-    """The whole pack, of which the region may be only the busiest part."""
-    centre = lines[0].corners.mean(axis=0)[None]
-    for cutout in cutouts:
-        if alone and cutout.is_rectangle and geometry.inside(cutout.corners, centre)[0]:
-            return cutout
-    if region.is_rectangle and geometry.area(region.corners) > 3 * sum(geometry.area(line.corners) for line in lines):
-        return region
-    boxes = [line.corners for line in lines]
-    radians = main_direction(boxes)
-    grown = outline_around(picture, boxes, radians)
-    corners = geometry.bounds_along(
-        np.concatenate([region.contour, grown] if alone else [region.contour, *boxes]), radians
-    )
-    return dataclasses.replace(region, corners=corners, contour=corners, fill=0.0)
+def _outside(boxes: Sequence[Array], outlines: Sequence[Array]) -> list[Array]:
+    return [box for box in boxes if not any(geometry.inside(each, box.mean(axis=0)[None])[0] for each in outlines)]
 
 
-def is_blank_pack(picture: Picture, region: Cutout, cutouts: Sequence[Cutout]) -> bool:
-    """A rectangle with no legible print, such as a blister's pill side. A hand is no rectangle, and a lamp is burnt out."""
-    shape = next(
+def _neighbours(boxes: Sequence[Array], shapes: Sequence[Cutout]) -> list[Array]:
+    """The first box and those on the same pack: square to it, within reach, and not on a pack of their own."""
+    members = [boxes[0]]
+    radians = geometry.heading(boxes[0])
+    own = _shape_around(members, shapes)
+    while True:
+        bounds = geometry.bounds_along(np.concatenate(members), radians)
+        reach = 0.75 * max(geometry.sides(bounds))
+        around = geometry.grown(bounds, 0.6 * reach, reach)
+        joined = [
+            box
+            for box in boxes
+            if box is boxes[0]
+            or (own and geometry.inside(own.corners, box.mean(axis=0)[None])[0])
+            or (
+                math.cos(4 * (geometry.heading(box) - radians)) > 0.75
+                and geometry.shared_area(around, box) > 0
+                and not (own and _on_another_pack(box, boxes, shapes))
+            )
+        ]
+        if len(joined) <= len(members):
+            return members
+        members = joined
+
+
+def _on_another_pack(box: Array, boxes: Sequence[Array], shapes: Sequence[Cutout]) -> bool:
+    """A rectangle with one line in it is a logo or a panel."""
+    shape = _shape_around([box], shapes)
+    return shape is not None and len(boxes) - len(_outside(boxes, [shape.corners])) > 2
+
+
+def _shape_around(boxes: Sequence[Array], shapes: Sequence[Cutout]) -> Cutout | None:
+    """A rectangle that holds the boxes and is more than a panel behind one of them."""
+    centres = np.array([box.mean(axis=0) for box in boxes])
+    least = 4 * max(map(geometry.area, boxes))
+    return next(
         (
             each
-            for each in cutouts
-            if geometry.shared_area(each.corners, region.corners) > 0.7 * geometry.area(each.corners)
+            for each in shapes
+            if geometry.area(each.corners) > least and geometry.inside(each.corners, centres).all()
         ),
         None,
     )
-    region = shape or region
-    width, height = geometry.sides(region.corners)
-    small = geometry.area(region.corners) < (0.004 if shape else 0.02) * geometry.area(geometry.frame_of(picture))
-    if not region.is_rectangle or small or width > 6 * height or (region.cut_off and not shape):
+
+
+def _grown_around(picture: Picture, boxes: list[Array]) -> Cutout:
+    corners = outline_around(picture, boxes, main_direction(boxes))
+    return Cutout(corners, corners, fill=0.0, cut_off=False)
+
+
+def is_blank_pack(picture: Picture, shape: Cutout, plain_background: bool) -> bool:
+    """A rectangle with no legible print, such as a blister's pill side. A hand is no rectangle; a lamp is burnt out."""
+    width, height = geometry.sides(shape.corners)
+    small = width * height < (0.005 if plain_background else 0.02) * geometry.area(geometry.frame_of(picture))
+    if not shape.is_rectangle or shape.cut_off or small or width > 6 * height:
         return False
-    inner = geometry.straighten(picture, geometry.grown(region.corners, -0.1 * width, -0.1 * height), 64 / width)[0]
+    inner = geometry.straighten(picture, geometry.grown(shape.corners, -0.1 * width, -0.1 * height), 64 / width)[0]
     return float(np.mean(inner.min(axis=2) > 245)) < 0.8
 
 
-def place_by_name(picture: Picture, lines: Sequence[Line], shelf: Shelf) -> Iterator[Placement]:
+def place_by_name(lines: Sequence[Line], shelf: Shelf) -> Iterator[Placement]:
     """Lays references on the pack by their name line. Crumpled foil and new artwork may share nothing else."""
     keys = shelf.index.name_keys()
     matches = [
@@ -89,6 +170,8 @@ def place_by_name(picture: Picture, lines: Sequence[Line], shelf: Shelf) -> Iter
     for line, reference_id in pairs[:MAX_PLACEMENTS]:
         face = shelf.face(reference_id)
         names = [area for area in face.survey.areas if area.role is AreaRole.NAME]
+        if not names:
+            continue
         area = max(names, key=lambda each: fuzz.ratio(terms.fold(each.text), terms.fold(line.text)))
         (known_width, known_height), (width, height) = geometry.sides(area.corners), geometry.sides(line.corners)
         scale = width / known_width if abs(len(area.text) - len(line.text)) < 2 else height / known_height

@@ -22,7 +22,7 @@ from rightpack.recognition.roles import Casting, Name, cast, shows
 from rightpack.recognition.transcribe import OTHER_VIEWS, Line, Transcript, look_again, transcribe
 
 SURVEY_VERSION = 1
-MAX_BLUR = 0.06  # of a line's height; beyond it a 3 and an 8 run together
+MAX_BLUR = 0.048  # of a line's height; beyond it a 3 and an 8 run together
 TOO_BLURRED = "the photo is too blurred: hold the camera still and focus on the print"
 
 
@@ -54,7 +54,8 @@ def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration
         problem=TOO_BLURRED if blurred else casting.problem,
         size_mm=size_mm(frame, outline, calibration),
         frame_px=frame,
-        intact=kind is Kind.CARTON or looks_intact(picture, outline),
+        intact=kind is Kind.CARTON
+        or looks_intact(picture, outline, [line.corners for line in transcript.lines if line.legible]),
     )
 
 

@@ -54,7 +54,7 @@ class Quantity:
 
 def fold(text: str) -> str:
     """Drops only case, character width and trade mark signs, none of which can hide a dose."""
-    return unicodedata.normalize("NFKC", re.sub("[®™©]", " ", text)).casefold()
+    return unicodedata.normalize("NFKC", re.sub("[®™©]", " ", text).replace("×", "x")).casefold()
 
 
 def words(text: str) -> list[str]:
@@ -84,6 +84,10 @@ def has_dose(text: str) -> bool:
 
 def names_form(text: str) -> bool:
     return bool(_FORM.search(fold(text)))
+
+
+def names_company(text: str) -> bool:
+    return bool(re.search(r"pharm|labor|healthcare|\b(?:labs?|gmbh|ltd|inc|llc|plc|ag|co)\b|製薬", fold(text)))
 
 
 def is_unit(word: str) -> bool:

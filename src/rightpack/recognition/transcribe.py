@@ -10,14 +10,14 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition import reader
 from rightpack.recognition.locate import find_cutouts, stand_alone
-from rightpack.recognition.outline import outline_around
+from rightpack.recognition.outline import is_flat_artwork, outline_around
 from rightpack.recognition.reader import Reading
 
 MAX_LINES = 120
 OTHER_VIEWS = ((512, True), (320, False), (928, False), (736, True))  # long side in pixels, and added contrast
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Line:
     corners: Array
     reading: Reading
@@ -61,6 +61,8 @@ def transcribe(picture: Picture) -> Transcript | None:
     ]
     if not seeds:
         return None
+    if is_flat_artwork(picture, seeds, radians):
+        return Transcript(geometry.facing(geometry.frame_of(picture), radians), lines, exact=True)
     outline = outline_around(picture, seeds, radians)
     return Transcript(outline, [line for line in lines if geometry.inside(outline, line.corners.mean(0)[None])[0]])
 
@@ -81,9 +83,9 @@ def look_again(picture: Picture, transcript: Transcript, attempt: int) -> Transc
             line.reading.certainty > 0.97 and geometry.area(line.corners) > 0.75 * geometry.area(box) for line in rivals
         ):
             continue
-        line = read_either_way(picture, box, radians)
+        line = _read_either_way(picture, box, radians)
         if line.reading.weight > sum(rival.reading.weight for rival in rivals) + 0.3:
-            lines = [*(other for other in lines if not any(other is rival for rival in rivals)), line]
+            lines = [*(other for other in lines if other not in rivals), line]
     return Transcript(transcript.outline, lines, transcript.exact)
 
 
@@ -135,7 +137,7 @@ def read_region(picture: Picture, region: Array, enlarge: float = 1.0) -> tuple[
         twin = next(
             (line for line, other in zip(lines, stamps, strict=True) if _repeats(stamp, box, other, line)), None
         )
-        lines.append(Line(box, twin.reading) if twin else read_either_way(picture, box, radians))
+        lines.append(Line(box, twin.reading) if twin else _read_either_way(picture, box, radians))
         stamps.append(stamp)
     return lines, radians
 
@@ -159,7 +161,7 @@ def _upside_down(picture: Picture, boxes: list[Array]) -> bool:
     return lead < 0
 
 
-def read_either_way(picture: Picture, box: Array, radians: float) -> Line:
+def _read_either_way(picture: Picture, box: Array, radians: float) -> Line:
     line = Line(box, reader.read_line(picture, box))
     if line.reading.certainty < 0.9:
         line = max(line, Line(box, reader.read_line(picture, box, ink_only=True)), key=lambda x: x.reading.weight)
