@@ -40,7 +40,7 @@ def turn(radians: float) -> Array:
 
 def sides(quad: Array | Quad) -> tuple[float, float]:
     """Mean width and height."""
-    a, b, c, d = quad
+    a, b, c, d = quad.tolist() if isinstance(quad, np.ndarray) else quad
     return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
 
 
@@ -91,9 +91,11 @@ def shared_area(first: Array, second: Array) -> float:
 
 def inside(quad: Array, points: Array) -> Array:
     """Which points lie in a convex, clockwise polygon."""
-    edges = np.roll(quad, -1, axis=0) - quad
-    offsets = points[:, None, :] - quad[None]
-    return np.asarray((edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0] >= 0).all(axis=1))
+    corners = quad.tolist()
+    lines = np.array(
+        [(y - v, u - x, x * v - y * u) for (x, y), (u, v) in zip(corners, corners[1:] + corners[:1], strict=True)]
+    )
+    return np.asarray((lines[:, :2] @ points.T + lines[:, 2:]).min(axis=0) >= 0)
 
 
 def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
@@ -107,10 +109,10 @@ def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
 def cut(picture: Array, patch_to_picture: Array, width: int, height: int) -> Array:
     """Samples a patch. Shrinking goes by way of a larger patch, so that fine print does not alias."""
     corners = project(patch_to_picture, rectangle(width, height))
-    factor = int(min(6, max(1, math.sqrt(area(corners) / (width * height)) + 0.5)))
+    factor = min(6, max(1, math.ceil(math.sqrt(area(corners) / (width * height)) / 1.75)))
     patch = cv2.warpPerspective(
         picture,
-        patch_to_picture @ zoom(1 / factor),
+        patch_to_picture if factor == 1 else patch_to_picture @ zoom(1 / factor),
         (width * factor, height * factor),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
@@ -144,3 +146,9 @@ def frame_of(picture: Array) -> Array:
 
 def grey(picture: Array) -> Array:
     return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+
+
+def strongest_channel(picture: Array) -> Array:
+    """As `max(axis=2)`, and twenty times quicker."""
+    red, green, blue = cv2.split(picture)
+    return cv2.max(cv2.max(red, green), blue)

@@ -56,8 +56,7 @@ def _read_any_way(picture: Picture, box: Array) -> Reading:
 
 def _edges(view: Picture) -> Array:
     steps = cv2.morphologyEx(cv2.GaussianBlur(view, (3, 3), 0.7), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    red, green, blue = cv2.split(steps)
-    return cv2.max(cv2.max(red, green), blue)
+    return geometry.strongest_channel(steps)
 
 
 def _added_ink(face: Face, pair: Views) -> list[Array]:

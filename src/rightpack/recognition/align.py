@@ -18,7 +18,7 @@ VIEW_SIDE_PX = 360
 class Placement:
     face: Face
     to_picture: Array  # from the reference photo
-    support: float  # agreeing keypoints, or a layout's likeness
+    support: int  # how many keypoints agree
     points: Array  # in the picture, where that support lies
 
     @property
@@ -52,6 +52,12 @@ def place(face: Face, seen: Keypoints, repeats: int = 1) -> Placement | None:
     # SIFT gives one place several keypoints; they are one piece of evidence.
     support = len(np.unique(np.round(target[inliers] / 2) @ np.array([1, 1 << 16])))
     return Placement(face, matrix, support, target[inliers]) if support >= limits.MIN_INLIERS else None
+
+
+def place_corners(face: Face, corners: Array) -> Placement:
+    """From a cut-out pack's corners, which start with the side that the reference's layout starts with."""
+    matrix = geometry.onto(corners, 1, 1) @ np.linalg.inv(geometry.onto(geometry.clockwise(face.outline), 1, 1))
+    return Placement(face, matrix, 0, corners)
 
 
 def _agreeing(source: Array, target: Array, scales: Array, turns: Array, face: Face) -> Array:

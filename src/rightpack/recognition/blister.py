@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -14,9 +14,10 @@ from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition import colour, compare, limits, terms
 from rightpack.recognition.align import Placement
+from rightpack.recognition.compare import Pattern
 from rightpack.recognition.inspection import Inspection
 from rightpack.recognition.lines import contradicts, judge_identifying, judge_other, needs_reading
-from rightpack.recognition.motifs import Motif, motifs_of
+from rightpack.recognition.motifs import Motif
 from rightpack.recognition.repeats import MIN_TO_FOLD, Repeat, find_repeats, fold
 from rightpack.recognition.roles import Name
 from rightpack.recognition.sighting import Sighting
@@ -25,36 +26,47 @@ MAX_KEY_MOTIFS = 4  # for each thing that must be seen
 MAX_SINGLE_VIEWS = 3
 CREASE_REACH = 18  # how far crumpling may move a line, in patch pixels
 
-_motifs_of = lru_cache(64)(motifs_of)
-
 
 @dataclass(frozen=True, eq=False)
 class _Views:
     """Where one motif is seen on the sheet."""
 
     motif: Motif
+    placement: Placement
     picture: Picture
-    to_picture: Array  # from the motif's patch, by the placement
     sheet: Array
+
+    @property
+    def pattern(self) -> Pattern:
+        return self.placement.face.pattern(self.motif.area)
+
+    @property
+    def is_folded(self) -> bool:
+        """On the reference."""
+        return self.motif.area in self.placement.face.folds
+
+    @property
+    def to_picture(self) -> Array:
+        return np.asarray(self.placement.to_picture @ self.pattern.to_photo)
 
     @cached_property
     def repeats(self) -> list[Repeat]:
-        return find_repeats(self.motif.pattern, self.picture, self.to_picture, self.sheet, limits.FOUND_LIKENESS)
+        return find_repeats(self.pattern, self.picture, self.to_picture, self.sheet, limits.FOUND_LIKENESS)
 
     @cached_property
     def folded(self) -> Sighting | None:
-        if self.motif.folded is None or len(self.repeats) < MIN_TO_FOLD:
+        if not self.is_folded or len(self.repeats) < MIN_TO_FOLD:
             return None
-        pattern = self.motif.pattern
+        pattern = self.pattern
         comparison = compare.settle(pattern, fold(pattern, self.picture, self.repeats), np.eye(3), rounds=2)
         return Sighting(self.motif.area, pattern, comparison, None, self.repeats[0].to_picture, repeats_beside=True)
 
     @cached_property
     def singles(self) -> list[Sighting]:
         """Best first."""
-        pattern = self.motif.pattern
+        pattern = self.pattern
         found = [compare.settle(pattern, self.picture, repeat.to_picture) for repeat in self.repeats]
-        if self.motif.folded is None:
+        if not self.is_folded:
             expected = compare.find_line(pattern, self.picture, self.to_picture, CREASE_REACH)
             box = geometry.project(expected.to_picture, pattern.box())
             known = any(
@@ -64,8 +76,10 @@ class _Views:
             if not known and expected.likeness > 0.3 and geometry.inside(geometry.grown(self.sheet, 4, 4), box).all():
                 found.append(expected)
         found.sort(key=lambda each: -each.likeness)
-        folded = self.motif.folded is not None
-        return [Sighting(self.motif.area, pattern, each, self.picture, repeats_beside=folded) for each in found]
+        return list(map(self._sighting, found))
+
+    def _sighting(self, comparison: compare.Comparison) -> Sighting:
+        return Sighting(self.motif.area, self.pattern, comparison, self.picture, repeats_beside=self.is_folded)
 
     @property
     def best(self) -> Sighting | None:
@@ -74,7 +88,9 @@ class _Views:
     def judged(self) -> Iterator[tuple[Finding, bool]]:
         """A finding for each view, best view first, and whether a failure there outweighs a clear view elsewhere."""
         if self.folded:
-            yield judge_identifying(self.folded), True
+            finding = judge_identifying(self.folded)
+            smooth = self.folded.comparison.roughness < limits.SMOOTH_FOLD_ROUGHNESS
+            yield finding, finding.outcome is Outcome.FAILED and (smooth or contradicts(self.folded))
         for sighting in self.singles[:MAX_SINGLE_VIEWS]:
             finding = judge_identifying(sighting)
             if finding.outcome is not Outcome.FAILED:
@@ -86,12 +102,19 @@ class _Views:
         """One repeat with another dose or a suffix, which a median would outvote: a second sheet may lie underneath."""
         if self.folded and self.motif.area.role is AreaRole.NAME:
             return None
-        for sighting in self.singles:
+        if self.folded:
+            poorer = [each for each in self.repeats if each.likeness < self.repeats[0].likeness - 0.04]
+            views = [
+                self._sighting(compare.settle(self.pattern, self.picture, each.to_picture, rounds=2)) for each in poorer
+            ]
+        else:
+            views = self.singles[:MAX_SINGLE_VIEWS]
+        for sighting in views:
             seen = sighting.comparison
             if self.folded:
                 odd = seen.mismatch > limits.ODD_REPEAT_MISMATCH and sighting.stands_out and not sighting.obstacle
             else:
-                odd = seen.likeness > 0.55 and not sighting.is_plain and sighting in self.singles[:MAX_SINGLE_VIEWS]
+                odd = seen.likeness > 0.55 and not sighting.is_plain
             if odd and contradicts(sighting) and (finding := judge_identifying(sighting)).outcome is Outcome.FAILED:
                 return finding
         return None
@@ -123,10 +146,7 @@ class BlisterInspection(Inspection):
     def __init__(self, placement: Placement, picture: Picture, sheet: Array) -> None:
         super().__init__(placement, picture)
         self.sheet = sheet
-        self._views = [
-            _Views(motif, picture, placement.to_picture @ compare.line_frame(motif.area.corners)[0], sheet)
-            for motif in _motifs_of(self.face)
-        ]
+        self._views = [_Views(motif, placement, picture, sheet) for motif in self.face.motifs]
 
     @property
     def outline(self) -> Array:
@@ -136,9 +156,9 @@ class BlisterInspection(Inspection):
     def alignment(self) -> Array:
         """By the best repeat of the strength, which the placement may have put off the sheet."""
         views = self._needs[0][1]
-        if not views or not views[0].repeats or views[0].motif.folded is None:
+        if not views or not views[0].repeats or not views[0].is_folded:
             return self.placement.to_picture
-        return np.asarray(views[0].repeats[0].to_picture @ np.linalg.inv(views[0].motif.pattern.to_photo))
+        return np.asarray(views[0].repeats[0].to_picture @ np.linalg.inv(views[0].pattern.to_photo))
 
     @cached_property
     def _needs(self) -> list[tuple[str, list[_Views]]]:
@@ -156,18 +176,11 @@ class BlisterInspection(Inspection):
         needs = [*(("strength", group) for group in doses), ("name", names), *(("detail", group) for group in details)]
         return [(subject, group[:MAX_KEY_MOTIFS]) for subject, group in needs]
 
-    @cached_property
-    def sightings(self) -> list[Sighting]:
-        chosen = []
+    def _look(self) -> Iterator[Sighting | None]:
         for _, group in self._needs:
-            seen = [views.best for views in group if views.best]
-            if seen:
-                chosen.append(max(seen, key=lambda each: each.comparison.likeness))
-        return chosen
-
-    @property
-    def share_in_view(self) -> float:
-        return len(self.sightings) / len(self._needs)
+            yield max(
+                filter(None, (views.best for views in group)), key=lambda each: each.comparison.likeness, default=None
+            )
 
     @cached_property
     def colour_findings(self) -> list[Finding]:
@@ -188,13 +201,20 @@ class BlisterInspection(Inspection):
     def _check_other_print(self) -> list[Finding]:
         """Dense small print is too crumpled to compare; what states a dose or stands out is not."""
         used = [views for _, group in self._needs for views in group]
-        others = [views for views in self._views if views not in used and len(views.motif.area.text) > 2]
+        # Pieces of the name, where the sheet's edge cut it, are no other print.
+        key_text = terms.fold(" ".join(views.motif.area.text for views in used))
+        others = [
+            views
+            for views in self._views
+            if views not in used and terms.fold(views.motif.area.text).strip() not in key_text
+        ]
         dosed = [views for views in others if terms.has_dose(views.motif.area.text)]
-        repeating = [views for views in others if views.motif.count >= MIN_TO_FOLD]
-        for views in dict.fromkeys([*dosed[:6], *repeating[:2], *others[:2]]):
+        repeating = [views for views in others if views.is_folded and views.motif.count >= MIN_TO_FOLD]
+        endless = all(views.is_folded for views in used)
+        for views in dict.fromkeys([*dosed[:6], *(repeating if endless else others)[:2]]):
             if (
                 views.motif.count >= MIN_TO_FOLD
-                and views.motif.folded
+                and views.is_folded
                 and not views.repeats
                 and self._shows_many_repeats()
             ):

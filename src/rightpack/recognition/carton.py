@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole
-from rightpack.domain.picture import Array
+from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition import align, colour, limits
@@ -18,9 +18,12 @@ from rightpack.recognition.sighting import Sighting
 
 
 class CartonInspection(Inspection):
-    @cached_property
-    def sightings(self) -> list[Sighting]:
-        return [self._sight(area) for area in self.face.lines if area.role.identifying]
+    def __init__(self, placement: align.Placement, picture: Picture) -> None:
+        super().__init__(placement, picture)
+        self._sighted: dict[Area, Sighting] = {}
+
+    def _look(self) -> Iterator[Sighting]:
+        return (self._sight(area) for area in self.face.lines if area.role.identifying)
 
     @cached_property
     def alignment(self) -> Array:
@@ -50,9 +53,11 @@ class CartonInspection(Inspection):
         ]
 
     def _sight(self, area: Area) -> Sighting:
-        pattern = self.face.pattern(area)
-        comparison = find_line(pattern, self.picture, self.placement.to_picture @ pattern.to_photo)
-        return Sighting(area, pattern, comparison, self.picture)
+        if area not in self._sighted:
+            pattern = self.face.pattern(area)
+            comparison = find_line(pattern, self.picture, self.placement.to_picture @ pattern.to_photo)
+            self._sighted[area] = Sighting(area, pattern, comparison, self.picture)
+        return self._sighted[area]
 
     def _checks(self) -> Iterator[Finding]:
         yield from map(judge_identifying, self.sightings)

@@ -41,8 +41,8 @@ def check_face_colours(pair: Views, own: Array) -> Finding:
     ours, theirs = _balanced(known, seen, usable)
     if _is_grey(seen) and np.mean(np.abs(ours[usable]) > VIVID / 2) > 0.005:
         return Finding("colour", Outcome.NOT_VISIBLE, "the picture is grey, so the colours cannot be checked")
-    usable &= (known.max(axis=2) > 45) & (seen.max(axis=2) > 35)
-    burnt = seen.min(axis=2) > 245
+    usable &= (geometry.strongest_channel(known) > 45) & (geometry.strongest_channel(seen) > 35)
+    burnt = geometry.strongest_channel(~seen) < 10
     for patch in _patches(ours, usable):
         judged = patch & ~burnt
         turn = np.abs(np.angle(theirs[judged] * ours[judged].conj(), deg=True))
@@ -79,7 +79,7 @@ def check_foil_colour(sighting: Sighting) -> Finding:
     """Gold against silver. With no white to balance by, only a strong difference counts."""
     core = sighting.pattern.core
     ours, theirs = (
-        complex(_chroma(np.median(patch[core].reshape(-1, 3), axis=0)))
+        complex(_chroma(np.median(patch[core][::3, ::3].reshape(-1, 3), axis=0)))
         for patch in (sighting.pattern.patch, sighting.comparison.patch)
     )
     weaker, stronger = sorted((abs(ours), abs(theirs)))
@@ -93,7 +93,9 @@ def check_foil_colour(sighting: Sighting) -> Finding:
 def _chroma(colours: Array) -> Array:
     """Hue as the angle and saturation as the length of a complex number."""
     values = colours.astype(np.float32)
-    return np.asarray(values @ _HUE_AXES / (values.max(axis=-1) + 12))
+    return np.asarray(
+        values @ _HUE_AXES / (np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2]) + 12)
+    )
 
 
 def _is_grey(picture: Picture) -> bool:
@@ -103,7 +105,7 @@ def _is_grey(picture: Picture) -> bool:
 def _balanced(known: Picture, seen: Picture, usable: Array) -> tuple[Array, Array]:
     """Both pictures' chroma, after making the reference's palest print or paper equally white in both."""
     ours, theirs = known.astype(np.float32), seen.astype(np.float32)
-    paleness = np.minimum(ours.min(axis=2), 250) * usable
+    paleness = np.minimum(~geometry.strongest_channel(~known), 250) * usable
     white = usable & (paleness >= np.quantile(paleness[usable], 0.8))
     balanced = []
     for colours in (ours, theirs):
@@ -146,6 +148,6 @@ def _ink_chroma(patch: Picture, ink: Array, core: tuple[slice, slice]) -> comple
     """The tint of the step from ground to ink. Blur and the lamp's colour cancel out."""
     colours = patch.astype(np.float32)
     strokes = (colours - cv2.blur(colours, (11, 11)))[core].reshape(-1, 3)
-    palest = np.quantile(colours[core].reshape(-1, 3), 0.9, axis=0) + 12
+    palest = np.array(cv2.mean(colours[core], (ink > 0).astype(np.uint8))[:3]) + 12
     step = ink.ravel() @ strokes / np.maximum(palest, MAX_TINT * palest.max())
     return complex(step @ _HUE_AXES / max(float(np.abs(step).max()), 1e-6))

@@ -5,7 +5,7 @@ camera may do to a whole line (shift, slant, blur, uneven light) has been explai
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -133,7 +133,7 @@ def _fit(pattern: Pattern, patch: Picture, to_picture: Array) -> tuple[Compariso
     dxx, dyy = both[1:-1, 2:] + both[1:-1, :-2] - 2 * middle, both[2:, 1:-1] + both[:-2, 1:-1] - 2 * middle
     dxy = (both[2:, 2:] + both[:-2, :-2] - both[2:, :-2] - both[:-2, 2:]) / 4
     height, width = middle.shape
-    x, y = np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32)[:, None]
+    x, y = _ramp(width), _ramp(height)[:, None]
     terms = [dx, dx * x, dx * y, dy, dy * x, dy * y, dxx, dyy, dxy, middle]
     if width > 4 * HEIGHT:  # a long line may also bend
         terms += [dx * (x * x - 1 / 3), dy * (x * x - 1 / 3)]
@@ -159,6 +159,11 @@ def _fit(pattern: Pattern, patch: Picture, to_picture: Array) -> tuple[Compariso
     return comparison, geometry.shift(*centre) @ move @ geometry.shift(-centre[0], -centre[1])
 
 
+@cache
+def _ramp(length: int) -> Array:
+    return np.linspace(-1, 1, length, dtype=np.float32)
+
+
 def _gain(known: Array, seen: Array) -> tuple[Array, float]:
     """How strongly each column is lit, and the weakest as a share of the usual."""
     energy = np.stack([(known * known).sum(axis=0), (seen * seen).sum(axis=0)])
@@ -179,7 +184,7 @@ def _high(values: Array) -> float:
 def _marks(patch: Picture, pattern: Pattern) -> Array:
     """Upright strokes of any colour in the line's band, as a share of the line's own."""
     colours = cv2.GaussianBlur(patch, (5, 5), 0.9)[_BAND]
-    steps = cv2.absdiff(colours[:, 2:], colours[:, :-2]).max(axis=2)
+    steps = geometry.strongest_channel(cv2.absdiff(colours[:, 2:], colours[:, :-2]))
     strokes = cv2.blur(cv2.copyMakeBorder(steps, 0, 0, 1, 1, cv2.BORDER_REPLICATE).astype(np.float32), (1, 5))
     return strokes / max(_high(strokes[:, pattern.core[1]]), 4)
 

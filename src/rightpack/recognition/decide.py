@@ -57,8 +57,8 @@ def until_proven(inspections: Iterable[Inspection]) -> list[Inspection]:
     """Best first. Stops drawing candidates at one that is plainly the same; its rivals are checked later."""
     tried: list[Inspection] = []
     for inspection in inspections:
-        if inspection.is_plain and inspection.score > 0.8 and inspection.passed:
-            return [inspection, *sorted(tried, key=lambda each: -each.score)]
+        if inspection.is_plain and inspection.passed:
+            return [inspection]
         tried.append(inspection)
     return sorted(tried, key=lambda each: -each.score)
 
@@ -147,7 +147,9 @@ def _rivals(proven: Inspection, sighted: Sighted, shelf: Shelf) -> list[Inspecti
 def _fits_too(rival: Inspection, proven: Inspection) -> bool:
     if not rival.sightings or rival.likeness < proven.likeness - 0.25:
         return False
-    if proven.is_plain and any(each.plainly_differs for each in rival.sightings):
+    if proven.is_plain and any(
+        each.plainly_differs or each.beside.after > limits.PLAINLY_OTHER_MISMATCH for each in rival.sightings
+    ):
         return False
     return not rival.failed
 

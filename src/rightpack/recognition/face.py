@@ -9,6 +9,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import Pattern, line_frame
 from rightpack.recognition.features import Features
+from rightpack.recognition.motifs import Motif, fixed_lines, motifs_of
 
 
 class Face:
@@ -28,10 +29,15 @@ class Face:
 
     @cached_property
     def lines(self) -> list[Area]:
-        """The fixed print, each line once, strength and name first."""
-        order = [AreaRole.STRENGTH, AreaRole.NAME, AreaRole.DETAIL, AreaRole.OTHER]
-        fixed = [area for role in order for area in self.survey.areas if area.role is role]
-        return list({area.corners: area for area in reversed(fixed)}.values())[::-1]
+        return fixed_lines(self.survey)
+
+    @cached_property
+    def motifs(self) -> list[Motif]:
+        return motifs_of(self.survey)
+
+    @cached_property
+    def folds(self) -> dict[Area, Picture]:
+        return {self.survey.areas[at]: patch for at, patch in self.features.folds.items()}
 
     def roles_at(self, area: Area) -> set[AreaRole]:
         return {other.role for other in self.survey.areas if other.corners == area.corners}
@@ -42,6 +48,9 @@ class Face:
     def pattern(self, area: Area) -> Pattern:
         if area not in self._patterns:
             to_photo, width, height = line_frame(area.corners)
-            on_pack = geometry.project(np.linalg.inv(to_photo), self.outline)
-            self._patterns[area] = Pattern(self.cut(to_photo, width, height), to_photo, on_pack)
+            if area in self.folds:
+                self._patterns[area] = Pattern(self.folds[area], to_photo)
+            else:
+                on_pack = geometry.project(np.linalg.inv(to_photo), self.outline)
+                self._patterns[area] = Pattern(self.cut(to_photo, width, height), to_photo, on_pack)
         return self._patterns[area]

@@ -1,22 +1,24 @@
 """What is derived from a reference photo and its survey. All of it is a cache."""
 
-import io
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import safetensors.numpy
 
 from rightpack.domain.catalogue import AreaRole, Kind, Survey
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition import keypoints, terms
 from rightpack.recognition.keypoints import Keypoints
+from rightpack.recognition.layout import layout_of
+from rightpack.recognition.motifs import fold_motifs
 from rightpack.recognition.outline import own_pixels
 
-FEATURES_VERSION = 1
+FEATURES_VERSION = 3
 MAX_FACE_SIDE_PX = 1280
 MAX_KEYPOINTS = 600
-LAYOUT_SIZE = 2 * 32 * 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +28,12 @@ class Features:
     keypoints: Keypoints  # in pixels of the photo
     indexed: Array  # which keypoints the index holds
     own: Array  # over the outline: 0 where it takes in some background
+    kind: Kind
     layout: Array
-    aspect: float  # long side over short side; 0 for a blister, whose layout differs from sheet to sheet
+    aspect: float  # long side over short side
     name_key: str  # the letters of the printed name
     numbers: str  # those in the identifying print, separated by spaces
+    folds: Mapping[int, Picture]  # for a blister, by the position of the line among the survey's areas
 
     def face(self) -> Picture:
         return np.asarray(cv2.imdecode(self.face_jpeg, cv2.IMREAD_COLOR_RGB))
@@ -50,59 +54,46 @@ def describe_reference(picture: Picture, survey: Survey) -> bytes:
     identifying = [area for area in survey.areas if area.role.identifying]
     name = next((area.text for area in identifying if area.role is AreaRole.NAME), "")
     quality = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-    file = io.BytesIO()
-    np.savez(
-        file,
-        face=cv2.imencode(".jpg", face[..., ::-1], quality)[1],
-        keypoints=np.column_stack([points.points, points.sizes, points.angles, _distinct(points)]).astype(np.float32),
-        codes=points.codes,
-        own=np.ones((1, 1), np.uint8) if survey.frame_px else own_pixels(picture, outline),
-        layout=layout_of(picture, geometry.clockwise(outline)),
-        shape=np.array([*face_to_photo.ravel(), long / max(short, 1) if survey.kind is Kind.CARTON else 0]),
-        text=np.array(
-            [name_key(name), " ".join(sorted({n for area in identifying for n in terms.numbers(area.text)}))]
-        ),
-    )
-    return file.getvalue()
+    numbers = " ".join(sorted({number for area in identifying for number in terms.numbers(area.text)}))
+    tensors = {
+        "face": cv2.imencode(".jpg", face[..., ::-1], quality)[1],
+        "face_to_photo": face_to_photo,
+        "keypoints": np.column_stack([points.points, points.sizes, points.angles]).astype(np.float32),
+        "codes": points.codes,
+        "indexed": _distinct(points),
+        "own": np.ones((1, 1), np.uint8) if survey.frame_px else own_pixels(picture, outline),
+        "layout": layout_of(picture, geometry.clockwise(outline), survey.kind),
+        "aspect": np.array([long / max(short, 1)]),
+        "text": np.frombuffer(f"{survey.kind}\t{name_key(name)}\t{numbers}".encode(), np.uint8),
+    }
+    if survey.kind is Kind.BLISTER:
+        tensors |= {f"fold {at}": patch for at, patch in fold_motifs(picture, survey).items()}
+    return safetensors.numpy.save({key: np.ascontiguousarray(value) for key, value in tensors.items()})
 
 
 def load_features(data: bytes) -> Features:
-    with np.load(io.BytesIO(data), allow_pickle=False) as file:
-        table, shape, text = file["keypoints"], file["shape"], file["text"]
-        points = Keypoints(np.ascontiguousarray(table[:, :2]), table[:, 2], table[:, 3], file["codes"])
-        return Features(
-            file["face"],
-            shape[:9].reshape(3, 3),
-            points,
-            table[:, 4] > 0,
-            file["own"],
-            file["layout"],
-            float(shape[9]),
-            str(text[0]),
-            str(text[1]),
-        )
+    tensors = safetensors.numpy.load(data)
+    kind, key, numbers = tensors["text"].tobytes().decode().split("\t")
+    table = tensors["keypoints"]
+    return Features(
+        face_jpeg=tensors["face"],
+        face_to_photo=tensors["face_to_photo"],
+        keypoints=Keypoints(np.ascontiguousarray(table[:, :2]), table[:, 2], table[:, 3], tensors["codes"]),
+        indexed=tensors["indexed"],
+        own=tensors["own"],
+        kind=Kind(kind),
+        layout=tensors["layout"],
+        aspect=float(tensors["aspect"][0]),
+        name_key=key,
+        numbers=numbers,
+        folds={int(name.split()[1]): patch for name, patch in tensors.items() if name.startswith("fold ")},
+    )
 
 
 def name_key(text: str) -> str:
     """The first word, so that a medicine's strengths, sizes and suffixed forms share a key."""
     words = terms.words(text)
     return next((word for word in words if len(word) > 2), "".join(words))
-
-
-def layout_of(picture: Picture, corners: Array) -> Array:
-    """Where a straightened pack has upright and level strokes: a unit vector, as int8."""
-    grey = geometry.grey(geometry.cut(picture, geometry.onto(corners, 196, 100), 196, 100))[2:-2, 2:-2].astype(
-        np.float32
-    )
-    strokes = [
-        cv2.resize(
-            np.sqrt(np.maximum(np.abs(cv2.Sobel(grey, -1, dx, 1 - dx)) - 12, 0)), (32, 16), interpolation=cv2.INTER_AREA
-        )
-        for dx in (1, 0)
-    ]
-    cells = np.stack([cell - 0.6 * cv2.blur(cell, (7, 3)) for cell in strokes])
-    cells -= cells.mean()
-    return np.clip(np.round(cells * 512 / max(float(np.linalg.norm(cells)), 1e-6)), -127, 127).astype(np.int8)
 
 
 def _keypoints(picture: Picture, survey: Survey) -> Keypoints:

@@ -17,9 +17,11 @@ import cv2
 import faiss
 import numpy as np
 
+from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array
 from rightpack.recognition import keypoints
-from rightpack.recognition.features import LAYOUT_SIZE, Features
+from rightpack.recognition.features import Features
+from rightpack.recognition.layout import LAYOUT_SIZE, UNIT_LENGTH, half_turned
 
 CELLS = 4096
 NEIGHBOURS = 16
@@ -30,6 +32,7 @@ ASPECT_TOLERANCE = 0.06
 @dataclass(frozen=True, slots=True)
 class Entry:
     key: str  # of the features that were indexed
+    kind: Kind
     name_key: str
     numbers: str
     aspect: float
@@ -40,7 +43,7 @@ class Index:
     def __init__(self, codes: faiss.IndexBinaryIVF | None = None, entries: Mapping[int, Entry] | None = None) -> None:
         self._codes = codes or _empty_code_index()
         self.entries = dict(entries or {})
-        self._tables: tuple[Array, Array, Array] | None = None
+        self._tables: dict[Kind, tuple[Array, Array, Array]] = {}
         self._by_name: dict[str, set[int]] = defaultdict(set)
         for reference_id, entry in self.entries.items():
             self._by_name[entry.name_key].add(reference_id)
@@ -50,10 +53,10 @@ class Index:
         faiss.omp_set_num_threads(1)
         self._codes.add_with_ids(codes, np.full(len(codes), reference_id, np.int64))
         self.entries[reference_id] = Entry(
-            key, features.name_key, features.numbers, features.aspect, features.layout.ravel()
+            key, features.kind, features.name_key, features.numbers, features.aspect, features.layout.ravel()
         )
         self._by_name[features.name_key].add(reference_id)
-        self._tables = None
+        self._tables.clear()
 
     def remove(self, reference_ids: Collection[int]) -> None:
         if not reference_ids:
@@ -61,7 +64,7 @@ class Index:
         self._codes.remove_ids(faiss.IDSelectorBatch(np.array(list(reference_ids), np.int64)))
         for reference_id in reference_ids:
             self._by_name[self.entries.pop(reference_id).name_key].discard(reference_id)
-        self._tables = None
+        self._tables.clear()
 
     def name_keys(self) -> list[str]:
         return [key for key, members in self._by_name.items() if key and members]
@@ -88,24 +91,28 @@ class Index:
         votes = np.bincount(slots, lead[counted])
         return [(int(ids[slot]), float(votes[slot])) for slot in np.argsort(-votes, kind="stable")[:count]]
 
-    def by_layout(self, layout: Array, aspect: float, count: int) -> list[tuple[int, bool, float]]:
+    def by_layout(self, layout: Array, kind: Kind, aspect: float, count: int) -> list[tuple[int, bool, float]]:
         """References of that shape, whether each matches after a half turn, and how well; best first."""
-        ids, aspects, layouts = self._sorted_by_aspect()
+        ids, aspects, layouts = self._sorted_by_aspect(kind)
         start, end = np.searchsorted(aspects, [aspect * (1 - ASPECT_TOLERANCE), aspect * (1 + ASPECT_TOLERANCE)])
-        turns = np.stack([layout.ravel(), layout[:, ::-1, ::-1].ravel()], axis=1).astype(np.float32)
-        scores = layouts[start:end] @ turns / 512**2
+        turns = np.stack([layout.ravel(), half_turned(layout, kind).ravel()]).astype(np.float32)
+        scores = np.column_stack([layouts[start:end] @ each for each in turns]) / UNIT_LENGTH**2
         best = scores.max(axis=1, initial=-1)
         return [
             (int(ids[start + row]), bool(scores[row].argmax()), float(best[row]))
             for row in np.argsort(-best, kind="stable")[:count]
         ]
 
-    def _sorted_by_aspect(self) -> tuple[Array, Array, Array]:
-        if self._tables is None:
-            ids = sorted(self.entries, key=lambda reference_id: (self.entries[reference_id].aspect, reference_id))
-            layouts = np.array([self.entries[each].layout for each in ids], np.float32).reshape(-1, LAYOUT_SIZE)
-            self._tables = np.array(ids), np.array([self.entries[each].aspect for each in ids]), layouts
-        return self._tables
+    def _sorted_by_aspect(self, kind: Kind) -> tuple[Array, Array, Array]:
+        if kind not in self._tables:
+            order = sorted((entry.aspect, each) for each, entry in self.entries.items() if entry.kind is kind)
+            layouts = np.array([self.entries[each].layout for _, each in order], np.float32).reshape(-1, LAYOUT_SIZE)
+            self._tables[kind] = (
+                np.array([each for _, each in order]),
+                np.array([aspect for aspect, _ in order]),
+                layouts,
+            )
+        return self._tables[kind]
 
     def save(self, path: Path) -> None:
         entries = self.entries.values()
@@ -118,7 +125,7 @@ class Index:
                     codes=faiss.serialize_index_binary(self._codes),
                     ids=np.array(list(self.entries), np.int64),
                     text=np.frombuffer(
-                        "\n".join(f"{e.key}\t{e.name_key}\t{e.numbers}" for e in entries).encode(), np.uint8
+                        "\n".join(f"{e.key}\t{e.kind}\t{e.name_key}\t{e.numbers}" for e in entries).encode(), np.uint8
                     ),
                     aspects=np.array([entry.aspect for entry in entries]),
                     layouts=np.array([entry.layout for entry in entries], np.int8),
@@ -141,8 +148,8 @@ class Index:
             )
             entries = {}
             for reference_id, text, aspect, layout in rows:
-                key, name_key, numbers = text.split("\t")
-                entries[reference_id] = Entry(key, name_key, numbers, aspect, layout)
+                key, kind, name_key, numbers = text.split("\t")
+                entries[reference_id] = Entry(key, Kind(kind), name_key, numbers, aspect, layout)
             return cls(faiss.deserialize_index_binary(file["codes"]), entries)
         return cls()
 

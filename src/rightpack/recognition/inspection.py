@@ -23,10 +23,13 @@ class Inspection(ABC):
         self.face = placement.face
         self.picture = picture
 
-    @property
     @abstractmethod
+    def _look(self) -> Iterator[Sighting | None]:
+        """The best view of each identifying line, or None where there is none; the most telling line first."""
+
+    @cached_property
     def sightings(self) -> list[Sighting]:
-        """The best view of each identifying line."""
+        return list(filter(None, self._look()))
 
     @property
     @abstractmethod
@@ -43,10 +46,6 @@ class Inspection(ABC):
     def alignment(self) -> Array:
         """From the reference photo to the picture, for showing the two side by side."""
         return self.placement.to_picture
-
-    @property
-    def share_in_view(self) -> float:
-        return 1.0
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -89,8 +88,12 @@ class Inspection(ABC):
                 and fuzz.ratio(seen[:common], known[:common]) > limits.NAMESAKE_SPELLING
             )
         supported = self.placement.support >= limits.RESEMBLING_INLIERS
-        return self.name_likeness > limits.RESEMBLING_LIKENESS or (
-            supported and (self._best_likeness > limits.CLOSE_LIKENESS or not self.sightings)
+        if not supported:
+            return self.name_likeness > limits.CLOSE_LIKENESS
+        return (
+            self.name_likeness > limits.RESEMBLING_LIKENESS
+            or self._best_likeness > limits.CLOSE_LIKENESS
+            or not self.sightings
         )
 
     @property
@@ -108,9 +111,7 @@ class Inspection(ABC):
     @property
     def is_plain(self) -> bool:
         """Every identifying line is the same without being read."""
-        return (
-            self.share_in_view == 1 and bool(self.sightings) and all(sighting.is_plain for sighting in self.sightings)
-        )
+        return all(each is not None and each.is_plain for each in self._look()) and bool(self.sightings)
 
     @cached_property
     def likeness(self) -> float:
@@ -119,7 +120,7 @@ class Inspection(ABC):
         total = sum(
             max(0, sighting.comparison.likeness) * width for sighting, width in zip(self.sightings, widths, strict=True)
         )
-        return self.share_in_view * total / sum(widths) if widths else 0.0
+        return len(widths) / len(list(self._look())) * total / sum(widths) if widths else 0.0
 
     @cached_property
     def score(self) -> float:

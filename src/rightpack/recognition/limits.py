@@ -64,3 +64,5 @@ ODD_REPEAT_MISMATCH = 0.45
 WHOLE_FILL, WHOLE_SIDE_SHARE = 0.965, 0.04
 # The shading of a full pocket stays below this contrast with the foil around it.
 HOLE_CONTRAST = 0.3
+# A fold as smooth as this is clearer than any one repeat, and has the last word.
+SMOOTH_FOLD_ROUGHNESS = 0.1

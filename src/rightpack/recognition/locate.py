@@ -63,8 +63,7 @@ def _foreground(small: Picture) -> Array | None:
     spread = np.abs(border - colour).max(axis=1)
     if np.mean(spread < 22) < MIN_BACKGROUND_SHARE_OF_BORDER:
         return None
-    red, green, blue = cv2.split(cv2.absdiff(small, np.array([*colour, 0], np.float64)))
-    distance = cv2.max(cv2.max(red, green), blue)
+    distance = geometry.strongest_channel(cv2.absdiff(small, np.array([*colour, 0], np.float64)))
     mask = (distance > max(17, 2.5 * np.quantile(spread, 0.75) + 8)).astype(np.uint8)
     return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
 

@@ -1,61 +1,71 @@
-"""The distinct lines of a blister's print, each folded if it repeats."""
+"""The distinct lines of a reference. On foil, one motif stands for all its repeats."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 
-from rightpack.domain.catalogue import Area, AreaRole
+import numpy as np
+
+from rightpack.domain.catalogue import Area, AreaRole, Survey
+from rightpack.domain.picture import Picture, Quad
 from rightpack.imaging import geometry
-from rightpack.recognition import compare, terms
-from rightpack.recognition.compare import Pattern
-from rightpack.recognition.face import Face
+from rightpack.recognition import terms
+from rightpack.recognition.compare import Pattern, line_frame
 from rightpack.recognition.repeats import MIN_TO_FOLD, find_repeats, fold
 
 REPEAT_LIKENESS = 0.72
+MAX_FOLDS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Motif:
-    face: Face
     area: Area
     count: int  # of lines in the survey that read and look like it
 
-    @cached_property
-    def folded(self) -> Pattern | None:
-        if self.count < 2:
-            return None
-        single, face = self.face.pattern(self.area), self.face
-        to_face = face.from_photo @ single.to_photo
-        repeats = find_repeats(
-            single, face.picture, to_face, geometry.project(face.from_photo, face.outline), REPEAT_LIKENESS
-        )
-        return Pattern(fold(single, face.picture, repeats), single.to_photo) if len(repeats) >= MIN_TO_FOLD else None
 
-    @property
-    def pattern(self) -> Pattern:
-        return self.folded or self.face.pattern(self.area)
+def fixed_lines(survey: Survey) -> list[Area]:
+    """The print that does not vary by batch, each line once: strength, name, details, then the rest."""
+    order = [AreaRole.STRENGTH, AreaRole.NAME, AreaRole.DETAIL, AreaRole.OTHER]
+    once: dict[Quad, Area] = {}
+    for role in order:
+        for area in survey.areas:
+            if area.role is role:
+                once.setdefault(area.corners, area)
+    return list(once.values())
 
 
-def motifs_of(face: Face) -> list[Motif]:
-    """Strength and name first, and within a role the largest print first."""
+def motifs_of(survey: Survey) -> list[Motif]:
     groups: list[list[Area]] = []
-    for area in face.lines:
-        group = next((group for group in groups if _alike(group[0], area)), None)
-        if group is None:
-            groups.append([area])
-        else:
+    by_text: dict[tuple[AreaRole, str], list[list[Area]]] = defaultdict(list)
+    for area in fixed_lines(survey):
+        same_text = by_text[area.role, "".join(terms.fold(area.text).split())]
+        if group := next((group for group in same_text if _alike(group[0], area)), None):
             group.append(area)
-    return [Motif(face, _typical(group), len(group)) for group in groups]
+        else:
+            groups.append([area])
+            same_text.append(groups[-1])
+    return [Motif(_typical(group), len(group)) for group in groups]
+
+
+def fold_motifs(photo: Picture, survey: Survey) -> dict[int, Picture]:
+    """The median patch of each motif that repeats often enough, by the position of its area in the survey."""
+    folds = {}
+    for motif in [each for each in motifs_of(survey) if each.count > 1][:MAX_FOLDS]:
+        to_photo, width, height = line_frame(motif.area.corners)
+        single = Pattern(geometry.cut(photo, to_photo, width, height), to_photo)
+        repeats = find_repeats(single, photo, to_photo, np.array(survey.outline), REPEAT_LIKENESS)
+        if len(repeats) >= MIN_TO_FOLD:
+            folds[survey.areas.index(motif.area)] = fold(single, photo, repeats)
+    return folds
 
 
 def _typical(group: list[Area]) -> Area:
-    sure = [area for area in group if len(area.unsure) == min(len(each.unsure) for each in group)]
-    return sorted(sure, key=lambda area: compare.line_frame(area.corners)[1])[len(sure) // 2]
+    fewest = min(len(area.unsure) for area in group)
+    sure = [area for area in group if len(area.unsure) == fewest]
+    return sorted(sure, key=lambda area: math.prod(geometry.sides(area.corners)))[len(sure) // 2]
 
 
 def _alike(first: Area, second: Area) -> bool:
-    if first.role is not second.role or terms.fold(first.text).split() != terms.fold(second.text).split():
-        return False
     widths = [geometry.sides(area.corners)[0] for area in (first, second)]
     level = math.cos(geometry.heading(first.corners) - geometry.heading(second.corners)) > 0.9
-    return level and max(widths) < (1.15 if first.role is AreaRole.OTHER else 1.2) * min(widths)
+    return level and max(widths) < 1.2 * min(widths)

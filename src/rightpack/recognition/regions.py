@@ -1,5 +1,8 @@
 """Finds where something lies in a picture whose background is not plain."""
 
+import itertools
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -17,8 +20,12 @@ class Clutter:
         small, self._to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
         self._edges = cv2.Canny(cv2.GaussianBlur(small, (3, 3), 0.8), 25, 60)
         closed = cv2.morphologyEx(self._edges, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
-        contours = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        self._mask = cv2.drawContours(np.zeros(closed.shape, np.uint8), contours, -1, (1,), cv2.FILLED)
+        # Gaps that edges enclose are filled, but for the table itself when its rim runs all round the picture.
+        _, gaps, stats, _ = cv2.connectedComponentsWithStats((closed == 0).astype(np.uint8), connectivity=4)
+        background = stats[:, cv2.CC_STAT_AREA] > 0.25 * closed.size
+        background[np.concatenate([gaps[0], gaps[-1], gaps[:, 0], gaps[:, -1]])] = True
+        background[0] = False
+        self._mask = (~background[gaps]).astype(np.uint8)
 
     def regions(self, without: list[Array]) -> list[Cutout]:
         """Largest first, after taking away those polygons."""
@@ -29,10 +36,24 @@ class Clutter:
             MIN_SHARE_OF_PICTURE / 2,
         )
 
-    def may_hold_print(self, region: Cutout, beside_pack: bool = False) -> bool:
+    def busy_bounds(self, regions: Sequence[Cutout]) -> list[Array]:
+        """Upright bounds around the regions, joined where they nearly touch; those with the most edges first."""
+        merged: list[Array] = []
+        for region in regions:
+            margin = 0.08 * min(geometry.sides(region.corners)) + 6 * self._to_picture[0, 0]
+            bounds = geometry.grown(geometry.bounds_along(region.contour, 0), margin, margin)
+            touches = [geometry.shared_area(each, bounds) > 0 for each in merged]
+            joined = np.concatenate([bounds, *itertools.compress(merged, touches)])
+            merged = [
+                *(each for each, touch in zip(merged, touches, strict=True) if not touch),
+                geometry.bounds_along(joined, 0),
+            ]
+        return sorted(merged, key=lambda bounds: -cv2.countNonZero(self._edges & self._filled([bounds])))
+
+    def may_hold_print(self, region: Cutout) -> bool:
         """Print has edges inside it; a reflection or a coin has none, and a table's rim is a sliver."""
         width, height = geometry.sides(region.corners)
-        if beside_pack and region.cut_off and width > 4 * height:
+        if region.cut_off and width > 5 * height:
             return False
         inner = cv2.erode(self._filled([region.contour]), np.ones((7, 7), np.uint8))
         return cv2.countNonZero(self._edges & inner) > 0.02 * cv2.countNonZero(inner) + 20

@@ -14,7 +14,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition import compare
 from rightpack.recognition.compare import Pattern
 
-MAX_REPEATS = 9
+MAX_REPEATS = 7
 MAX_VIEW_PIXELS = 600_000
 MIN_TO_FOLD = 3
 
@@ -26,18 +26,41 @@ class Repeat:
     on_sheet: Array  # for each column of the patch
 
 
+class SheetView:
+    """A sheet at half the scale of a line's patch and in its direction, for searching that line."""
+
+    def __init__(self, pattern: Pattern, picture: Picture, to_picture: Array, sheet: Array) -> None:
+        self.sheet = geometry.project(np.linalg.inv(to_picture), sheet)
+        self.origin = self.sheet.min(axis=0)
+        width, height = np.ceil(np.ptp(self.sheet, axis=0) / 2).astype(int)
+        rows, columns = pattern.core
+        self._template = _half(pattern.ink[rows, columns.start : columns.stop - (columns.stop - columns.start) % 2])
+        self._ink = None
+        if (
+            width * height < MAX_VIEW_PIXELS
+            and width > self._template.shape[1] + 2
+            and height > self._template.shape[0] + 2
+        ):
+            view = geometry.cut(picture, to_picture @ geometry.shift(*self.origin) @ geometry.zoom(2), width, height)
+            self._ink = pattern.ink_of(view, half_size=True)
+
+    def scores(self, half_turned: bool = False) -> Array:
+        if self._ink is None:
+            return np.zeros((3, 3), np.float32)
+        return cv2.matchTemplate(
+            self._ink, cv2.flip(self._template, -1) if half_turned else self._template, cv2.TM_CCOEFF_NORMED
+        )
+
+    def best_likeness(self, half_turned: bool = False) -> float:
+        return float(self.scores(half_turned).max())
+
+
 def find_repeats(
     pattern: Pattern, picture: Picture, to_picture: Array, sheet: Array, min_likeness: float
 ) -> list[Repeat]:
     """Best first. `to_picture` gives the print's scale and direction; a repeat needs room for a character on each side."""
-    sheet_in_patch = geometry.project(np.linalg.inv(to_picture), sheet)
-    (left, top), (width, height) = sheet_in_patch.min(axis=0), np.ceil(np.ptp(sheet_in_patch, axis=0) / 2).astype(int)
-    rows, columns = pattern.core
-    template = _half(pattern.ink[rows, columns.start : columns.stop - (columns.stop - columns.start) % 2])
-    if width * height > MAX_VIEW_PIXELS or width <= template.shape[1] + 2 or height <= template.shape[0] + 2:
-        return []
-    view = geometry.cut(picture, to_picture @ geometry.shift(left, top) @ geometry.zoom(2), width, height)
-    scores = cv2.matchTemplate(pattern.ink_of(view, half_size=True), template, cv2.TM_CCOEFF_NORMED)
+    view = SheetView(pattern, picture, to_picture, sheet)
+    scores, sheet_in_patch, (left, top), (rows, columns) = view.scores(), view.sheet, view.origin, pattern.core
     peaks = (scores >= cv2.dilate(scores, np.ones((11, 21), np.uint8))) & (scores > min_likeness)
     ys, xs = (index + 1 for index in np.nonzero(peaks[1:-1, 1:-1]))
     middle = np.column_stack([np.arange(pattern.width), np.full(pattern.width, pattern.height / 2)])

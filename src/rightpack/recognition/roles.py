@@ -1,5 +1,6 @@
 """Decides which lines of a reference identify the product, and whether they agree with its name."""
 
+import functools
 import math
 import re
 from collections.abc import Sequence
@@ -27,6 +28,7 @@ class Name:
     extras: tuple[Quantity, ...]  # pack count and volume, which not every face states
 
     @classmethod
+    @functools.lru_cache(256)
     def parse(cls, name: str) -> "Name":
         plain = [word for word in terms.words(name) if not terms.is_unit(word) and word not in _LINKING_WORDS]
         long = [word for word in plain if len(word) > 2 or not word.isascii()] or plain

@@ -14,12 +14,12 @@ from rightpack.imaging import geometry
 from rightpack.recognition import align, keypoints, limits, strangers
 from rightpack.recognition.align import Placement
 from rightpack.recognition.decide import Sighted, inspect, inspect_like, until_proven
-from rightpack.recognition.features import layout_of
 from rightpack.recognition.inspection import Inspection
 from rightpack.recognition.keypoints import Keypoints
+from rightpack.recognition.layout import layout_of
 from rightpack.recognition.locate import Cutout, find_cutouts, stand_alone
 from rightpack.recognition.regions import Clutter
-from rightpack.recognition.sheets import region_at, sheet_outline
+from rightpack.recognition.sheets import region_at, sheet_outline, upright_sheet
 from rightpack.recognition.shelf import Shelf
 from rightpack.recognition.stopwatch import Stopwatch
 
@@ -28,7 +28,7 @@ SHORTLIST = 8
 MAX_CONTENDERS = 4
 MAX_NAMESAKES = 24
 PACK_VIEW_PX = 280  # the side of a square with the area of the view in which keypoints are sought
-SCENE_VIEW_PX = 370
+SCENE_VIEW_PX = 400
 
 
 class Search:
@@ -74,12 +74,14 @@ class Search:
         with self._stopwatch.stage("locate"):
             clutter = Clutter(self._picture)
             regions = clutter.regions([])
-        busy = [each.corners for each in regions if clutter.may_hold_print(each)]
-        if busy:
-            bounds = geometry.bounds_along(np.concatenate(busy), 0)
-            self._by_keypoints(
-                self._keypoints_in(bounds, SCENE_VIEW_PX), [*(each for each in cutouts if each.is_rectangle), *regions]
-            )
+            busy = [each for each in regions if clutter.may_hold_print(each)]
+        shapes = [*(each for each in cutouts if each.is_rectangle), *regions]
+        for bounds in clutter.busy_bounds(busy)[:MAX_PACKS]:
+            within = [each for each in busy if geometry.inside(bounds, each.corners.mean(axis=0)[None])[0]]
+            # Beside a pack, scribbles and seams are cheaper to search for print than for keypoints.
+            if not self._found or any(each.is_rectangle for each in within):
+                large = geometry.area(bounds) > 0.3 * geometry.area(geometry.frame_of(self._picture))
+                self._by_keypoints(self._keypoints_in(bounds, SCENE_VIEW_PX if large else 1.1 * PACK_VIEW_PX), shapes)
         self._search_leftovers(clutter, cutouts)
 
     def _search_leftovers(self, clutter: Clutter, cutouts: Sequence[Cutout]) -> None:
@@ -87,13 +89,16 @@ class Search:
         with self._stopwatch.stage("locate"):
             taken = [_with_sides(each.outline) for each in self._found]
             regions = clutter.regions(taken)
-            busy = [each for each in regions if clutter.may_hold_print(each, beside_pack=bool(taken))]
-            printed = strangers.printed_packs(self._picture, busy, cutouts, taken)
+            busy = clutter.busy_bounds([each for each in regions if clutter.may_hold_print(each)])
+            shapes = [each for each in [*([] if taken else cutouts), *regions] if each.is_rectangle]
+            printed = strangers.printed_packs(self._picture, busy, shapes, taken)
         for stranger in printed[:MAX_PACKS]:
             if self._explained_share(stranger.region.corners) < 0.8:
                 self._search_stranger(stranger)
         for shape in [*cutouts, *regions]:
-            if self._explained_share(shape.corners) < 0.1 and strangers.is_blank_pack(self._picture, shape, bool(cutouts)):
+            if self._explained_share(shape.corners) < 0.1 and strangers.is_blank_pack(
+                self._picture, shape, bool(cutouts)
+            ):
                 seen = self._keypoints_in(shape.corners, 1.3 * PACK_VIEW_PX)
                 if not self._by_keypoints(seen, [shape]):
                     self._found.append(Sighted(shape.corners, (), self._shortlist(seen), printed=False))
@@ -117,18 +122,13 @@ class Search:
 
     def _by_layout(self, cutout: Cutout) -> Sighted | None:
         with self._stopwatch.stage("shortlist"):
-            width, height = geometry.sides(cutout.corners)
-            poses = [cutout.corners, np.roll(cutout.corners, -1, axis=0)][: 1 + (width < 1.06 * height)]
-            matches = sorted(
-                (
-                    (score, reference_id, np.roll(corners, 2 * turned, axis=0))
-                    for corners in poses
-                    for reference_id, turned, score in self._shelf.index.by_layout(
-                        layout_of(self._picture, corners), width / height, SHORTLIST
-                    )
-                ),
-                key=lambda match: -match[0],
-            )[:SHORTLIST]
+            matches = self._layout_matches(cutout.corners, Kind.CARTON)
+            if not matches or matches[0][0] < 0.8:
+                matches = max(
+                    matches,
+                    self._layout_matches(cutout.corners, Kind.BLISTER),
+                    key=lambda each: each[0][0] if each else 0,
+                )
         if not matches or matches[0][0] < limits.LAYOUT_SCORE:
             return None
 
@@ -136,16 +136,28 @@ class Search:
             for score, reference_id, corners in matches:
                 if score > matches[0][0] - limits.CLOSE_LAYOUT:
                     face = self._shelf.face(reference_id)
-                    matrix = geometry.onto(corners, 1, 1) @ np.linalg.inv(
-                        geometry.onto(geometry.clockwise(face.outline), 1, 1)
-                    )
-                    yield inspect(Placement(face, matrix, score, corners), self._picture, corners)
+                    if face.survey.kind is Kind.BLISTER:
+                        corners = upright_sheet(face, self._picture, corners)
+                    yield inspect(align.place_corners(face, corners), self._picture, corners)
 
         with self._stopwatch.stage("inspect"):
             tried = until_proven(self._with_namesakes(inspections()))
         # Layouts of one maker are all close, so their standing falls off steeply.
         shortlist = [(reference_id, max(0.0, score / matches[0][0]) ** 6) for score, reference_id, _ in matches]
         return Sighted(cutout.corners, tried, shortlist, cutout)
+
+    def _layout_matches(self, corners: Array, kind: Kind) -> list[tuple[float, int, Array]]:
+        """Scores, references, and the corners in the order that matches each; best first."""
+        width, height = geometry.sides(corners)
+        poses = [corners, np.roll(corners, -1, axis=0)][: 1 + (width < 1.06 * height)]
+        matches = [
+            (score, reference_id, np.roll(pose, 2 * turned, axis=0))
+            for pose in poses
+            for reference_id, turned, score in self._shelf.index.by_layout(
+                layout_of(self._picture, pose, kind), kind, width / height, SHORTLIST
+            )
+        ]
+        return sorted(matches, key=lambda match: -match[0])[:SHORTLIST]
 
     def _by_keypoints(self, seen: Keypoints, regions: Sequence[Cutout]) -> bool:
         """Takes packs out of the keypoints one after another. True if there was any."""

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from rightpack.domain.picture import Array
+from rightpack.domain.catalogue import AreaRole
+from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.align import Placement
+from rightpack.recognition.align import Placement, place_corners
+from rightpack.recognition.face import Face
 from rightpack.recognition.locate import Cutout
+from rightpack.recognition.repeats import SheetView
 
 CELLS_ALONG = 48
 
@@ -25,6 +28,16 @@ def sheet_outline(placement: Placement, regions: Sequence[Cutout]) -> Array:
         # A region that misses much of the matched print is only the busiest part of the sheet.
         return corners if geometry.inside(geometry.grown(corners, 4, 4), placement.points).mean() > 0.85 else expected
     return _slide_into(placement, region)
+
+
+def upright_sheet(face: Face, picture: Picture, corners: Array) -> Array:
+    """The corners, half turned if the name reads better so. A sheet's spectrum is the same either way up."""
+    name = next((motif.area for motif in face.motifs if AreaRole.NAME in face.roles_at(motif.area)), None)
+    if name is None:
+        return corners
+    pattern = face.pattern(name)
+    view = SheetView(pattern, picture, place_corners(face, corners).to_picture @ pattern.to_photo, corners)
+    return corners if view.best_likeness() >= view.best_likeness(half_turned=True) else np.roll(corners, 2, axis=0)
 
 
 def region_at(placement: Placement, regions: Sequence[Cutout]) -> Cutout | None:

@@ -39,7 +39,7 @@ class Sighting:
     def _starts_with_digit(self) -> bool:
         return self.area.text.strip()[:1].isdigit()
 
-    @property
+    @cached_property
     def in_picture(self) -> bool:
         """With the room that one more digit or the start of a suffix would take."""
         if self.picture is None:
@@ -57,7 +57,7 @@ class Sighting:
         seen = self.comparison
         return seen.mismatch > max(limits.SLIGHT_MISMATCH, limits.STANDING_OUT * seen.roughness)
 
-    @property
+    @cached_property
     def looks_the_same(self) -> bool:
         seen = self.comparison
         worded = not terms.numbers(self.area.text) and self.area.role is not AreaRole.STRENGTH
@@ -74,7 +74,7 @@ class Sighting:
         """Something stands where one more digit or a suffix would."""
         beside = self.beside
         ink = max(beside.after, beside.before * self._starts_with_digit, beside.missing * self.repeats_beside)
-        return ink > limits.BESIDE_INK
+        return ink > limits.BESIDE_INK + max(0, self.comparison.roughness - 0.05)  # creases leave marks of their own
 
     @property
     def is_clear_beside(self) -> bool:

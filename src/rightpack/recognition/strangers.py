@@ -29,12 +29,11 @@ class Stranger:
 
 
 def printed_packs(
-    picture: Picture, regions: Sequence[Cutout], cutouts: Sequence[Cutout], taken: Sequence[Array]
+    picture: Picture, busy_bounds: Sequence[Array], shapes: Sequence[Cutout], taken: Sequence[Array]
 ) -> list[Stranger]:
-    """Groups the print that lies in the regions and outside the packs found so far."""
-    boxes = [box for bounds in _merged(regions) for box in line_boxes(picture, bounds)]
+    """Groups the print that lies within the bounds and outside the packs found so far. Shapes are rectangles in view."""
+    boxes = [box for bounds in busy_bounds for box in line_boxes(picture, bounds)]
     boxes = _outside(sorted(boxes, key=_prominence, reverse=True), taken)
-    shapes = [each for each in [*([] if taken else cutouts), *regions] if each.is_rectangle]
     found: list[Stranger] = []
     while boxes:
         members = _neighbours(boxes, shapes)
@@ -69,18 +68,6 @@ def largest_lines(picture: Picture, boxes: Sequence[Array]) -> list[Line]:
 
 def _prominence(box: Array) -> float:
     return geometry.sides(box)[1] * geometry.area(box)
-
-
-def _merged(regions: Sequence[Cutout]) -> list[Array]:
-    """Upright bounds around the regions, joined where they overlap."""
-    merged: list[Array] = []
-    for region in regions:
-        margin = 0.08 * max(geometry.sides(region.corners))
-        bounds = geometry.grown(geometry.bounds_along(region.contour, 0), margin, margin)
-        touching = [each for each in merged if geometry.shared_area(each, bounds) > 0]
-        merged = [each for each in merged if not any(each is other for other in touching)]
-        merged.append(geometry.bounds_along(np.concatenate([bounds, *touching]), 0))
-    return merged
 
 
 def line_boxes(picture: Picture, bounds: Array) -> list[Array]:

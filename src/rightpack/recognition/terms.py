@@ -1,5 +1,6 @@
 """What the words and numbers on a pack mean."""
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -52,6 +53,7 @@ class Quantity:
         return self.dimension == other.dimension and sizes[0] == sizes[1]
 
 
+@functools.lru_cache(4096)
 def fold(text: str) -> str:
     """Drops only case, character width and trade mark signs, none of which can hide a dose."""
     return unicodedata.normalize("NFKC", re.sub("[®™©]", " ", text).replace("×", "x")).casefold()

@@ -1,0 +1,50 @@
+"""Small signatures of a whole straightened pack, for looking it up without keypoints. Each is a unit vector, as int8."""
+
+import functools
+
+import cv2
+import numpy as np
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+
+LAYOUT_SIZE = 2 * 32 * 16
+UNIT_LENGTH = 512
+
+
+def layout_of(picture: Picture, corners: Array, kind: Kind) -> Array:
+    """2 x 16 x 32. `corners` start with a long side."""
+    cells = _stroke_map(picture, corners) if kind is Kind.CARTON else _spectrum(picture, corners)
+    cells -= cells.mean()
+    return np.clip(np.round(cells * UNIT_LENGTH / max(float(np.linalg.norm(cells)), 1e-6)), -127, 127).astype(np.int8)
+
+
+def half_turned(layout: Array, kind: Kind) -> Array:
+    return layout[:, ::-1, ::-1] if kind is Kind.CARTON else layout
+
+
+def _stroke_map(picture: Picture, corners: Array) -> Array:
+    """Where a carton has upright strokes, and where level ones."""
+    grey = geometry.grey(geometry.cut(picture, geometry.onto(corners, 196, 100), 196, 100))[2:-2, 2:-2].astype(
+        np.float32
+    )
+    edges = [cv2.sqrt(np.maximum(np.abs(cv2.Sobel(grey, -1, dx, 1 - dx)) - 12, 0)) for dx in (1, 0)]
+    cells = [cv2.resize(each, (32, 16), interpolation=cv2.INTER_AREA) for each in edges]
+    return np.stack([each - 0.6 * cv2.blur(each, (7, 3)) for each in cells])
+
+
+def _spectrum(picture: Picture, corners: Array) -> Array:
+    """The strength of a sheet's spatial frequencies, which does not depend on the phase of its endless print."""
+    view = geometry.cut(picture, geometry.onto(corners, 256, 96), 256, 96)
+    darkest = functools.reduce(cv2.min, cv2.split(view))
+    ink = cv2.morphologyEx(darkest, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8)).astype(np.float32)
+    power = np.abs(np.fft.rfft2((ink - ink.mean()) * _window()))
+    low = np.roll(power, 16, axis=0)[:32, :64].astype(np.float32)
+    cells = cv2.resize(np.sqrt(low), (32, 32), interpolation=cv2.INTER_AREA)
+    return np.asarray(cells - cv2.blur(cells, (7, 7))).reshape(2, 16, 32)
+
+
+@functools.cache
+def _window() -> Array:
+    return np.outer(np.hanning(96), np.hanning(256)).astype(np.float32) ** 0.6
