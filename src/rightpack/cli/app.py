@@ -21,6 +21,8 @@ COMMAND_MODULES = [
     "recalls",
     "audit",
     "watch",
+    "serve",
+    "accounts",
     "products",
     "lookalikes",
     "calibrate",
