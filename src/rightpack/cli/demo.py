@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rightpack.cli.output import VERDICT_STYLES, counted, plain, say
+from rightpack.cli.serve import DEFAULT_PORT, PortOption, run
+from rightpack.domain.people import Person, Role
 
 if TYPE_CHECKING:
     from rightpack.simulator.demo import Scene
@@ -21,6 +23,9 @@ def demo(
     out: Annotated[
         Path, typer.Option(metavar="DIR", file_okay=False, help="Where the demo keeps its pictures and its store.")
     ] = Path("rightpack-demo"),
+    serve: Annotated[bool, typer.Option("--serve", help="Open the station page on a simulated belt.")] = False,
+    port: PortOption = DEFAULT_PORT,
+    browser: Annotated[bool, typer.Option(help="With --serve, open the page in a browser.")] = True,
 ) -> None:
     """Enrol a few invented products and show the main job. Needs no camera, data or network."""
     from rightpack.simulator import demo as pharmacy
@@ -29,10 +34,35 @@ def demo(
     with pharmacy.open_pharmacy(out) as station:
         for product in station.products():
             say(f"  {product.id}  {product.name}")
+        if serve:
+            _serve(station, port, browser)
+            return
         for scene in pharmacy.scenes():
             _identify(station, scene, out)
         _check_order(station, out)
     _suggest_next(out)
+
+
+def _serve(station: "Station", port: int, browser: bool) -> None:
+    from rightpack.camera.push import PushSource
+    from rightpack.simulator.demo_belt import DemoBelt
+    from rightpack.station.desk import Desk
+    from rightpack.web.server import Server
+    from rightpack.web.services import Services
+    from rightpack.web.settings import Settings
+
+    station.recogniser.warm_up()
+    source, visitor = PushSource("the simulated belt"), Person("demo", Role.ADMIN)
+    services = Services(Desk(station, source, visitor), Settings(port=port), visitor)
+    server = Server(services)
+    belt = DemoBelt(services.desk, source, watched=lambda: services.broadcast.listeners > 0)
+    belt.start()
+    if browser:
+        typer.launch(server.url)
+    try:
+        run(server, "The demo station")
+    finally:
+        belt.stop()
 
 
 def _identify(station: "Station", scene: "Scene", out: Path) -> None:
@@ -76,3 +106,4 @@ def _suggest_next(out: Path) -> None:
     say(f"See {out / 'evidence'} for the pictures behind each verdict. Then try:", "bold")
     say(f"  rightpack identify {shlex.quote(str(out / 'photos'))} --store {store}")
     say(f"  rightpack lookalikes --store {store}")
+    say("  rightpack demo --serve")

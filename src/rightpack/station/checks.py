@@ -20,7 +20,7 @@ from rightpack.orders.rules import Rules
 from rightpack.orders.sightings import sight, unseen
 from rightpack.orders.steps import Action, Origin, Sighting, Step
 from rightpack.orders.view import CheckView, ScanResult
-from rightpack.station.ledger import LONGEST_REASON, Attempt, Ledger, stated_reason
+from rightpack.station.ledger import LONGEST_REASON, Attempt, Ledger, OnStep, stated_reason
 from rightpack.store import audit
 from rightpack.store.store import Store
 
@@ -36,10 +36,10 @@ class Checks:
     recorded as an identification.
     """
 
-    def __init__(self, store: Store, recogniser: CodeRecogniser | None = None) -> None:
+    def __init__(self, store: Store, recogniser: CodeRecogniser | None = None, on_step: OnStep | None = None) -> None:
         self._store = store
         self._given_recogniser = recogniser
-        self._ledger = Ledger(store)
+        self._ledger = Ledger(store, on_step)
 
     def view(self, order_id: str) -> CheckView:
         return self._ledger.read(order_id)[2]

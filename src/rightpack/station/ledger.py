@@ -32,6 +32,9 @@ LONGEST_KEY = 200
 _NO_ORDER = Order("", Source.PICK_LIST, ())
 _product_indexes: WeakKeyDictionary[Store, tuple[int, Products]] = WeakKeyDictionary()
 
+OnStep = Callable[[Action, ScanResult], None]
+"""Is told of each step once it is committed, and not of a retry."""
+
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
@@ -67,8 +70,9 @@ def lot_subjects(lots: Iterable[str]) -> list[str]:
 
 
 class Ledger:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, on_step: OnStep | None = None) -> None:
         self.store = store
+        self._on_step = on_step
         self.trays = steps.Trays()
 
     def products(self) -> Products:
@@ -102,6 +106,7 @@ class Ledger:
         with self.store.write() as connection:
             order, tray = (_NO_ORDER, Tray()) if attempt.order_id is None else self.load(connection, attempt.order_id)
             action = steps.earlier_action(connection, attempt.key, attempt.sha256) if attempt.key else None
+            is_new = action is None
             if action is None:
                 facts = _facts(connection, order, tray)
                 action = decide(Rules(order, tray, facts, products, attempt.person))
@@ -117,9 +122,13 @@ class Ledger:
 
         if order is _NO_ORDER:
             alone = (pack_view(item, [problem.kind for problem in hazards(item, facts)]) for item in tray.present)
-            return ScanResult(tuple(alone), None)
-        view, touched = assess(order, tray, facts), packs_touched(action)
-        return ScanResult(tuple(pack for pack in view.packs if pack.number in touched), view)
+            result = ScanResult(tuple(alone), None)
+        else:
+            view, touched = assess(order, tray, facts), packs_touched(action)
+            result = ScanResult(tuple(pack for pack in view.packs if pack.number in touched), view)
+        if is_new and self._on_step:
+            self._on_step(action, result)
+        return result
 
 
 def settle(connection: "Connection", order: Order, tray: Tray) -> None:

@@ -1,0 +1,37 @@
+"""What would make a product's references confirm more of its packs."""
+
+from collections.abc import Iterator
+
+from rightpack.domain.catalogue import Kind, Survey
+from rightpack.imaging import geometry
+from rightpack.station.products import Product
+
+_SMALL_LINE_PX = 14
+
+
+def photo_advice(survey: Survey) -> Iterator[str]:
+    if survey.problem:
+        yield "Retake it sharp, whole and without glare, correct the name, or mark the name and strength yourself."
+        return
+    heights_px = [min(geometry.sides(area.corners)) for area in survey.areas if area.role.identifying]
+    if heights_px and min(heights_px) < _SMALL_LINE_PX:
+        yield f"Its smallest identifying line is only {min(heights_px):.0f} pixels high. A closer photo would be surer."
+    if not survey.intact:
+        yield "The sheet looks cut or used. Only a photo of a whole sheet lets the station tell that one is whole."
+
+
+def view_advice(product: Product) -> Iterator[str]:
+    references = product.active_references
+    if not references:
+        return
+    kinds = [reference.kind for reference in references if reference.photo_sha256 and not reference.problem]
+    if not any(reference.photo_sha256 for reference in references):
+        yield "It is known by its code alone. With a photo, its print is checked too."
+    if kinds.count(Kind.CARTON) == 1:
+        yield "Add the carton's back, and any other face that may lie upward."
+    if Kind.BLISTER in kinds and Kind.CARTON not in kinds:
+        yield "If it also goes out in its carton, add a photo of that."
+    if not any(reference.gtin or reference.codes for reference in references):
+        yield "With its GTIN, a barcode can stand in for print that is hidden."
+    if not any(reference.units_per_pack for reference in references):
+        yield "Without its units per pack, an order for a number of tablets needs a count by hand."

@@ -1,0 +1,126 @@
+"""A desk's camera: its own, or one that a browser lends it frame by frame."""
+
+import logging
+import secrets
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from rightpack.camera.frames import Source
+from rightpack.camera.health import CameraState
+from rightpack.camera.push import PushSource
+from rightpack.domain.errors import ConflictError, InputError
+from rightpack.domain.picture import Picture
+from rightpack.domain.results import Recogniser
+from rightpack.station.watch import Watcher
+from rightpack.station.watch_events import Event, LiveView, PackSeen
+from rightpack.station.watch_judge import Tally
+
+MAX_FRAME_MEGAPIXELS = 9  # 4K. A second of frames may wait in memory.
+_OFF = LiveView(CameraState.ENDED, "No camera is on")
+_MOST_IN_VIEW = 200
+
+logger = logging.getLogger(__name__)
+
+
+class DeskCamera:
+    def __init__(
+        self, source: Source | None, recogniser: Recogniser, tell: Callable[[Event], None], tally: Tally
+    ) -> None:
+        self._own_source, self._recogniser, self._tell, self._tally = source, recogniser, tell, tally
+        self._watcher: Watcher | None = None
+        self._lent: tuple[PushSource, tuple[int, ...]] | None = None  # with the shape of its frames
+        self._lease: str | None = None
+        self._passed: deque[int] = deque(maxlen=_MOST_IN_VIEW)
+        self._changing = threading.RLock()  # held while a watcher ends, so its threads must never wait for it
+        self._switching = threading.Lock()
+
+    @property
+    def is_own(self) -> bool:
+        return self._own_source is not None
+
+    @property
+    def is_on(self) -> bool:
+        return self._watcher is not None
+
+    def start(self) -> None:
+        if self._own_source is not None:
+            self._watch(self._own_source)
+
+    def stop(self) -> None:
+        """Packs that were seen still get their verdicts."""
+        with self._changing:
+            if self._watcher:
+                self._watcher.stop()
+            self._watcher = self._lent = self._lease = None
+
+    def borrow(self) -> str:
+        """A lease to send frames under. It ends the one before, since two cameras' frames must never be mixed."""
+        self._require_none_of_its_own()
+        with self._changing:
+            self._lease = secrets.token_urlsafe(12)
+            return self._lease
+
+    def give_back(self) -> None:
+        self._require_none_of_its_own()
+        with self._changing:
+            self._note_pack_in_view()
+            self.stop()
+
+    def push(self, lease: str, picture: Picture) -> None:
+        if picture.shape[0] * picture.shape[1] > MAX_FRAME_MEGAPIXELS * 1_000_000:
+            raise InputError(f"a frame may have at most {MAX_FRAME_MEGAPIXELS} megapixels")
+        with self._changing:
+            if lease != self._lease:
+                raise ConflictError("the camera was turned off, or another browser has taken over")
+            # The watcher outlives a reloaded page, so that a pack which lies there is not counted again.
+            if self._lent is None or self._lent[1] != picture.shape or self.view().state is CameraState.ENDED:
+                self.give_back()
+                self._lease, self._lent = lease, (PushSource(), picture.shape)
+                self._watch(self._lent[0])
+            self._lent[0].push(picture)
+
+    def view(self) -> LiveView:
+        watcher = self._watcher
+        return watcher.view() if watcher else _OFF
+
+    def passed(self, sequence: int | None) -> bool:
+        """Whether nothing spoke against that pack, which is still in view."""
+        return sequence in self._passed.copy()
+
+    def switch_order(self, tally: Tally) -> None:
+        with self._switching:
+            self._tally = tally
+            if watcher := self._watcher:
+                watcher.switch_order(tally)
+
+    def unanswered(self, tally: Tally) -> int:
+        watcher = self._watcher
+        return watcher.unanswered(tally) if watcher else 0
+
+    def _watch(self, source: Source) -> None:
+        self._passed.clear()
+        with self._switching:
+            watcher = self._watcher = Watcher(source, self._recogniser, self._on_event, self._tally)
+            watcher.start()
+        threading.Thread(target=_log_fault, args=(watcher,), daemon=True).start()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, PackSeen) and event.may_pass:
+            self._passed.append(event.sequence)
+        self._tell(event)
+
+    def _note_pack_in_view(self) -> None:
+        if any(outline.sequence for outline in self.view().outlines):
+            self._tally.note_gap("the camera was changed or turned off with a pack in view, which may count twice")
+
+    def _require_none_of_its_own(self) -> None:
+        if self.is_own:
+            raise ConflictError("this station has its own camera")
+
+
+def _log_fault(watcher: Watcher) -> None:
+    try:
+        watcher.wait()
+    except Exception:
+        logger.exception("Watching the camera failed")

@@ -1,0 +1,64 @@
+"""The station's HTTP API and page, as one ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from rightpack.web.errors import Refusal, explain_errors
+from rightpack.web.guard import Guard
+from rightpack.web.routes import accounts, catalogue, checks, history, imports, live, packs, service
+from rightpack.web.services import Services
+from rightpack.web.settings import MAX_JSON_MB
+
+_STATIC = Path(__file__).parent / "static"
+_DESCRIPTION = """Everything that the station page does. An aid to a pharmacist, not a certified medical device.
+
+Send an API token as `Authorization: Bearer TOKEN`, and a new `Idempotency-Key` with each step of a check.
+A file is the request's body itself, not a form."""
+
+
+def create_app(services: Services) -> ASGIApp:
+    """The desk's camera is watched for as long as the application runs."""
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        services.desk.camera.start()
+        yield
+        await run_in_threadpool(services.desk.camera.stop)
+        await run_in_threadpool(services.uploads.close)
+
+    app = FastAPI(
+        title="rightpack",
+        version=version("rightpack"),
+        description=_DESCRIPTION,
+        docs_url=None,  # both of FastAPI's own load their scripts from the internet
+        redoc_url=None,
+        lifespan=lifespan,
+        max_body_size=MAX_JSON_MB * 1_000_000,
+        responses={"default": {"model": Refusal, "description": "A refusal, with its cause"}},
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"auto_configure": False},
+    )
+    app.state.services = services
+    explain_errors(app)
+    for module in (checks, packs, live, catalogue, imports, history, accounts, service):
+        app.include_router(module.router)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def api_viewer() -> FileResponse:
+        return FileResponse(_STATIC / "docs.html")
+
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+    return Guard(app, services.settings)

@@ -1,0 +1,61 @@
+"""What several routes take and give, other than JSON answers."""
+
+import base64
+from typing import Annotated, Any
+
+from fastapi import Depends, Header, Query, Request, Response
+from pydantic import BaseModel, ConfigDict
+
+from rightpack.domain.picture import Picture
+from rightpack.imaging.read import encode_jpeg
+from rightpack.web.settings import MAX_UPLOAD_MB
+
+# Ids travel in the query and not in the path, because they may hold slashes.
+OrderId = Annotated[str, Query(description="The order's number.")]
+OptionalOrderId = Annotated[str | None, Query(description="Leave it out for packs that belong to no order.")]
+Key = Annotated[
+    str | None,
+    Header(alias="Idempotency-Key", description="Any text that is new for each step. A retry with it changes nothing."),
+]
+
+
+class Sent(BaseModel):
+    """A misspelt field is refused, never ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+async def _whole_body(request: Request) -> bytes:
+    return await request.body()
+
+
+File = Annotated[bytes, Depends(_whole_body)]
+"""Put it after the parameter that checks the caller, so that a stranger's upload is never read."""
+
+_BINARY = {"schema": {"type": "string", "format": "binary"}}
+TAKES_FILE: dict[str, Any] = {
+    "max_body_size": MAX_UPLOAD_MB * 1_000_000,
+    "openapi_extra": {
+        "requestBody": {
+            "required": True,
+            "description": f"The file itself, of at most {MAX_UPLOAD_MB} MB.",
+            "content": {"application/octet-stream": _BINARY},
+        }
+    },
+}
+
+
+class Jpeg(Response):
+    media_type = "image/jpeg"
+
+
+def data_url(picture: Picture | None, quality: int = 88) -> str | None:
+    if picture is None:
+        return None
+    return "data:image/jpeg;base64," + base64.b64encode(encode_jpeg(picture, quality)).decode()
+
+
+def printable(html: str) -> Response:
+    """A page that carries its own styles and pictures, and runs no script."""
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+    return Response(html, media_type="text/html", headers={"Content-Security-Policy": policy})

@@ -1,0 +1,141 @@
+"""Logging in, accounts and API tokens."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from rightpack.domain.people import Person, Role
+from rightpack.station.accounts import SESSION_LASTS, Account, IssuedToken, name_key
+from rightpack.station.passwords import LONGEST_PASSWORD
+from rightpack.store.accounts import Token
+from rightpack.web import access
+from rightpack.web.access import SESSION_COOKIE, Admin, Operator
+from rightpack.web.bodies import Sent
+from rightpack.web.services import Parts, Services
+
+router = APIRouter(prefix="/api", tags=["Accounts"])
+
+
+class Session(BaseModel):
+    person: Person | None = Field(description="null if the caller must log in.")
+    accounts: bool = Field(description="False while the station runs without any, for this machine alone.")
+
+
+class Credentials(Sent):
+    name: str = Field(max_length=LONGEST_PASSWORD)
+    password: str = Field(max_length=LONGEST_PASSWORD)
+
+
+class NewPassword(Sent):
+    old_password: str = Field(max_length=LONGEST_PASSWORD)
+    password: str
+
+
+class NewAccount(Sent):
+    name: str
+    role: Role
+    password: str | None = Field(description="null for a program, which uses only tokens.")
+
+
+class AccountChange(Sent):
+    role: Role | None = None
+    active: bool | None = None
+
+
+class Reset(Sent):
+    password: str
+
+
+class NewToken(Sent):
+    account: str
+    label: str
+
+
+@router.get("/session")
+def get_session(request: Request, services: Parts) -> Session:
+    """Who the caller is."""
+    return Session(person=access.caller(request, services), accounts=access.needs_login(services))
+
+
+@router.post("/session")
+def log_in(request: Request, response: Response, services: Parts, sent: Credentials) -> Session:
+    """Sets a cookie that lasts 12 hours. Failed tries are slowed."""
+    return _open_session(request, response, services, access.log_in(request, services, sent.name, sent.password))
+
+
+@router.delete("/session", status_code=204)
+def log_out(request: Request, response: Response, services: Parts) -> None:
+    """If the caller attends the station, it is unattended from now on."""
+    if person := access.caller(request, services):
+        services.accounts.end_session(request.cookies.get(SESSION_COOKIE, ""))
+        services.desk.leave(person)
+    response.delete_cookie(SESSION_COOKIE)
+
+
+@router.put("/session/password")
+def change_password(
+    person: Operator, request: Request, response: Response, services: Parts, sent: NewPassword
+) -> Session:
+    """Changes the caller's own password, and ends their other sessions."""
+    access.log_in(request, services, person.name, sent.old_password)
+    services.accounts.set_password(person.name, sent.password, person)
+    return _open_session(request, response, services, person)
+
+
+@router.get("/accounts")
+def list_accounts(person: Admin, services: Parts) -> list[Account]:
+    """Disabled ones included."""
+    return services.accounts.all(person)
+
+
+@router.post("/accounts", status_code=201)
+def add_account(person: Admin, services: Parts, sent: NewAccount) -> Account:
+    """The first must be an admin. From then on, everybody must log in."""
+    account = services.accounts.add(sent.name, sent.role, sent.password, person)
+    if person is services.local:
+        services.desk.leave(person)
+    return account
+
+
+@router.patch("/accounts")
+def change_account(person: Admin, services: Parts, name: str, sent: AccountChange) -> Account:
+    """Disabling an account ends its sessions and revokes its tokens."""
+    account = services.accounts.change(name, person, role=sent.role, active=sent.active)
+    if not account.active and name_key(services.desk.attendant.name) == name_key(name):
+        services.desk.leave(services.desk.attendant)
+    return account
+
+
+@router.put("/accounts/password")
+def reset_password(person: Admin, services: Parts, name: str, sent: Reset) -> Account:
+    """Sets an account's password, and ends its sessions."""
+    return services.accounts.set_password(name, sent.password, person)
+
+
+@router.get("/tokens")
+def list_tokens(person: Admin, services: Parts) -> list[Token]:
+    """Without their secrets, which are not kept."""
+    return services.accounts.tokens(person)
+
+
+@router.post("/tokens", status_code=201)
+def issue_token(person: Admin, services: Parts, sent: NewToken) -> IssuedToken:
+    """The token acts as that account. Its secret is shown only in this answer."""
+    return services.accounts.issue_token(sent.account, sent.label, person)
+
+
+@router.delete("/tokens/{token_id}", status_code=204)
+def revoke_token(person: Admin, services: Parts, token_id: str) -> None:
+    """It stops working at once, on every station."""
+    services.accounts.revoke_token(token_id, person)
+
+
+def _open_session(request: Request, response: Response, services: Services, person: Person) -> Session:
+    response.set_cookie(
+        SESSION_COOKIE,
+        services.accounts.open_session(person),
+        max_age=int(SESSION_LASTS.total_seconds()),
+        secure=request.url.scheme == "https",
+        httponly=True,
+        samesite="strict",
+    )
+    return Session(person=person, accounts=True)

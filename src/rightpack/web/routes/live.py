@@ -1,0 +1,210 @@
+"""The station itself: its order, its camera and its events."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+import cv2
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import BaseModel, Field
+
+from rightpack.camera.health import CameraState
+from rightpack.domain.errors import ConflictError, StoreError
+from rightpack.domain.picture import Picture, Point
+from rightpack.domain.results import Verdict
+from rightpack.imaging.read import decode_picture, encode_jpeg
+from rightpack.station.desk import NOBODY
+from rightpack.station.watch_events import PackSeen
+from rightpack.web.access import OPERATORS, Operator, caller
+from rightpack.web.bodies import TAKES_FILE, File, Jpeg, Sent, data_url
+from rightpack.web.services import Parts, Services
+
+router = APIRouter(prefix="/api", tags=["Station"], dependencies=[OPERATORS])
+
+HEARTBEAT_S = 2.0
+_LONGEST_WAIT_S = 0.3
+_PREVIEW_PX = 960
+
+
+class StationState(BaseModel):
+    order_id: str | None
+    attendant: str | None = Field(description="Whom the camera's packs are recorded against.")
+    camera: Literal["own", "browser", "off"]
+
+
+class OrderChoice(Sent):
+    order_id: str | None = Field(description="null: packs are only identified.")
+
+
+class Lease(BaseModel):
+    lease: str
+
+
+class InView(BaseModel):
+    points: list[Point]
+    whole: bool
+    verdict: Verdict | None = Field(description="null until it has one.")
+    may_pass: bool
+
+
+class Current(BaseModel):
+    sequence: int
+    verdict: Verdict
+    name: str | None
+    reason: str
+    problems: list[str]
+    may_pass: bool
+    recorded: bool
+    order_id: str | None
+    pack_number: int | None
+
+
+class View(BaseModel):
+    state: CameraState
+    message: str
+    behind: bool
+    frame: int
+    size_px: tuple[int, int] | None = Field(description="Of the full frame, which the outlines refer to.")
+    picture: str | None = Field(description="A small JPEG as a data URL; null unless the camera is live.")
+    outlines: list[InView]
+    current: Current | None = Field(description="The verdict that holds for what is in view now.")
+
+
+@router.get("/station")
+def get_station(services: Parts) -> StationState:
+    """What this station is doing."""
+    desk = services.desk
+    return StationState(
+        order_id=desk.order_id,
+        attendant=None if desk.attendant is NOBODY else desk.attendant.name,
+        camera="own" if desk.camera.is_own else "browser" if desk.camera.is_on else "off",
+    )
+
+
+@router.put("/station/order")
+def call_up_order(person: Operator, services: Parts, sent: OrderChoice) -> StationState:
+    """From now on the camera's packs count toward this order, under the caller's name. Packs in view keep theirs."""
+    services.desk.call_up(sent.order_id, person)
+    return get_station(services)
+
+
+@router.put("/station/attendant")
+def attend(person: Operator, services: Parts) -> StationState:
+    """From now on the camera's packs are recorded under the caller's name."""
+    services.desk.attend(person)
+    return get_station(services)
+
+
+@router.get("/station/view")
+async def get_view(
+    services: Parts, after: Annotated[int | None, Query(description="Wait briefly for another frame than this.")] = None
+) -> View:
+    """One frame, with the outlines and the verdict that belong to it."""
+    until_s = time.monotonic() + _LONGEST_WAIT_S
+    while services.desk.camera.view().frame_number == after and time.monotonic() < until_s:
+        await asyncio.sleep(0.015)
+    return await run_in_threadpool(_view, services)
+
+
+@router.get("/station/picture", response_class=Jpeg)
+def get_picture(services: Parts) -> Jpeg:
+    """The newest frame at full size, to enrol from."""
+    view = services.desk.camera.view()
+    if view.picture is None:
+        raise ConflictError(view.message)
+    return Jpeg(encode_jpeg(view.picture, 97))
+
+
+@router.post("/station/camera")
+def lend_camera(services: Parts) -> Lease:
+    """Offers frames to a station that has no camera of its own. Any earlier lease ends."""
+    return Lease(lease=services.desk.camera.borrow())
+
+
+@router.post("/station/frames", status_code=204, **TAKES_FILE)
+def send_frame(services: Parts, lease: str, data: File) -> None:
+    """One frame. Send them one after another, all of one size: 8 a second for a plate, 25 for a belt."""
+    services.desk.camera.push(lease, decode_picture(data, "the frame"))
+
+
+@router.delete("/station/camera", status_code=204)
+def turn_camera_off(services: Parts) -> None:
+    """Stops watching a lent camera, so that its silence is no fault."""
+    services.desk.camera.give_back()
+
+
+@router.get("/events", response_class=EventSourceResponse)
+async def follow_events(request: Request, services: Parts) -> AsyncIterator[ServerSentEvent]:
+    """Server-sent events, each with a JSON object. None is ever replayed: **silence means divert**.
+
+    - `pack`: a verdict, as a line of `rightpack watch --json`. Let the pack pass only if `pass` is true.
+    - `left`: the pack with this `sequence` has left the view.
+    - `camera`: its new `state`, and a `message`.
+    - `notice`: a `kind` and a `message` for whoever attends the station.
+    - `changed`: the check with this `order_id`, or the station's state, is worth fetching again.
+    - `alive`: at the start, and every two seconds.
+    """
+    with services.broadcast.subscribe() as inbox:
+        while True:
+            yield ServerSentEvent(event="alive", data={})
+            until_s = time.monotonic() + HEARTBEAT_S
+            while (left_s := until_s - time.monotonic()) > 0:
+                try:
+                    message = await asyncio.wait_for(inbox.get(), left_s)
+                except TimeoutError:
+                    break
+                if message is None:
+                    return
+                yield message
+            if not await run_in_threadpool(_still_allowed, request, services):
+                return
+
+
+def _still_allowed(request: Request, services: Services) -> bool:
+    try:
+        return caller(request, services) is not None
+    except StoreError:  # the notices that say so must still get through
+        return True
+
+
+def _view(services: Services) -> View:
+    camera = services.desk.camera
+    view = camera.view()
+    return View(
+        state=view.state,
+        message=view.message,
+        behind=view.behind,
+        frame=view.frame_number,
+        size_px=None if view.picture is None else (view.picture.shape[1], view.picture.shape[0]),
+        picture=None if view.picture is None else data_url(_shrunk(view.picture), 70),
+        outlines=[
+            InView(
+                points=list(each.points), whole=each.whole, verdict=each.verdict, may_pass=camera.passed(each.sequence)
+            )
+            for each in view.outlines
+        ],
+        current=_current(services, view.current) if view.current else None,
+    )
+
+
+def _current(services: Services, seen: PackSeen) -> Current:
+    references = services.store.catalogue.references_of(seen.pack.product_id) if seen.pack.product_id else ()
+    return Current(
+        sequence=seen.sequence,
+        verdict=seen.pack.verdict,
+        name=references[0].product_name if references else None,
+        reason=seen.pack.reason,
+        problems=list(seen.problems),
+        may_pass=seen.may_pass,
+        recorded=seen.recorded,
+        order_id=seen.order_id,
+        pack_number=seen.entry if seen.order_id else None,
+    )
+
+
+def _shrunk(picture: Picture) -> Picture:
+    scale = _PREVIEW_PX / max(picture.shape)
+    return cv2.resize(picture, None, fx=scale, fy=scale) if scale < 1 else picture

@@ -1,0 +1,65 @@
+"""The pictures of recorded packs, and the packs that belong to no order."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+from pydantic import BaseModel, Field
+
+from rightpack.imaging.read import encode_jpeg
+from rightpack.orders.view import PackView
+from rightpack.station.pack_pictures import evidence_of, pack_cutting, pack_thumbnail
+from rightpack.web.access import OPERATORS, Operator, visible_check
+from rightpack.web.answers import CheckedPack
+from rightpack.web.bodies import Jpeg, OptionalOrderId, data_url
+from rightpack.web.services import Parts
+
+router = APIRouter(prefix="/api/packs", tags=["Packs"], dependencies=[OPERATORS])
+
+
+class Evidence(BaseModel):
+    """JPEGs as data URLs. Each is null if there is nothing to show."""
+
+    seen: str | None
+    enrolled: str | None = Field(description="The first candidate's reference, the same way up.")
+    seen_close: str | None = Field(description="The print that decided, enlarged.")
+    enrolled_close: str | None
+
+
+def _find(person: Operator, services: Parts, number: int, order_id: OptionalOrderId = None) -> PackView:
+    if order_id is not None:
+        visible_check(services, order_id, person)
+    return services.desk.pack(order_id, number)
+
+
+Found = Annotated[PackView, Depends(_find)]
+
+
+@router.get("")
+def recent_packs(services: Parts) -> list[CheckedPack]:
+    """This station's latest packs that belong to no order, oldest first."""
+    return [CheckedPack.of(pack) for pack in services.desk.recent()]
+
+
+@router.delete("/{number}", status_code=204)
+def dismiss_pack(services: Parts, number: int) -> None:
+    """Takes a pack off that list. Its record stays."""
+    services.desk.dismiss(number)
+
+
+@router.get("/{number}/evidence")
+def get_evidence(services: Parts, pack: Found) -> Evidence:
+    """The pack beside its reference."""
+    found = evidence_of(services.store.catalogue, pack)
+    return Evidence(**{name: data_url(getattr(found, name)) for name in Evidence.model_fields})
+
+
+@router.get("/{number}/thumbnail", response_class=Jpeg)
+def get_pack_thumbnail(services: Parts, pack: Found) -> Jpeg:
+    """The pack, small and straightened."""
+    return Jpeg(encode_jpeg(pack_thumbnail(services.store.catalogue, pack), 80))
+
+
+@router.get("/{number}/cutting", response_class=Jpeg)
+def get_pack_cutting(services: Parts, pack: Found) -> Jpeg:
+    """The part of its photo that shows this pack, at full size, to enrol it from."""
+    return Jpeg(encode_jpeg(pack_cutting(services.store.catalogue, pack), 97))

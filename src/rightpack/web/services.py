@@ -1,0 +1,76 @@
+"""The parts that the routes work with."""
+
+import threading
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+import anyio
+from fastapi import Depends, HTTPException, Request
+
+from rightpack.domain.errors import StoreError
+from rightpack.domain.people import Person
+from rightpack.orders.products import Products
+from rightpack.station.accounts import Accounts
+from rightpack.station.desk import Desk
+from rightpack.station.ledger import Ledger
+from rightpack.station.list_upload import ListUploads
+from rightpack.station.lookalike_sheet import Confusable, confusables
+from rightpack.station.orders import Orders
+from rightpack.station.station import Station
+from rightpack.web.events import Broadcast
+from rightpack.web.metrics import Metrics
+from rightpack.web.settings import Settings
+from rightpack.web.throttle import Throttle
+
+MOST_WAITING = 16
+_SLOW_JOBS_AT_ONCE = 2
+T = TypeVar("T")
+
+
+class Services:
+    """`local` is whom requests are recorded against while there are no accounts."""
+
+    def __init__(self, desk: Desk, settings: Settings, local: Person) -> None:
+        self.desk, self.settings, self.local = desk, settings, local
+        self.station, self.store, self.checks = desk.station, desk.station.store, desk.checks
+        self.accounts, self.orders = Accounts(self.store), Orders(self.store)
+        self.uploads = ListUploads(self.station)
+        self.broadcast, self.metrics, self.throttle = Broadcast(), Metrics(), Throttle()
+        desk.listen(self.broadcast.publish)
+        desk.listen(self.metrics.count)
+        self._slow_jobs = anyio.CapacityLimiter(_SLOW_JOBS_AT_ONCE)
+        self._lookalikes: tuple[int, list[Confusable]] | None = None
+        self._comparing = threading.Lock()
+
+    async def in_turn(self, job: Callable[[], T]) -> T:
+        """Recognition has threads of its own, so that however many photos wait, other requests are answered."""
+        if self._slow_jobs.statistics().tasks_waiting >= MOST_WAITING:
+            raise HTTPException(429, f"{MOST_WAITING} photos are waiting already: try again", {"Retry-After": "1"})
+        return await anyio.to_thread.run_sync(job, limiter=self._slow_jobs)
+
+    def products(self) -> Products:
+        return Ledger(self.store).products()
+
+    def store_answers(self) -> bool:
+        try:
+            self.store.catalogue.revision()
+        except StoreError:
+            return False
+        return True
+
+    def lookalikes(self) -> list[Confusable]:
+        with self._comparing:
+            revision = self.store.catalogue.revision()
+            if self._lookalikes is None or self._lookalikes[0] != revision:
+                # Comparing a large catalogue takes long, and the camera's recogniser must not wait for it.
+                groups = Station(self.store).recogniser.lookalikes()
+                self._lookalikes = revision, confusables(self.store.catalogue, groups)
+            return self._lookalikes[1]
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Parts = Annotated[Services, Depends(_services)]

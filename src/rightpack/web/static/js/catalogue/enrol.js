@@ -1,0 +1,116 @@
+// Enrolling one photo, from the camera or a file.
+
+import { call, get } from "../api.js";
+import { isLending, lendCamera } from "../camera.js";
+import { chooseProduct } from "../check/steps.js";
+import { form, openDialog, submit } from "../dialog.js";
+import { fill, h, redraw } from "../dom.js";
+import { icon } from "../icons.js";
+import { callUp, station } from "../station.js";
+import { followView, pictureWithOutlines } from "../viewer.js";
+import { button, empty, field, fileButton, note, selectField, tag } from "../widgets.js";
+import { markAreas } from "./mark.js";
+import { referenceThumbnail } from "./parts.js";
+
+const KINDS = [["", "Find it from the photo"], ["carton", "Carton"], ["blister", "Blister sheet"]];
+const ROLES = { name: "Name", strength: "Strength", detail: "Detail" };
+
+/** Resolves when its dialog is closed. */
+export function enrol({ photo = null, product = null } = {}) {
+  const body = h(".scroll");
+  const dialog = openDialog(".wide", product ? "Add a view" : "Enrol a pack", body);
+  let watching = new AbortController();
+
+  function begin(values, given) {
+    watching = new AbortController();
+    const source = photoSource(given, watching.signal);
+    const fields = [
+      field("Product id", { name: "product_id", required: true, maxlength: 200, value: values.product_id }),
+      field("Name, as printed, with its strength", { name: "name", required: true, maxlength: 500, value: values.name }),
+      h(".pair", selectField("Kind", "kind", KINDS, values.kind), field("Units per pack", { name: "units_per_pack", type: "number", min: 1, value: values.units_per_pack })),
+      h(".pair", field("GTIN (optional)", { name: "gtin", inputmode: "numeric", value: values.gtin }), field("Other codes", { name: "codes", placeholder: "A | B", value: values.codes })),
+    ];
+    const known = button(".quiet", "Known product…", async () => {
+      const choice = await chooseProduct("Which product is it?");
+      for (const [name, value] of Object.entries(choice ? valuesOf(choice.product, choice.level) : {})) details.elements[name].value = value ?? "";
+    });
+    const details = form(fields, [!values.product_id && known, submit("Enrol")], async (query) => {
+      if (!source.photo() && !query.gtin && !query.codes) throw new Error("take or choose a photo first, or give a code to know the product by");
+      const surveyed = await call("POST", "references", { query, file: source.photo() ?? new Blob() });
+      watching.abort();
+      await conclude(surveyed, query);
+    });
+    fill(body, h(".split", source.element, details));
+  }
+
+  async function conclude({ reference, survey, advice }, values) {
+    const further = (await get("product", { product_id: reference.product_id })).advice;
+    const retake = async () => {
+      await call("POST", `references/${reference.id}/retire`, { json: { reason: "retaken" } });
+      begin(values);
+    };
+    const mark = () => markAreas(reference.id).then(async () => conclude(await get(`references/${reference.id}`), values));
+    const read = survey?.areas.filter((area) => ROLES[area.role]) ?? [];
+    const tips = [...advice, ...(reference.problem ? [] : further)];
+    const outcome = h(
+      ".stack",
+      reference.problem ? note("review", h("b", "Enrolled, but it confirms nothing yet: "), reference.problem) : h("div", tag("pass", "Enrolled")),
+      h("h3", reference.product_name),
+      read.length > 0 && h("div", h("h3.label", "Each pack must show"), h("dl", read.map((area) => [h("dt", ROLES[area.role]), h("dd", area.text)]))),
+      tips.length > 0 && h("div", h("h3.label", "What would help"), h("ul.advice", tips.map((each) => h("li", each)))),
+      h(
+        ".actions.end",
+        survey && [button("", "Retake", retake), button("", "Mark areas", mark)],
+        !reference.problem && button("", "Another view", () => begin(values)),
+        button(".primary", "Done", () => dialog.close()),
+      ),
+    );
+    fill(body, h(".split", h(".tile.alone", referenceThumbnail(reference)), outcome));
+    dialog.querySelector("h2").focus();
+  }
+
+  begin(product ? valuesOf(product, product.levels.length === 1 ? product.levels[0] : {}) : {}, photo);
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(watching.abort())));
+}
+
+const valuesOf = (product, level) => ({ product_id: product.id, name: product.name, ...level });
+
+/** The live view, until a photo is taken or chosen. */
+function photoSource(given, signal) {
+  let photo = null;
+  let live = false;
+  const picture = pictureWithOutlines();
+  const [cover, actions, warning] = [h(".cover"), h(".actions"), h("div")];
+
+  function keep(file) {
+    photo = file;
+    const onerror = () => fill(cover, empty("photo", file.name, "This browser cannot show the file, but the station may read it."));
+    const onload = (event) => URL.revokeObjectURL(event.target.src);
+    fill(cover, file && h("img", { src: URL.createObjectURL(file), alt: "The photo to enrol", onerror, onload }));
+    draw();
+  }
+
+  function draw() {
+    const [orderId, canLend] = [station.state?.order_id, station.state?.camera !== "own" && !isLending()];
+    if (photo) picture.element.hidden = true;
+    else fill(cover, !live && empty("camera", "No picture", "Choose a photo, or drop one here."));
+    redraw(actions, [Boolean(photo), live, canLend], () => [
+      photo && live && button("", [icon("camera"), "Take another"], () => keep(null)),
+      !photo && live && button(".primary", [icon("camera"), "Take photo"], async () => keep(await get("station/picture"))),
+      !live && canLend && button("", [icon("camera"), "Use this device's camera"], () => lendCamera()),
+      fileButton("", [icon("photo"), "Choose a photo"], { accept: "image/*,.heic" }, ([file]) => keep(file)),
+    ]);
+    const counts = live && !photo && orderId;
+    redraw(warning, counts, () => counts && note("review", `Packs under the camera count toward order ${orderId}. `, button("", "Put it aside", () => callUp(null))));
+  }
+
+  followView(signal, (view) => {
+    live = Boolean(view?.picture);
+    if (!photo) picture.showLive(view && { ...view, outlines: [] });
+    draw();
+  });
+  addEventListener("drop", ({ dataTransfer }) => dataTransfer.files[0] && keep(dataTransfer.files[0]), { signal });
+  keep(given);
+  const tip = h("small", "One pack, whole and sharp, with no glare or finger on its name and strength.");
+  return { element: h(".stack", warning, h(".stage.small", picture.element, cover), actions, tip), photo: () => photo };
+}
