@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from rapidfuzz import fuzz
 
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture
@@ -11,7 +12,6 @@ from rightpack.recognition import limits, reader, terms
 from rightpack.recognition.align import Views
 from rightpack.recognition.face import Face
 from rightpack.recognition.reader import Reading
-from rightpack.recognition.roles import shows
 
 
 def check_added_print(face: Face, picture: Picture, to_picture: Array, pair: Views) -> Finding | None:
@@ -36,13 +36,16 @@ def check_added_print(face: Face, picture: Picture, to_picture: Array, pair: Vie
 
 
 def _is_new_print(reading: Reading, face: Face) -> bool:
-    if reading.certainty < 0.88 or sum(char.isalnum() or char == "%" for char in reading.text) < 2:
+    length = sum(char.isalnum() or char == "%" for char in reading.text)
+    if length < 2 or reading.certainty < (0.95 if reading.text.strip().isdigit() else 0.88):
         return False
     # Print that the reference has elsewhere, such as the name on a side of the carton, says nothing new.
     known = " ".join(area.text for area in face.survey.areas)
-    return any(not shows(word, known) for word in terms.words(reading.text)) or not set(
-        terms.numbers(reading.text)
-    ) <= set(terms.numbers(known))
+    words = terms.words(known)
+    return not set(terms.numbers(reading.text)) <= set(terms.numbers(known)) or any(
+        not any(fuzz.ratio(word, other) >= 80 or (len(word) > 2 and word in other) for other in words)
+        for word in terms.words(reading.text)
+    )
 
 
 def _read_any_way(picture: Picture, box: Array) -> Reading:

@@ -1,5 +1,6 @@
 """Inspects a blister: one clear view of the name, the space beside it and the strength, and no repeat that differs."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition import colour, compare, limits, terms
+from rightpack.recognition import align, colour, compare, limits, terms
 from rightpack.recognition.align import Placement
 from rightpack.recognition.compare import Pattern
 from rightpack.recognition.inspection import Inspection
@@ -62,19 +63,26 @@ class _Views:
         return Sighting(self.motif.area, pattern, comparison, None, self.repeats[0].to_picture, repeats_beside=True)
 
     @cached_property
+    def expected(self) -> Sighting | None:
+        """Where the placement puts the motif, if it is there."""
+        found = compare.find_line(self.pattern, self.picture, self.to_picture, CREASE_REACH)
+        on_sheet = geometry.inside(
+            geometry.grown(self.sheet, 4, 4), geometry.project(found.to_picture, self.pattern.box())
+        ).all()
+        return self._sighting(found) if on_sheet and found.likeness > 0.3 else None
+
+    @cached_property
     def singles(self) -> list[Sighting]:
         """Best first."""
         pattern = self.pattern
         found = [compare.settle(pattern, self.picture, repeat.to_picture) for repeat in self.repeats]
-        if not self.is_folded:
-            expected = compare.find_line(pattern, self.picture, self.to_picture, CREASE_REACH)
-            box = geometry.project(expected.to_picture, pattern.box())
-            known = any(
+        if not self.is_folded and (expected := self.expected):
+            box = geometry.project(expected.comparison.to_picture, pattern.box())
+            if not any(
                 geometry.shared_area(box, geometry.project(each.to_picture, pattern.box())) > 0.7 * geometry.area(box)
                 for each in found
-            )
-            if not known and expected.likeness > 0.3 and geometry.inside(geometry.grown(self.sheet, 4, 4), box).all():
-                found.append(expected)
+            ):
+                found.append(expected.comparison)
         found.sort(key=lambda each: -each.likeness)
         return list(map(self._sighting, found))
 
@@ -100,21 +108,25 @@ class _Views:
 
     def odd_repeat(self) -> Finding | None:
         """One repeat with another dose or a suffix, which a median would outvote: a second sheet may lie underneath."""
-        if self.folded and self.motif.area.role is AreaRole.NAME:
+        smooth = self.folded is not None and self.folded.comparison.roughness < limits.SMOOTH_FOLD_ROUGHNESS
+        if smooth and self.motif.area.role is AreaRole.NAME:
             return None
-        if self.folded:
+        if smooth:
             poorer = [each for each in self.repeats if each.likeness < self.repeats[0].likeness - 0.04]
             views = [
                 self._sighting(compare.settle(self.pattern, self.picture, each.to_picture, rounds=2)) for each in poorer
             ]
         else:
-            views = self.singles[:MAX_SINGLE_VIEWS]
+            views = self.singles
         for sighting in views:
             seen = sighting.comparison
-            if self.folded:
+            if smooth:
                 odd = seen.mismatch > limits.ODD_REPEAT_MISMATCH and sighting.stands_out and not sighting.obstacle
             else:
-                odd = seen.likeness > 0.55 and not sighting.is_plain
+                odd = seen.likeness > 0.55 and (
+                    sighting.is_crowded
+                    or (not sighting.looks_the_same and (sighting.stands_out or sighting in views[:2]))
+                )
             if odd and contradicts(sighting) and (finding := judge_identifying(sighting)).outcome is Outcome.FAILED:
                 return finding
         return None
@@ -186,7 +198,15 @@ class BlisterInspection(Inspection):
     def colour_findings(self) -> list[Finding]:
         clear = [each for each in self.sightings if each.comparison.likeness > limits.FOUND_LIKENESS]
         checks = [check(each) for each in clear for check in (colour.check_ink_colour, colour.check_foil_colour)]
+        if not all(views.is_folded for _, group in self._needs for views in group):
+            checks.append(colour.check_face_colours(self._overlap(), self.face.features.own))
         return [each for each in checks if each.outcome is not Outcome.PASSED] or checks[:1]
+
+    def _overlap(self) -> align.Views:
+        """The part of the reference that the sheet shows too, for its panels of colour."""
+        pair = align.views(self.face, self.picture, self.placement.to_picture, 180)
+        sheet = geometry.project(np.linalg.inv(self.placement.to_picture @ pair.to_photo), self.sheet)
+        return dataclasses.replace(pair, in_picture=pair.in_picture & geometry.filled([sheet], pair.known.shape))
 
     def _checks(self) -> Iterator[Finding]:
         given = set()
@@ -226,7 +246,7 @@ class BlisterInspection(Inspection):
                         views.motif.area.corners,
                     )
                 ]
-            sighting = views.best
+            sighting = views.best if views.is_folded else views.expected
             if not sighting or sighting.comparison.likeness < 0.55 or not needs_reading(sighting):
                 continue
             if (views.folded or contradicts(sighting)) and (finding := judge_other(sighting)):

@@ -64,9 +64,8 @@ def check_ink_colour(sighting: Sighting) -> Finding:
     )
     weaker, stronger = sorted((abs(ours), abs(theirs)))
     turn = abs(np.angle(theirs * np.conj(ours), deg=True))
-    if (weaker > 0.06 and stronger > 0.1 and turn > limits.HUE_DEGREES and abs(ours - theirs) > 0.08) or (
-        stronger > 0.22 and weaker < 0.2 * stronger
-    ):
+    other_hue = weaker > 0.07 and turn > 1.4 * limits.HUE_DEGREES and abs(ours - theirs) > 0.14
+    if other_hue or (stronger > 0.26 and weaker < 0.15 * stronger):
         if _is_grey(sighting.comparison.patch):
             return Finding("colour", Outcome.NOT_VISIBLE, "the picture is grey, so the colours cannot be checked")
         return Finding(

@@ -36,7 +36,9 @@ def line_frame(corners: Quad | Array) -> tuple[Array, int, int]:
 class Pattern:
     """A reference's line with its surroundings."""
 
-    def __init__(self, patch: Picture, to_photo: Array, on_pack: Array | None = None) -> None:
+    def __init__(self, patch: Picture, to_photo: Array, on_pack: Array | None = None, exact: bool = True) -> None:
+        """`on_pack` is the pack's outline in the patch, and `exact` says whether it can be trusted."""
+        self.exact = exact
         self.patch = patch
         self.to_photo = to_photo
         self._on_pack = on_pack
@@ -196,18 +198,21 @@ class Beside:
     before: float  # added where a leading digit would stand
     after: float  # added where a suffix would begin
     added: float  # anywhere beside it
+    beyond: float  # after it, also where the pack is thought to end
     missing: float
 
 
 def compare_beside(pattern: Pattern, patch: Picture) -> Beside:
     known, seen = pattern.marks, _marks(patch, pattern)
     spread = np.ones((5, 7), np.uint8)
-    added = (seen - 1.3 * cv2.dilate(known, spread))[2:-2].max(axis=0) * pattern.on_pack
-    missing = (known - 1.3 * cv2.dilate(seen, spread))[2:-2].max(axis=0) * pattern.on_pack
+    anywhere = (seen - 1.8 * cv2.dilate(known, spread))[2:-2].max(axis=0)
+    added = anywhere * pattern.on_pack
+    missing = (known - 1.8 * cv2.dilate(seen, spread))[2:-2].max(axis=0) * pattern.on_pack
     start, end = pattern.ink_span
     return Beside(
         before=float(added[start - NEAR : start - 1].max()),
         after=float(added[end + 2 : end + NEAR + 2].max()),
         added=float(max(added[: start - 1].max(), added[end + 2 :].max())),
+        beyond=float(anywhere[end + 2 :].max()),
         missing=float(max(missing[8 : start - 1].max(), missing[end + 2 : -8].max())),
     )

@@ -19,6 +19,7 @@ from rightpack.recognition.inspection import Inspection
 from rightpack.recognition.locate import Cutout
 from rightpack.recognition.pockets import is_whole
 from rightpack.recognition.shelf import Shelf
+from rightpack.recognition.sighting import Sighting
 
 SETTINGS_VERSION = "1"
 MAX_CANDIDATES = 5
@@ -147,11 +148,15 @@ def _rivals(proven: Inspection, sighted: Sighted, shelf: Shelf) -> list[Inspecti
 def _fits_too(rival: Inspection, proven: Inspection) -> bool:
     if not rival.sightings or rival.likeness < proven.likeness - 0.25:
         return False
-    if proven.is_plain and any(
-        each.plainly_differs or each.beside.after > limits.PLAINLY_OTHER_MISMATCH for each in rival.sightings
-    ):
+    if proven.is_plain and any(map(_rules_out, rival.sightings)):
         return False
     return not rival.failed
+
+
+def _rules_out(sighting: Sighting) -> bool:
+    """Given that another reference's name, strength and the space beside them were seen clearly in the same place."""
+    worst = max(sighting.comparison.mismatch * sighting.stands_out, sighting.beside.after, sighting.beside.missing)
+    return worst > limits.PLAINLY_OTHER_MISMATCH if sighting.is_key else sighting.plainly_differs
 
 
 def _candidates(ranked: Sequence[Inspection], sighted: Sighted, shelf: Shelf) -> tuple[Candidate, ...]:

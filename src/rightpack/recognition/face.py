@@ -52,5 +52,7 @@ class Face:
                 self._patterns[area] = Pattern(self.folds[area], to_photo)
             else:
                 on_pack = geometry.project(np.linalg.inv(to_photo), self.outline)
-                self._patterns[area] = Pattern(self.cut(to_photo, width, height), to_photo, on_pack)
+                self._patterns[area] = Pattern(
+                    self.cut(to_photo, width, height), to_photo, on_pack, self.survey.frame_px is not None
+                )
         return self._patterns[area]

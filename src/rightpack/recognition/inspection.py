@@ -92,13 +92,9 @@ class Inspection(ABC):
             return self.name_likeness > limits.CLOSE_LIKENESS
         return (
             self.name_likeness > limits.RESEMBLING_LIKENESS
-            or self._best_likeness > limits.CLOSE_LIKENESS
+            or self.likeness > limits.FOUND_LIKENESS
             or not self.sightings
         )
-
-    @property
-    def _best_likeness(self) -> float:
-        return max((each.comparison.likeness for each in self.sightings), default=0.0)
 
     @property
     def passed(self) -> bool:

@@ -52,15 +52,11 @@ def contradicts(sighting: Sighting) -> bool:
         return False
     if states_other_number(known, seen) or _other_dose(known.text, seen.text):
         return True
-    letters = "".join(terms.words(known.text))
-    suffixes = [
-        word
-        for word in terms.words(seen.text)[1:]
-        if word not in letters and (word.isascii() and (len(word) <= 3 or word in terms.RELEASE_MARKS))
-    ]
-    return (
-        sighting.beside.after > limits.BESIDE_INK and bool(suffixes) and fuzz.partial_ratio(suffixes[0], letters) < 60
-    )
+    ours, theirs = ("".join(filter(str.isalnum, terms.fold(each.text))) for each in (known, seen))
+    match = fuzz.partial_ratio_alignment(ours, theirs)
+    suffix = theirs[match.dest_end :] if match and len(theirs) > len(ours) else ""
+    # On a band of endless print, the name is followed by itself.
+    return sighting.beside.after > limits.BESIDE_INK and suffix.isalpha() and not ours.startswith(suffix[:2])
 
 
 def _other_dose(known: str, seen: str) -> bool:
@@ -86,12 +82,17 @@ def _judge_line(sighting: Sighting) -> tuple[Outcome, str]:
     known, reading = Reading.of(area), sighting.reading
     spelling = compare_spelling(known, reading)
     if spelling in (Spelling.UNSURE, Spelling.SHORTER) and _deserves_second_reading(sighting):
-        spelling = min(spelling, compare_spelling(known, sighting.read(ink_only=True)))
+        spelling = min(spelling, compare_spelling(known, sighting.read(beside=4, ink_only=True)))
     if spelling <= Spelling.SLIP and _looks_as_read(sighting, spelling):
         return Outcome.PASSED, f"{_called(area)} reads the same"
     if sighting.obstacle and not states_other_number(known, reading):
         return Outcome.NOT_VISIBLE, f"{sighting.obstacle} covers {_called(area)}"
-    if spelling is Spelling.DIFFERENT or (spelling is Spelling.SHORTER and seen.mismatch > limits.READ_MISMATCH):
+    other_letters = spelling is Spelling.SLIP and sighting.stands_out and not reading.unsure[len(known.unsure) :]
+    if (
+        spelling is Spelling.DIFFERENT
+        or other_letters
+        or (spelling is Spelling.SHORTER and seen.mismatch > limits.READ_MISMATCH)
+    ):
         return Outcome.FAILED, _reads(area, reading)
     if seen.likeness < limits.FOUND_LIKENESS and not reading.text.strip():
         return Outcome.NOT_VISIBLE, f"{_called(area)} is covered or missing"
@@ -113,7 +114,7 @@ def _looks_as_read(sighting: Sighting, spelling: Spelling) -> bool:
         return False
     if spelling is Spelling.SAME:
         return seen.likeness > limits.FOUND_LIKENESS and not _may_be_guessed(sighting)
-    if seen.mismatch < limits.MISREAD_MISMATCH:
+    if seen.mismatch < min(limits.MISREAD_MISMATCH, limits.READ_STANDING_OUT * seen.roughness):
         return True
     rough_name = sighting.area.role is AreaRole.NAME and seen.mismatch > limits.READ_MISMATCH
     return seen.likeness > limits.CLOSE_LIKENESS and not sighting.stands_out and not rough_name

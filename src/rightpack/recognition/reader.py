@@ -5,6 +5,7 @@ The models are run directly, because verdicts need the certainty of each charact
 
 import functools
 import importlib.metadata
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -120,6 +121,9 @@ def read_patch(patch: Picture, ink_only: bool = False) -> Reading:
         text += _alphabet()[symbol][0]
         certainties.append(float(steps[step, symbol]))
         places.append((step + 0.5) / len(best))
+    # The model takes the O of a suffix such as OD for a zero, and the I of IU for a one.
+    text = re.sub(r"(?<![\d.,\s])0(?=[A-Z]{1,2}\b)|(?<=[^\d.,]\s)0(?=[A-Z]{1,2}\b)", "O", text)
+    text = re.sub(r"(?<=[\d ])[1l]U\b", "IU", text)
     return Reading(text, tuple(certainties), tuple(places))
 
 

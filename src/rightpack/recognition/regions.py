@@ -27,6 +27,10 @@ class Clutter:
         background[0] = False
         self._mask = (~background[gaps]).astype(np.uint8)
 
+    @property
+    def is_bare(self) -> bool:
+        return cv2.countNonZero(self._edges) < 0.004 * self._edges.size
+
     def regions(self, without: list[Array]) -> list[Cutout]:
         """Largest first, after taking away those polygons."""
         rest = self._mask & (1 - self._filled(without))
@@ -53,7 +57,7 @@ class Clutter:
     def may_hold_print(self, region: Cutout) -> bool:
         """Print has edges inside it; a reflection or a coin has none, and a table's rim is a sliver."""
         width, height = geometry.sides(region.corners)
-        if region.cut_off and width > 5 * height:
+        if region.cut_off and width > 5 * height and height < 0.1 * min(self._mask.shape) * self._to_picture[0, 0]:
             return False
         inner = cv2.erode(self._filled([region.contour]), np.ones((7, 7), np.uint8))
         return cv2.countNonZero(self._edges & inner) > 0.02 * cv2.countNonZero(inner) + 20

@@ -196,7 +196,7 @@ def _is_bare(line: Line, names: Sequence[Line]) -> bool:
 
 
 def _is_detail(line: Line, name: Name, name_line: Line) -> bool:
-    if not name.doses and line.legible and terms.numbers(line.text):
+    if not name.doses and line.legible and terms.numbers(line.text) and not terms.is_product_number(line.text):
         return True  # a strength is never presumed absent
     if math.cos(geometry.heading(line.corners) - geometry.heading(name_line.corners)) < 0.9:
         return line.legible and any(q.counts_units for q in terms.quantities(line.text))

@@ -90,18 +90,30 @@ class Search:
             taken = [_with_sides(each.outline) for each in self._found]
             regions = clutter.regions(taken)
             busy = clutter.busy_bounds([each for each in regions if clutter.may_hold_print(each)])
+            if not busy and not taken and not clutter.is_bare:
+                busy = [geometry.frame_of(self._picture)]
             shapes = [each for each in [*([] if taken else cutouts), *regions] if each.is_rectangle]
             printed = strangers.printed_packs(self._picture, busy, shapes, taken)
         for stranger in printed[:MAX_PACKS]:
-            if self._explained_share(stranger.region.corners) < 0.8:
+            if self._explained_share(stranger.region.corners) < 0.8 and not self._is_rest_of_another(stranger):
                 self._search_stranger(stranger)
         for shape in [*cutouts, *regions]:
-            if self._explained_share(shape.corners) < 0.1 and strangers.is_blank_pack(
-                self._picture, shape, bool(cutouts)
-            ):
+            apart = not any(geometry.shared_area(_with_sides(each.outline), shape.corners) for each in self._found)
+            if apart and strangers.is_blank_pack(self._picture, shape, plain_background=False):
                 seen = self._keypoints_in(shape.corners, 1.3 * PACK_VIEW_PX)
                 if not self._by_keypoints(seen, [shape]):
                     self._found.append(Sighted(shape.corners, (), self._shortlist(seen), printed=False))
+
+    def _is_rest_of_another(self, stranger: strangers.Stranger) -> bool:
+        """A white pack on a white table may have been enrolled with too small an outline."""
+        corners = stranger.region.corners
+        return any(
+            strangers.same_pack(each.outline, corners)
+            and geometry.shared_area(each.outline, corners)
+            > 0.6 * geometry.area(each.outline)
+            > 0.25 * geometry.area(corners)
+            for each in self._found
+        )
 
     def _search_stranger(self, stranger: strangers.Stranger) -> None:
         """Looks closer before giving up on keypoints."""

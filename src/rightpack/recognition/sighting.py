@@ -64,7 +64,7 @@ class Sighting:
         return (
             seen.mismatch < (limits.SAME_WORDS_MISMATCH if worded else limits.SAME_MISMATCH)
             and not self.stands_out
-            and abs(seen.blur_px2) < limits.SAME_BLUR_PX2
+            and abs(seen.blur_px2) < limits.SAME_BLUR_PX2 * (1.5 if worded and not self.is_key else 1)
             and seen.contrast > limits.MIN_CONTRAST
             and self.in_picture
         )
@@ -78,7 +78,9 @@ class Sighting:
 
     @property
     def is_clear_beside(self) -> bool:
-        return self.beside.added < limits.BESIDE_INK and not self.is_crowded
+        # A pale pack's outline may stop short at its print, and must not hide a suffix.
+        beyond = self.beside.beyond if self.is_key and not self.pattern.exact else 0
+        return max(self.beside.added, beyond) < limits.BESIDE_INK and not self.is_crowded
 
     @property
     def is_plain(self) -> bool:
@@ -104,7 +106,8 @@ class Sighting:
         place = pattern.core[0], slice(middle - 7, middle + 7)
         known, seen = geometry.grey(pattern.patch), geometry.grey(self.comparison.patch)
         washed = int(seen[pattern.core].min()) > int(known[pattern.core].min()) + 50
-        if np.median(seen[place]) > 240 and (washed or np.median(seen[place]) > np.quantile(seen, 0.35) + 8):
+        glow = float(np.median(seen[place]))
+        if glow > 251 or (glow > 240 and (washed or glow > np.quantile(seen, 0.35) + 8)):
             return "glare"
         # Print that is missing leaves the line's own ground; a sticker, band or finger brings another.
         colours = self.comparison.patch[pattern.core].reshape(-1, 3)

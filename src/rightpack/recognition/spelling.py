@@ -33,13 +33,22 @@ def compare_spelling(known: Reading, seen: Reading) -> Spelling:
         sides = [(ours, edit.src_pos)] * (edit.tag != "insert") + [(theirs, edit.dest_pos)] * (edit.tag != "delete")
         sure = min(known.certainty, seen.certainty, *(each.certainties[at] for each, at in sides)) >= SURE
         in_dose = any(at in each.dose for each, at in sides)
-        if sure and (in_dose or not few or not all(at in each.long_words for each, at in sides)):
+        if in_dose and _mends_unit(ours, edit.src_pos, "".join(each.text[at] for each, at in sides)):
+            continue
+        # One letter in a long sentence is a slip wherever it stands.
+        in_sentence = len(ours.text) > 20 and not in_dose
+        if sure and (in_dose or not few or not (in_sentence or all(at in each.long_words for each, at in sides))):
             worst = max(worst, Spelling.SHORTER if edit.tag == "delete" else Spelling.DIFFERENT)
         elif in_dose or not few:
             worst = max(worst, Spelling.UNSURE)
     if any(theirs.certainties[at] < SURE for at in theirs.dose if theirs.text[at].isdigit()):
         return max(worst, Spelling.UNSURE)
     return worst
+
+
+def _mends_unit(ours: "_Characters", position: int, letters: str) -> bool:
+    """The reference's own reading of the unit was unsure, so another says nothing; the strokes must decide."""
+    return letters.isalpha() and min(ours.certainties[max(0, position - 1) : position + 1]) < SURE
 
 
 def states_other_number(known: Reading, seen: Reading) -> bool:

@@ -42,9 +42,26 @@ def printed_packs(
         # One stray word is a note on the desk, or a label on the rig.
         if sum(line.reading.weight for line in lines) > 5 or (lines and _shape_around(members, shapes)):
             region = _shape_around(members, shapes) or _grown_around(picture, members)
-            found.append(Stranger(region, lines))
+            found = _joined(found, Stranger(region, lines))
             boxes = _outside(boxes, [geometry.grown(region.corners, *[0.2 * min(geometry.sides(region.corners))] * 2)])
     return found
+
+
+def same_pack(first: Array, second: Array) -> bool:
+    """Two parts of one pack's print are square to each other, and touch or nearly."""
+    margin = 0.25 * max(min(geometry.sides(first)), min(geometry.sides(second)))
+    square = math.cos(4 * (geometry.heading(first) - geometry.heading(second))) > 0.85
+    return square and geometry.shared_area(geometry.grown(first, margin, margin), second) > 0
+
+
+def _joined(found: list[Stranger], new: Stranger) -> list[Stranger]:
+    for other in found:
+        if same_pack(other.region.corners, new.region.corners):
+            both = np.concatenate([other.region.corners, new.region.corners])
+            corners = geometry.bounds_along(both, geometry.heading(other.region.corners))
+            whole = Stranger(Cutout(corners, corners, fill=0.0, cut_off=False), [*other.lines, *new.lines])
+            return _joined([each for each in found if each is not other], whole)
+    return [*found, new]
 
 
 def largest_lines(picture: Picture, boxes: Sequence[Array]) -> list[Line]:
@@ -135,8 +152,15 @@ def _grown_around(picture: Picture, boxes: list[Array]) -> Cutout:
 def is_blank_pack(picture: Picture, shape: Cutout, plain_background: bool) -> bool:
     """A rectangle with no legible print, such as a blister's pill side. A hand is no rectangle; a lamp is burnt out."""
     width, height = geometry.sides(shape.corners)
-    small = width * height < (0.005 if plain_background else 0.02) * geometry.area(geometry.frame_of(picture))
-    if not shape.is_rectangle or shape.cut_off or small or width > 6 * height:
+    frame = geometry.frame_of(picture)
+    if plain_background:
+        likely = width * height > 0.005 * geometry.area(frame) and width < 6 * height
+    else:
+        clear_of_rim = geometry.inside(
+            geometry.grown(frame, *(-0.02 * side for side in geometry.sides(frame))), shape.corners
+        ).all()
+        likely = clear_of_rim and width * height > 0.025 * geometry.area(frame) and width < 3.5 * height
+    if not likely or not shape.is_rectangle or shape.cut_off:
         return False
     inner = geometry.straighten(picture, geometry.grown(shape.corners, -0.1 * width, -0.1 * height), 64 / width)[0]
     return float(np.mean(inner.min(axis=2) > 245)) < 0.8

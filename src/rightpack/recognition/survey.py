@@ -1,6 +1,7 @@
 """Surveys a reference photo once, at enrolment: where its pack and its identifying print are."""
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections import Counter
@@ -28,7 +29,7 @@ TOO_BLURRED = "the photo is too blurred: hold the camera still and focus on the 
 
 def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration: Calibration | None = None) -> Survey:
     """Never raises for a bad photo: the survey's `problem` says why it confirms nothing."""
-    transcript = transcribe(picture)
+    transcript = transcribe(picture, functools.partial(shows, Name.parse(name).brand))
     if transcript is None:
         everything = geometry.as_quad(geometry.frame_of(picture))
         return Survey(SURVEY_VERSION, kind or Kind.CARTON, everything, (), _why_no_print(picture))

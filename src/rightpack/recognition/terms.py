@@ -92,6 +92,11 @@ def names_company(text: str) -> bool:
     return bool(re.search(r"pharm|labor|healthcare|\b(?:labs?|gmbh|ltd|inc|llc|plc|ag|co)\b|製薬", fold(text)))
 
 
+def is_product_number(text: str) -> bool:
+    """The digits under a barcode, which are too many for a strength and too small to read for certain."""
+    return bool(re.search(r"\d{11}", text))
+
+
 def is_unit(word: str) -> bool:
     return word in _UNITS
 

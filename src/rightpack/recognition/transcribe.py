@@ -1,6 +1,7 @@
 """Finds the pack in a reference photo and reads all its print."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -8,9 +9,9 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition import reader
+from rightpack.recognition import reader, terms
 from rightpack.recognition.locate import find_cutouts, stand_alone
-from rightpack.recognition.outline import is_flat_artwork, outline_around
+from rightpack.recognition.outline import is_flat_artwork, outline_around, stand_on_background
 from rightpack.recognition.reader import Reading
 
 MAX_LINES = 120
@@ -42,7 +43,7 @@ class Transcript:
     exact: bool = False  # the outline is the pack's own edge, seen against a plain background
 
 
-def transcribe(picture: Picture) -> Transcript | None:
+def transcribe(picture: Picture, is_name: Callable[[str], bool]) -> Transcript | None:
     """None if the photo shows no print at all."""
     cutouts = find_cutouts(picture)
     if cutouts and cutouts[0].is_rectangle and not cutouts[0].cut_off and stand_alone(picture, cutouts[:1]):
@@ -52,19 +53,56 @@ def transcribe(picture: Picture) -> Transcript | None:
     boxes = reader.find_lines(picture, min(800, 1.5 * max(picture.shape)))
     if not boxes:
         return None
-    radians = main_direction(boxes)
-    region = geometry.bounds_along(np.concatenate(boxes), radians)
-    margin = 0.08 * max(geometry.sides(region))
-    lines, radians = read_region(picture, geometry.grown(region, margin, margin), enlarge=1.6)
-    seeds = [line.corners for line in lines if line.legible and line.reading.weight > 2] or [
-        line.corners for line in lines
-    ]
-    if not seeds:
+    lines, radians = _read_around(picture, boxes, main_direction(boxes))
+    if not lines:
         return None
+    anchor = max(lines, key=lambda line: (is_name(line.text), line.legible and line.reading.weight > 2, line.height_px))
+    seeds = _on_same_pack(picture, anchor, lines)
+    if (
+        math.cos(4 * (geometry.heading(anchor.corners) - radians)) < 0.96
+    ):  # other print than the pack's set the direction
+        lines, radians = _read_around(picture, seeds, geometry.heading(anchor.corners))
     if is_flat_artwork(picture, seeds, radians):
         return Transcript(geometry.facing(geometry.frame_of(picture), radians), lines, exact=True)
-    outline = outline_around(picture, seeds, radians)
-    return Transcript(outline, [line for line in lines if geometry.inside(outline, line.corners.mean(0)[None])[0]])
+    outline = outline_around(picture, seeds, main_direction(seeds))
+    within = [line for line in lines if geometry.inside(outline, line.corners.mean(axis=0)[None])[0]]
+    return Transcript(geometry.facing(outline, radians), within)
+
+
+def _read_around(picture: Picture, boxes: list[Array], radians: float) -> tuple[list[Line], float]:
+    region = geometry.bounds_along(np.concatenate(boxes), radians)
+    margin = 0.08 * max(geometry.sides(region))
+    return read_region(picture, geometry.grown(region, margin, margin), enlarge=1.6)
+
+
+def _on_same_pack(picture: Picture, anchor: Line, lines: list[Line]) -> list[Array]:
+    """The boxes of the name and of the print that goes with it. Notes on the desk lie askew, or on the desk's colour."""
+    radians = geometry.heading(anchor.corners)
+    square = [
+        line
+        for line in lines
+        if line is not anchor
+        and line.legible
+        and line.reading.weight > 2
+        and math.cos(4 * (geometry.heading(line.corners) - radians)) > 0.5
+    ]
+    own_ground, *grounds = stand_on_background(picture, [line.corners for line in (anchor, *square)])
+    medical = (
+        terms.has_dose(line.text) or terms.names_form(line.text) or terms.names_company(line.text) for line in square
+    )
+    return [
+        anchor.corners,
+        *(
+            line.corners
+            for line, outside, kept in zip(square, grounds, medical, strict=True)
+            if own_ground or kept or not outside or _is_close(line, anchor)
+        ),
+    ]
+
+
+def _is_close(line: Line, anchor: Line) -> bool:
+    reach = 0.9 * geometry.sides(anchor.corners)[0]
+    return geometry.shared_area(geometry.grown(anchor.corners, 0.5 * reach, reach), line.corners) > 0
 
 
 def look_again(picture: Picture, transcript: Transcript, attempt: int) -> Transcript:
