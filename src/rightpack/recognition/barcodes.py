@@ -1,4 +1,4 @@
-"""Weighs a pack's barcodes against its print. A code stands in for print that is unseen, never for print that differs."""
+"""Weighs a pack's barcodes against its print. A code stands in for unseen print, never for different print."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -11,13 +11,15 @@ from rightpack.domain.codes import Code
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Verdict
 from rightpack.imaging import geometry
-from rightpack.recognition import align, limits, terms
+from rightpack.recognition import limits
 from rightpack.recognition.decide import MAX_CANDIDATES, inspect
-from rightpack.recognition.inspection import Inspection
-from rightpack.recognition.keypoints import keypoints_in
-from rightpack.recognition.roles import Name, cast, shows
-from rightpack.recognition.shelf import Shelf
-from rightpack.recognition.transcribe import read_region
+from rightpack.recognition.inspecting import align
+from rightpack.recognition.inspecting.inspection import Inspection
+from rightpack.recognition.reading import terms
+from rightpack.recognition.shortlisting.keypoints import keypoints_in
+from rightpack.recognition.shortlisting.shelf import Shelf
+from rightpack.recognition.surveying.roles import Name, cast, shows
+from rightpack.recognition.surveying.transcribe import read_region
 
 
 def weigh_codes(pack: Pack, codes: Sequence[Code], picture: Picture | None, shelf: Shelf) -> Pack:

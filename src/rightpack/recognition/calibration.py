@@ -8,7 +8,7 @@ from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition import limits
-from rightpack.recognition.locate import find_cutouts
+from rightpack.recognition.locating.cutouts import find_cutouts
 
 
 def measure_calibration(picture: Picture, long_side_mm: float) -> Calibration:
@@ -18,7 +18,7 @@ def measure_calibration(picture: Picture, long_side_mm: float) -> Calibration:
     cards = [cutout for cutout in find_cutouts(picture) or [] if cutout.is_rectangle and not cutout.cut_off]
     if len(cards) != 1:
         raise InputError(
-            f"calibration needs one rectangular pack or card wholly in view on a plain background, but {len(cards)} were found"
+            f"calibration needs one pack or card wholly in view on a plain background, but {len(cards)} were found"
         )
     return Calibration(geometry.sides(cards[0].corners)[0] / long_side_mm, picture.shape[1], picture.shape[0])
 

@@ -9,17 +9,19 @@ from rightpack.domain.catalogue import Calibration, Kind
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Verdict
 from rightpack.imaging import geometry
-from rightpack.recognition import align, limits, terms
-from rightpack.recognition.align import Placement
-from rightpack.recognition.blister import BlisterInspection
+from rightpack.recognition import limits
 from rightpack.recognition.calibration import check_size
-from rightpack.recognition.carton import CartonInspection
-from rightpack.recognition.face import Face
-from rightpack.recognition.inspection import Inspection
-from rightpack.recognition.locate import Cutout
-from rightpack.recognition.pockets import is_whole
-from rightpack.recognition.shelf import Shelf
-from rightpack.recognition.sighting import Sighting
+from rightpack.recognition.inspecting import align
+from rightpack.recognition.inspecting.align import Placement
+from rightpack.recognition.inspecting.blister import BlisterInspection
+from rightpack.recognition.inspecting.carton import CartonInspection
+from rightpack.recognition.inspecting.face import Face
+from rightpack.recognition.inspecting.inspection import Inspection
+from rightpack.recognition.inspecting.pockets import is_whole
+from rightpack.recognition.inspecting.sighting import Sighting
+from rightpack.recognition.locating.cutouts import Cutout
+from rightpack.recognition.reading import terms
+from rightpack.recognition.shortlisting.shelf import Shelf
 
 SETTINGS_VERSION = "1"
 MAX_CANDIDATES = 5

@@ -10,11 +10,12 @@ import safetensors.numpy
 from rightpack.domain.catalogue import AreaRole, Kind, Survey
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition import keypoints, terms
-from rightpack.recognition.keypoints import Keypoints
-from rightpack.recognition.layout import layout_of
-from rightpack.recognition.motifs import fold_motifs
-from rightpack.recognition.outline import own_pixels
+from rightpack.recognition.inspecting.motifs import fold_motifs
+from rightpack.recognition.locating.outline import own_pixels
+from rightpack.recognition.reading import terms
+from rightpack.recognition.shortlisting import keypoints
+from rightpack.recognition.shortlisting.keypoints import Keypoints
+from rightpack.recognition.shortlisting.layout import layout_of
 
 FEATURES_VERSION = 3
 MAX_FACE_SIDE_PX = 1280

@@ -25,6 +25,8 @@ CLOSE_LIKENESS = 0.75
 MIN_CONTRAST = 0.3
 # Ink beside a line, as a share of the line's contrast, that may be a suffix or the edge of a cover.
 BESIDE_INK = 0.3
+# After a name or strength, any change from this size on is read, in case it is a suffix on a busy ground.
+BESIDE_CHANGE = 0.35
 # No more such lines, and no more patches of added ink, are read for one pack. If more are left, it is referred.
 MAX_EXTRA_READINGS = 10
 
@@ -47,6 +49,8 @@ RESEMBLING_LIKENESS = 0.55
 NAMESAKE_LIKENESS, NAMESAKE_SPELLING = 0.85, 78
 # Layouts that agree less are different artworks; those within CLOSE_LAYOUT of the best may be its other strengths.
 LAYOUT_SCORE, CLOSE_LAYOUT = 0.55, 0.2
+# From here on a layout is a carton's, and blisters are not looked up.
+CLEAR_LAYOUT_SCORE = 0.8
 # A pack found by its layout is searched for again by keypoints unless its print is this alike.
 LAYOUT_LIKENESS = 0.8
 # Candidates whose score is this close to the best one's are read too.

@@ -7,11 +7,12 @@ import numpy as np
 from rightpack.domain.picture import Homography
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition import align, limits
-from rightpack.recognition.align import Placement
+from rightpack.recognition import limits
 from rightpack.recognition.decide import inspect
-from rightpack.recognition.face import Face
-from rightpack.recognition.shelf import Shelf
+from rightpack.recognition.inspecting import align
+from rightpack.recognition.inspecting.align import Placement
+from rightpack.recognition.inspecting.face import Face
+from rightpack.recognition.shortlisting.shelf import Shelf
 
 NEIGHBOURS = 6
 

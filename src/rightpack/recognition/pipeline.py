@@ -11,12 +11,12 @@ from rightpack.domain.codes import Code
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack, Recognition, Verdict
 from rightpack.imaging import geometry
-from rightpack.recognition import reader
 from rightpack.recognition.barcodes import weigh_codes
 from rightpack.recognition.decide import decide
+from rightpack.recognition.locating.search import Search
 from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
-from rightpack.recognition.search import Search
-from rightpack.recognition.shelf import Shelf
+from rightpack.recognition.reading import reader
+from rightpack.recognition.shortlisting.shelf import Shelf
 from rightpack.recognition.stopwatch import Stopwatch
 
 
@@ -79,6 +79,6 @@ class PrintRecogniser:
         weighed = []
         for pack in packs:
             # Where outlines overlap, a code may be either pack's, and must confirm neither.
-            codes = [code for code in read_codes(picture, pack.outline) if owners(code) < 2]
+            codes = tuple(code for code in read_codes(picture, pack.outline) if owners(code) < 2)
             weighed.append(weigh_codes(pack, codes, picture, self._shelf) if codes else pack)
         return weighed

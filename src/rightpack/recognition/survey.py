@@ -14,13 +14,13 @@ from rightpack.domain.catalogue import Area, AreaRole, Calibration, Kind, Survey
 from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition import reader, terms
 from rightpack.recognition.calibration import frame_px, size_mm
-from rightpack.recognition.locate import find_cutouts
-from rightpack.recognition.pockets import looks_intact
-from rightpack.recognition.reader import Reading
-from rightpack.recognition.roles import Casting, Name, cast, shows
-from rightpack.recognition.transcribe import OTHER_VIEWS, Line, Transcript, look_again, transcribe
+from rightpack.recognition.inspecting.pockets import looks_intact
+from rightpack.recognition.locating.cutouts import find_cutouts
+from rightpack.recognition.reading import reader, terms
+from rightpack.recognition.reading.reader import Reading
+from rightpack.recognition.surveying.roles import Casting, Name, cast, shows
+from rightpack.recognition.surveying.transcribe import OTHER_VIEWS, Line, Transcript, look_again, transcribe
 
 SURVEY_VERSION = 1
 MAX_BLUR = 0.048  # of a line's height; beyond it a 3 and an 8 run together
@@ -61,7 +61,7 @@ def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration
 
 
 def mark_reference(picture: Picture, name: str, survey: Survey, marks: Sequence[Area], marked_by: str) -> Survey:
-    """A person's marks replace the found areas of the same role. They cannot overrule print that contradicts the name."""
+    """A person's marks replace the found areas of the same role. They cannot overrule a contradicting strength."""
     if not marks:
         raise InputError("mark at least one area")
     radians = geometry.heading(survey.outline)

@@ -11,9 +11,9 @@ from rightpack.domain.catalogue import Catalogue, Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.domain.errors import StoreError
 from rightpack.imaging.read import decode_picture
-from rightpack.recognition.face import Face
 from rightpack.recognition.features import FEATURES_VERSION, Features, describe_reference, features_key, load_features
-from rightpack.recognition.index import Index
+from rightpack.recognition.inspecting.face import Face
+from rightpack.recognition.shortlisting.index import Index
 
 FACES_IN_MEMORY = 128
 BATCH = 200

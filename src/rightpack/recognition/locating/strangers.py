@@ -1,24 +1,19 @@
-"""Looks at what keypoints could not explain: is it a pack, and does its print name anything enrolled?"""
+"""Finds the packs that no reference explains, by their print or their plain shape."""
 
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from rapidfuzz import fuzz, process
 
-from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition import reader, terms
-from rightpack.recognition.align import Placement
-from rightpack.recognition.locate import Cutout
-from rightpack.recognition.outline import outline_around
-from rightpack.recognition.shelf import Shelf
-from rightpack.recognition.transcribe import Line, main_direction
+from rightpack.recognition.locating.cutouts import Cutout
+from rightpack.recognition.locating.outline import outline_around
+from rightpack.recognition.reading import reader
+from rightpack.recognition.surveying.transcribe import Line, main_direction
 
 MAX_LINES = 4
-MAX_PLACEMENTS = 8
 VIEW_PX = 620  # the side of a square with the area at which a whole picture is searched for print
 
 
@@ -31,7 +26,7 @@ class Stranger:
 def printed_packs(
     picture: Picture, busy_bounds: Sequence[Array], shapes: Sequence[Cutout], taken: Sequence[Array]
 ) -> list[Stranger]:
-    """Groups the print that lies within the bounds and outside the packs found so far. Shapes are rectangles in view."""
+    """Groups the print that lies within the bounds and outside the packs found so far."""
     boxes = [box for bounds in busy_bounds for box in line_boxes(picture, bounds)]
     boxes = _outside(sorted(boxes, key=_prominence, reverse=True), taken)
     found: list[Stranger] = []
@@ -159,34 +154,8 @@ def is_blank_pack(picture: Picture, shape: Cutout, plain_background: bool) -> bo
         clear_of_rim = geometry.inside(
             geometry.grown(frame, *(-0.02 * side for side in geometry.sides(frame))), shape.corners
         ).all()
-        likely = clear_of_rim and width * height > 0.025 * geometry.area(frame) and width < 3.5 * height
+        likely = bool(clear_of_rim) and width * height > 0.025 * geometry.area(frame) and width < 3.5 * height
     if not likely or not shape.is_rectangle or shape.cut_off:
         return False
     inner = geometry.straighten(picture, geometry.grown(shape.corners, -0.1 * width, -0.1 * height), 64 / width)[0]
     return float(np.mean(inner.min(axis=2) > 245)) < 0.8
-
-
-def place_by_name(lines: Sequence[Line], shelf: Shelf) -> Iterator[Placement]:
-    """Lays references on the pack by their name line. Crumpled foil and new artwork may share nothing else."""
-    keys = shelf.index.name_keys()
-    matches = [
-        (match[1], line, match[0])
-        for line in lines
-        for word in terms.words(line.text)[:2]
-        if len(word) > 3 and (match := process.extractOne(word, keys, scorer=fuzz.ratio, score_cutoff=82))
-    ]
-    pairs = [
-        (line, each) for _, line, key in sorted(matches, key=lambda match: -match[0]) for each in shelf.index.named(key)
-    ]
-    for line, reference_id in pairs[:MAX_PLACEMENTS]:
-        face = shelf.face(reference_id)
-        names = [area for area in face.survey.areas if area.role is AreaRole.NAME]
-        if not names:
-            continue
-        area = max(names, key=lambda each: fuzz.ratio(terms.fold(each.text), terms.fold(line.text)))
-        (known_width, known_height), (width, height) = geometry.sides(area.corners), geometry.sides(line.corners)
-        scale = width / known_width if abs(len(area.text) - len(line.text)) < 2 else height / known_height
-        start, known_start = (np.mean([quad[0], quad[3]], axis=0) for quad in (line.corners, np.array(area.corners)))
-        turn = geometry.turn(geometry.heading(line.corners) - geometry.heading(area.corners))
-        matrix = geometry.shift(*start) @ turn @ np.diag([scale, scale, 1]) @ geometry.shift(*-known_start)
-        yield Placement(face, matrix, 0, line.corners)

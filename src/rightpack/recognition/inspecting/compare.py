@@ -12,7 +12,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
-from rightpack.recognition.reader import ink_direction
+from rightpack.recognition.reading.reader import Reading, ink_direction, read_line
 
 HEIGHT = 24
 BESIDE = 34  # kept on each side of a line: room for a space and the start of a suffix
@@ -65,6 +65,10 @@ class Pattern:
 
     def box(self, beside: float = 0) -> Array:
         return geometry.rectangle(self.width - 2 * (BESIDE - beside), HEIGHT, BESIDE - beside, ABOVE)
+
+    @cached_property
+    def wide_reading(self) -> Reading:
+        return read_line(self.patch, self.box(BESIDE))
 
     @cached_property
     def marks(self) -> Array:
@@ -200,6 +204,7 @@ class Beside:
     added: float  # anywhere beside it
     beyond: float  # after it, also where the pack is thought to end
     missing: float
+    changed: float  # any difference after it; on knurled or patterned ground, added ink does not show as more ink
 
 
 def compare_beside(pattern: Pattern, patch: Picture) -> Beside:
@@ -209,10 +214,14 @@ def compare_beside(pattern: Pattern, patch: Picture) -> Beside:
     added = anywhere * pattern.on_pack
     missing = (known - 1.8 * cv2.dilate(seen, spread))[2:-2].max(axis=0) * pattern.on_pack
     start, end = pattern.ink_span
+    ours, theirs = pattern.ink[_BAND], pattern.ink_of(patch)[_BAND]
+    gain = np.linalg.norm(theirs[:, start:end]) / max(float(np.linalg.norm(ours[:, start:end])), 1e-3)
+    change = cv2.blur(np.abs(theirs / max(float(gain), 1e-3) - ours), (4, 4)).max(axis=0) * pattern.on_pack
     return Beside(
         before=float(added[start - NEAR : start - 1].max()),
         after=float(added[end + 2 : end + NEAR + 2].max()),
         added=float(max(added[: start - 1].max(), added[end + 2 :].max())),
         beyond=float(anywhere[end + 2 :].max()),
+        changed=float(change[end + 2 : end + NEAR + 8].max() / pattern.contrast.max()),
         missing=float(max(missing[8 : start - 1].max(), missing[end + 2 : -8].max())),
     )

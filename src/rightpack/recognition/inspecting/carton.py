@@ -9,12 +9,13 @@ from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition import align, colour, limits
-from rightpack.recognition.added_print import check_added_print
-from rightpack.recognition.compare import find_line
-from rightpack.recognition.inspection import Inspection
-from rightpack.recognition.lines import judge_identifying, judge_other, needs_reading
-from rightpack.recognition.sighting import Sighting
+from rightpack.recognition import limits
+from rightpack.recognition.inspecting import align, colour
+from rightpack.recognition.inspecting.added_print import check_added_print
+from rightpack.recognition.inspecting.compare import find_line
+from rightpack.recognition.inspecting.inspection import Inspection
+from rightpack.recognition.inspecting.lines import judge_identifying, judge_other, needs_reading
+from rightpack.recognition.inspecting.sighting import Sighting
 
 
 class CartonInspection(Inspection):

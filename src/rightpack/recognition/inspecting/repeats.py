@@ -11,8 +11,8 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition import compare
-from rightpack.recognition.compare import Pattern
+from rightpack.recognition.inspecting import compare
+from rightpack.recognition.inspecting.compare import Pattern
 
 MAX_REPEATS = 7
 MAX_VIEW_PIXELS = 600_000
@@ -58,7 +58,7 @@ class SheetView:
 def find_repeats(
     pattern: Pattern, picture: Picture, to_picture: Array, sheet: Array, min_likeness: float
 ) -> list[Repeat]:
-    """Best first. `to_picture` gives the print's scale and direction; a repeat needs room for a character on each side."""
+    """Best first. `to_picture` gives scale and direction; a repeat needs room for a character on each side."""
     view = SheetView(pattern, picture, to_picture, sheet)
     scores, sheet_in_patch, (left, top), (rows, columns) = view.scores(), view.sheet, view.origin, pattern.core
     peaks = (scores >= cv2.dilate(scores, np.ones((11, 21), np.uint8))) & (scores > min_likeness)
@@ -104,7 +104,7 @@ def fold(pattern: Pattern, picture: Picture, repeats: Sequence[Repeat]) -> Pictu
     for count in np.unique(counts[counts > 0]):
         middle = cv2.addWeighted(layers[(count - 1) // 2], 0.5, layers[count // 2], 0.5, 0)
         folded[:, counts == count] = middle[:, counts == count]
-    return folded
+    return np.asarray(folded)
 
 
 def _half(plane: Array) -> Array:

@@ -9,14 +9,15 @@ from rapidfuzz import fuzz
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
-from rightpack.recognition import limits, terms
-from rightpack.recognition.align import Placement
+from rightpack.recognition import limits
 from rightpack.recognition.features import name_key
-from rightpack.recognition.sighting import Sighting
+from rightpack.recognition.inspecting.align import Placement
+from rightpack.recognition.inspecting.sighting import Sighting
+from rightpack.recognition.reading import terms
 
 
 class Inspection(ABC):
-    """Comparing strokes is cheap and ranks the candidates. `findings` may need the reader, and is worked out on demand."""
+    """Comparing strokes is cheap and ranks the candidates. `findings` may need the reader, and is lazy."""
 
     def __init__(self, placement: Placement, picture: Picture) -> None:
         self.placement = placement
@@ -76,7 +77,7 @@ class Inspection(ABC):
 
     @cached_property
     def resembles(self) -> bool:
-        """Whether the pack may be this medicine. A maker's other medicines share all but the name, and are strangers."""
+        """Whether the pack may be this medicine. A maker's other medicines share all but the name, and are not."""
         if self.name_likeness > limits.NAMESAKE_LIKENESS:
             return True
         if self._name and self._name.reading.certainty > 0.9 and self._name.reading.weight > 2.5:

@@ -7,8 +7,8 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition import limits
-from rightpack.recognition.align import Views
-from rightpack.recognition.sighting import Sighting
+from rightpack.recognition.inspecting.align import Views
+from rightpack.recognition.inspecting.sighting import Sighting
 
 SIDE_PX = 90
 VIVID = 0.3  # chroma from which a hue is reliable

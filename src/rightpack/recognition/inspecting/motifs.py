@@ -9,9 +9,9 @@ import numpy as np
 from rightpack.domain.catalogue import Area, AreaRole, Survey
 from rightpack.domain.picture import Picture, Quad
 from rightpack.imaging import geometry
-from rightpack.recognition import terms
-from rightpack.recognition.compare import Pattern, line_frame
-from rightpack.recognition.repeats import MIN_TO_FOLD, find_repeats, fold
+from rightpack.recognition.inspecting.compare import Pattern, line_frame
+from rightpack.recognition.inspecting.repeats import MIN_TO_FOLD, find_repeats, fold
+from rightpack.recognition.reading import terms
 
 REPEAT_LIKENESS = 0.72
 MAX_FOLDS = 8

@@ -9,8 +9,8 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition import limits
-from rightpack.recognition.align import Placement
-from rightpack.recognition.locate import Cutout
+from rightpack.recognition.inspecting.align import Placement
+from rightpack.recognition.locating.cutouts import Cutout
 
 VIEW_AREA_PX = 110 * 110
 MIN_POCKET_SHARE, MAX_POCKET_SHARE = 0.004, 0.15
@@ -36,7 +36,7 @@ def is_whole(placement: Placement, picture: Picture, region: Cutout | None) -> b
 
 
 def looks_intact(picture: Picture, outline: Array, lines: Sequence[Array]) -> bool:
-    """For a reference, which has nothing to be compared with: no patch without print that is round, or dark as a hole."""
+    """For a reference, with nothing to compare it to: no patch without print that is round, or dark as a hole."""
     view, to_picture = _bare_foil(picture, outline)
     printed = geometry.filled([geometry.project(np.linalg.inv(to_picture), line) for line in lines], view.shape)
     return not any(

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition import keypoints, limits
-from rightpack.recognition.face import Face
-from rightpack.recognition.keypoints import Keypoints
+from rightpack.recognition import limits
+from rightpack.recognition.inspecting.face import Face
+from rightpack.recognition.shortlisting import keypoints
+from rightpack.recognition.shortlisting.keypoints import Keypoints
 
 VIEW_SIDE_PX = 360
 
@@ -57,6 +59,16 @@ def place(face: Face, seen: Keypoints, repeats: int = 1) -> Placement | None:
 def place_corners(face: Face, corners: Array) -> Placement:
     """From a cut-out pack's corners, which start with the side that the reference's layout starts with."""
     matrix = geometry.onto(corners, 1, 1) @ np.linalg.inv(geometry.onto(geometry.clockwise(face.outline), 1, 1))
+    return Placement(face, matrix, 0, corners)
+
+
+def place_line(face: Face, area: Area, corners: Array, same_length: bool) -> Placement:
+    """From one line of print. Its length gives the scale best, unless one of the two has more words."""
+    side = 0 if same_length else 1
+    scale = geometry.sides(corners)[side] / geometry.sides(area.corners)[side]
+    start, known_start = (np.mean([quad[0], quad[3]], axis=0) for quad in (corners, np.array(area.corners)))
+    turn = geometry.turn(geometry.heading(corners) - geometry.heading(area.corners))
+    matrix = geometry.shift(*start) @ turn @ np.diag([scale, scale, 1]) @ geometry.shift(*-known_start)
     return Placement(face, matrix, 0, corners)
 
 
@@ -134,7 +146,7 @@ def views(face: Face, picture: Picture, to_picture: Array, long_side_px: int = V
 
 
 def refine(placement: Placement, picture: Picture) -> Placement:
-    """Follows the reference's corners into the picture. Keypoints often crowd into the name and leave the rest astray."""
+    """Follows the reference's corners into the picture: keypoints crowd into the name and leave the rest astray."""
     face, matrix = placement.face, placement.to_picture
     for _ in range(2):
         pair = views(face, picture, matrix)
@@ -167,4 +179,4 @@ def _levelled(view: Picture) -> Array:
     """Grey with the same contrast everywhere, as optical flow assumes."""
     grey = cv2.GaussianBlur(geometry.grey(view).astype(np.float32), (5, 5), 1.0)
     detail = grey - cv2.blur(grey, (21, 21))
-    return np.clip(128 + 45 * detail / (cv2.blur(np.abs(detail), (31, 31)) + 3), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(128 + 45 * detail / (cv2.blur(np.abs(detail), (31, 31)) + 3), 0, 255), np.uint8)

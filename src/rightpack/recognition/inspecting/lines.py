@@ -4,10 +4,12 @@ from rapidfuzz import fuzz
 
 from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.results import Finding, Outcome
-from rightpack.recognition import compare, limits, reader, terms
-from rightpack.recognition.reader import Reading
-from rightpack.recognition.sighting import Sighting
-from rightpack.recognition.spelling import Spelling, compare_spelling, states_other_number
+from rightpack.recognition import limits
+from rightpack.recognition.inspecting import compare
+from rightpack.recognition.inspecting.sighting import Sighting
+from rightpack.recognition.reading import reader, terms
+from rightpack.recognition.reading.reader import Reading
+from rightpack.recognition.reading.spelling import Spelling, compare_spelling, states_other_number
 
 
 def judge_identifying(sighting: Sighting) -> Finding:
@@ -56,7 +58,13 @@ def contradicts(sighting: Sighting) -> bool:
     match = fuzz.partial_ratio_alignment(ours, theirs)
     suffix = theirs[match.dest_end :] if match and len(theirs) > len(ours) else ""
     # On a band of endless print, the name is followed by itself.
-    return sighting.beside.after > limits.BESIDE_INK and suffix.isalpha() and not ours.startswith(suffix[:2])
+    if not suffix.isalpha() or ours.startswith(suffix[:2]):
+        return False
+    return len(theirs) > _length(sighting.pattern.wide_reading.text)
+
+
+def _length(text: str) -> int:
+    return sum(map(str.isalnum, text))
 
 
 def _other_dose(known: str, seen: str) -> bool:
@@ -138,10 +146,8 @@ def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | 
     reading = sighting.wide_reading
     alone = compare_spelling(Reading.of(area), reading)
     if alone is not Spelling.SAME:
-        wide = reader.read_line(sighting.pattern.patch, sighting.pattern.box(compare.BESIDE))
-        longer = sum(map(str.isalnum, reading.text)) > max(
-            sum(map(str.isalnum, text)) for text in (wide.text, area.text)
-        )
+        wide = sighting.pattern.wide_reading
+        longer = _length(reading.text) > max(_length(wide.text), _length(area.text))
         priced = (
             not sighting.is_crowded
             and reading.text.startswith(area.text)

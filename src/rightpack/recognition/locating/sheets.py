@@ -8,10 +8,10 @@ import numpy as np
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.align import Placement, place_corners
-from rightpack.recognition.face import Face
-from rightpack.recognition.locate import Cutout
-from rightpack.recognition.repeats import SheetView
+from rightpack.recognition.inspecting.align import Placement, place_corners
+from rightpack.recognition.inspecting.face import Face
+from rightpack.recognition.inspecting.repeats import SheetView
+from rightpack.recognition.locating.cutouts import Cutout
 
 CELLS_ALONG = 48
 

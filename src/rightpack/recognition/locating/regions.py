@@ -8,7 +8,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.locate import MIN_SHARE_OF_PICTURE, Cutout, cutouts_of
+from rightpack.recognition.locating.cutouts import MIN_SHARE_OF_PICTURE, Cutout, cutouts_of
 
 WORKING_SIDE_PX = 400
 
@@ -18,7 +18,7 @@ class Clutter:
 
     def __init__(self, picture: Picture) -> None:
         small, self._to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
-        self._edges = cv2.Canny(cv2.GaussianBlur(small, (3, 3), 0.8), 25, 60)
+        self._edges: Array = cv2.Canny(cv2.GaussianBlur(small, (3, 3), 0.8), 25, 60)
         closed = cv2.morphologyEx(self._edges, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
         # Gaps that edges enclose are filled, but for the table itself when its rim runs all round the picture.
         _, gaps, stats, _ = cv2.connectedComponentsWithStats((closed == 0).astype(np.uint8), connectivity=4)
@@ -52,15 +52,15 @@ class Clutter:
                 *(each for each, touch in zip(merged, touches, strict=True) if not touch),
                 geometry.bounds_along(joined, 0),
             ]
-        return sorted(merged, key=lambda bounds: -cv2.countNonZero(self._edges & self._filled([bounds])))
+        return sorted(merged, key=lambda bounds: -np.count_nonzero(self._edges & self._filled([bounds])))
 
     def may_hold_print(self, region: Cutout) -> bool:
         """Print has edges inside it; a reflection or a coin has none, and a table's rim is a sliver."""
         width, height = geometry.sides(region.corners)
         if region.cut_off and width > 5 * height and height < 0.1 * min(self._mask.shape) * self._to_picture[0, 0]:
             return False
-        inner = cv2.erode(self._filled([region.contour]), np.ones((7, 7), np.uint8))
-        return cv2.countNonZero(self._edges & inner) > 0.02 * cv2.countNonZero(inner) + 20
+        inner: Array = cv2.erode(self._filled([region.contour]), np.ones((7, 7), np.uint8))
+        return bool(np.count_nonzero(self._edges & inner) > 0.02 * np.count_nonzero(inner) + 20)
 
     def _filled(self, polygons: list[Array]) -> Array:
         to_small = np.linalg.inv(self._to_picture)

@@ -31,7 +31,9 @@ _BATCH_VALUE = re.compile(
     r"\d{1,5}[.,]\d\d|(?:\d\d?[./ -])?\d\d?[./ -](?:20)?\d\d|20\d\d[./ -]\d\d?(?:[./ -]\d\d?)?|"
     r"[a-z]{3}[. -]*(?:20)?\d\d|(?=(?:\D*\d){3})(?=.{5})(?!\d+[a-z]{2,3}$)[a-z]{0,4}\d[a-z\d-]+"
 )
-RELEASE_MARKS = frozenset("xr sr er cr mr xl la od odt ds hct plus forte retard duo".split())
+RELEASE_MARKS = frozenset(
+    {"xr", "sr", "er", "cr", "mr", "xl", "la", "od", "odt", "ds", "hct", "plus", "forte", "retard", "duo"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ class Quantity:
 @functools.lru_cache(4096)
 def fold(text: str) -> str:
     """Drops only case, character width and trade mark signs, none of which can hide a dose."""
-    return unicodedata.normalize("NFKC", re.sub("[®™©]", " ", text).replace("×", "x")).casefold()
+    return unicodedata.normalize("NFKC", re.sub("[®™©]", " ", text).replace("\N{MULTIPLICATION SIGN}", "x")).casefold()
 
 
 def words(text: str) -> list[str]:

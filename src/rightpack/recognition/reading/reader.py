@@ -136,9 +136,10 @@ def _ink_only(patch: Picture) -> Picture:
     """Grey at full contrast. The model is poor at faint print, and at blue on red."""
     colours = patch.astype(np.float32)
     ink = cv2.GaussianBlur(colours @ ink_direction(colours), (0, 0), patch.shape[0] / 60)
-    ink -= cv2.blur(ink, (3 * patch.shape[0], 3 * patch.shape[0]))
+    ink = cv2.subtract(ink, cv2.blur(ink, (3 * patch.shape[0], 3 * patch.shape[0])))
     low, high = np.quantile(ink, [0.02, 0.98])
-    return cv2.cvtColor(np.clip((ink - low) * 255 / max(high - low, 1), 0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    stretched = np.asarray(np.clip((ink - low) * 255 / max(high - low, 1), 0, 255), np.uint8)
+    return cv2.cvtColor(stretched, cv2.COLOR_GRAY2RGB)
 
 
 def ink_direction(colours: Array) -> Array:

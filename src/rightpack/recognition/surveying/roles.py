@@ -10,11 +10,11 @@ from rapidfuzz import fuzz
 
 from rightpack.domain.catalogue import AreaRole, Kind
 from rightpack.imaging import geometry
-from rightpack.recognition import terms
-from rightpack.recognition.terms import Quantity
-from rightpack.recognition.transcribe import Line
+from rightpack.recognition.reading import terms
+from rightpack.recognition.reading.terms import Quantity
+from rightpack.recognition.surveying.transcribe import Line
 
-_LINKING_WORDS = frozenset("and per for of in with oral usp bp ip iv im".split())
+_LINKING_WORDS = frozenset({"and", "per", "for", "of", "in", "with", "oral", "usp", "bp", "ip", "iv", "im"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ def cast(lines: Sequence[Line], name_text: str, kind: Kind) -> Casting:
     for line in fixed:
         if not any(line is other for other, _ in roles):
             detail = kind is Kind.CARTON and bool(names) and _is_detail(line, name, names[0])
-            detail |= line is maker
+            detail |= line is maker or _is_lone_mark(line, name, names)
             roles.append((line, AreaRole.DETAIL if detail else AreaRole.OTHER))
     roles += [(line, AreaRole.VARIABLE) for line in variable]
     problem = strength_problem if contradicts else name_problem or strength_problem
@@ -217,6 +217,14 @@ def _is_detail(line: Line, name: Name, name_line: Line) -> bool:
         terms.names_form(line.text)
         or any(shows(word, line.text) for word in name.words)
         or line.height_px > 0.8 * name_line.height_px
+    )
+
+
+def _is_lone_mark(line: Line, name: Name, names: Sequence[Line]) -> bool:
+    """A suffix of the name that is printed apart from it."""
+    words = terms.words(line.text)
+    return len(words) <= 2 and any(
+        mark in words and not any(mark in terms.words(each.text) for each in names) for mark in name.marks
     )
 
 

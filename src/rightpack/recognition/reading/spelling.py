@@ -6,10 +6,10 @@ from enum import IntEnum, auto
 
 from rapidfuzz.distance import Levenshtein
 
-from rightpack.recognition import terms
-from rightpack.recognition.reader import SURE, Reading
+from rightpack.recognition.reading import terms
+from rightpack.recognition.reading.reader import SURE, Reading
 
-_SIGNS = str.maketrans("×", "x", "¹²³")  # a raised digit is a misread trade mark sign
+_SIGNS = str.maketrans("", "", "¹²³")  # a raised digit is a misread trade mark sign
 # Letters that have one shape, so that the reader cannot tell them apart.
 _SAME_SHAPE = str.maketrans("lーヘペベニカロタエトハ", "i一へぺべ二力口夕工卜八")
 

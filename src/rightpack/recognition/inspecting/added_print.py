@@ -8,10 +8,11 @@ from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition import limits, reader, terms
-from rightpack.recognition.align import Views
-from rightpack.recognition.face import Face
-from rightpack.recognition.reader import Reading
+from rightpack.recognition import limits
+from rightpack.recognition.inspecting.align import Views
+from rightpack.recognition.inspecting.face import Face
+from rightpack.recognition.reading import reader, terms
+from rightpack.recognition.reading.reader import Reading
 
 
 def check_added_print(face: Face, picture: Picture, to_picture: Array, pair: Views) -> Finding | None:
@@ -24,9 +25,8 @@ def check_added_print(face: Face, picture: Picture, to_picture: Array, pair: Vie
             batch_rows.append(geometry.grown(box, 3 * height, 0.8 * height))
         elif _is_new_print(reading, face) and (
             terms.has_dose(reading.text)
-            or terms.words(reading.text)
-            and not terms.numbers(reading.text)
-            or not any(geometry.shared_area(row, box) > 0 for row in batch_rows)
+            or not terms.numbers(reading.text)
+            or not any(geometry.shared_area(row, box) for row in batch_rows)
         ):
             area = geometry.as_quad(geometry.project(pair.to_photo, box))
             return Finding("print", Outcome.FAILED, f'the pack has added print: "{reading.text.strip()}"', area)
@@ -62,22 +62,23 @@ def _edges(view: Picture) -> Array:
     return geometry.strongest_channel(steps)
 
 
+def _opened(mask: Array, height: int, width: int) -> Array:
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height, width), np.uint8))
+
+
 def _added_ink(face: Face, pair: Views) -> list[Array]:
     """Boxes around glyph-like marks where the reference is blank, largest first."""
     known, seen = _edges(pair.known), _edges(pair.seen)
     strong = known > 30
     gain = float(np.clip(seen[strong].mean() / known[strong].mean(), 0.4, 2)) if strong.any() else 1.0
     near = cv2.dilate(known, np.ones((5, 5), np.uint8))
-    fresh = (seen > cv2.addWeighted(near, 1.8 * gain, near, 0, 22 * min(gain, 1.2))).astype(np.uint8)
-    fresh &= cv2.erode(pair.in_picture, np.ones((7, 7), np.uint8), borderValue=(0,))
+    fresh: Array = (seen > cv2.addWeighted(near, 1.8 * gain, near, 0, 22 * min(gain, 1.2))).astype(np.uint8)
+    fresh[cv2.erode(pair.in_picture, np.ones((7, 7), np.uint8), borderValue=(0,)) == 0] = 0
     if cv2.countNonZero(fresh) < 30:
         return []
     # Long straight edges are a sticker's, a shadow's or the pack's own, and would swallow the print near them.
-    rules = [cv2.morphologyEx(fresh, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, 23), (23, 1))]
-    thin = (rules[0] | rules[1]) & ~cv2.dilate(
-        cv2.morphologyEx(fresh, cv2.MORPH_OPEN, np.ones((6, 6), np.uint8)), np.ones((5, 5), np.uint8)
-    )
-    fresh &= ~thin
+    rules = _opened(fresh, 1, 23) | _opened(fresh, 23, 1)
+    fresh[(rules > 0) & (cv2.dilate(_opened(fresh, 6, 6), np.ones((5, 5), np.uint8)) == 0)] = 0
     _, _, stats, _ = cv2.connectedComponentsWithStats(
         cv2.morphologyEx(fresh, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8))
     )

@@ -1,4 +1,4 @@
-"""Small signatures of a whole straightened pack, for looking it up without keypoints. Each is a unit vector, as int8."""
+"""Small signatures of a whole straightened pack, for looking it up without keypoints."""
 
 import functools
 
@@ -14,10 +14,11 @@ UNIT_LENGTH = 512
 
 
 def layout_of(picture: Picture, corners: Array, kind: Kind) -> Array:
-    """2 x 16 x 32. `corners` start with a long side."""
+    """A unit vector of 2 x 16 x 32, as int8. `corners` start with a long side."""
     cells = _stroke_map(picture, corners) if kind is Kind.CARTON else _spectrum(picture, corners)
     cells -= cells.mean()
-    return np.clip(np.round(cells * UNIT_LENGTH / max(float(np.linalg.norm(cells)), 1e-6)), -127, 127).astype(np.int8)
+    length = max(float(np.linalg.norm(cells)), 1e-6)
+    return np.asarray(np.clip(np.round(cells * UNIT_LENGTH / length), -127, 127), np.int8)
 
 
 def half_turned(layout: Array, kind: Kind) -> Array:

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import cv2
 import faiss
@@ -19,9 +20,9 @@ import numpy as np
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array
-from rightpack.recognition import keypoints
 from rightpack.recognition.features import Features
-from rightpack.recognition.layout import LAYOUT_SIZE, UNIT_LENGTH, half_turned
+from rightpack.recognition.shortlisting import keypoints
+from rightpack.recognition.shortlisting.layout import LAYOUT_SIZE, UNIT_LENGTH, half_turned
 
 CELLS = 4096
 NEIGHBOURS = 16
@@ -150,7 +151,7 @@ class Index:
             for reference_id, text, aspect, layout in rows:
                 key, kind, name_key, numbers = text.split("\t")
                 entries[reference_id] = Entry(key, Kind(kind), name_key, numbers, aspect, layout)
-            return cls(faiss.deserialize_index_binary(file["codes"]), entries)
+            return cls(cast(faiss.IndexBinaryIVF, faiss.deserialize_index_binary(file["codes"])), entries)
         return cls()
 
 

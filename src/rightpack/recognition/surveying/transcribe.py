@@ -9,10 +9,10 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition import reader, terms
-from rightpack.recognition.locate import find_cutouts, stand_alone
-from rightpack.recognition.outline import is_flat_artwork, outline_around, stand_on_background
-from rightpack.recognition.reader import Reading
+from rightpack.recognition.locating.cutouts import find_cutouts, stand_alone
+from rightpack.recognition.locating.outline import is_flat_artwork, outline_around, stand_on_background
+from rightpack.recognition.reading import reader, terms
+from rightpack.recognition.reading.reader import Reading
 
 MAX_LINES = 120
 OTHER_VIEWS = ((512, True), (320, False), (928, False), (736, True))  # long side in pixels, and added contrast
@@ -76,7 +76,7 @@ def _read_around(picture: Picture, boxes: list[Array], radians: float) -> tuple[
 
 
 def _on_same_pack(picture: Picture, anchor: Line, lines: list[Line]) -> list[Array]:
-    """The boxes of the name and of the print that goes with it. Notes on the desk lie askew, or on the desk's colour."""
+    """The boxes of the name and the print that goes with it. Notes on the desk lie askew, or on its colour."""
     radians = geometry.heading(anchor.corners)
     square = [
         line

@@ -7,9 +7,9 @@ import numpy as np
 from rightpack.domain.catalogue import Area, AreaRole, Reference, Survey
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.compare import Pattern, line_frame
 from rightpack.recognition.features import Features
-from rightpack.recognition.motifs import Motif, fixed_lines, motifs_of
+from rightpack.recognition.inspecting.compare import Pattern, line_frame
+from rightpack.recognition.inspecting.motifs import Motif, fixed_lines, motifs_of
 
 
 class Face:

@@ -9,9 +9,11 @@ from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition import compare, limits, reader, terms
-from rightpack.recognition.compare import Beside, Comparison, Pattern
-from rightpack.recognition.reader import Reading
+from rightpack.recognition import limits
+from rightpack.recognition.inspecting import compare
+from rightpack.recognition.inspecting.compare import Beside, Comparison, Pattern
+from rightpack.recognition.reading import reader, terms
+from rightpack.recognition.reading.reader import Reading
 
 _SUBJECTS = {AreaRole.NAME: "name", AreaRole.STRENGTH: "strength", AreaRole.DETAIL: "detail", AreaRole.OTHER: "print"}
 
@@ -80,6 +82,8 @@ class Sighting:
     def is_clear_beside(self) -> bool:
         # A pale pack's outline may stop short at its print, and must not hide a suffix.
         beyond = self.beside.beyond if self.is_key and not self.pattern.exact else 0
+        if self.is_key and self.beside.changed > limits.BESIDE_CHANGE:
+            return False
         return max(self.beside.added, beyond) < limits.BESIDE_INK and not self.is_crowded
 
     @property

@@ -34,7 +34,8 @@ def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> 
     cv2.setRNGSeed(0)
     cv2.grabCut(small, labels, (0, 0, 1, 1), np.zeros((1, 65)), np.zeros((1, 65)), 2, cv2.GC_INIT_WITH_MASK)
     # Opening parts the pack from pen strokes and seams of the table that touch it.
-    body = cv2.morphologyEx(labels % 2, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8)) | sure
+    body = cv2.morphologyEx(labels % 2, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    body[sure] = 1
     parts = cv2.connectedComponents(body)[1]
     rows, columns = np.nonzero(parts == np.bincount(parts[sure]).argmax())
     level = geometry.project(geometry.turn(-radians) @ to_picture, np.column_stack([columns, rows]))
@@ -49,9 +50,8 @@ def own_pixels(picture: Picture, outline: Array) -> Array:
     """A small mask over the outline that is 0 where a rim of background lies inside it."""
     face = geometry.straighten(picture, outline, 64 / max(geometry.sides(outline)))[0]
     background = ~_unlike_border(face, geometry.shrink(picture, WORKING_SIDE_PX)[0])
-    rim = np.ones(face.shape[:2], bool)
-    rows, columns = (round(0.15 * side) for side in rim.shape)
-    rim[rows : rim.shape[0] - rows, columns : rim.shape[1] - columns] = False
+    height, width = face.shape[:2]
+    rim = geometry.filled([geometry.rectangle(0.7 * width, 0.7 * height, 0.15 * width, 0.15 * height)], face.shape) == 0
     return 1 - cv2.dilate((background & rim).astype(np.uint8), np.ones((3, 3), np.uint8))
 
 

@@ -1,0 +1,1 @@
+"""Compares a pack with one reference, line by line."""

@@ -1,0 +1,1 @@
+"""Finds the packs in a picture."""

@@ -1,0 +1,1 @@
+"""Reads print, and knows what its words and numbers mean."""

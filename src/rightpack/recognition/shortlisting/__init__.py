@@ -1,0 +1,1 @@
+"""Finds the few references that a pack resembles."""

@@ -1,0 +1,1 @@
+"""Works out, at enrolment, which print identifies a product."""
