@@ -164,7 +164,7 @@ def _rules_out(sighting: Sighting) -> bool:
 def _candidates(ranked: Sequence[Inspection], sighted: Sighted, shelf: Shelf) -> tuple[Candidate, ...]:
     scored = [(each.face.reference.id, each.score) for each in [*ranked, *sighted.inspections]]
     # Those that were only shortlisted rank below all that were inspected.
-    scored += [(reference_id, 0.3 * standing) for reference_id, standing in sighted.shortlist]
+    scored += [(reference_id, 0.1 * standing) for reference_id, standing in sighted.shortlist]
     candidates: dict[str, Candidate] = {}
     ceiling = 1.0
     for reference_id, score in scored:

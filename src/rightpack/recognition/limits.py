@@ -13,10 +13,12 @@ SLIGHT_MISMATCH = 0.2
 # Blur hides small differences, so beyond this difference in blur (a variance, in square pixels) a line is read.
 SAME_BLUR_PX2 = 3.0
 # A line that reads the same must also look it, since the reader guesses half-hidden characters well: a mismatch
-# at a digit may reach this, or this multiple of the roughness, and no further.
-READ_MISMATCH, READ_STANDING_OUT = 0.7, 4.5
+# that stands out at a digit may reach this, and no further.
+GUESSED_MISMATCH = 0.55
 # The same, where the reader gave other letters of a long word. Digits, units and short words get no such grace.
 MISREAD_MISMATCH = 0.45
+# A mismatch this large, or this multiple of the roughness, is a whole stroke that is there or not there.
+STROKE_MISMATCH, STROKE_STANDING_OUT = 0.7, 4.5
 # Below this correlation a line is not where it should be.
 FOUND_LIKENESS = 0.45
 # A line that correlates this well is the same artwork but for a glyph or two.
@@ -27,13 +29,17 @@ MIN_CONTRAST = 0.3
 BESIDE_INK = 0.3
 # After a name or strength, any change from this size on is read, in case it is a suffix on a busy ground.
 BESIDE_CHANGE = 0.35
-# No more such lines, and no more patches of added ink, are read for one pack. If more are left, it is referred.
+# Print whose strokes are this faint, beside the name's, is not there.
+GONE_GAIN = 0.15
+# No more lines of other print, or patches of added ink, are read for one pack. If more are left, it is referred.
 MAX_EXTRA_READINGS = 10
 
 # Makers step their colour codes by far more than this, and lamps shift a hue by less.
 HUE_DEGREES = 32.0
 # A patch of colour agrees if this share of it does; the rest may be glare, a sticker or a finger.
 AGREEING_SHARE = 0.3
+# A patch of colour up to this share of the face may lie wholly under a price sticker.
+COVERED_PATCH_SHARE = 0.05
 # New colour on more of the face than this is no price sticker.
 ADDED_COLOUR_SHARE = 0.14
 
@@ -69,4 +75,4 @@ WHOLE_FILL, WHOLE_SIDE_SHARE = 0.965, 0.04
 # The shading of a full pocket stays below this contrast with the foil around it.
 HOLE_CONTRAST = 0.3
 # A fold as smooth as this is clearer than any one repeat, and has the last word.
-SMOOTH_FOLD_ROUGHNESS = 0.1
+SMOOTH_FOLD_ROUGHNESS = 0.14

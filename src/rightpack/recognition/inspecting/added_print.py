@@ -30,9 +30,43 @@ def check_added_print(face: Face, picture: Picture, to_picture: Array, pair: Vie
         ):
             area = geometry.as_quad(geometry.project(pair.to_photo, box))
             return Finding("print", Outcome.FAILED, f'the pack has added print: "{reading.text.strip()}"', area)
+        elif finding := _changed_number(face, picture, to_picture, pair, box):
+            return finding
     if len(boxes) > limits.MAX_EXTRA_READINGS:
         return Finding("print", Outcome.NOT_VISIBLE, "the pack has many marks that its reference lacks")
     return None
+
+
+def _changed_number(face: Face, picture: Picture, to_picture: Array, pair: Views, box: Array) -> Finding | None:
+    """New strokes within lettering that the survey took for a drawing, such as a large and ornate strength."""
+    place = geometry.project(pair.to_photo, box)
+    if any(
+        geometry.shared_area(np.array(area.corners), place) > 0.5 * geometry.area(place) for area in face.survey.areas
+    ):
+        return None
+    strokes = cv2.morphologyEx((_edges(pair.known) > 30).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 13), np.uint8))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(strokes)
+    touched = np.bincount(labels[geometry.filled([box], labels.shape) > 0], minlength=2)[1:]
+    if not touched.any():
+        return None
+    left, top, width, height, _ = stats[touched.argmax() + 1].tolist()
+    if height > 0.6 * labels.shape[0] or width > 6 * height:
+        return None
+    line = geometry.project(
+        pair.to_photo, geometry.grown(geometry.rectangle(width, height, left, top), *[0.15 * height] * 2)
+    )
+    seen = reader.read_line(picture, geometry.project(to_picture, line))
+    known = (
+        reader.read_line(face.picture, geometry.project(face.from_photo, line)) if terms.numbers(seen.text) else seen
+    )
+    if seen.certainty < reader.SURE or terms.numbers(seen.text) == terms.numbers(known.text):
+        return None
+    return Finding(
+        "print",
+        Outcome.FAILED,
+        f"print reads {seen.text}, enrolled is {known.text or 'different'}",
+        geometry.as_quad(line),
+    )
 
 
 def _is_new_print(reading: Reading, face: Face) -> bool:

@@ -66,10 +66,11 @@ class BlisterInspection(Inspection):
         return [(subject, group[:MAX_KEY_MOTIFS]) for subject, group in needs]
 
     def _look(self) -> Iterator[Sighting | None]:
-        for _, group in self._needs:
-            yield max(
-                filter(None, (views.best for views in group)), key=lambda each: each.comparison.likeness, default=None
-            )
+        return (_best_view(group) for _, group in self._needs)
+
+    @property
+    def _name(self) -> Sighting | None:
+        return _best_view(dict(self._needs)["name"])
 
     @cached_property
     def colour_findings(self) -> list[Finding]:
@@ -121,3 +122,7 @@ class BlisterInspection(Inspection):
 
     def _shows_many_repeats(self) -> bool:
         return all(any(len(views.repeats) > MIN_TO_FOLD for views in group) for _, group in self._needs)
+
+
+def _best_view(group: list[MotifViews]) -> Sighting | None:
+    return max(filter(None, (views.best for views in group)), key=lambda each: each.comparison.likeness, default=None)

@@ -16,6 +16,7 @@ from rightpack.recognition.inspecting.compare import find_line
 from rightpack.recognition.inspecting.inspection import Inspection
 from rightpack.recognition.inspecting.lines import judge_identifying, judge_other, needs_reading
 from rightpack.recognition.inspecting.sighting import Sighting
+from rightpack.recognition.reading.reader import Reading
 
 
 class CartonInspection(Inspection):
@@ -25,6 +26,11 @@ class CartonInspection(Inspection):
 
     def _look(self) -> Iterator[Sighting]:
         return (self._sight(area) for area in self.face.lines if area.role.identifying)
+
+    @property
+    def _name(self) -> Sighting | None:
+        names = (self._sight(area) for area in self.face.lines if AreaRole.NAME in self.face.roles_at(area))
+        return max(names, key=lambda each: each.comparison.likeness, default=None)
 
     @cached_property
     def alignment(self) -> Array:
@@ -66,7 +72,28 @@ class CartonInspection(Inspection):
         if added := check_added_print(self.face, self.picture, self.alignment, self._views):
             yield added
         others = [self._sight(area) for area in self.face.lines if area.role is AreaRole.OTHER]
+        yield from filter(None, map(self._check_unread, others))
         doubtful = [sighting for sighting in others if needs_reading(sighting)]
         yield from filter(None, map(judge_other, doubtful[: limits.MAX_EXTRA_READINGS]))
         if len(doubtful) > limits.MAX_EXTRA_READINGS:
             yield Finding("print", Outcome.NOT_VISIBLE, "much of the small print looks different")
+
+    def _check_unread(self, sighting: Sighting) -> Finding | None:
+        """Reading shows neither print that is gone, nor a change in a script or lettering that the reader lacks."""
+        name, area, seen = self._name, sighting.area, sighting.comparison
+        if name is None or not sighting.in_picture or not self._is_on_front(area):
+            return None
+        legible = Reading.of(area).certainty > 0.9 and len(area.text) > 2
+        if legible and seen.gain < limits.GONE_GAIN * name.comparison.gain and not sighting.obstacle:
+            return sighting.finding(Outcome.NOT_VISIBLE, f'the print "{area.text}" is missing or covered')
+        large = geometry.sides(area.corners)[1] > 0.5 * geometry.sides(name.area.corners)[1]
+        alike = seen.likeness > limits.CLOSE_LIKENESS and seen.mismatch > limits.STROKE_STANDING_OUT * seen.roughness
+        if large and not legible and alike and sighting.plainly_differs:
+            return sighting.finding(Outcome.NOT_VISIBLE, "some large print looks different from the enrolled one")
+        return None
+
+    def _is_on_front(self, area: Area) -> bool:
+        """An outline that was not seen against a plain background may take in a side of the carton."""
+        margin = 0 if self.face.survey.frame_px else -0.1 * min(geometry.sides(self.face.outline))
+        front = geometry.grown(self.face.outline, margin, margin)
+        return bool(geometry.inside(front, np.mean(area.corners, axis=0)[None])[0])

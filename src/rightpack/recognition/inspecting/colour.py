@@ -41,13 +41,17 @@ def check_face_colours(pair: Views, own: Array) -> Finding:
     ours, theirs = _balanced(known, seen, usable)
     if _is_grey(seen) and np.mean(np.abs(ours[usable]) > VIVID / 2) > 0.005:
         return Finding("colour", Outcome.NOT_VISIBLE, "the picture is grey, so the colours cannot be checked")
+    if _is_grey(known) and np.mean(np.abs(theirs[usable]) > VIVID) > 0.005:
+        return Finding("colour", Outcome.NOT_VISIBLE, "the enrolled photo is grey, so the colours cannot be checked")
     usable &= (geometry.strongest_channel(known) > 45) & (geometry.strongest_channel(seen) > 35)
     burnt = geometry.strongest_channel(~seen) < 10
     for patch in _patches(ours, usable):
         judged = patch & ~burnt
         turn = np.abs(np.angle(theirs[judged] * ours[judged].conj(), deg=True))
         agreeing = (turn < limits.HUE_DEGREES) & (np.abs(theirs[judged]) > 0.25 * np.abs(ours[judged]))
-        if agreeing.sum() < limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum()):
+        if agreeing.sum() < limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum()) and not _is_excused(
+            patch, ours, theirs
+        ):
             return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=judged.sum() < 0.3 * patch.sum())
     added = usable & (np.abs(theirs) > VIVID) & (cv2.dilate(np.abs(ours), np.ones((3, 3), np.uint8)) < DULL)
     if added.mean() > limits.ADDED_COLOUR_SHARE:
@@ -121,8 +125,19 @@ def _patches(chroma: Array, usable: Array) -> list[Array]:
     patches = []
     for sector in np.unique(sectors[vivid]):
         _, labels, stats, _ = cv2.connectedComponentsWithStats((vivid & (sectors == sector)).astype(np.uint8))
-        patches += [labels == label for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 0.012 * chroma.size) + 1]
+        patches += [labels == label for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 0.005 * chroma.size) + 1]
     return patches
+
+
+def _is_excused(patch: Array, ours: Array, theirs: Array) -> bool:
+    """A small patch may be under a sticker, which goes on around it; a tiny one may just be washed out."""
+    if patch.mean() > limits.COVERED_PATCH_SHARE:
+        return False
+    seen = theirs[patch].mean()
+    near, far = (cv2.dilate(patch.astype(np.uint8), np.ones((side, side), np.uint8)) for side in (3, 7))
+    around = far > near
+    stuck_over = np.mean((np.abs(theirs[around] - seen) < DULL) & (np.abs(ours[around] - seen) > 1.5 * DULL)) > 0.5
+    return bool(stuck_over or (patch.mean() < 0.012 and abs(seen) < VIVID))
 
 
 def _differs(ours: Array, theirs: Array, patch: Array, to_photo: Array, hidden: bool) -> Finding:

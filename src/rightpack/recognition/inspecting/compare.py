@@ -95,6 +95,7 @@ class Comparison:
     roughness: float  # the mismatch that half of the line has: noise is everywhere, a changed glyph in one place
     place: float  # of the mismatch, from 0 at the line's start to 1 at its end
     blur_px2: float  # how much more blurred than the reference; negative if sharper
+    gain: float  # how strong its strokes are, as a multiple of the reference's
     contrast: float  # of the palest part, as a share of the usual
 
 
@@ -157,6 +158,7 @@ def _fit(pattern: Pattern, patch: Picture, to_picture: Array) -> tuple[Compariso
         roughness=float(np.sort(profile)[len(profile) // 2]),
         place=int(profile.argmax()) / width,
         blur_px2=float(2 * max(weights[6:8], key=abs)),
+        gain=float(gain.mean()),
         contrast=contrast,
     )
     a, b, c, d, e, f = np.clip(weights[:6], -2, 2)

@@ -71,9 +71,8 @@ class Inspection(ABC):
         return self._name.comparison.likeness if self._name else 0.0
 
     @property
-    def _name(self) -> Sighting | None:
-        names = [each for each in self.sightings if AreaRole.NAME in self.face.roles_at(each.area)]
-        return max(names, key=lambda each: each.comparison.likeness, default=None)
+    @abstractmethod
+    def _name(self) -> Sighting | None: ...
 
     @cached_property
     def resembles(self) -> bool:
@@ -122,6 +121,8 @@ class Inspection(ABC):
     @cached_property
     def score(self) -> float:
         """0 to 1. Likeness tells artworks apart, and the mismatches tell one artwork's strengths apart."""
+        if self._name and self.name_likeness < limits.FOUND_LIKENESS:
+            return 0.1  # not worth looking at its other lines; the shortlist's order stands
         if not self.sightings:
             return 0.0
         flaws = [min(1.0, s.comparison.mismatch) + 0.3 * min(1.0, max(s.beside.added, 0)) for s in self.sightings]

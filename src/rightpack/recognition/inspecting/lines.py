@@ -99,7 +99,7 @@ def _judge_line(sighting: Sighting) -> tuple[Outcome, str]:
     if (
         spelling is Spelling.DIFFERENT
         or other_letters
-        or (spelling is Spelling.SHORTER and seen.mismatch > limits.READ_MISMATCH)
+        or (spelling is Spelling.SHORTER and seen.mismatch > limits.STROKE_MISMATCH)
     ):
         return Outcome.FAILED, _reads(area, reading)
     if seen.likeness < limits.FOUND_LIKENESS and not reading.text.strip():
@@ -122,16 +122,16 @@ def _looks_as_read(sighting: Sighting, spelling: Spelling) -> bool:
         return False
     if spelling is Spelling.SAME:
         return seen.likeness > limits.FOUND_LIKENESS and not _may_be_guessed(sighting)
-    if seen.mismatch < min(limits.MISREAD_MISMATCH, limits.READ_STANDING_OUT * seen.roughness):
+    if seen.mismatch < min(limits.MISREAD_MISMATCH, limits.STROKE_STANDING_OUT * seen.roughness):
         return True
-    rough_name = sighting.area.role is AreaRole.NAME and seen.mismatch > limits.READ_MISMATCH
+    rough_name = sighting.area.role is AreaRole.NAME and seen.mismatch > limits.STROKE_MISMATCH
     return seen.likeness > limits.CLOSE_LIKENESS and not sighting.stands_out and not rough_name
 
 
 def _may_be_guessed(sighting: Sighting) -> bool:
     """Whether a digit, or a letter that was hard to read, looks far from what it was read as."""
     seen, reading = sighting.comparison, sighting.reading
-    if seen.mismatch < max(limits.READ_MISMATCH, limits.READ_STANDING_OUT * seen.roughness):
+    if seen.mismatch < limits.GUESSED_MISMATCH or not sighting.stands_out:
         return False
     reach = 0.5 * compare.HEIGHT / (sighting.pattern.width - 2 * compare.BESIDE)
     near = [at for at, place in enumerate(reading.places) if abs(place - seen.place) < reach]

@@ -82,7 +82,7 @@ class Sighting:
     def is_clear_beside(self) -> bool:
         # A pale pack's outline may stop short at its print, and must not hide a suffix.
         beyond = self.beside.beyond if self.is_key and not self.pattern.exact else 0
-        if self.is_key and self.beside.changed > limits.BESIDE_CHANGE:
+        if self.is_key and self.picture is not None and self.beside.changed > limits.BESIDE_CHANGE:
             return False
         return max(self.beside.added, beyond) < limits.BESIDE_INK and not self.is_crowded
 

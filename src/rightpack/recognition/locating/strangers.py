@@ -14,6 +14,7 @@ from rightpack.recognition.reading import reader
 from rightpack.recognition.surveying.transcribe import Line, main_direction
 
 MAX_LINES = 4
+MAX_GROUPS = 20
 VIEW_PX = 620  # the side of a square with the area at which a whole picture is searched for print
 
 
@@ -30,7 +31,9 @@ def printed_packs(
     boxes = [box for bounds in busy_bounds for box in line_boxes(picture, bounds)]
     boxes = _outside(sorted(boxes, key=_prominence, reverse=True), taken)
     found: list[Stranger] = []
-    while boxes:
+    for _ in range(MAX_GROUPS):
+        if not boxes:
+            break
         members = _neighbours(boxes, shapes)
         lines = largest_lines(picture, members)
         boxes = [box for box in boxes if not any(box is member for member in members)]

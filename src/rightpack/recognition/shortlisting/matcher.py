@@ -49,7 +49,11 @@ class Matcher:
         )
         with self._stopwatch.stage("inspect"):
             tried = until_proven(self._with_namesakes(close))
-            if tried[0].likeness < limits.LAYOUT_LIKENESS or not tried[0].resembles:
+            if (
+                tried[0].name_likeness < limits.FOUND_LIKENESS
+                or tried[0].likeness < limits.LAYOUT_LIKENESS
+                or not tried[0].resembles
+            ):
                 return None
         # Layouts of one maker are all close, so their standing falls off steeply.
         shortlist = [(reference_id, max(0.0, score / top_score) ** 6) for score, reference_id, _ in matches]
@@ -101,7 +105,7 @@ class Matcher:
             (match[1], line, match[0])
             for line in lines
             for word in terms.words(line.text)[:2]
-            if len(word) > 3 and (match := process.extractOne(word, keys, scorer=fuzz.ratio, score_cutoff=82))
+            if len(word) > 3 and (match := process.extractOne(word, keys, scorer=fuzz.ratio, score_cutoff=86))
         ]
         matches.sort(key=lambda match: -match[0])
         pairs = [(line, each) for _, line, key in matches for each in self._shelf.index.named(key)]
