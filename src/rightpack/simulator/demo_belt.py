@@ -15,7 +15,7 @@ from rightpack.station.desk import Desk
 
 _FPS = 15  # the film is shown slower than it was made, so that each verdict can be read
 _SPEED_MM_S = 125
-_GAP_MM = 150
+_GAP_MM = 220
 _PAUSE_S = 8.0  # after a finished order
 
 

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from itertools import count
 from typing import TypeAlias
 
@@ -50,6 +51,7 @@ class Desk:
 
     def __init__(self, station: Station, source: Source | None = None, attendant: Person = NOBODY) -> None:
         self.station = station
+        self.started_at = datetime.now(UTC)
         self._listeners: list[Callable[[DeskEvent], None]] = []
         recogniser = _PresentRecogniser(station, self._tell)
         self.checks = Checks(station.store, recogniser, self._on_step)

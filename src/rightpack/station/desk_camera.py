@@ -31,6 +31,7 @@ class DeskCamera:
         self._watcher: Watcher | None = None
         self._lent: tuple[PushSource, tuple[int, ...]] | None = None  # with the shape of its frames
         self._lease: str | None = None
+        self._saw_a_pack = False
         self._passed: deque[int] = deque(maxlen=_MOST_IN_VIEW)
         self._changing = threading.RLock()  # held while a watcher ends, so its threads must never wait for it
         self._switching = threading.Lock()
@@ -79,6 +80,7 @@ class DeskCamera:
                 self._lease, self._lent = lease, (PushSource(), picture.shape)
                 self._watch(self._lent[0])
             self._lent[0].push(picture)
+            self._saw_a_pack = self._sees_a_pack()
 
     def view(self) -> LiveView:
         watcher = self._watcher
@@ -111,8 +113,15 @@ class DeskCamera:
         self._tell(event)
 
     def _note_pack_in_view(self) -> None:
-        if any(outline.sequence for outline in self.view().outlines):
+        """A new watcher would take it for a new pack."""
+        if self._sees_a_pack():
             self._tally.note_gap("the camera was changed or turned off with a pack in view, which may count twice")
+        self._saw_a_pack = False
+
+    def _sees_a_pack(self) -> bool:
+        """Or did so when it last had a picture."""
+        view = self.view()
+        return self._saw_a_pack if view.picture is None else bool(view.outlines)
 
     def _require_none_of_its_own(self) -> None:
         if self.is_own:

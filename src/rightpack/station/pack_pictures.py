@@ -13,7 +13,7 @@ from rightpack.station.comparison import Comparison, EnrolledPhoto
 from rightpack.station.evidence import deciding_finding
 from rightpack.store.catalogue import StoredCatalogue
 
-THUMBNAIL_PX = (360, 240)
+THUMBNAIL_PX = (540, 360)
 _FACE_PX = (720, 480)
 _CLOSE_UP_PX = (720, 220)
 _CUTTING_MARGIN = 0.15  # of the pack's shorter extent: enrolment finds a pack by the background around it
@@ -64,7 +64,7 @@ def reference_thumbnail(catalogue: StoredCatalogue, reference_id: int) -> Pictur
     enrolled = EnrolledPhoto.load(catalogue, catalogue.reference(reference_id))
     if enrolled is None:
         raise NotFoundError(f"reference {reference_id} has no photo")
-    return enrolled.window(THUMBNAIL_PX).view(enrolled.photo)
+    return Window.onto(enrolled.survey.outline, THUMBNAIL_PX, (0, 0)).view(enrolled.photo)
 
 
 def _photo_of(catalogue: StoredCatalogue, view: PackView) -> Picture:

@@ -1,5 +1,6 @@
 """The station's HTTP API and page, as one ASGI application."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -59,6 +60,7 @@ def create_app(services: Services) -> ASGIApp:
     async def api_viewer() -> FileResponse:
         return FileResponse(_STATIC / "docs.html")
 
+    mimetypes.add_type("text/javascript", ".js")  # some Windows machines say text/plain, which browsers do not run
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     return Guard(app, services.settings)

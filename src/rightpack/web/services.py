@@ -39,14 +39,19 @@ class Services:
         desk.listen(self.broadcast.publish)
         desk.listen(self.metrics.count)
         self._slow_jobs = anyio.CapacityLimiter(_SLOW_JOBS_AT_ONCE)
+        self._slow_jobs_taken = 0
         self._lookalikes: tuple[int, list[Confusable]] | None = None
         self._comparing = threading.Lock()
 
     async def in_turn(self, job: Callable[[], T]) -> T:
         """Recognition has threads of its own, so that however many photos wait, other requests are answered."""
-        if self._slow_jobs.statistics().tasks_waiting >= MOST_WAITING:
+        if self._slow_jobs_taken >= _SLOW_JOBS_AT_ONCE + MOST_WAITING:
             raise HTTPException(429, f"{MOST_WAITING} photos are waiting already: try again", {"Retry-After": "1"})
-        return await anyio.to_thread.run_sync(job, limiter=self._slow_jobs)
+        self._slow_jobs_taken += 1
+        try:
+            return await anyio.to_thread.run_sync(job, limiter=self._slow_jobs)
+        finally:
+            self._slow_jobs_taken -= 1
 
     def products(self) -> Products:
         return Ledger(self.store).products()

@@ -8,8 +8,10 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from rightpack.imaging.clean import media_type
+from rightpack.orders.model import Source
 from rightpack.orders.steps import describe
 from rightpack.station.history import DayCounts, day_counts
+from rightpack.station.ledger import Ledger
 from rightpack.station.records import Search, entry_fields, find_entries
 from rightpack.station.reports import dispense_bundle, html_report
 from rightpack.web.access import PHARMACISTS
@@ -25,6 +27,11 @@ class Step(BaseModel):
     by: str
     summary: str
     reason: str
+
+
+class History(BaseModel):
+    is_prescription: bool
+    steps: list[Step]
 
 
 class Record(BaseModel):
@@ -46,13 +53,15 @@ def get_day(services: Parts, day: date | None = None) -> DayCounts:
     return day_counts(services.store, day)
 
 
-@router.get("/check/steps")
-def list_steps(services: Parts, order_id: OrderId) -> list[Step]:
+@router.get("/check/history")
+def get_history(services: Parts, order_id: OrderId) -> History:
     """Who did what in a check, and why."""
-    return [
+    order, tray, _ = Ledger(services.store).read(order_id)
+    steps = [
         Step(number=step.number, at=step.at, by=step.by, summary=describe(step.action), reason=step.reason)
-        for step in services.checks.steps(order_id)
+        for step in tray.steps
     ]
+    return History(is_prescription=order.source in (Source.PRESCRIPTION, Source.HL7), steps=steps)
 
 
 @router.get("/check/report", response_class=HTMLResponse)

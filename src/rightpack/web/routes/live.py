@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from datetime import datetime
 from typing import Annotated, Literal
 
 import cv2
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
@@ -33,6 +34,7 @@ class StationState(BaseModel):
     order_id: str | None
     attendant: str | None = Field(description="Whom the camera's packs are recorded against.")
     camera: Literal["own", "browser", "off"]
+    started_at: datetime = Field(description="A station starts with no order called up.")
 
 
 class OrderChoice(Sent):
@@ -79,6 +81,7 @@ def get_station(services: Parts) -> StationState:
     desk = services.desk
     return StationState(
         order_id=desk.order_id,
+        started_at=desk.started_at,
         attendant=None if desk.attendant is NOBODY else desk.attendant.name,
         camera="own" if desk.camera.is_own else "browser" if desk.camera.is_on else "off",
     )
@@ -168,6 +171,8 @@ def _still_allowed(request: Request, services: Services) -> bool:
         return caller(request, services) is not None
     except StoreError:  # the notices that say so must still get through
         return True
+    except HTTPException:
+        return False
 
 
 def _view(services: Services) -> View:

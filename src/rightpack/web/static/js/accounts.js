@@ -8,19 +8,39 @@ import { roleChoices, session } from "./session.js";
 import { button, complain, empty, field, load, select, selectField, table, tag, toast } from "./widgets.js";
 
 function passwordField(label, required = true, hint = "At least 10 characters.") {
-  return field(label, { name: "password", type: "password", minlength: 10, maxlength: 200, required, autocomplete: "new-password" }, hint);
+  return field(
+    label,
+    { name: "password", type: "password", minlength: 10, maxlength: 200, required, autocomplete: "new-password" },
+    hint,
+  );
 }
 
 export async function changePassword() {
-  const fields = [field("Present password", { name: "old_password", type: "password", required: true, autocomplete: "current-password" }), passwordField("New password")];
-  if (await ask({ title: "Change your password", fields, action: "Change it", run: (json) => call("PUT", "session/password", { json }) })) {
+  const fields = [
+    field("Present password", {
+      name: "old_password",
+      type: "password",
+      required: true,
+      autocomplete: "current-password",
+    }),
+    passwordField("New password"),
+  ];
+  if (
+    await ask({
+      title: "Change your password",
+      fields,
+      action: "Change it",
+      run: (json) => call("PUT", "session/password", { json }),
+    })
+  ) {
     toast("Your password is changed");
   }
 }
 
 export function accountsScreen() {
   const content = h(".stack");
-  const show = () => load(content, async () => drawAccounts(...(await Promise.all([get("accounts"), get("tokens")])), show));
+  const show = () =>
+    load(content, async () => drawAccounts(...(await Promise.all([get("accounts"), get("tokens")])), show));
   show();
   return h(".page", content);
 }
@@ -29,48 +49,126 @@ function addAccount(isFirst) {
   const name = field("Name, as it should stand on the record", { name: "name", required: true, maxlength: 80 });
   const fields = isFirst
     ? [name, passwordField("Password")]
-    : [name, selectField("Role", "role", roleChoices), passwordField("Password", false, "At least 10 characters. Leave it empty for a program that uses only tokens.")];
-  const run = (values) => call("POST", "accounts", { json: { role: "admin", ...values, password: values.password || null } });
+    : [
+        name,
+        selectField("Role", "role", roleChoices),
+        passwordField("Password", false, "At least 10 characters. Leave it empty for a program that uses only tokens."),
+      ];
+  const run = (values) =>
+    call("POST", "accounts", { json: { role: "admin", ...values, password: values.password || null } });
   return ask({ title: isFirst ? "Add the first admin" : "Add an account", fields, action: "Add", run });
 }
 
 function drawAccounts(accounts, tokens, show) {
   if (!session.accounts && !accounts.length) {
     const text = `The station serves only this machine, and records every step under ${session.person.name}. Once there is an admin, everybody logs in.`;
-    return [h("header", h("h1", "Accounts")), empty("person", "There are no accounts", text, button(".primary", "Add the first admin", () => addAccount(true).then(show)))];
+    return [
+      h("header", h("h1", "Accounts")),
+      empty(
+        "person",
+        "There are no accounts",
+        text,
+        button(".primary", "Add the first admin", () => addAccount(true).then(show)),
+      ),
+    ];
   }
-  const roles = "Operators scan and take packs out. Pharmacists also overrule, change the catalogue and see the history. Admins also manage accounts.";
+  const roles =
+    "Operators scan and take packs out. Pharmacists also overrule, change the catalogue and see the history. Admins also manage accounts.";
   return [
-    h("header", h("h1", "Accounts"), button(".primary", [icon("plus"), "Add an account"], () => addAccount(false).then(show))),
+    h(
+      "header",
+      h("h1", "Accounts"),
+      button(".primary", [icon("plus"), "Add an account"], () => addAccount(false).then(show)),
+    ),
     h("p.muted", roles),
-    table(["Name", "Role", ""], accounts.map((account) => accountCells(account, show))),
-    h("header", h("h2", "API tokens"), h(".actions", h("a.button.quiet", { href: "/docs", target: "_blank" }, "API reference"), button("", "Issue a token", () => issueToken(accounts).then(show)))),
-    tokens.length ? table(["For", "Acts as", "Issued", ""], tokens.map((token) => tokenCells(token, show))) : h("p.muted", "None. A belt controller or a pharmacy system needs one."),
+    table(
+      ["Name", "Role", ""],
+      accounts.map((account) => accountCells(account, show)),
+    ),
+    h(
+      "header",
+      h("h2", "API tokens"),
+      h(
+        ".actions",
+        h("a.button.quiet", { href: "/docs", target: "_blank" }, "API reference"),
+        button("", "Issue a token", () => issueToken(accounts).then(show)),
+      ),
+    ),
+    tokens.length
+      ? table(
+          ["For", "Acts as", "Issued", ""],
+          tokens.map((token) => tokenCells(token, show)),
+        )
+      : h("p.muted", "None. A belt controller or a pharmacy system needs one."),
   ];
 }
 
 function accountCells({ name, role, active, has_password }, show) {
   const change = (json) => call("PATCH", "accounts", { query: { name }, json });
   const reset = () =>
-    ask({ title: `New password for ${name}`, fields: passwordField("Password"), action: "Set it", run: (json) => call("PUT", "accounts/password", { query: { name }, json }) });
+    ask({
+      title: `New password for ${name}`,
+      fields: passwordField("Password"),
+      action: "Set it",
+      run: (json) => call("PUT", "accounts/password", { query: { name }, json }),
+    });
   const disable = () =>
-    ask({ title: `Disable ${name}?`, text: "That ends the account's sessions and revokes its tokens.", action: "Disable", danger: true, run: () => change({ active: false }) });
+    ask({
+      title: `Disable ${name}?`,
+      text: "That ends the account's sessions and revokes its tokens.",
+      action: "Disable",
+      danger: true,
+      run: () => change({ active: false }),
+    });
   const onchange = (event) => change({ role: event.target.value }).catch(complain).then(show);
   return [
     [h("b", name), " ", !active ? tag("idle", "Disabled") : !has_password && tag("idle", "Tokens only")],
     select({ "aria-label": `Role of ${name}`, "data-key": name, onchange }, roleChoices, role),
-    h(".actions.end", button(".quiet", "Set password", () => reset().then(show)), button(".quiet", active ? "Disable" : "Enable", () => (active ? disable() : change({ active: true })).then(show))),
+    h(
+      ".actions.end",
+      button(".quiet", "Set password", () => reset().then(show)),
+      button(".quiet", active ? "Disable" : "Enable", () => (active ? disable() : change({ active: true })).then(show)),
+    ),
   ];
 }
 
 function tokenCells({ id, label, account, created_at }, show) {
-  const revoke = () => ask({ title: `Revoke “${label}”?`, text: "It stops working at once.", action: "Revoke", danger: true, run: () => call("DELETE", `tokens/${id}`) });
-  return [h("b", label), account, moment(created_at), h(".actions.end", button(".quiet", "Revoke", () => revoke().then(show)))];
+  const revoke = () =>
+    ask({
+      title: `Revoke “${label}”?`,
+      text: "It stops working at once.",
+      action: "Revoke",
+      danger: true,
+      run: () => call("DELETE", `tokens/${id}`),
+    });
+  return [
+    h("b", label),
+    account,
+    moment(created_at),
+    h(
+      ".actions.end",
+      button(".quiet", "Revoke", () => revoke().then(show)),
+    ),
+  ];
 }
 
 async function issueToken(accounts) {
   const names = accounts.filter((each) => each.active).map(({ name, role }) => [name, `${name} (${role})`]);
-  const fields = [field("What it is for", { name: "label", required: true, maxlength: 80 }), selectField("It acts as", "account", names)];
-  const issued = await ask({ title: "Issue a token", fields, action: "Issue", run: (json) => call("POST", "tokens", { json }) });
-  if (issued) openDialog("", "Copy the token now", h("p.muted", "It is not kept, and cannot be shown again."), h("code.secret", issued.secret));
+  const fields = [
+    field("What it is for", { name: "label", required: true, maxlength: 80 }),
+    selectField("It acts as", "account", names),
+  ];
+  const issued = await ask({
+    title: "Issue a token",
+    fields,
+    action: "Issue",
+    run: (json) => call("POST", "tokens", { json }),
+  });
+  if (issued)
+    openDialog(
+      "",
+      "Copy the token now",
+      h("p.muted", "It is not kept, and cannot be shown again."),
+      h("code.secret", issued.secret),
+    );
 }

@@ -38,7 +38,8 @@ export async function call(method, path, { query, json, file, key, approver, tim
     throw new Refusal(0, "the station does not answer");
   }
   if (response.ok) return answer;
-  if (response.status === 401 && !approver && !path.startsWith("session")) news.dispatchEvent(new Event("unauthorised"));
+  if (response.status === 401 && !approver && !path.startsWith("session"))
+    news.dispatchEvent(new Event("unauthorised"));
   throw new Refusal(response.status, answer?.error ?? `the station answered with status ${response.status}`);
 }
 
@@ -52,7 +53,8 @@ export async function step(path, options) {
       return await call("POST", path, { ...options, key });
     } catch (error) {
       if (error.status !== 0) throw error;
-      if (tries === RETRIES) throw new Refusal(0, "the station does not answer: see if this was recorded before you repeat it");
+      if (tries === RETRIES)
+        throw new Refusal(0, "the station does not answer: see if this was recorded before you repeat it");
       await pause(500);
     }
   }

@@ -19,13 +19,16 @@ export const isLending = () => Boolean(stream?.active);
 export const wasLending = () => sessionStorage.getItem("camera") !== null;
 
 export async function lendCamera(deviceId = sessionStorage.getItem("camera")) {
-  if (!navigator.mediaDevices) throw new Error("browsers share their camera only over https, or on the station's own machine");
+  if (!navigator.mediaDevices)
+    throw new Error("browsers share their camera only over https, or on the station's own machine");
   stopSending();
   const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "environment" };
-  const mine = await navigator.mediaDevices.getUserMedia({ video: { ...which, width: 1920, height: 1080, resizeMode: "none" } }).catch((error) => {
-    sessionStorage.removeItem("camera");
-    throw new Error(CAUSES[error.name] ?? `the camera did not start: ${error.message}`);
-  });
+  const mine = await navigator.mediaDevices
+    .getUserMedia({ video: { ...which, width: 1920, height: 1080, resizeMode: "none" } })
+    .catch((error) => {
+      sessionStorage.removeItem("camera");
+      throw new Error(CAUSES[error.name] ?? `the camera did not start: ${error.message}`);
+    });
   stream = mine;
   try {
     const video = Object.assign(h("video", { playsinline: true }), { muted: true, srcObject: mine });
@@ -63,15 +66,27 @@ const deviceOf = (media) => media.getVideoTracks()[0].getSettings().deviceId ?? 
 /** One frame at a time, so that they arrive in order and none waits in a queue. */
 async function send(mine, video, lease) {
   const canvas = h("canvas");
+  let wasAway = false; // a station that was restarted has forgotten the lease
   while (stream === mine && mine.active) {
     const paced = pause(FRAME_MS);
-    Object.assign(canvas, { width: video.videoWidth, height: video.videoHeight }).getContext("2d").drawImage(video, 0, 0);
+    Object.assign(canvas, { width: video.videoWidth, height: video.videoHeight })
+      .getContext("2d")
+      .drawImage(video, 0, 0);
     const file = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.9));
     try {
       await call("POST", "station/frames", { query: { lease }, file, timeoutMs: 5000 });
+      wasAway = false;
     } catch (error) {
       if (stream !== mine) return;
-      if (error.status >= 400 && error.status < 500) {
+      if (error.status === 0) {
+        wasAway = true;
+      } else if (error.status === 409 && wasAway) {
+        wasAway = false;
+        lease = await call("POST", "station/camera").then(
+          (answer) => answer.lease,
+          () => lease,
+        );
+      } else if (error.status >= 400 && error.status < 500) {
         stopSending();
         sessionStorage.removeItem("camera");
         toast(error.message, "review");

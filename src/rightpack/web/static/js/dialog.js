@@ -42,11 +42,19 @@ export const submit = (label, spec = ".primary") => h(`button${spec}`, { type: "
 export function ask({ title, text, fields = [], action, danger = false, run }) {
   return new Promise((resolve) => {
     let result;
-    const buttons = [h("button", { onclick: () => dialog.close() }, "Cancel"), submit(action, danger ? ".danger" : ".primary")];
-    const dialog = openDialog("", title, text && h("p.muted", text), form(fields, buttons, async (values) => {
-      result = await run(values);
-      dialog.close();
-    }));
+    const buttons = [
+      h("button", { onclick: () => dialog.close() }, "Cancel"),
+      submit(action, danger ? ".danger" : ".primary"),
+    ];
+    const dialog = openDialog(
+      "",
+      title,
+      text && h("p.muted", text),
+      form(fields, buttons, async (values) => {
+        result = await run(values);
+        dialog.close();
+      }),
+    );
     dialog.addEventListener("close", () => resolve(result));
     dialog.querySelector("input")?.focus();
   });

@@ -11,8 +11,14 @@ import { backLink, button, empty, load, note, segments, table, tag } from "./wid
 
 const PAGE = 25;
 const RECORDS_SHOWN = 200;
-const STATES = { open: ["review", "Open"], finished: ["pass", "Finished"], stopped: ["stop", "Stopped"] };
-const VIEWS = [["", "All checks"], ["finished", "Finished"], ["open", "Open"], ["stopped", "Stopped"], ["record", "The day's record"]];
+const STATES = { open: ["idle", "Open"], finished: ["pass", "Finished"], stopped: ["stop", "Stopped"] };
+const VIEWS = [
+  ["", "All checks"],
+  ["finished", "Finished"],
+  ["open", "Open"],
+  ["stopped", "Stopped"],
+  ["record", "The day's record"],
+];
 const checkLink = (id) => `#history?${new URLSearchParams({ id })}`;
 
 export function historyScreen() {
@@ -26,24 +32,50 @@ export function historyScreen() {
       return drawDay(counts);
     });
   const day = h("input", { type: "date", "aria-label": "Day", onchange: () => Promise.all([showDay(), showList()]) });
-  const number = h("input", { placeholder: "Order number", "aria-label": "Order number", autocomplete: "off", "data-typing": true });
+  const number = h("input", {
+    placeholder: "Order number",
+    "aria-label": "Order number",
+    autocomplete: "off",
+    "data-typing": true,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     if (number.value.trim()) location.hash = checkLink(number.value.trim());
   };
   showDay();
   showList();
-  const toolbar = h(".toolbar", h("form.entry", { onsubmit }, icon("search"), number), segments("Show", VIEWS, view, (chosen) => showList((view = chosen))));
+  const toolbar = h(
+    ".toolbar",
+    h("form.entry", { onsubmit }, icon("search"), number),
+    segments("Show", VIEWS, view, (chosen) => showList((view = chosen))),
+  );
   return h(".page", h("header", h("h1", "History"), day), summary, toolbar, list);
 }
 
 function drawDay({ packs, confirmed, review, unknown, referral_rate, causes, orders_finished }) {
-  const figure = (name, value, about) => h(".card.figure", h("small", name), h("b", value.toLocaleString()), about && h("small", about));
+  const figure = (name, value, about) =>
+    h(".card.figure", h("small", name), h("b", value.toLocaleString()), about && h("small", about));
   const rate = packs ? referral_rate.toLocaleString([], { style: "percent", maximumFractionDigits: 1 }) : "–";
-  const bar = ([cause, number]) => h(".cause", h("span.clip", sentence(cause)), h("progress", { value: number, max: causes[0][1], "aria-label": cause }), h("b", number));
+  const bar = ([cause, number]) =>
+    h(
+      ".cause",
+      h("span.clip", sentence(cause)),
+      h("progress", { value: number, max: causes[0][1], "aria-label": cause }),
+      h("b", number),
+    );
   return [
-    h(".figures", figure("Packs", packs), figure("Confirmed", confirmed), figure("Referred", rate, packs > 0 && `${review} review, ${unknown} unknown`), figure("Orders finished", orders_finished)),
-    h(".card.causes-card", h("small", "Main causes of referral"), causes.length ? causes.slice(0, 5).map(bar) : h("p.muted", "No pack was referred on this day.")),
+    h(
+      ".figures",
+      figure("Packs", packs),
+      figure("Confirmed", confirmed),
+      figure("Referred", rate, packs > 0 && `${review} review, ${unknown} unknown`),
+      figure("Orders finished", orders_finished),
+    ),
+    h(
+      ".card.causes-card",
+      h("small", "Main causes of referral"),
+      causes.length ? causes.slice(0, 5).map(bar) : h("p.muted", "No pack was referred on this day."),
+    ),
   ];
 }
 
@@ -53,19 +85,33 @@ async function drawChecks(state) {
     h(
       "a.row",
       { href: checkLink(order.order_id) },
-      h(".text", h("b", order.order_id), h("small", `${sentence(order.source)} · ${counted(order.lines, "line")} · ${counted(order.packs, "pack")}`)),
+      h(
+        ".text",
+        h("b", order.order_id),
+        h("small", `${sentence(order.source)} · ${counted(order.lines, "line")} · ${counted(order.packs, "pack")}`),
+      ),
       h("small", moment(order.changed_at)),
       tag(...STATES[order.state]),
       icon("next"),
     );
   const orders = await page(0);
-  if (!orders.length) return empty("list", state ? `No check is ${state}` : "No checks yet", "Each order appears here with its photos and its report.");
+  if (!orders.length)
+    return empty(
+      "list",
+      state ? `No check is ${state}` : "No checks yet",
+      "Each order appears here with its photos and its report.",
+    );
   const rows = h(".rows", orders.map(row));
-  const more = button(".more", "Show more", async () => {
-    const next = await page(rows.children.length);
-    rows.append(...next.map(row));
-    more.hidden = next.length < PAGE;
-  }, { hidden: orders.length < PAGE });
+  const more = button(
+    ".more",
+    "Show more",
+    async () => {
+      const next = await page(rows.children.length);
+      rows.append(...next.map(row));
+      more.hidden = next.length < PAGE;
+    },
+    { hidden: orders.length < PAGE },
+  );
   return [rows, more];
 }
 
@@ -75,33 +121,53 @@ async function drawRecord(day) {
   const cells = (each) => [
     clock(each.at),
     each.actor,
-    [h("b", sentence(each.action.replaceAll("_", " "))), " ", each.summary, each.reason && h("small", ` (${each.reason})`)],
+    [
+      h("b", sentence(each.action.replaceAll("_", " "))),
+      " ",
+      each.summary,
+      each.reason && h("small", ` (${each.reason})`),
+    ],
     each.order_id && h("a", { href: checkLink(each.order_id) }, each.order_id),
-    each.action === "scan" && each.photos.map((photo) => h("a", { href: url(`photos/${photo}`), target: "_blank" }, "Photo")),
+    each.action === "scan" &&
+      each.photos.map((photo) => h("a", { href: url(`photos/${photo}`), target: "_blank" }, "Photo")),
   ];
-  const cut = records.length === RECORDS_SHOWN && h("p.muted", `These are the latest ${RECORDS_SHOWN}. The command rightpack audit searches and exports them all.`);
+  const cut =
+    records.length === RECORDS_SHOWN &&
+    h("p.muted", `These are the latest ${RECORDS_SHOWN}. The command rightpack audit searches and exports them all.`);
   return [table(["Time", "Who", "What", "Order", ""], records.map(cells)), cut];
 }
 
 export function pastCheckScreen(id) {
   const content = h(".stack");
   const query = { order_id: id };
-  const show = () => load(content, async () => drawPastCheck(...(await Promise.all([get("check", query), get("check/steps", query)])), show));
+  const show = () =>
+    load(content, async () =>
+      drawPastCheck(...(await Promise.all([get("check", query), get("check/history", query)])), show),
+    );
   show();
   return h(".page", backLink("#history", "History"), content);
 }
 
-function drawPastCheck(check, steps, show) {
+function drawPastCheck(check, { steps, is_prescription }, show) {
   const query = { order_id: check.order_id };
   const reopen = () =>
-    ask({ title: `Reopen order ${check.order_id}?`, fields: reasonField(), action: "Reopen", run: (json) => takeStep("check/undo", check.order_id, json) }).then(show);
+    ask({
+      title: `Reopen order ${check.order_id}?`,
+      fields: reasonField(),
+      action: "Reopen",
+      run: (json) => takeStep("check/undo", check.order_id, json),
+    }).then(show);
   const saveDispense = async () => {
     const bundle = new Blob([JSON.stringify(await get("check/dispense", query))], { type: "application/fhir+json" });
     h("a", { href: URL.createObjectURL(bundle), download: `dispense-${check.order_id}.json` }).click();
   };
   const actions = [
-    check.state === "finished" && [button("", "Reopen…", reopen), button("", "FHIR dispense", saveDispense)],
-    check.state === "open" && button("", "Check it here", () => callUp(check.order_id).then(() => (location.hash = "#check"))),
+    check.state === "finished" && [
+      button("", "Reopen…", reopen),
+      is_prescription && button("", "FHIR dispense", saveDispense),
+    ],
+    check.state === "open" &&
+      button("", "Check it here", () => callUp(check.order_id).then(() => (location.hash = "#check"))),
     h("a.button.primary", { href: url("check/report", query), target: "_blank" }, "Report to print"),
   ];
   const packs = check.packs.map((pack) => packRow(pack, check, false, show));
@@ -111,8 +177,20 @@ function drawPastCheck(check, steps, show) {
     h(
       ".split.even",
       h("section", h("h3.label", "Ordered"), h(".card.padded", check.lines.map(lineRow))),
-      h("section", h("h3.label", "Packs"), packs.length ? h(".rows", packs) : h("p.muted", "No pack has been checked yet.")),
+      h(
+        "section",
+        h("h3.label", "Packs"),
+        packs.length ? h(".rows", packs) : h("p.muted", "No pack has been checked yet."),
+      ),
     ),
-    steps.length > 0 && h("section", h("h3.label", "Steps"), table(["When", "Who", "What", "Why"], steps.map((each) => [moment(each.at), each.by, sentence(each.summary), each.reason]))),
+    steps.length > 0 &&
+      h(
+        "section",
+        h("h3.label", "Steps"),
+        table(
+          ["When", "Who", "What", "Why"],
+          steps.map((each) => [moment(each.at), each.by, sentence(each.summary), each.reason]),
+        ),
+      ),
   ];
 }

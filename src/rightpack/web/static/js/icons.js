@@ -36,5 +36,10 @@ export function icon(name) {
 
 export function sign(tone) {
   const [shape, mark] = SIGNS[tone];
-  return svg("svg.sign", { viewBox: "0 0 48 48", "aria-hidden": "true" }, svg("path", { d: shape }), svg("path", { d: mark }));
+  return svg(
+    "svg.sign",
+    { viewBox: "0 0 48 48", "aria-hidden": "true" },
+    svg("path", { d: shape }),
+    svg("path", { d: mark }),
+  );
 }

@@ -21,8 +21,14 @@ const SCREENS = {
   accounts: { title: "Accounts", role: "admin", open: accountsScreen },
 };
 const OUTAGES = {
-  store: ["The database is out of reach.", "Nothing is confirmed or recorded until it is back. This page carries on by itself."],
-  station: ["The station does not answer.", "Is it running, and is this device on its network? This page carries on by itself."],
+  store: [
+    "The database is out of reach.",
+    "Nothing is confirmed or recorded until it is back. This page carries on by itself.",
+  ],
+  station: [
+    "The station does not answer.",
+    "Is it running, and is this device on its network? This page carries on by itself.",
+  ],
 };
 
 const byId = (id) => document.getElementById(id);
@@ -38,12 +44,16 @@ function route() {
   const id = new URLSearchParams(query).get("id");
   document.title = `${session.person ? title : "Log in"} · rightpack`;
   const tabs = Object.entries(SCREENS).filter(([, screen]) => may(screen.role));
-  fill(byId("tabs"), tabs.map(([each, screen]) => {
-    return h("a", { href: `#${each}`, "aria-current": each === name && "page", "data-key": each }, screen.title);
-  }));
+  fill(
+    byId("tabs"),
+    tabs.map(([each, screen]) => {
+      return h("a", { href: `#${each}`, "aria-current": each === name && "page", "data-key": each }, screen.title);
+    }),
+  );
   drawTools();
   if (!session.person) return fill(byId("screen"), loginScreen()).querySelector("input").focus();
-  if (!may(role)) return fill(byId("screen"), empty("person", `${title} needs the role ${role}`, "Log in as someone who has it."));
+  if (!may(role))
+    return fill(byId("screen"), empty("person", `${title} needs the role ${role}`, "Log in as someone who has it."));
   fill(byId("screen"), id && inside ? inside(id) : open(leaving.signal));
 }
 
@@ -53,11 +63,18 @@ function drawTools() {
     play("pass");
     drawTools();
   };
-  const attributes = { "aria-label": "Sound", "aria-pressed": String(!isMuted()), "data-key": "sound", onclick: toggle };
+  const attributes = {
+    "aria-label": "Sound",
+    "aria-pressed": String(!isMuted()),
+    "data-key": "sound",
+    onclick: toggle,
+  };
   fill(
     byId("tools"),
     session.person && h("button.quiet.square", attributes, icon(isMuted() ? "muted" : "sound")),
-    session.person && session.accounts && h("button.quiet", { onclick: showPerson }, icon("person"), h("span.clip", session.person.name)),
+    session.person &&
+      session.accounts &&
+      h("button.quiet", { onclick: showPerson }, icon("person"), h("span.clip", session.person.name)),
   );
 }
 
@@ -66,7 +83,11 @@ function showPerson() {
     await call("DELETE", "session");
     enter({ person: null, accounts: true });
   };
-  const actions = h(".actions.end", button("", "Change password", changePassword), button(".primary", "Log out", logOut));
+  const actions = h(
+    ".actions.end",
+    button("", "Change password", changePassword),
+    button(".primary", "Log out", logOut),
+  );
   openDialog("", session.person.name, h("p.muted", `Logged in as ${session.person.role}.`), actions);
 }
 
@@ -76,7 +97,12 @@ function loginScreen() {
     field("Password", { name: "password", type: "password", required: true, autocomplete: "current-password" }),
   ];
   const logIn = async (json) => enter(await call("POST", "session", { json }));
-  return h(".login.card", h("h1", "Log in"), h("p.muted", "Each step is recorded under your name."), form(fields, submit("Log in", ".primary.wide"), logIn));
+  return h(
+    ".login.card",
+    h("h1", "Log in"),
+    h("p.muted", "Each step is recorded under your name."),
+    form(fields, submit("Log in", ".primary.wide"), logIn),
+  );
 }
 
 function enter(found) {
@@ -84,7 +110,10 @@ function enter(found) {
   route();
   if (!session.person) return stopSending();
   listen();
-  attendIfNobodyDoes().then(refresh).then(() => wasLending() && station.state?.camera !== "own" && lendCamera()).catch(complain);
+  attendIfNobodyDoes()
+    .then(refresh)
+    .then(() => wasLending() && station.state?.camera !== "own" && lendCamera())
+    .catch(complain);
 }
 
 function start() {

@@ -1,6 +1,7 @@
 // What this page knows of its station, kept fresh by its events and, for other stations' changes, by asking.
 
 import { call, get, news } from "./api.js";
+import { ask } from "./dialog.js";
 import { pause } from "./dom.js";
 import { session } from "./session.js";
 import { signal } from "./signals.js";
@@ -11,7 +12,13 @@ const ASK_EVERY_MS = 1500;
 const SILENT_AFTER_MS = 7000;
 
 /** Tells of "change" and "pack". `outage` is null, "store" or "station". */
-export const station = Object.assign(new EventTarget(), { state: null, check: null, recent: [], openOrders: [], outage: null });
+export const station = Object.assign(new EventTarget(), {
+  state: null,
+  check: null,
+  recent: [],
+  openOrders: [],
+  outage: null,
+});
 
 let events = null;
 let heardAt = 0;
@@ -32,16 +39,24 @@ export function refresh() {
 }
 
 async function fetchState() {
-  const ask = (path, query) => call("GET", path, { query, timeoutMs: 8000 });
-  const state = await ask("station");
+  const fetchOne = (path, query) => call("GET", path, { query, timeoutMs: 8000 });
+  const state = await fetchOne("station");
   const [check, recent, openOrders] = await Promise.all(
     state.order_id
-      ? [ask("check", { order_id: state.order_id }), [], []]
-      : [null, ask("packs"), ask("orders", { state: "open", limit: 20 })],
+      ? [fetchOne("check", { order_id: state.order_id }), [], []]
+      : [null, fetchOne("packs"), fetchOne("orders", { state: "open", limit: 20 })],
   );
   const sameOrder = check && station.check?.order_id === check.order_id;
   if (sameOrder && check.status === "complete" && station.check.status !== "complete") setTimeout(play, 350, "done");
+  if (station.check && state.started_at !== station.state.started_at && !sameOrder)
+    offerToResume(station.check.order_id);
   Object.assign(station, { state, check, recent, openOrders }).dispatchEvent(new Event("change"));
+}
+
+function offerToResume(orderId) {
+  play("fault");
+  const text = `Order ${orderId} is safe, but was put aside. Packs that passed meanwhile were not counted: compare the tote with the list.`;
+  ask({ title: "The station was restarted", text, action: "Go on with the order", run: () => callUp(orderId) });
 }
 
 export async function callUp(orderId) {

@@ -16,13 +16,20 @@ export function pictureWithOutlines() {
     show(source, [width, height], outlines) {
       if (image.src !== source) image.src = source;
       overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
-      fill(overlay, outlines.map(({ points, tone }) => svg(`polygon.${tone}`, { points: points.join(" ") })));
+      fill(
+        overlay,
+        outlines.map(({ points, tone }) => svg(`polygon.${tone}`, { points: points.join(" ") })),
+      );
       element.hidden = false;
     },
     showLive(view) {
       if (!view?.picture) return void (element.hidden = true);
       const tone = (each) => (each.may_pass ? "pass" : (TONES[each.verdict] ?? "idle"));
-      this.show(view.picture, view.size_px, view.outlines.map((each) => ({ points: each.points, tone: tone(each) })));
+      this.show(
+        view.picture,
+        view.size_px,
+        view.outlines.map((each) => ({ points: each.points, tone: tone(each) })),
+      );
     },
   };
 }

@@ -47,14 +47,24 @@ export function fileButton(spec, label, attributes, onFiles) {
 }
 
 export function field(label, attributes, hint) {
-  return h("label.field", h("span", label), h("input", { autocomplete: "off", ...attributes }), hint && h("small", hint));
+  return h(
+    "label.field",
+    h("span", label),
+    h("input", { autocomplete: "off", ...attributes }),
+    hint && h("small", hint),
+  );
 }
 
 export function select(attributes, choices, chosen) {
-  return h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  return h(
+    "select",
+    attributes,
+    choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
 }
 
-export const selectField = (label, name, choices, chosen) => h("label.field", h("span", label), select({ name }, choices, chosen));
+export const selectField = (label, name, choices, chosen) =>
+  h("label.field", h("span", label), select({ name }, choices, chosen));
 
 export function searchBox(label, onSearch, value = "") {
   let waiting;
@@ -69,13 +79,16 @@ export function searchBox(label, onSearch, value = "") {
 export function segments(label, choices, chosen, onChoice) {
   const group = h(".segments", { role: "group", "aria-label": label });
   const draw = (value) =>
-    fill(group, choices.map(([each, text]) => {
-      const onclick = () => {
-        draw(each);
-        onChoice(each);
-      };
-      return h("button", { "aria-pressed": String(each === value), "data-key": text, onclick }, text);
-    }));
+    fill(
+      group,
+      choices.map(([each, text]) => {
+        const onclick = () => {
+          draw(each);
+          onChoice(each);
+        };
+        return h("button", { "aria-pressed": String(each === value), "data-key": text, onclick }, text);
+      }),
+    );
   return draw(chosen);
 }
 
@@ -84,7 +97,13 @@ export const note = (tone, ...text) => h(`.note.${tone}`, icon("alert"), h("div"
 export const backLink = (href, text) => h("a.back", { href }, icon("back"), text);
 
 export function empty(iconName, title, text, ...actions) {
-  return h(".empty", icon(iconName), h("h3", title), text && h("p", text), actions.length > 0 && h(".actions", actions));
+  return h(
+    ".empty",
+    icon(iconName),
+    h("h3", title),
+    text && h("p", text),
+    actions.length > 0 && h(".actions", actions),
+  );
 }
 
 export function thumbnail(source, fallbackIcon = "box") {
@@ -94,8 +113,29 @@ export function thumbnail(source, fallbackIcon = "box") {
 }
 
 export function table(headers, rows) {
-  const head = h("thead", h("tr", headers.map((header) => h("th", header))));
-  return h(".table", h("table", head, h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell)))))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headers.map((header) => h("th", header)),
+    ),
+  );
+  return h(
+    ".table",
+    h(
+      "table",
+      head,
+      h(
+        "tbody",
+        rows.map((cells) =>
+          h(
+            "tr",
+            cells.map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 const latestLoad = new WeakMap();

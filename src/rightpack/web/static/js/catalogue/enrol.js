@@ -12,12 +12,16 @@ import { button, empty, field, fileButton, note, selectField, tag } from "../wid
 import { markAreas } from "./mark.js";
 import { referenceThumbnail } from "./parts.js";
 
-const KINDS = [["", "Find it from the photo"], ["carton", "Carton"], ["blister", "Blister sheet"]];
+const KINDS = [
+  ["", "Find it from the photo"],
+  ["carton", "Carton"],
+  ["blister", "Blister sheet"],
+];
 const ROLES = { name: "Name", strength: "Strength", detail: "Detail" };
 
 /** Resolves when its dialog is closed. */
 export function enrol({ photo = null, product = null } = {}) {
-  const body = h(".scroll");
+  const body = h(".scroll.stack");
   const dialog = openDialog(".wide", product ? "Add a view" : "Enrol a pack", body);
   let watching = new AbortController();
 
@@ -26,16 +30,31 @@ export function enrol({ photo = null, product = null } = {}) {
     const source = photoSource(given, watching.signal);
     const fields = [
       field("Product id", { name: "product_id", required: true, maxlength: 200, value: values.product_id }),
-      field("Name, as printed, with its strength", { name: "name", required: true, maxlength: 500, value: values.name }),
-      h(".pair", selectField("Kind", "kind", KINDS, values.kind), field("Units per pack", { name: "units_per_pack", type: "number", min: 1, value: values.units_per_pack })),
-      h(".pair", field("GTIN (optional)", { name: "gtin", inputmode: "numeric", value: values.gtin }), field("Other codes", { name: "codes", placeholder: "A | B", value: values.codes })),
+      field("Name, as printed, with its strength", {
+        name: "name",
+        required: true,
+        maxlength: 500,
+        value: values.name,
+      }),
+      h(
+        ".pair",
+        selectField("Kind", "kind", KINDS, values.kind),
+        field("Units per pack", { name: "units_per_pack", type: "number", min: 1, value: values.units_per_pack }),
+      ),
+      h(
+        ".pair",
+        field("GTIN (optional)", { name: "gtin", inputmode: "numeric", value: values.gtin }),
+        field("Other codes", { name: "codes", placeholder: "A | B", value: values.codes }),
+      ),
     ];
     const known = button(".quiet", "Known product…", async () => {
       const choice = await chooseProduct("Which product is it?");
-      for (const [name, value] of Object.entries(choice ? valuesOf(choice.product, choice.level) : {})) details.elements[name].value = value ?? "";
+      for (const [name, value] of Object.entries(choice ? valuesOf(choice.product, choice.level) : {}))
+        details.elements[name].value = value ?? "";
     });
     const details = form(fields, [!values.product_id && known, submit("Enrol")], async (query) => {
-      if (!source.photo() && !query.gtin && !query.codes) throw new Error("take or choose a photo first, or give a code to know the product by");
+      if (!source.photo() && !query.gtin && !query.codes)
+        throw new Error("take or choose a photo first, or give a code to know the product by");
       const surveyed = await call("POST", "references", { query, file: source.photo() ?? new Blob() });
       watching.abort();
       await conclude(surveyed, query);
@@ -49,23 +68,44 @@ export function enrol({ photo = null, product = null } = {}) {
       await call("POST", `references/${reference.id}/retire`, { json: { reason: "retaken" } });
       begin(values);
     };
-    const mark = () => markAreas(reference.id).then(async () => conclude(await get(`references/${reference.id}`), values));
-    const read = survey?.areas.filter((area) => ROLES[area.role]) ?? [];
+    const mark = () =>
+      markAreas(reference.id).then(async () => conclude(await get(`references/${reference.id}`), values));
+    const read = [
+      ...new Map(survey?.areas.filter((area) => ROLES[area.role]).map((area) => [area.text, area])).values(),
+    ];
     const tips = [...advice, ...(reference.problem ? [] : further)];
     const outcome = h(
       ".stack",
-      reference.problem ? note("review", h("b", "Enrolled, but it confirms nothing yet: "), reference.problem) : h("div", tag("pass", "Enrolled")),
+      reference.problem
+        ? note("review", h("b", "Enrolled, but it confirms nothing yet: "), reference.problem)
+        : h("div", tag("pass", "Enrolled")),
       h("h3", reference.product_name),
-      read.length > 0 && h("div", h("h3.label", "Each pack must show"), h("dl", read.map((area) => [h("dt", ROLES[area.role]), h("dd", area.text)]))),
-      tips.length > 0 && h("div", h("h3.label", "What would help"), h("ul.advice", tips.map((each) => h("li", each)))),
-      h(
-        ".actions.end",
-        survey && [button("", "Retake", retake), button("", "Mark areas", mark)],
-        !reference.problem && button("", "Another view", () => begin(values)),
-        button(".primary", "Done", () => dialog.close()),
-      ),
+      read.length > 0 &&
+        h(
+          "div",
+          h("h3.label", "Each pack must show"),
+          h(
+            "dl",
+            read.map((area) => [h("dt", ROLES[area.role]), h("dd", area.text)]),
+          ),
+        ),
+      tips.length > 0 &&
+        h(
+          "div",
+          h("h3.label", "What would help"),
+          h(
+            "ul.advice",
+            tips.map((each) => h("li", each)),
+          ),
+        ),
     );
-    fill(body, h(".split", h(".tile.alone", referenceThumbnail(reference)), outcome));
+    const actions = h(
+      ".actions.end",
+      survey && [button("", "Retake", retake), button("", "Mark areas", mark)],
+      !reference.problem && button("", "Another view", () => begin({ ...values, kind: reference.kind })),
+      button(".primary", "Done", () => dialog.close()),
+    );
+    fill(body, h(".split", h(".tile.alone", referenceThumbnail(reference)), outcome), actions);
     dialog.querySelector("h2").focus();
   }
 
@@ -84,7 +124,8 @@ function photoSource(given, signal) {
 
   function keep(file) {
     photo = file;
-    const onerror = () => fill(cover, empty("photo", file.name, "This browser cannot show the file, but the station may read it."));
+    const onerror = () =>
+      fill(cover, empty("photo", file.name, "This browser cannot show the file, but the station may read it."));
     const onload = (event) => URL.revokeObjectURL(event.target.src);
     fill(cover, file && h("img", { src: URL.createObjectURL(file), alt: "The photo to enrol", onerror, onload }));
     draw();
@@ -96,12 +137,24 @@ function photoSource(given, signal) {
     else fill(cover, !live && empty("camera", "No picture", "Choose a photo, or drop one here."));
     redraw(actions, [Boolean(photo), live, canLend], () => [
       photo && live && button("", [icon("camera"), "Take another"], () => keep(null)),
-      !photo && live && button(".primary", [icon("camera"), "Take photo"], async () => keep(await get("station/picture"))),
+      !photo &&
+        live &&
+        button(".primary", [icon("camera"), "Take photo"], async () => keep(await get("station/picture"))),
       !live && canLend && button("", [icon("camera"), "Use this device's camera"], () => lendCamera()),
       fileButton("", [icon("photo"), "Choose a photo"], { accept: "image/*,.heic" }, ([file]) => keep(file)),
     ]);
     const counts = live && !photo && orderId;
-    redraw(warning, counts, () => counts && note("review", `Packs under the camera count toward order ${orderId}. `, button("", "Put it aside", () => callUp(null))));
+    redraw(
+      warning,
+      counts,
+      () =>
+        counts &&
+        note(
+          "review",
+          `Packs under the camera count toward order ${orderId}. `,
+          button("", "Put it aside", () => callUp(null)),
+        ),
+    );
   }
 
   followView(signal, (view) => {

@@ -10,7 +10,12 @@ import { importList } from "./import.js";
 import { productLink, productThumbnail, referenceThumbnail } from "./parts.js";
 
 const PAGE = 48;
-const VIEWS = [["all", "All"], ["attention", "Needs attention"], ["lookalikes", "Look-alikes"], ["retired", "Retired"]];
+const VIEWS = [
+  ["all", "All"],
+  ["attention", "Needs attention"],
+  ["lookalikes", "Look-alikes"],
+  ["retired", "Retired"],
+];
 const NOTHING = {
   attention: ["tick", "Nothing needs attention", "Every reference in use can confirm its packs."],
   lookalikes: ["tick", "No look-alikes", "No two enrolled products share their artwork."],
@@ -25,36 +30,52 @@ export function catalogueScreen() {
     if (change?.view) results.replaceChildren();
     return load(results, kept.view === "lookalikes" ? drawLookalikes : drawProducts);
   };
-  const actions =
-    may("pharmacist") && [
-      button("", [icon("upload"), "Import a list"], () => importList().then(show)),
-      button(".primary", [icon("plus"), "Enrol a pack"], () => enrol().then(show)),
-    ];
+  const actions = may("pharmacist") && [
+    button("", [icon("upload"), "Import a list"], () => importList().then(show)),
+    button(".primary", [icon("plus"), "Enrol a pack"], () => enrol().then(show)),
+  ];
   show();
   return h(
     ".page",
     h("header", h("h1", "Catalogue"), h(".actions", actions)),
-    h(".toolbar", searchBox("Name, id or code", (search) => show({ search }), kept.search), segments("Show", VIEWS, kept.view, (view) => show({ view }))),
+    h(
+      ".toolbar",
+      searchBox("Name, id or code", (search) => show({ search }), kept.search),
+      segments("Show", VIEWS, kept.view, (view) => show({ view })),
+    ),
     results,
   );
 }
 
-const nothingFits = () => empty("search", `Nothing fits “${kept.search}”`, "Try a part of the name, the id or a barcode number.");
+const nothingFits = () =>
+  empty("search", `Nothing fits “${kept.search}”`, "Try a part of the name, the id or a barcode number.");
 
 async function drawProducts() {
-  const query = { search: kept.search, attention: kept.view === "attention", retired: kept.view === "retired", limit: PAGE };
+  const query = {
+    search: kept.search,
+    attention: kept.view === "attention",
+    retired: kept.view === "retired",
+    limit: PAGE,
+  };
   const { total, products } = await get("products", query);
   if (!total) {
     if (kept.search) return nothingFits();
-    const advice = may("pharmacist") ? "One photo of a pack is enough. Enrol one, or import a list with its photos." : "A pharmacist can enrol products here.";
+    const advice = may("pharmacist")
+      ? "One photo of a pack is enough. Enrol one, or import a list with its photos."
+      : "A pharmacist can enrol products here.";
     return empty(...(NOTHING[kept.view] ?? ["box", "The catalogue is empty", advice]));
   }
   const grid = h(".grid", products.map(productCard));
-  const more = button(".more", "Show more", async () => {
-    const page = await get("products", { ...query, offset: grid.children.length });
-    grid.append(...page.products.map(productCard));
-    more.hidden = grid.children.length >= page.total;
-  }, { hidden: total <= PAGE });
+  const more = button(
+    ".more",
+    "Show more",
+    async () => {
+      const page = await get("products", { ...query, offset: grid.children.length });
+      grid.append(...page.products.map(productCard));
+      more.hidden = grid.children.length >= page.total;
+    },
+    { hidden: total <= PAGE },
+  );
   return [h("p.muted", counted(total, "product")), grid, more];
 }
 
@@ -72,15 +93,31 @@ function productCard(product) {
 
 async function drawLookalikes() {
   const words = kept.search.toLowerCase().split(/\s+/);
-  const fits = (reference) => words.every((word) => `${reference.product_id} ${reference.product_name}`.toLowerCase().includes(word));
+  const fits = (reference) =>
+    words.every((word) => `${reference.product_id} ${reference.product_name}`.toLowerCase().includes(word));
   const groups = (await get("lookalikes")).filter((group) => group.references.some(fits));
   if (!groups.length) return kept.search ? nothingFits() : empty(...NOTHING.lookalikes);
-  const member = (each) => h("a.card.tile", { href: productLink(each.product_id) }, referenceThumbnail(each), h(".text", h("b", each.product_name), h("small", each.product_id)));
+  const member = (each) =>
+    h(
+      "a.card.tile",
+      { href: productLink(each.product_id) },
+      referenceThumbnail(each),
+      h(".text", h("b", each.product_name), h("small", each.product_id)),
+    );
   const sheet = h("a.button", { href: url("lookalikes/sheet"), target: "_blank" }, "Sheet to print");
   return [
-    h(".toolbar", h("p.muted", `${counted(groups.length, "group")} of packs that are easily confused. Keep them apart on the shelves.`), sheet),
+    h(
+      ".toolbar",
+      h(
+        "p.muted",
+        `${counted(groups.length, "group")} of packs that are easily confused. Keep them apart on the shelves.`,
+      ),
+      sheet,
+    ),
     groups.map((group) => {
-      const how = group.inseparable ? tag("stop", "Cannot be told apart: always referred") : tag("idle", `They differ in ${group.differ_in.join(", ")}`);
+      const how = group.inseparable
+        ? tag("stop", "Cannot be told apart: always referred")
+        : tag("idle", `They differ in ${group.differ_in.join(", ")}`);
       return h("section.group", how, h(".grid", group.references.map(member)));
     }),
   ];

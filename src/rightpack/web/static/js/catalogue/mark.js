@@ -6,7 +6,13 @@ import { fill, h, svg } from "../dom.js";
 import { icon } from "../icons.js";
 import { button, note, segments, select, toast } from "../widgets.js";
 
-const ROLES = [["name", "Name"], ["strength", "Strength"], ["detail", "Form, count or maker"], ["other", "Other print"], ["variable", "Lot, expiry or price"]];
+const ROLES = [
+  ["name", "Name"],
+  ["strength", "Strength"],
+  ["detail", "Form, count or maker"],
+  ["other", "Other print"],
+  ["variable", "Lot, expiry or price"],
+];
 const SMALLEST_BOX_PX = 6;
 
 /** Resolves when its dialog is closed. */
@@ -21,34 +27,56 @@ export async function markAreas(referenceId) {
   let areas = [];
   let role = "strength";
   const boxes = svg("g");
-  const sheet = svg("svg.sheet", svg("g", { transform: `rotate(${(-radians * 180) / Math.PI})` }, svg("image", { href: source, width, height }), boxes));
+  const sheet = svg(
+    "svg.sheet",
+    svg(
+      "g",
+      { transform: `rotate(${(-radians * 180) / Math.PI})` },
+      svg("image", { href: source, width, height }),
+      boxes,
+    ),
+  );
   const [lines, problem] = [h(".rows.lines"), h("div", { role: "status" })];
 
   function take({ reference, survey, marks }) {
-    areas = survey.areas.map((area) => ({ ...area, marked: marks.some((mark) => mark.role === area.role && isNear(mark, area)) }));
+    areas = survey.areas.map((area) => ({
+      ...area,
+      marked: marks.some((mark) => mark.role === area.role && isNear(mark, area)),
+    }));
     fill(problem, reference.problem && note("review", h("b", "Confirms nothing: "), reference.problem));
     draw();
   }
 
   function drawBoxes() {
-    fill(boxes, areas.map((area) => svg(`polygon.${area.role}`, { points: area.corners.join(" ") })));
+    fill(
+      boxes,
+      areas.map((area) => svg(`polygon.${area.role}`, { points: area.corners.join(" ") })),
+    );
   }
 
   function draw() {
     drawBoxes();
-    fill(lines, areas.map((area, place) => {
-      const onchange = (event) => {
-        Object.assign(area, { role: event.target.value, marked: true });
-        draw();
-      };
-      const remove = () => draw(areas.splice(place, 1));
-      return h(
-        `.area.${area.role}`,
-        h("span.clip", area.text ?? "New area"),
-        area.text === undefined && h("button.quiet.square", { "aria-label": "Remove this area", onclick: remove }, icon("close")),
-        select({ "aria-label": `Role of ${area.text ?? "the new area"}`, "data-key": `area ${place}`, onchange }, ROLES, area.role),
-      );
-    }));
+    fill(
+      lines,
+      areas.map((area, place) => {
+        const onchange = (event) => {
+          Object.assign(area, { role: event.target.value, marked: true });
+          draw();
+        };
+        const remove = () => draw(areas.splice(place, 1));
+        return h(
+          `.area.${area.role}`,
+          h("span.clip", area.text ?? "New area"),
+          area.text === undefined &&
+            h("button.quiet.square", { "aria-label": "Remove this area", onclick: remove }, icon("close")),
+          select(
+            { "aria-label": `Role of ${area.text ?? "the new area"}`, "data-key": `area ${place}`, onchange },
+            ROLES,
+            area.role,
+          ),
+        );
+      }),
+    );
   }
 
   sheet.addEventListener("pointerdown", (down) => {
@@ -57,13 +85,25 @@ export async function markAreas(referenceId) {
     let isLarge = false;
     areas.unshift(area);
     sheet.setPointerCapture(down.pointerId);
-    sheet.addEventListener("pointermove", (event) => {
-      const end = place(event);
-      const [x0, y0, x1, y1] = bounds([[start.x, start.y], [end.x, end.y]]);
-      area.corners = [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map((point) => turned(point, radians));
-      isLarge = Math.min(x1 - x0, y1 - y0) >= SMALLEST_BOX_PX;
-      drawBoxes();
-    }, { signal: dragging.signal });
+    sheet.addEventListener(
+      "pointermove",
+      (event) => {
+        const end = place(event);
+        const [x0, y0, x1, y1] = bounds([
+          [start.x, start.y],
+          [end.x, end.y],
+        ]);
+        area.corners = [
+          [x0, y0],
+          [x1, y0],
+          [x1, y1],
+          [x0, y1],
+        ].map((point) => turned(point, radians));
+        isLarge = Math.min(x1 - x0, y1 - y0) >= SMALLEST_BOX_PX;
+        drawBoxes();
+      },
+      { signal: dragging.signal },
+    );
     const drop = () => {
       dragging.abort();
       if (!isLarge) areas.shift();
@@ -73,24 +113,59 @@ export async function markAreas(referenceId) {
   });
 
   function zoom(onto) {
-    const corners = onto === "pack" ? first.survey.outline : [[0, 0], [width, 0], [width, height], [0, height]];
+    const corners =
+      onto === "pack"
+        ? first.survey.outline
+        : [
+            [0, 0],
+            [width, 0],
+            [width, height],
+            [0, height],
+          ];
     const [x0, y0, x1, y1] = bounds(corners.map((point) => turned(point, -radians)));
     const margin = onto === "pack" ? 0.06 * (x1 - x0) : 0;
     sheet.setAttribute("viewBox", `${x0 - margin} ${y0 - margin} ${x1 - x0 + 2 * margin} ${y1 - y0 + 2 * margin}`);
   }
 
   async function save(marked) {
-    const surveyed = await call("PUT", `references/${referenceId}/marks`, { json: marked.map(({ corners, role }) => ({ corners, role })) });
+    const surveyed = await call("PUT", `references/${referenceId}/marks`, {
+      json: marked.map(({ corners, role }) => ({ corners, role })),
+    });
     take(surveyed);
     toast("Saved. The list shows what was read.");
   }
 
   zoom("pack");
   take(first);
-  const tools = h(".toolbar", segments("Drag a box around the", ROLES.slice(0, 3), role, (chosen) => (role = chosen)), segments("Zoom", [["pack", "Pack"], ["photo", "Photo"]], "pack", zoom));
-  const help = h("small", "Drag a box around one line of print. A marked name or strength replaces the ones that were found.");
-  const actions = h(".actions.end", button(".quiet", "Remove all marks", () => save([])), button("", "Done", () => dialog.close()), button(".primary", "Save marks", () => save(areas.filter((area) => area.marked))));
-  const dialog = openDialog(".wide", first.reference.product_name, h(".scroll", h(".split", h(".stack", tools, sheet, help), h(".stack", problem, lines))), actions);
+  const tools = h(
+    ".toolbar",
+    segments("Drag a box around the", ROLES.slice(0, 3), role, (chosen) => (role = chosen)),
+    segments(
+      "Zoom",
+      [
+        ["pack", "Pack"],
+        ["photo", "Photo"],
+      ],
+      "pack",
+      zoom,
+    ),
+  );
+  const help = h(
+    "small",
+    "Drag a box around one line of print. A marked name or strength replaces the ones that were found.",
+  );
+  const actions = h(
+    ".actions.end",
+    button(".quiet", "Remove all marks", () => save([])),
+    button("", "Done", () => dialog.close()),
+    button(".primary", "Save marks", () => save(areas.filter((area) => area.marked))),
+  );
+  const dialog = openDialog(
+    ".wide",
+    first.reference.product_name,
+    h(".scroll", h(".split", h(".stack", tools, sheet, help), h(".stack", problem, lines))),
+    actions,
+  );
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve()));
 }
 

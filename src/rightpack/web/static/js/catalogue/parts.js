@@ -4,7 +4,10 @@ import { thumbnail } from "../widgets.js";
 export const productLink = (id) => `#catalogue?${new URLSearchParams({ id })}`;
 
 export function referenceThumbnail(reference) {
-  return thumbnail(reference?.photo_sha256 && url(`references/${reference.id}/thumbnail`, { revision: reference.revision }), "code");
+  return thumbnail(
+    reference?.photo_sha256 && url(`references/${reference.id}/thumbnail`, { revision: reference.revision }),
+    "code",
+  );
 }
 
 export function productThumbnail({ references }) {

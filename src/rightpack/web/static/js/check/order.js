@@ -19,9 +19,14 @@ export function orderPanel(onFinished) {
     const { state, check, recent, openOrders, outage } = station;
     if (!state) return;
     element.inert = Boolean(outage);
-    redraw(head, [check?.order_id, check && progress(check), state.attendant], () => [check && drawHead(check), drawAttendant(state)]);
+    redraw(head, [check?.order_id, check && progress(check), state.attendant], () => [
+      check && drawHead(check),
+      drawAttendant(state),
+    ]);
     redraw(body, [check, recent, openOrders], () => (check ? drawCheck(check) : drawWaiting(openOrders, recent)));
-    redraw(foot, [check?.order_id, check?.status, check?.state, check?.last_step], () => (check ? drawFoot(check, onFinished) : importButton()));
+    redraw(foot, [check?.order_id, check?.status, check?.state, check?.last_step], () =>
+      check ? drawFoot(check, onFinished) : importButton(),
+    );
   }
   const element = h(".panel", head, body, foot);
   return { element, draw };
@@ -38,17 +43,30 @@ function drawHead(check) {
 
 function drawAttendant({ attendant }) {
   if (attendant === session.person?.name) return null;
-  return h(".attendant", h("small", `The camera records under ${attendant ?? "nobody's name"}.`), button(".quiet", "Take over", attend));
+  return h(
+    ".attendant",
+    h("small", `The camera records under ${attendant ?? "nobody's name"}.`),
+    button(".quiet", "Take over", attend),
+  );
 }
 
 function drawCheck(check) {
   const open = check.packs.filter((pack) => pack.problems.length);
-  const settled = check.packs.filter((pack) => !pack.problems.length).slice(-SETTLED_SHOWN).reverse();
+  const settled = check.packs
+    .filter((pack) => !pack.problems.length)
+    .slice(-SETTLED_SHOWN)
+    .reverse();
   return [
     check.stopped && note("stop", `This order is stopped: ${check.stopped}.`),
-    section("Needs you", open.map((pack, place) => packRow(pack, check, place === 0))),
+    section(
+      "Needs you",
+      open.map((pack, place) => packRow(pack, check, place === 0)),
+    ),
     section("Ordered", check.lines.map(lineRow)),
-    section("Latest packs", settled.map((pack) => packRow(pack, check))),
+    section(
+      "Latest packs",
+      settled.map((pack) => packRow(pack, check)),
+    ),
   ];
 }
 
@@ -60,13 +78,25 @@ function drawWaiting(orders, recent) {
     return button(".row", content, () => callUp(order.order_id), { "data-key": `order ${order.order_id}` });
   };
   return [
-    section("Referred", recent.filter(isReferred).map((pack, place) => packRow(pack, null, place === 0))),
-    section("Open orders", orders.map(orderRow)) || empty("list", "No order is waiting", "Import a pick list, a FHIR request or an HL7 message."),
-    section("Identified", recent.filter((pack) => !isReferred(pack)).slice(-SETTLED_SHOWN).reverse().map((pack) => packRow(pack, null))),
+    section(
+      "Referred",
+      recent.filter(isReferred).map((pack, place) => packRow(pack, null, place === 0)),
+    ),
+    section("Open orders", orders.map(orderRow)) ||
+      empty("list", "No order is waiting", "Import a pick list, a FHIR request or an HL7 message."),
+    section(
+      "Identified",
+      recent
+        .filter((pack) => !isReferred(pack))
+        .slice(-SETTLED_SHOWN)
+        .reverse()
+        .map((pack) => packRow(pack, null)),
+    ),
   ];
 }
 
-const section = (title, rows) => rows.length > 0 && h("section", { "aria-label": title }, h("h3.label", title), h(".rows", rows));
+const section = (title, rows) =>
+  rows.length > 0 && h("section", { "aria-label": title }, h("h3.label", title), h(".rows", rows));
 
 export function lineRow(line) {
   const filled = line.confirmed === line.ordered;
@@ -81,13 +111,23 @@ export function lineRow(line) {
 
 export function packRow(pack, check, isFirst = false, onChange = () => {}) {
   const { tone, word } = packSignal(pack, check);
-  const source = pack.photo_sha256 && url(`packs/${pack.number}/thumbnail`, { order_id: check?.order_id, photo: pack.photo_sha256.slice(0, 8) });
-  const attributes = { "data-key": `pack ${pack.number}`, "aria-keyshortcuts": isFirst && "F2", onclick: () => openPack(pack, check, onChange) };
+  const source =
+    pack.photo_sha256 &&
+    url(`packs/${pack.number}/thumbnail`, { order_id: check?.order_id, photo: pack.photo_sha256.slice(0, 8) });
+  const attributes = {
+    "data-key": `pack ${pack.number}`,
+    "aria-keyshortcuts": isFirst && "F2",
+    onclick: () => openPack(pack, check, onChange),
+  };
   return h(
     `button.row.pack.${tone}`,
     attributes,
     thumbnail(source, { scanner: "code", hand: "person", gap: "alert" }[pack.origin]),
-    h(".text", h("span", tag(tone, word), h("small", ` Pack ${pack.number}`)), h("span.what", pack.name ?? sentence(packMessage(pack, check)))),
+    h(
+      ".text",
+      h("span", tag(tone, word), h("small", `Pack ${pack.number}`)),
+      h("span.what", pack.name ?? sentence(packMessage(pack, check))),
+    ),
     isFirst ? h("kbd", "F2") : icon("next"),
   );
 }
@@ -106,17 +146,33 @@ function drawFoot(check, onFinished) {
     const choice = await chooseProduct("Add a pack by hand");
     if (!choice) return;
     const run = ({ reason }) => takeStep("scans/hand", id, { ...choice.json, reason });
-    await ask({ title: choice.text, text: "It is recorded as checked by you, and not by the camera.", fields: reasonField(), action: "Add it", run });
+    await ask({
+      title: choice.text,
+      text: "It is recorded as checked by you, and not by the camera.",
+      fields: reasonField(),
+      action: "Add it",
+      run,
+    });
   };
   const finish = async () => {
     await takeStep("check/finish", id);
-    onFinished({ tone: "idle", word: "Finished", name: `Order ${id}`, detail: "It is complete and on record. Call up the next one." });
+    onFinished({
+      tone: "idle",
+      shape: "pass",
+      word: "Finished",
+      name: `Order ${id}`,
+      detail: "It is complete and on record. Call up the next one.",
+    });
   };
   const ready = check.status === "complete" && check.state === "open";
   return [
     button("", [icon("undo"), "Undo"], undo, { disabled: check.last_step === null, "data-key": "undo" }),
     button("", [icon("plus"), "By hand"], byHand, { disabled: check.state !== "open", "data-key": "hand" }),
-    button(".finish.large", ["Finish order", h("kbd", "F4")], finish, { disabled: !ready, "aria-keyshortcuts": "F4", "data-key": "finish" }),
+    button(".finish.large", ["Finish order", h("kbd", "F4")], finish, {
+      disabled: !ready,
+      "aria-keyshortcuts": "F4",
+      "data-key": "finish",
+    }),
   ];
 }
 
@@ -127,8 +183,16 @@ export async function importOrders(files) {
   for (const file of files) results.push(...(await call("POST", "orders", { query: { name: file.name }, file })));
   const refused = results.filter((each) => ["refused", "stopped"].includes(each.outcome));
   if (refused.length) {
-    const causes = h("ul.causes", refused.map((each) => h("li", h("b", each.order_id), ` is ${each.outcome}: ${each.cause}`)));
-    ask({ title: `${results.length - refused.length} of ${counted(results.length, "order")} accepted`, fields: causes, action: "OK", run: () => {} });
+    const causes = h(
+      "ul.causes",
+      refused.map((each) => h("li", h("b", each.order_id), ` is ${each.outcome}: ${each.cause}`)),
+    );
+    ask({
+      title: `${results.length - refused.length} of ${counted(results.length, "order")} accepted`,
+      fields: causes,
+      action: "OK",
+      run: () => {},
+    });
   } else if (results.length === 1 && !station.state.order_id) {
     await callUp(results[0].order_id);
   } else {

@@ -19,30 +19,55 @@ export function openPack(pack, check, onChange) {
   const query = { order_id: check?.order_id };
   const [evidence, choices] = [h(".evidence"), h(".choices")];
   const title = [sign(tone), h("span", word), h("small", `Pack ${pack.number}`)];
-  const message = h("p.message", pack.name && h("b", `${pack.name}: `), pack.name ? packMessage(pack, check) : sentence(packMessage(pack, check)));
-  const dialog = openDialog(`.wide.review-dialog.${tone}`, title, message, h(".scroll", evidence, drawFacts(pack)), choices);
+  const message = h(
+    "p.message",
+    pack.name && h("b", `${pack.name}: `),
+    pack.name ? packMessage(pack, check) : sentence(packMessage(pack, check)),
+  );
+  const dialog = openDialog(
+    `.wide.review-dialog.${tone}`,
+    title,
+    message,
+    h(".scroll", evidence, drawFacts(pack)),
+    choices,
+  );
   const done = (answer) => {
     if (answer === undefined) return;
     dialog.close();
     onChange();
   };
-  const likeliest = pack.candidates[0] ? get("product", { product_id: pack.candidates[0].product_id }).catch(() => null) : null;
+  const likeliest = pack.candidates[0]
+    ? get("product", { product_id: pack.candidates[0].product_id }).catch(() => null)
+    : null;
   load(evidence, async () => drawEvidence(await get(`packs/${pack.number}/evidence`, query), await likeliest));
   Promise.resolve(likeliest).then((product) => {
     const main = check ? decisions(pack, check, product, done) : dismissal(pack, done);
-    const lesser = [check && details(pack, check, done), mayEnrol(pack) && button(".quiet", "Add as a reference…", () => enrolFrom(pack, query))];
+    const lesser = [
+      check && details(pack, check, done),
+      mayEnrol(pack) && button(".quiet", "Add as a reference…", () => enrolFrom(pack, query)),
+    ];
     fill(choices, h(".main", main), h(".actions", lesser));
   });
 }
 
 function drawEvidence({ seen, enrolled, seen_close, enrolled_close }, product) {
   const side = (caption, face, close) =>
-    face && h("figure", h("figcaption", caption), close && h("img.close", { src: close, alt: "The deciding print, enlarged" }), h("img.face", { src: face, alt: "The whole pack" }));
-  return [side("This pack", seen, seen_close), side(["Enrolled: ", h("b", product?.name ?? "")], enrolled, enrolled_close)];
+    face &&
+    h(
+      "figure",
+      h("figcaption", caption),
+      close && h("img.close", { src: close, alt: "The deciding print, enlarged" }),
+      h("img.face", { src: face, alt: "The whole pack" }),
+    );
+  return [
+    side("This pack", seen, seen_close),
+    side(["Enrolled: ", h("b", product?.name ?? "")], enrolled, enrolled_close),
+  ];
 }
 
 function drawFacts(pack) {
-  if (pack.origin === "gap") return h("p.muted", "Count the packs in the tote against the order, and show the camera any that it has missed.");
+  if (pack.origin === "gap")
+    return h("p.muted", "Count the packs in the tote against the order, and show the camera any that it has missed.");
   const facts = [
     BASES[pack.basis],
     pack.level && sentence(pack.level),
@@ -51,7 +76,10 @@ function drawFacts(pack) {
     pack.serial && `Serial ${pack.serial}`,
   ];
   const doubts = pack.findings.filter((each) => each.outcome !== "passed" && !pack.reason.includes(each.detail));
-  return h("p.facts", [...doubts.map((each) => sentence(each.detail)), ...facts].filter(Boolean).map((fact) => h("span", fact)));
+  return h(
+    "p.facts",
+    [...doubts.map((each) => sentence(each.detail)), ...facts].filter(Boolean).map((fact) => h("span", fact)),
+  );
 }
 
 const isOpen = (pack, check) => check.state !== "finished" && !pack.taken_out;
@@ -62,67 +90,131 @@ const stepOn = (pack, check, name, json) => takeStep(`packs/${pack.number}/${nam
 function decisions(pack, check, product, done) {
   if (!isOpen(pack, check)) return null;
   const takeOut = (reason) => stepOn(pack, check, "take-out", { reason });
-  if (pack.origin === "gap") return button(".primary.large", "I have recounted the packs", () => takeOut("recounted").then(done));
+  if (pack.origin === "gap")
+    return button(".primary.large", "I have recounted the packs", () => takeOut("recounted").then(done));
   const has = (kind) => pack.problems.includes(kind);
   const resolve = (choice, reason) => stepOn(pack, check, "resolve", { ...choice.json, reason });
   const resolveWithReason = (choice, text) =>
-    ask({ title: `It is ${choice.text}`, text, fields: reasonField(), action: "Record it", run: ({ reason }) => resolve(choice, reason) }).then(done);
+    ask({
+      title: `It is ${choice.text}`,
+      text,
+      fields: reasonField(),
+      action: "Record it",
+      run: ({ reason }) => resolve(choice, reason),
+    }).then(done);
   const asCandidate = (choice) =>
     pack.needs_pharmacist
-      ? button(".large", "Overrule…", () => resolveWithReason(choice, `The camera read this pack as different: ${pack.reason}.`), { title: choice.text })
-      : button(".large", `It is ${choice.text}`, () => resolve(choice, "compared with the reference by eye").then(done));
+      ? button(
+          ".large",
+          "Overrule…",
+          () => resolveWithReason(choice, `The camera read this pack as different: ${pack.reason}.`),
+          { title: choice.text },
+        )
+      : button(".large", `It is ${choice.text}`, () =>
+          resolve(choice, "compared with the reference by eye").then(done),
+        );
   const asAnother = async () => {
     const choice = await chooseProduct("What is this pack?");
     if (choice) await resolveWithReason(choice);
   };
-  const candidates = pack.verdict === "review" && product ? choicesOf(product).filter(({ level }) => !pack.kind || level.kind === pack.kind) : [];
+  const candidates =
+    pack.verdict === "review" && product
+      ? choicesOf(product).filter(({ level }) => !pack.kind || level.kind === pack.kind)
+      : [];
   return [
     pack.problems.length
       ? button(".primary.large", "Take it out", () => takeOut(packMessage(pack, check).slice(0, 500)).then(done))
-      : button(".large", "Take it out…", () => ask({ title: "Take it out", fields: reasonField(), action: "Take it out", run: ({ reason }) => takeOut(reason) }).then(done)),
+      : button(".large", "Take it out…", () =>
+          ask({
+            title: "Take it out",
+            fields: reasonField(),
+            action: "Take it out",
+            run: ({ reason }) => takeOut(reason),
+          }).then(done),
+        ),
     isUsable(pack, check) && [
-      !pack.product_id && [candidates.map(asCandidate), button(".large", candidates.length ? "Another product…" : "Say what it is…", asAnother)],
+      !pack.product_id && [
+        candidates.map(asCandidate),
+        button(".large", candidates.length ? "Another product…" : "Say what it is…", asAnother),
+      ],
       has("needs_count") && [
         button(".large", "Count it…", () => askCount(pack, check).then(done)),
         button(".large", "It is whole", () => stepOn(pack, check, "count", { units: null }).then(done)),
       ],
       has("lot_unread") && button(".large", "Enter its lot…", () => askLot(pack, check).then(done)),
       has("maybe_repeated") &&
-        button(".large", "They are separate packs", () => takeStep("check/acknowledge", check.order_id, undefined, { product_id: pack.product_id }).then(done)),
+        button(".large", "They are separate packs", () =>
+          takeStep("check/acknowledge", check.order_id, undefined, { product_id: pack.product_id }).then(done),
+        ),
     ],
   ];
 }
 
 function details(pack, check, done) {
   if (!isUsable(pack, check) || pack.origin === "gap") return null;
-  const code = h("input", { placeholder: "Scan this pack's barcode", "aria-label": "This pack's barcode", autocomplete: "off", "data-typing": true });
+  const code = h("input", {
+    placeholder: "Scan this pack's barcode",
+    "aria-label": "This pack's barcode",
+    autocomplete: "off",
+    "data-typing": true,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
-    if (code.value.trim()) takeStep("scans/code", check.order_id, { text: code.value, pack_number: pack.number }).then(done, complain);
+    if (code.value.trim())
+      takeStep("scans/code", check.order_id, { text: code.value, pack_number: pack.number }).then(done, complain);
     code.value = "";
   };
   return [
     h("form.entry", { onsubmit }, icon("code"), code),
-    pack.product_id && !pack.problems.includes("needs_count") && button(".quiet", "It is opened…", () => askCount(pack, check).then(done)),
-    pack.product_id && !pack.lot && !pack.problems.includes("lot_unread") && button(".quiet", "Enter its lot…", () => askLot(pack, check).then(done)),
+    pack.product_id &&
+      !pack.problems.includes("needs_count") &&
+      button(".quiet", "It is opened…", () => askCount(pack, check).then(done)),
+    pack.product_id &&
+      !pack.lot &&
+      !pack.problems.includes("lot_unread") &&
+      button(".quiet", "Enter its lot…", () => askLot(pack, check).then(done)),
   ];
 }
 
 function askCount(pack, check) {
-  const fields = field("Tablets, or other units, in this pack", { name: "units", type: "number", inputmode: "numeric", min: 1, required: true });
-  return ask({ title: pack.name, fields, action: "Record the count", run: ({ units }) => stepOn(pack, check, "count", { units: Number(units) }) });
+  const fields = field("Tablets, or other units, in this pack", {
+    name: "units",
+    type: "number",
+    inputmode: "numeric",
+    min: 1,
+    required: true,
+  });
+  return ask({
+    title: pack.name,
+    fields,
+    action: "Record the count",
+    run: ({ units }) => stepOn(pack, check, "count", { units: Number(units) }),
+  });
 }
 
 function askLot(pack, check) {
-  const fields = [field("Lot, as printed", { name: "lot", required: true }), field("Expiry (optional)", { name: "expiry", type: "date" })];
-  return ask({ title: pack.name, fields, action: "Record the lot", run: ({ lot, expiry }) => stepOn(pack, check, "lot", { lot, expiry: expiry || null }) });
+  const fields = [
+    field("Lot, as printed", { name: "lot", required: true }),
+    field("Expiry (optional)", { name: "expiry", type: "date" }),
+  ];
+  return ask({
+    title: pack.name,
+    fields,
+    action: "Record the lot",
+    run: ({ lot, expiry }) => stepOn(pack, check, "lot", { lot, expiry: expiry || null }),
+  });
 }
 
 function dismissal(pack, done) {
-  return button(".primary.large", "Clear it from the list", () => call("DELETE", `packs/${pack.number}`).then(refresh).then(() => done(true)));
+  return button(".primary.large", "Clear it from the list", () =>
+    call("DELETE", `packs/${pack.number}`)
+      .then(refresh)
+      .then(() => done(true)),
+  );
 }
 
-const mayEnrol = (pack) => may("pharmacist") && pack.verdict !== "confirmed" && pack.photo_sha256 && pack.outline.length > 0;
+const mayEnrol = (pack) =>
+  may("pharmacist") && pack.verdict !== "confirmed" && pack.photo_sha256 && pack.outline.length > 0;
 
 /** The product is filled in only if a person has named it: the likeliest one may be its look-alike. */
 async function enrolFrom(pack, query) {

@@ -39,23 +39,40 @@ export function checkScreen(signal) {
     const result = station.outage ? null : shown;
     drawVerdict(verdict, result?.verdict ?? (result?.scan ? scanVerdict(result.scan) : liveVerdict(view)));
     if (result?.photo) {
-      const outlines = result.scan.packs.map((pack) => ({ points: pack.outline, tone: packSignal(pack, result.scan.check).tone }));
+      const outlines = result.scan.packs.map((pack) => ({
+        points: pack.outline,
+        tone: packSignal(pack, result.scan.check).tone,
+      }));
       picture.show(result.photo.source, result.photo.size, outlines);
     } else {
       picture.showLive(station.outage ? null : view);
     }
-    const facts = [picture.element.hidden, station.state?.camera, station.outage, isLending(), view?.behind, Boolean(result?.photo)];
+    const facts = [
+      picture.element.hidden,
+      station.state?.camera,
+      station.outage,
+      isLending(),
+      view?.behind,
+      Boolean(result?.photo),
+    ];
     redraw(cover, facts, () => picture.element.hidden && drawCover());
     redraw(tools, facts, () => drawTools(Boolean(result?.photo)));
   }
 
-  const photoButton = (spec) => fileButton(spec, [icon("photo"), "Check a photo"], { accept: "image/*,.heic", multiple: true }, takeFiles);
+  const photoButton = (spec) =>
+    fileButton(spec, [icon("photo"), "Check a photo"], { accept: "image/*,.heic", multiple: true }, takeFiles);
 
   function drawCover() {
     if (!station.state || station.outage) return null;
     if (station.state.camera === "own" || isLending()) return empty("camera", "No picture");
     const use = button(".primary", [icon("camera"), "Use this device's camera"], () => lendCamera());
-    return empty("camera", "No camera is on", "Packs can also be checked from a photo dropped here, or with a barcode scanner.", use, photoButton(""));
+    return empty(
+      "camera",
+      "No camera is on",
+      "Packs can also be checked from a photo dropped here, or with a barcode scanner.",
+      use,
+      photoButton(""),
+    );
   }
 
   function drawTools(showsPhoto) {
@@ -81,6 +98,7 @@ export function checkScreen(signal) {
       } catch (error) {
         show({ verdict: { tone: "fault", word: "Not accepted", detail: sentence(error.message) } });
         play("fault");
+        if (view?.picture) complain(error); // the next pack clears the verdict
       }
     });
   }
@@ -101,7 +119,10 @@ export function checkScreen(signal) {
     });
     const image = h("img", { src: URL.createObjectURL(file) });
     // Browsers cannot show every format that the station reads.
-    const photo = await image.decode().then(() => ({ source: image.src, size: [image.naturalWidth, image.naturalHeight] }), () => null);
+    const photo = await image.decode().then(
+      () => ({ source: image.src, size: [image.naturalWidth, image.naturalHeight] }),
+      () => null,
+    );
     return { scan, photo };
   }
 
@@ -124,8 +145,13 @@ export function checkScreen(signal) {
   }
 
   const entry = h("input", {
-    placeholder: "Order number or barcode", "aria-label": "Order number or barcode", "data-typing": true,
-    autocomplete: "off", autocapitalize: "none", spellcheck: "false", enterkeyhint: "go",
+    placeholder: "Order number or barcode",
+    "aria-label": "Order number or barcode",
+    "data-typing": true,
+    autocomplete: "off",
+    autocapitalize: "none",
+    spellcheck: "false",
+    enterkeyhint: "go",
   });
   const onsubmit = (event) => {
     event.preventDefault();
@@ -133,14 +159,21 @@ export function checkScreen(signal) {
     entry.value = "";
   };
 
-  station.addEventListener("change", draw, { signal });
+  // Of a photo that stays on screen, the verdict must not outlast its order.
+  station.addEventListener(
+    "change",
+    () => (shown?.scan && (shown.scan.check?.order_id ?? null) !== station.state.order_id ? show(null) : draw()),
+    { signal },
+  );
   station.addEventListener("change", panel.draw, { signal });
   station.addEventListener("pack", () => shown?.working || show(null), { signal });
-  addEventListener("drop", (event) => document.querySelector("dialog") || takeFiles([...event.dataTransfer.files]), { signal });
+  addEventListener("drop", (event) => document.querySelector("dialog") || takeFiles([...event.dataTransfer.files]), {
+    signal,
+  });
   followView(signal, (latest) => {
-    const changed = latest?.state !== view?.state || latest?.outlines.length > view?.outlines.length;
+    const changed = sceneOf(latest) !== sceneOf(view);
     view = latest;
-    if (changed && shown && !shown.working && latest?.state !== "ended") show(null);
+    if (changed && shown && !shown.working && station.state?.camera !== "off") show(null);
     else draw();
   });
   draw();
@@ -149,10 +182,13 @@ export function checkScreen(signal) {
   return h(".check", verdict, h("section.stage", picture.element, cover, tools), side);
 }
 
+const sceneOf = (view) => `${view?.state} ${view?.outlines.length} ${view?.current?.sequence}`;
+
 /** A scanner's code belongs to the pack in view. If that is in doubt, it belongs to none. */
 function packInView(view, orderId) {
   const things = view?.outlines.filter((each) => each.whole || each.verdict) ?? [];
   if (things.length === 0) return null;
-  if (things.length === 1 && view.current?.order_id === orderId && view.current.pack_number) return view.current.pack_number;
+  if (things.length === 1 && view.current?.order_id === orderId && view.current.pack_number)
+    return view.current.pack_number;
   throw new Error("it is not clear which pack in view has this code: open the pack in the list, and scan it there");
 }

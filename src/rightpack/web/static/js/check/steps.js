@@ -51,14 +51,20 @@ export function chooseProduct(title) {
     const search = (words) =>
       load(results, async () => {
         const choices = (await get("products", { search: words, limit: 20 })).products.flatMap(choicesOf);
-        if (!choices.length) return empty("search", "No product fits", "Try a part of the name, the id or a barcode number.");
+        if (!choices.length)
+          return empty("search", "No product fits", "Try a part of the name, the id or a barcode number.");
         return choices.map((choice) => {
           const onclick = () => {
             resolve(choice);
             dialog.close();
           };
           const { product, level } = choice;
-          return h("button.row", { onclick }, productThumbnail(product), h(".text", h("b", product.name), h("small", `${product.id} · ${levelText(level)}`)));
+          return h(
+            "button.row",
+            { onclick },
+            productThumbnail(product),
+            h(".text", h("b", product.name), h("small", `${product.id} · ${levelText(level)}`)),
+          );
         });
       });
     const dialog = openDialog("", title, searchBox("Name, id or code", search), results);

@@ -1,0 +1,39 @@
+import pytest
+from argon2 import PasswordHasher
+from starlette.testclient import TestClient
+
+from rightpack import Role
+from rightpack.station import passwords
+from rightpack.store.store import Store
+from rightpack.web.app import create_app
+from tests.web.rig import LOCAL, add_staff, services_for, stocked_station
+
+
+@pytest.fixture(autouse=True)
+def quick_hashes(monkeypatch):
+    monkeypatch.setattr(passwords, "_hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
+
+
+@pytest.fixture
+def station(tmp_path):
+    with Store(tmp_path / "store", create=True) as store:
+        yield stocked_station(store)
+
+
+@pytest.fixture
+def services(station):
+    return services_for(station)
+
+
+@pytest.fixture
+def client(services):
+    with TestClient(create_app(services), base_url="http://127.0.0.1") as opened:
+        yield opened
+
+
+@pytest.fixture
+def as_role(services):
+    """Makes an account for each role, and gives the headers that act as it."""
+    add_staff(services)
+    secrets = {role.value: services.accounts.issue_token(role, "test", LOCAL).secret for role in Role}
+    return {role: {"Authorization": f"Bearer {secret}"} for role, secret in secrets.items()}

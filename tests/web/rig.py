@@ -1,0 +1,185 @@
+"""A station that knows a plain card by its colour, so that the page and the API are tested without OCR."""
+
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+import sqlalchemy as sa
+
+from rightpack import Person, Role, Station
+from rightpack.camera.push import PushSource
+from rightpack.codes.numbers import product_codes
+from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Recognition, Verdict
+from rightpack.imaging.read import decode_picture, encode_jpeg
+from rightpack.station.desk import Desk
+from rightpack.web.server import Server
+from rightpack.web.services import Services
+from rightpack.web.settings import Settings
+from tests.stations import examine_plainly
+
+LOCAL = Person("local", Role.ADMIN)
+PASSWORD = "correct horse"
+GTIN = "04006381333931"
+SIZE_PX = (480, 360)
+PATIENCE_S = 30
+
+# What the recogniser says of a plain card of each colour. Alpha and Beta are enrolled from theirs.
+ALPHA, BETA, LOOKALIKE, SMUDGED, STRANGER = (230, 60, 60), (60, 220, 60), (240, 230, 60), (70, 200, 240), (235, 90, 235)
+
+
+@cache
+def _grain():
+    return np.random.default_rng(0).integers(0, 5, (8, SIZE_PX[1], SIZE_PX[0], 1), np.uint8)
+
+
+def frame(colour=None, number=0, left=150):
+    picture = np.full((SIZE_PX[1], SIZE_PX[0], 3), 50, np.uint8)
+    if colour:
+        cv2.rectangle(picture, (left, 120), (left + 180, 230), colour, -1)
+        cv2.putText(picture, "20 mg", (left + 25, 190), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (20, 20, 20), 3)
+    return picture + _grain()[number % 8]
+
+
+def photo(colour=None, left=150):
+    return encode_jpeg(frame(colour, left=left))
+
+
+class ColourRecogniser:
+    def __init__(self, catalogue):
+        self.catalogue = catalogue
+
+    def recognise(self, picture):
+        self.catalogue.revision()  # as the real one does, so that it fails with the store
+        packs = []
+        for colour in (ALPHA, BETA, LOOKALIKE, SMUDGED, STRANGER):
+            mask = cv2.inRange(picture, np.subtract(colour, 20), np.add(colour, 20))
+            if cv2.countNonZero(mask) > 2000:
+                packs.append(self._pack(colour, *cv2.boundingRect(mask)))
+        return Recognition(tuple(packs))
+
+    def _pack(self, colour, x, y, width, height):
+        outline = ((x, y), (x + width, y), (x + width, y + height), (x, y + height))
+        references = self.catalogue.references_of("B" if colour == BETA else "A")
+        if colour == STRANGER or not references:
+            return Pack(Verdict.UNKNOWN, None, "resembles nothing enrolled", (), outline)
+        pack = replace(
+            _confirmed(references[0]), outline=outline, reference_to_picture=(1, 0, x - 150, 0, 1, y - 120, 0, 0, 1)
+        )
+        if colour in (ALPHA, BETA):
+            return pack
+        differs = colour == LOOKALIKE
+        reason = "strength reads 40 mg, enrolled is 20 mg" if differs else "strength is not visible"
+        area = ((170, 155), (300, 155), (300, 200), (170, 200))
+        finding = Finding("strength", Outcome.FAILED if differs else Outcome.NOT_VISIBLE, reason, area)
+        return replace(pack, verdict=Verdict.REVIEW, product_id=None, reason=reason, findings=(finding,))
+
+    def with_code(self, pack, code, picture=None):
+        (reference,) = (each for each in self.catalogue.references() if set(product_codes(each)) & set(code.products))
+        return replace(_confirmed(reference), outline=pack.outline if pack else (), codes=(code,), by_code=True)
+
+    def lookalikes(self):
+        return []
+
+    def refresh(self):
+        pass
+
+    def warm_up(self):
+        pass
+
+
+def _confirmed(reference):
+    candidates = (Candidate(reference.product_id, 0.9, reference.id),)
+    return Pack(Verdict.CONFIRMED, reference.product_id, "all print matches", candidates, (), reference.kind)
+
+
+def examine(job):
+    surveyed = examine_plainly(job)
+    height, width = decode_picture(job.data, "").shape[:2]
+    outline = ((0.0, 0.0), (width, 0.0), (width, height), (0.0, height))
+    return replace(surveyed, survey=replace(surveyed.survey, outline=outline))
+
+
+def stocked_station(store):
+    station = Station(store, recogniser=ColourRecogniser(store.catalogue), examine=examine)
+    station.enroll_photo("A", "Alpha 20 mg", photo(ALPHA), gtin=GTIN, units_per_pack=30)
+    station.enroll_photo("B", "Beta 5 mg", photo(BETA))
+    return station
+
+
+def services_for(station, source=None, **settings):
+    return Services(Desk(station, source, LOCAL), Settings(**settings), LOCAL)
+
+
+def add_staff(services):
+    for role in reversed(Role):
+        services.accounts.add(role.value, role, PASSWORD, LOCAL)
+
+
+@contextmanager
+def running(services):
+    """Gives the address of a real server, on a free port of the loopback."""
+    server = Server(services)
+    thread = threading.Thread(target=server.serve_until_stopped)
+    thread.start()
+    try:
+        yield server.url
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+def place_order(services, *lines, order_id="O/1"):
+    """A line is "product,quantity"."""
+    text = "order_id,product_id,quantity\n" + "".join(f"{order_id},{line}\n" for line in lines)
+    (result,) = services.orders.import_bytes(text.encode(), "order.csv", LOCAL)
+    assert result.cause is None
+    return {"order_id": order_id}
+
+
+@contextmanager
+def lost(store):
+    """Every attempt to reach the database fails, as the driver would report it."""
+
+    def refuse(*_arguments):
+        raise sa.exc.OperationalError("", None, OSError("connection refused"))
+
+    sa.event.listen(store.database.engine, "engine_connect", refuse)
+    try:
+        yield
+    finally:
+        sa.event.remove(store.database.engine, "engine_connect", refuse)
+
+
+def wait_until(condition):
+    until_s = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        assert time.monotonic() < until_s
+        time.sleep(0.02)
+    return found
+
+
+class Plate(threading.Thread):
+    """A camera over a plate, on which a test puts a card of some `colour`, or none."""
+
+    def __init__(self):
+        super().__init__(daemon=True)
+        self.source, self.colour, self.plugged_in = PushSource("the plate"), None, True
+        self._stopping = threading.Event()
+
+    def run(self):
+        number = 0
+        while not self._stopping.wait(0.06):
+            if self.plugged_in:
+                self.source.push(frame(self.colour, number := number + 1))
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_exception):
+        self._stopping.set()
+        self.join()

@@ -1,0 +1,143 @@
+import asyncio
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+import httpx2
+import pytest
+
+from rightpack.domain.errors import ConflictError
+from rightpack.imaging.read import encode_jpeg
+from rightpack.station.desk import Changed
+from rightpack.web.events import MOST_UNREAD, Broadcast
+from tests.web.rig import (
+    ALPHA,
+    BETA,
+    LOCAL,
+    PATIENCE_S,
+    Plate,
+    add_staff,
+    frame,
+    photo,
+    place_order,
+    running,
+    services_for,
+    wait_until,
+)
+
+
+def events_of(response):
+    name = None
+    for line in response.iter_lines():
+        field, _, value = line.partition(": ")
+        if field == "event":
+            name = value
+        elif field == "data":
+            yield name, json.loads(value)
+
+
+def next_of(events, wanted):
+    """Heartbeats bound the wait."""
+    beats = count()
+    for name, data in events:
+        if name == wanted:
+            return data
+        assert name != "alive" or next(beats) < PATIENCE_S / 2
+    return None
+
+
+def test_a_controller_hears_each_verdict_until_its_token_is_revoked(station):
+    plate = Plate()
+    services = services_for(station, plate.source)
+    order = place_order(services, "A,1")
+    add_staff(services)
+    issued = services.accounts.issue_token("operator", "belt", LOCAL)
+    headers = {"Authorization": f"Bearer {issued.secret}"}
+    with (
+        running(services) as url,
+        plate,
+        httpx2.Client(base_url=url, headers=headers, timeout=PATIENCE_S, trust_env=False) as client,
+        client.stream("GET", "/api/events") as response,
+    ):
+        events = events_of(response)
+        next_of(events, "alive")
+        wait_until(lambda: client.get("/api/station/view").json()["frame"] > 5)
+        client.put("/api/station/order", json=order)
+        heard = []
+        for colour in (BETA, ALPHA):
+            plate.colour = colour
+            heard.append(next_of(events, "pack"))
+            plate.colour = None
+            assert next_of(events, "left") == {"sequence": len(heard)}
+        assert [(each["verdict"], each["pass"], each["problems"]) for each in heard] == [
+            ("confirmed", False, ["not_ordered"]),
+            ("confirmed", True, []),
+        ]
+        assert {step.by for step in services.checks.steps("O/1")} == {"operator"}
+        assert "rightpack_verdict_latency_seconds_count 2.0" in client.get("/metrics").text
+        assert client.post("/api/station/camera").status_code == 409
+
+        plate.plugged_in = False
+        assert next_of(events, "camera")["state"] == "lost"
+        assert client.get("/api/health").json()["status"] == "degraded"
+        services.accounts.revoke_token(issued.token.id, LOCAL)
+        assert next_of(events, "pack") is None
+
+
+def test_only_one_browser_lends_its_camera(client):
+    first, second = (client.post("/api/station/camera").json() for _ in range(2))
+    assert client.post("/api/station/frames", params=first, content=photo()).status_code == 409
+    assert client.post("/api/station/frames", params=second, content=photo()).status_code == 204
+    assert client.get("/api/station").json()["camera"] == "browser"
+    client.delete("/api/station/camera")
+    assert client.post("/api/station/frames", params=second, content=photo()).status_code == 409
+    assert client.get("/api/station/picture").status_code == 409
+
+
+@pytest.mark.parametrize("interruption", ["reload", "off", "lost, then off"])
+def test_a_pack_left_under_a_lent_camera_never_fills_two_lines(client, services, interruption):
+    order, numbers = place_order(services, "A,2"), count()
+    client.put("/api/station/order", json=order)
+
+    def film(lease, colour, frames):
+        for _ in range(frames):
+            client.post("/api/station/frames", params=lease, content=encode_jpeg(frame(colour, next(numbers))))
+            time.sleep(0.04)
+
+    lease = client.post("/api/station/camera").json()
+    film(lease, None, 8)
+    wait_until(lambda: film(lease, ALPHA, 3) or services.checks.view("O/1").packs)
+    if interruption != "off":
+        wait_until(lambda: services.desk.camera.view().state == "lost")
+    if interruption != "reload":
+        client.delete("/api/station/camera")
+    film(client.post("/api/station/camera").json(), ALPHA, 25)
+    services.desk.camera.stop()
+    view = services.checks.view("O/1")
+    assert view.status == "incomplete"
+    assert interruption == "reload" or any("may count twice" in pack.reason for pack in view.packs)
+
+
+def test_finishing_waits_for_packs_in_view_and_puts_the_order_away(services, monkeypatch):
+    desk = services.desk
+    desk.call_up(place_order(services, "A,1")["order_id"], LOCAL)
+    services.checks.add_by_hand("O/1", "A", LOCAL, "a bag")
+    with monkeypatch.context() as patch, pytest.raises(ConflictError, match="no verdict yet"):
+        patch.setattr(desk.camera, "unanswered", lambda _tally: 1)
+        desk.finish("O/1", LOCAL)
+    assert desk.finish("O/1", LOCAL).state == "finished"
+    assert desk.order_id is None
+
+
+def test_a_listener_that_falls_behind_is_cut_off():
+    async def overflow():
+        broadcast = Broadcast()
+        with broadcast.subscribe() as inbox:
+            for _ in range(MOST_UNREAD + 5):
+                broadcast.publish(Changed(None))
+            await asyncio.sleep(0)
+            return inbox.get_nowait(), broadcast.listeners
+
+    with ThreadPoolExecutor(1) as pool:  # Playwright may be running a loop in this thread
+        assert pool.submit(asyncio.run, overflow()).result() == (None, 0)
