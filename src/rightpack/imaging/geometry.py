@@ -141,7 +141,7 @@ def shrink(picture: Array, long_side_px: float) -> tuple[Array, Array]:
 
 
 def frame_of(picture: Array) -> Array:
-    return rectangle(picture.shape[1] - 1, picture.shape[0] - 1)
+    return rectangle(max(1, picture.shape[1] - 1), max(1, picture.shape[0] - 1))
 
 
 def grey(picture: Array) -> Array:

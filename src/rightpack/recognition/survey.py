@@ -24,7 +24,7 @@ from rightpack.recognition.surveying.transcribe import OTHER_VIEWS, Line, Transc
 
 SURVEY_VERSION = 1
 MAX_BLUR = 0.048  # of a line's height; beyond it a 3 and an 8 run together
-TOO_BLURRED = "the photo is too blurred: hold the camera still and focus on the print"
+MIN_LINE_HEIGHT_PX = 18
 
 
 def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration: Calibration | None = None) -> Survey:
@@ -46,13 +46,13 @@ def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration
         geometry.facing(transcript.outline, geometry.heading(key_lines[0].corners)) if key_lines else transcript.outline
     )
     frame = frame_px(picture) if transcript.exact else None
-    blurred = not casting.contradicts and _is_blurred(picture, key_lines or transcript.lines)
+    unclear = None if casting.contradicts else _why_unclear(picture, key_lines or transcript.lines)
     return Survey(
         SURVEY_VERSION,
         kind,
         geometry.as_quad(outline),
         areas,
-        problem=TOO_BLURRED if blurred else casting.problem,
+        problem=unclear or casting.problem,
         size_mm=size_mm(frame, outline, calibration),
         frame_px=frame,
         intact=kind is Kind.CARTON
@@ -99,7 +99,7 @@ def _problem_after_marking(
         return casting.problem
     if AreaRole.NAME not in replaced and not any(area.role is AreaRole.NAME for area in survey.areas):
         return "the name cannot be located on the pack"
-    return TOO_BLURRED if marked and _is_blurred(picture, marked) else None
+    return _why_unclear(picture, marked)
 
 
 def _read_mark(picture: Picture, mark: Area, radians: float) -> Line:
@@ -174,7 +174,7 @@ def _guess_kind(picture: Picture, transcript: Transcript) -> Kind:
     return Kind.BLISTER if bare.size and np.median(bare) > 0.11 * np.median(grey) + 2 else Kind.CARTON
 
 
-def blur_share(picture: Picture, corners: Array) -> float:
+def _blur_share(picture: Picture, corners: Array) -> float:
     """The width of a line's edges as a share of its height, from how little a known blur weakens them."""
     ink = geometry.grey(geometry.straighten(picture, corners, 48 / geometry.sides(corners)[1])[0]).astype(np.float32)
     fine, coarse = (
@@ -185,8 +185,15 @@ def blur_share(picture: Picture, corners: Array) -> float:
     return float(np.sqrt(max(0, (2.5**2 - ratio * 0.7**2) / (ratio - 1))) / 48)
 
 
-def _is_blurred(picture: Picture, lines: Sequence[Line]) -> bool:
-    return bool(lines) and float(np.median([blur_share(picture, line.corners) for line in lines[:6]])) > MAX_BLUR
+def _why_unclear(picture: Picture, lines: Sequence[Line]) -> str | None:
+    """If name and strength are barely legible, the pack count is not, and would go unchecked."""
+    if not lines:
+        return None
+    if np.median([_blur_share(picture, line.corners) for line in lines[:6]]) > MAX_BLUR:
+        return "the photo is too blurred: hold the camera still and focus on the print"
+    if max(line.height_px for line in lines) < MIN_LINE_HEIGHT_PX:
+        return "the print is too small in the photo: come closer, or use more pixels"
+    return None
 
 
 def _why_no_print(picture: Picture) -> str:

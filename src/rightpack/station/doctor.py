@@ -15,7 +15,7 @@ from rightpack.store import schema
 from rightpack.store.soundness import database_faults, size_bytes
 from rightpack.store.verify import verify_chain
 
-LOW_DISK_GB = 5.0  # a few days of scans
+LOW_DISK_GB = 5.0  # about 30,000 scans
 FULL_DISK_GB = 0.2
 CAMERA_WAIT_S = 10.0
 _NAMES_SHOWN = 5

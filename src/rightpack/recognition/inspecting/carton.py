@@ -16,6 +16,7 @@ from rightpack.recognition.inspecting.compare import find_line
 from rightpack.recognition.inspecting.inspection import Inspection
 from rightpack.recognition.inspecting.lines import judge_identifying, judge_other, needs_reading
 from rightpack.recognition.inspecting.sighting import Sighting
+from rightpack.recognition.reading import terms
 from rightpack.recognition.reading.reader import Reading
 
 
@@ -88,8 +89,8 @@ class CartonInspection(Inspection):
             return sighting.finding(Outcome.NOT_VISIBLE, f'the print "{area.text}" is missing or covered')
         large = geometry.sides(area.corners)[1] > 0.5 * geometry.sides(name.area.corners)[1]
         alike = seen.likeness > limits.CLOSE_LIKENESS and seen.mismatch > limits.STROKE_STANDING_OUT * seen.roughness
-        if large and not legible and alike and sighting.plainly_differs:
-            return sighting.finding(Outcome.NOT_VISIBLE, "some large print looks different from the enrolled one")
+        if (large or terms.numbers(area.text)) and not legible and alike and sighting.plainly_differs:
+            return sighting.finding(Outcome.NOT_VISIBLE, "some print looks different from the enrolled one")
         return None
 
     def _is_on_front(self, area: Area) -> bool:

@@ -55,15 +55,15 @@ def own_pixels(picture: Picture, outline: Array) -> Array:
     return 1 - cv2.dilate((background & rim).astype(np.uint8), np.ones((3, 3), np.uint8))
 
 
+def ground_colour(picture: Picture, line: Array) -> Array:
+    patch = geometry.straighten(picture, line, 8 / geometry.sides(line)[1])[0]
+    return np.asarray(np.median(patch.reshape(-1, 3), axis=0))
+
+
 def stand_on_background(picture: Picture, lines: Sequence[Array]) -> list[bool]:
     """For each line, whether the ground behind it has a colour of the picture's border."""
-    grounds = [
-        np.median(geometry.straighten(picture, line, 8 / geometry.sides(line)[1])[0].reshape(-1, 3), axis=0)
-        for line in lines
-    ]
-    return [
-        not unlike for unlike in _unlike_border(np.array([grounds]), geometry.shrink(picture, WORKING_SIDE_PX)[0])[0]
-    ]
+    grounds = np.array([[ground_colour(picture, line) for line in lines]])
+    return [not unlike for unlike in _unlike_border(grounds, geometry.shrink(picture, WORKING_SIDE_PX)[0])[0]]
 
 
 def is_flat_artwork(picture: Picture, lines: Sequence[Array], radians: float) -> bool:

@@ -87,7 +87,7 @@ def _prominence(box: Array) -> float:
 
 def line_boxes(picture: Picture, bounds: Array) -> list[Array]:
     view, to_picture = geometry.straighten(
-        picture, bounds, VIEW_PX / math.sqrt(geometry.area(geometry.frame_of(picture)))
+        picture, bounds, min(2.0, VIEW_PX / math.sqrt(geometry.area(geometry.frame_of(picture))))
     )
     boxes = [geometry.project(to_picture, box) for box in reader.find_lines(view, max(view.shape))]
     return [box for box in boxes if geometry.sides(box)[0] > 1.3 * geometry.sides(box)[1]]

@@ -10,7 +10,7 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.locating.cutouts import find_cutouts, stand_alone
-from rightpack.recognition.locating.outline import is_flat_artwork, outline_around, stand_on_background
+from rightpack.recognition.locating.outline import ground_colour, is_flat_artwork, outline_around, stand_on_background
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
 
@@ -95,14 +95,17 @@ def _on_same_pack(picture: Picture, anchor: Line, lines: list[Line]) -> list[Arr
         *(
             line.corners
             for line, outside, kept in zip(square, grounds, medical, strict=True)
-            if own_ground or kept or not outside or _is_close(line, anchor)
+            if own_ground or kept or not outside or _may_be_on_pale_card(picture, line, anchor)
         ),
     ]
 
 
-def _is_close(line: Line, anchor: Line) -> bool:
+def _may_be_on_pale_card(picture: Picture, line: Line, anchor: Line) -> bool:
+    """Close to the name, white card cannot be told from a white table. From wood it can."""
     reach = 0.9 * geometry.sides(anchor.corners)[0]
-    return geometry.shared_area(geometry.grown(anchor.corners, 0.5 * reach, reach), line.corners) > 0
+    close = geometry.shared_area(geometry.grown(anchor.corners, 0.5 * reach, reach), line.corners) > 0
+    ground = ground_colour(picture, line.corners)
+    return close and bool(np.ptp(ground) < 0.3 * ground.max() + 10)
 
 
 def look_again(picture: Picture, transcript: Transcript, attempt: int) -> Transcript:
