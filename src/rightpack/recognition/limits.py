@@ -65,8 +65,8 @@ CLOSE_SCORE = 0.08
 RIVAL_STANDING = 0.6
 # Where one reference is plainly the same, a line with this mismatch rules another out without being read.
 PLAINLY_OTHER_MISMATCH = 0.6
-# Two references whose names correlate this well could be taken for one another.
-LOOKALIKE_LIKENESS = 0.65
+# Two references whose names correlate this well, and share this percentage of letters, could be taken for each other.
+LOOKALIKE_LIKENESS, LOOKALIKE_SPELLING = 0.65, 60
 
 # A repeat on foil that differs this much from the reference is read, in case it belongs to another sheet.
 ODD_REPEAT_MISMATCH = 0.45

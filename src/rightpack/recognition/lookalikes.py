@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from rightpack.domain.picture import Homography
 from rightpack.domain.results import Finding, Outcome
@@ -60,7 +61,9 @@ def _compare(first: Face, second: Face) -> LookalikePair | None:
         return None
     placement = Placement(first, second.from_photo @ overlay.to_picture, overlay.support, overlay.points)
     inspection = inspect(placement, second.picture, geometry.project(second.from_photo, second.outline))
-    if inspection.name_likeness < limits.LOOKALIKE_LIKENESS:
+    # Two names of one length in one typeface correlate fairly well, whatever their letters.
+    spelt_alike = fuzz.ratio(first.features.name_key, second.features.name_key) >= limits.LOOKALIKE_SPELLING
+    if inspection.name_likeness < (limits.LOOKALIKE_LIKENESS if spelt_alike else limits.NAMESAKE_LIKENESS):
         return None
     differences = [
         each for each in inspection.all_findings if each.outcome is not Outcome.PASSED and each.subject != "reference"

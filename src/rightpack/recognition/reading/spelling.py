@@ -47,8 +47,8 @@ def compare_spelling(known: Reading, seen: Reading) -> Spelling:
 
 
 def _mends_unit(ours: "_Characters", position: int, letters: str) -> bool:
-    """The reference's own reading of the unit was unsure, so another says nothing; the strokes must decide."""
-    return letters.isalpha() and min(ours.certainties[max(0, position - 1) : position + 1]) < SURE
+    """The reference's own reading of the unit was unsure, or gave "ng" for "mg"; the strokes must decide."""
+    return letters == "nm" or (letters.isalpha() and min(ours.certainties[max(0, position - 1) : position + 1]) < SURE)
 
 
 def states_other_number(known: Reading, seen: Reading) -> bool:
