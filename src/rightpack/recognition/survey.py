@@ -19,12 +19,14 @@ from rightpack.recognition.inspecting.pockets import looks_intact
 from rightpack.recognition.locating.cutouts import find_cutouts
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
+from rightpack.recognition.surveying.reread import reread_name_lines
 from rightpack.recognition.surveying.roles import Casting, Name, cast, shows
 from rightpack.recognition.surveying.transcribe import OTHER_VIEWS, Line, Transcript, look_again, transcribe
 
 SURVEY_VERSION = 1
 MAX_BLUR = 0.048  # of a line's height; beyond it a 3 and an 8 run together
-MIN_LINE_HEIGHT_PX = 18
+# A carton must also show its pack count, which is smaller than its name and strength.
+MIN_LINE_HEIGHT_PX = {Kind.CARTON: 18, Kind.BLISTER: 13}
 
 
 def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration: Calibration | None = None) -> Survey:
@@ -33,7 +35,7 @@ def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration
     if transcript is None:
         everything = geometry.as_quad(geometry.frame_of(picture))
         return Survey(SURVEY_VERSION, kind or Kind.CARTON, everything, (), _why_no_print(picture))
-    kind = kind or _guess_kind(picture, transcript)
+    kind = kind or _guess_kind(picture, transcript, Name.parse(name).brand)
     casting = _cast(picture, transcript, name, kind)
     for attempt in range(len(OTHER_VIEWS)):
         if casting.problem is None or (casting.contradicts and attempt):
@@ -46,7 +48,7 @@ def survey_reference(picture: Picture, name: str, kind: Kind | None, calibration
         geometry.facing(transcript.outline, geometry.heading(key_lines[0].corners)) if key_lines else transcript.outline
     )
     frame = frame_px(picture) if transcript.exact else None
-    unclear = None if casting.contradicts else _why_unclear(picture, key_lines or transcript.lines)
+    unclear = None if casting.contradicts else _why_unclear(picture, key_lines or transcript.lines, kind)
     return Survey(
         SURVEY_VERSION,
         kind,
@@ -99,7 +101,7 @@ def _problem_after_marking(
         return casting.problem
     if AreaRole.NAME not in replaced and not any(area.role is AreaRole.NAME for area in survey.areas):
         return "the name cannot be located on the pack"
-    return _why_unclear(picture, marked)
+    return _why_unclear(picture, marked, survey.kind)
 
 
 def _read_mark(picture: Picture, mark: Area, radians: float) -> Line:
@@ -130,7 +132,7 @@ def _cast(picture: Picture, transcript: Transcript, name: str, kind: Kind) -> Ca
         brand = Name.parse(name).brand
         lines = [part for line in lines for part in _split_repeats(line, brand)]
         lines = [line for line in lines if not transcript.exact or _clear_of_edge(line, transcript.outline)]
-    return cast(lines, name, kind)
+    return cast(reread_name_lines(picture, lines, Name.parse(name)), name, kind)
 
 
 def _clear_of_edge(line: Line, outline: Array) -> bool:
@@ -146,25 +148,20 @@ def _split_repeats(line: Line, brand: str) -> list[Line]:
     starts = [match.start() for match in re.finditer(re.escape(brand[:4]), reading.text.lower())] if brand else []
     if not starts or (len(starts) == 1 and (starts[0] < 2 or geometry.sides(line.corners)[0] < 9 * line.height_px)):
         return [line]
-    width, height = geometry.sides(line.corners)
-    to_picture = geometry.onto(line.corners, width, height)
     parts = []
     for start, end in itertools.pairwise(sorted({0, *starts, len(reading.text)})):
         end = start + len(reading.text[start:end].rstrip())
-        if end - start < 2:
-            continue
-        left = max(0.0, reading.places[start] * width - 0.5 * height)
-        right = min(width, reading.places[end - 1] * width + 0.55 * height)
-        places = tuple((place * width - left) / (right - left) for place in reading.places[start:end])
-        corners = geometry.project(to_picture, geometry.rectangle(right - left, height, left))
-        parts.append(Line(corners, Reading(reading.text[start:end], reading.certainties[start:end], places)))
+        if end - start > 1:
+            parts.append(line.part(start, end))
     return parts if any(shows(brand, part.text) for part in parts) else [line]
 
 
-def _guess_kind(picture: Picture, transcript: Transcript) -> Kind:
+def _guess_kind(picture: Picture, transcript: Transcript, brand: str) -> Kind:
     """Foil repeats its print, and is knurled or crumpled between the lines."""
     texts = Counter(terms.fold(line.text) for line in transcript.lines if line.legible and len(line.text) > 3)
     if max(texts.values(), default=0) >= 3 or sum(count > 1 for count in texts.values()) >= 5:
+        return Kind.BLISTER
+    if sum(shows(brand, line.text) * max(1, terms.fold(line.text).count(brand)) for line in transcript.lines) >= 5:
         return Kind.BLISTER
     face, to_picture = geometry.straighten(picture, transcript.outline, 400 / max(geometry.sides(transcript.outline)))
     grey = geometry.grey(face)
@@ -185,13 +182,12 @@ def _blur_share(picture: Picture, corners: Array) -> float:
     return float(np.sqrt(max(0, (2.5**2 - ratio * 0.7**2) / (ratio - 1))) / 48)
 
 
-def _why_unclear(picture: Picture, lines: Sequence[Line]) -> str | None:
-    """If name and strength are barely legible, the pack count is not, and would go unchecked."""
+def _why_unclear(picture: Picture, lines: Sequence[Line], kind: Kind) -> str | None:
     if not lines:
         return None
     if np.median([_blur_share(picture, line.corners) for line in lines[:6]]) > MAX_BLUR:
         return "the photo is too blurred: hold the camera still and focus on the print"
-    if max(line.height_px for line in lines) < MIN_LINE_HEIGHT_PX:
+    if max(line.height_px for line in lines) < MIN_LINE_HEIGHT_PX[kind]:
         return "the print is too small in the photo: come closer, or use more pixels"
     return None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rightpack.domain.catalogue import Area
+from rightpack.domain.catalogue import Area, Kind
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition import limits
@@ -20,7 +20,7 @@ VIEW_SIDE_PX = 360
 class Placement:
     face: Face
     to_picture: Array  # from the reference photo
-    support: int  # how many keypoints agree
+    support: int  # how many keypoints or lines agree; 0 if it rests on the outline alone
     points: Array  # in the picture, where that support lies
 
     @property
@@ -69,7 +69,7 @@ def place_line(face: Face, area: Area, corners: Array, same_length: bool) -> Pla
     start, known_start = (np.mean([quad[0], quad[3]], axis=0) for quad in (corners, np.array(area.corners)))
     turn = geometry.turn(geometry.heading(corners) - geometry.heading(area.corners))
     matrix = geometry.shift(*start) @ turn @ np.diag([scale, scale, 1]) @ geometry.shift(*-known_start)
-    return Placement(face, matrix, 0, corners)
+    return Placement(face, matrix, 1, corners)
 
 
 def _agreeing(source: Array, target: Array, scales: Array, turns: Array, face: Face) -> Array:
@@ -93,7 +93,10 @@ def _fit(source: Array, target: Array, face: Face) -> Array | None:
     if len(source) >= 12 and spread > 0.04:
         free, inliers = cv2.findHomography(source, target, cv2.USAC_FAST, tolerance, maxIters=300)
         if free is not None and inliers.sum() > 1.05 * agreeing.sum() and _plausible(free, face):
-            return np.asarray(free)
+            # One crease would pass for the perspective of a whole sheet.
+            carried = geometry.area(cv2.convexHull(source[inliers.ravel() > 0])) > 0.25 * geometry.area(face.outline)
+            if carried or face.survey.kind is Kind.CARTON:
+                return np.asarray(free)
         affine, inliers = cv2.estimateAffine2D(source, target, ransacReprojThreshold=tolerance, maxIters=200)
         if (
             affine is not None

@@ -13,7 +13,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition import limits
 from rightpack.recognition.inspecting import align, colour
 from rightpack.recognition.inspecting.align import Placement
-from rightpack.recognition.inspecting.foil import MotifViews, judge_need
+from rightpack.recognition.inspecting.foil import MotifViews, is_that_line, judge_need
 from rightpack.recognition.inspecting.inspection import Inspection
 from rightpack.recognition.inspecting.lines import contradicts, judge_other, needs_reading
 from rightpack.recognition.inspecting.repeats import MIN_TO_FOLD
@@ -75,15 +75,21 @@ class BlisterInspection(Inspection):
     @cached_property
     def colour_findings(self) -> list[Finding]:
         clear = [each for each in self.sightings if each.comparison.likeness > limits.FOUND_LIKENESS]
-        checks = [check(each) for each in clear for check in (colour.check_ink_colour, colour.check_foil_colour)]
+        checks = [
+            finding
+            for each in clear
+            for finding in (colour.check_ink_colour(each), colour.check_foil_colour(each))
+            if finding.outcome is Outcome.PASSED or each.picture is None or is_that_line(each)
+        ]
         if not all(views.is_folded for _, group in self._needs for views in group):
-            checks.append(colour.check_face_colours(self._overlap(), self.face.features.own))
+            checks.append(colour.check_face_colours(self._overlap(), self.face.features.own, crumpled=True))
         return [each for each in checks if each.outcome is not Outcome.PASSED] or checks[:1]
 
     def _overlap(self) -> align.Views:
         """The part of the reference that the sheet shows too, for its panels of colour."""
         pair = align.views(self.face, self.picture, self.placement.to_picture, 180)
-        sheet = geometry.project(np.linalg.inv(self.placement.to_picture @ pair.to_photo), self.sheet)
+        inner = geometry.grown(self.sheet, *(-0.03 * side for side in geometry.sides(self.sheet)))
+        sheet = geometry.project(np.linalg.inv(self.placement.to_picture @ pair.to_photo), inner)
         return dataclasses.replace(pair, in_picture=pair.in_picture & geometry.filled([sheet], pair.known.shape))
 
     def _checks(self) -> Iterator[Finding]:
@@ -113,7 +119,7 @@ class BlisterInspection(Inspection):
             area = views.motif.area
             if views in repeating and not views.repeats and self._shows_many_repeats():
                 return [Finding("print", Outcome.NOT_VISIBLE, f'the print "{area.text}" is missing', area.corners)]
-            sighting = views.best if views.is_folded else views.expected
+            sighting = views.best if views.is_folded else next(iter(views.expected), None)
             if not sighting or sighting.comparison.likeness < limits.RESEMBLING_LIKENESS or not needs_reading(sighting):
                 continue
             if (views.folded or contradicts(sighting)) and (finding := judge_other(sighting)):

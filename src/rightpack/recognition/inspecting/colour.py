@@ -14,6 +14,7 @@ SIDE_PX = 90
 VIVID = 0.3  # chroma from which a hue is reliable
 DULL = 0.1
 MAX_TINT = 0.72  # a lamp weakens a channel by no more; beyond it the paper itself is coloured
+_CREASE_STEPS_PX = [(0, 0), (0, -3), (0, 3), (-3, 0), (3, 0)]  # a narrow band moves by its own width
 _HUE_AXES = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)
 _HUE_NAMES = (
     "red",
@@ -31,7 +32,7 @@ _HUE_NAMES = (
 )
 
 
-def check_face_colours(pair: Views, own: Array) -> Finding:
+def check_face_colours(pair: Views, own: Array, crumpled: bool = False) -> Finding:
     known, to_view = geometry.shrink(pair.known, SIDE_PX)
     seen = geometry.shrink(pair.seen, SIDE_PX)[0]
     usable = cv2.erode(geometry.shrink(pair.in_picture, SIDE_PX)[0], np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
@@ -47,16 +48,20 @@ def check_face_colours(pair: Views, own: Array) -> Finding:
     burnt = geometry.strongest_channel(~seen) < 10
     for patch in _patches(ours, usable):
         judged = patch & ~burnt
-        turn = np.abs(np.angle(theirs[judged] * ours[judged].conj(), deg=True))
-        agreeing = (turn < limits.HUE_DEGREES) & (np.abs(theirs[judged]) > 0.25 * np.abs(ours[judged]))
-        if agreeing.sum() < limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum()) and not _is_excused(
-            patch, ours, theirs
-        ):
+        needed = limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum())
+        moved = (np.roll(theirs, step, axis=(0, 1)) for step in (_CREASE_STEPS_PX if crumpled else [(0, 0)]))
+        agrees = any(_count_agreeing(ours[judged], each[judged]) >= needed for each in moved)
+        if not agrees and not _is_excused(patch, ours, theirs):
             return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=judged.sum() < 0.3 * patch.sum())
     added = usable & (np.abs(theirs) > VIVID) & (cv2.dilate(np.abs(ours), np.ones((3, 3), np.uint8)) < DULL)
     if added.mean() > limits.ADDED_COLOUR_SHARE:
         return _differs(ours, theirs, added, pair.to_photo @ to_view, hidden=False)
     return Finding("colour", Outcome.PASSED, "the colours agree")
+
+
+def _count_agreeing(ours: Array, theirs: Array) -> int:
+    turn = np.abs(np.angle(theirs * ours.conj(), deg=True))
+    return int(np.count_nonzero((turn < limits.HUE_DEGREES) & (np.abs(theirs) > 0.25 * np.abs(ours))))
 
 
 def check_ink_colour(sighting: Sighting) -> Finding:
@@ -81,8 +86,10 @@ def check_ink_colour(sighting: Sighting) -> Finding:
 def check_foil_colour(sighting: Sighting) -> Finding:
     """Gold against silver. With no white to balance by, only a strong difference counts."""
     core = sighting.pattern.core
+    ink = sighting.pattern.ink[core][::2, ::2]
+    ground = ink * (ink**3).sum() <= 0  # strokes are the rarer and stronger side
     ours, theirs = (
-        complex(_chroma(np.median(patch[core][::3, ::3].reshape(-1, 3), axis=0)))
+        complex(_chroma(np.median(patch[core][::2, ::2][ground], axis=0)))
         for patch in (sighting.pattern.patch, sighting.comparison.patch)
     )
     weaker, stronger = sorted((abs(ours), abs(theirs)))

@@ -4,6 +4,7 @@ Any score that is summed over a line misses one changed glyph, so the result is 
 camera may do to a whole line (shift, slant, blur, uneven light) has been explained away.
 """
 
+import itertools
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -19,6 +20,8 @@ BESIDE = 34  # kept on each side of a line: room for a space and the start of a 
 NEAR = 13  # the part of that in which a next character would begin
 ABOVE = 7
 MAX_WIDTH = 900
+BENT_DEGREES = -7, -3.5, 0, 3.5, 7
+BENT_STRETCHES = 0.88, 0.94, 1, 1.06, 1.13
 _BAND = slice(ABOVE + 3, ABOVE + HEIGHT - 3)  # a box's top and bottom hold parts of the neighbouring lines
 
 
@@ -110,6 +113,23 @@ def find_line(pattern: Pattern, picture: Picture, to_picture: Array, reach: int 
     if likeness > 0.3:
         to_picture = to_picture @ geometry.shift(x - side, y - ABOVE - extra)
     return settle(pattern, picture, to_picture, 4 if likeness > 0.3 else 1)
+
+
+def find_bent_line(pattern: Pattern, picture: Picture, to_picture: Array, reach: int) -> Comparison:
+    """As `find_line`, for crumpled foil, on which each line has a slant and a length of its own."""
+    rows, columns = pattern.core
+    template = cv2.resize(pattern.ink[rows, columns], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    width, height = template.shape[1] + reach, template.shape[0] + reach
+    centre = geometry.shift(pattern.width / 2, pattern.height / 2)
+    best = -1.0, to_picture
+    for degrees, stretch in itertools.product(BENT_DEGREES, BENT_STRETCHES):
+        posed = to_picture @ centre @ geometry.turn(np.radians(degrees)) @ geometry.zoom(stretch, 1)
+        view = geometry.cut(picture, posed @ geometry.shift(-width, -height) @ geometry.zoom(2), width, height)
+        scores = cv2.matchTemplate(pattern.ink_of(view, half_size=True), template, cv2.TM_CCOEFF_NORMED)
+        _, likeness, _, (x, y) = cv2.minMaxLoc(scores)
+        if likeness > best[0]:
+            best = likeness, posed @ geometry.shift(2 * x - width - columns.start, 2 * y - height - rows.start)
+    return settle(pattern, picture, best[1], rounds=6)
 
 
 def settle(pattern: Pattern, picture: Picture, to_picture: Array, rounds: int = 4) -> Comparison:
@@ -227,3 +247,13 @@ def compare_beside(pattern: Pattern, patch: Picture) -> Beside:
         changed=float(change[end + 2 : end + NEAR + 8].max() / pattern.contrast.max()),
         missing=float(max(missing[8 : start - 1].max(), missing[end + 2 : -8].max())),
     )
+
+
+def likeness_beside(pattern: Pattern, patch: Picture) -> tuple[float, float]:
+    """How well the print before the line, and after it, correlates with the reference's."""
+    (start, end), seen = pattern.ink_span, pattern.ink_of(patch)[_BAND.start - 2 : _BAND.stop + 2]
+    before, after = (
+        cv2.matchTemplate(seen[:, left - 2 : right + 2], pattern.ink[_BAND, left:right], cv2.TM_CCOEFF_NORMED).max()
+        for left, right in ((2, start - 3), (end + 4, pattern.width - 2))
+    )
+    return float(before), float(after)

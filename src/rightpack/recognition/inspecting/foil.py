@@ -23,6 +23,7 @@ from rightpack.recognition.inspecting.sighting import Sighting
 from rightpack.recognition.reading import terms
 
 MAX_SINGLE_VIEWS = 3
+WELL_PLACED = 0.8  # a line that correlates less may lie on a bend
 CREASE_REACH = 18  # how far crumpling may move a line, in patch pixels
 
 
@@ -61,28 +62,39 @@ class MotifViews:
         return Sighting(self.motif.area, pattern, comparison, None, self.repeats[0].to_picture, repeats_beside=True)
 
     @cached_property
-    def expected(self) -> Sighting | None:
-        """Where the placement puts the motif, if it is there."""
-        found = compare.find_line(self.pattern, self.picture, self.to_picture, CREASE_REACH)
-        on_sheet = geometry.inside(
-            geometry.grown(self.sheet, 4, 4), geometry.project(found.to_picture, self.pattern.box())
-        ).all()
-        return self._sighting(found) if on_sheet and found.likeness > 0.3 else None
+    def expected(self) -> list[Sighting]:
+        """The motif where the placement puts its repeats, as far as it is there; best first."""
+        centre = np.mean(self.motif.area.corners, axis=0)
+        offsets = sorted((np.mean(each.corners, axis=0) - centre for each in self.motif.repeats), key=np.linalg.norm)
+        poses = [self.placement.to_picture @ geometry.shift(*offset) @ self.pattern.to_photo for offset in offsets]
+        found = [self._find_near(pose) for pose in poses[:MAX_SINGLE_VIEWS]]
+        there = [each for each in found if each.likeness > 0.3 and self._is_on_sheet(each)]
+        return [self._sighting(each) for each in sorted(there, key=lambda each: -each.likeness)]
+
+    def _find_near(self, to_picture: Array) -> compare.Comparison:
+        found = compare.find_line(self.pattern, self.picture, to_picture, CREASE_REACH)
+        if found.likeness > WELL_PLACED or not self.placement.support or not self.motif.area.role.identifying:
+            return found
+        bent = compare.find_bent_line(self.pattern, self.picture, to_picture, 2 * CREASE_REACH)
+        return max(found, bent, key=lambda each: each.likeness)
+
+    def _is_on_sheet(self, found: compare.Comparison) -> bool:
+        """A word may start at the sheet's very edge. A number may not: it could be the end of a longer one."""
+        left = compare.BESIDE + (compare.HEIGHT if self.motif.area.text.strip()[:3].isalpha() else 0)
+        line = geometry.rectangle(self.pattern.width - compare.BESIDE - left, 8, left, self.pattern.height / 2 - 4)
+        return bool(geometry.inside(geometry.grown(self.sheet, 4, 4), geometry.project(found.to_picture, line)).all())
 
     @cached_property
     def singles(self) -> list[Sighting]:
         """Best first."""
-        pattern = self.pattern
-        found = [compare.settle(pattern, self.picture, repeat.to_picture) for repeat in self.repeats]
-        if not self.is_folded and (expected := self.expected):
-            box = geometry.project(expected.comparison.to_picture, pattern.box())
-            if not any(
-                geometry.shared_area(box, geometry.project(each.to_picture, pattern.box())) > 0.7 * geometry.area(box)
-                for each in found
-            ):
-                found.append(expected.comparison)
-        found.sort(key=lambda each: -each.likeness)
-        return list(map(self._sighting, found))
+        found = [self._sighting(compare.settle(self.pattern, self.picture, each.to_picture)) for each in self.repeats]
+        found += [] if self.is_folded else self.expected
+        distinct: list[tuple[Sighting, Array]] = []
+        for sighting in sorted(found, key=lambda each: -each.comparison.likeness):
+            box = geometry.project(sighting.comparison.to_picture, self.pattern.box())
+            if not any(geometry.shared_area(box, other) > 0.6 * geometry.area(box) for _, other in distinct):
+                distinct.append((sighting, box))
+        return [sighting for sighting, _ in distinct]
 
     def _sighting(self, comparison: compare.Comparison) -> Sighting:
         return Sighting(self.motif.area, self.pattern, comparison, self.picture, repeats_beside=self.is_folded)
@@ -100,7 +112,7 @@ class MotifViews:
             finding = judge_identifying(sighting)
             if finding.outcome is not Outcome.FAILED:
                 yield finding, False
-            elif _is_that_line(sighting):
+            elif is_that_line(sighting):
                 yield finding, contradicts(sighting)
 
     def odd_repeat(self) -> Finding | None:
@@ -142,7 +154,7 @@ def judge_need(subject: str, group: list[MotifViews]) -> Finding:
     )
 
 
-def _is_that_line(sighting: Sighting) -> bool:
+def is_that_line(sighting: Sighting) -> bool:
     """A search may land on other print that merely has the same rhythm."""
     return (
         sighting.comparison.likeness > 0.7

@@ -1,5 +1,7 @@
 """Judges one line of print: by its strokes if they are plainly the same, else by reading it."""
 
+import re
+
 from rapidfuzz import fuzz
 
 from rightpack.domain.catalogue import Area, AreaRole
@@ -10,6 +12,7 @@ from rightpack.recognition.inspecting.sighting import Sighting
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
 from rightpack.recognition.reading.spelling import Spelling, compare_spelling, states_other_number
+from rightpack.recognition.reading.suffix import new_suffix, strange_sides
 
 
 def judge_identifying(sighting: Sighting) -> Finding:
@@ -52,15 +55,11 @@ def contradicts(sighting: Sighting) -> bool:
     seen = sighting.reading if sighting.is_clear_beside else sighting.wide_reading
     if seen.certainty < reader.SURE or fuzz.partial_ratio(terms.fold(known.text), terms.fold(seen.text)) < 60:
         return False
-    if states_other_number(known, seen) or _other_dose(known.text, seen.text):
+    # No dose starts with a bare zero: a crease has hidden a digit, or made one of a letter.
+    garbled = any(re.match(r"0(?!\.)", number) for number in terms.numbers(seen.text))
+    if not garbled and (states_other_number(known, seen) or _other_dose(known.text, seen.text)):
         return True
-    ours, theirs = ("".join(filter(str.isalnum, terms.fold(each.text))) for each in (known, seen))
-    match = fuzz.partial_ratio_alignment(ours, theirs)
-    suffix = theirs[match.dest_end :] if match and len(theirs) > len(ours) else ""
-    # On a band of endless print, the name is followed by itself.
-    if not suffix.isalpha() or ours.startswith(suffix[:2]):
-        return False
-    return len(theirs) > _length(sighting.pattern.wide_reading.text)
+    return new_suffix(known.text, sighting.pattern.wide_reading, seen) is not None
 
 
 def _length(text: str) -> int:
@@ -113,7 +112,8 @@ def _deserves_second_reading(sighting: Sighting) -> bool:
     """A second reading must never talk a changed digit back into the expected one."""
     known, seen = ("".join(terms.numbers(text)) for text in (sighting.area.text, sighting.reading.text))
     other_digits = seen != known and len(seen) >= len(known)
-    return sighting.comparison.likeness > limits.CLOSE_LIKENESS and not sighting.stands_out and not other_digits
+    needed = limits.RESEMBLING_LIKENESS if seen == known else limits.CLOSE_LIKENESS
+    return sighting.comparison.likeness > needed and not sighting.stands_out and not other_digits
 
 
 def _looks_as_read(sighting: Sighting, spelling: Spelling) -> bool:
@@ -147,7 +147,7 @@ def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | 
     alone = compare_spelling(Reading.of(area), reading)
     if alone is not Spelling.SAME:
         wide = sighting.pattern.wide_reading
-        longer = _length(reading.text) > max(_length(wide.text), _length(area.text))
+        longer = _length(reading.text) > max(_length(wide.text), _length(area.text)) and _has_new_print(sighting)
         priced = (
             not sighting.is_crowded
             and reading.text.startswith(area.text)
@@ -155,11 +155,22 @@ def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | 
         )
         if longer and not priced and compare_spelling(wide, reading) is Spelling.DIFFERENT:
             return Outcome.FAILED, _reads(area, reading)
-        if longer and not priced and sighting.is_key:
+        # A suffix may also stand where the reference has other print.
+        if sighting.is_key and ((longer and not priced) or new_suffix(area.text, wide, reading)):
             return Outcome.NOT_VISIBLE, f"there may be more print beside {_called(area)}"
     if sighting.is_key and sighting.is_crowded:
         return Outcome.NOT_VISIBLE, f"the space beside {_called(area)} is covered or marked"
     return None
+
+
+def _has_new_print(sighting: Sighting) -> bool:
+    """The reader takes in more or less of a line's surroundings from one picture to the next."""
+    strange = strange_sides(sighting.area.text, sighting.wide_reading)
+    likenesses = compare.likeness_beside(sighting.pattern, sighting.comparison.patch)
+    added = sighting.beside.added >= limits.BESIDE_INK
+    return any(
+        side and (added or likeness < limits.CLOSE_LIKENESS) for side, likeness in zip(strange, likenesses, strict=True)
+    )
 
 
 def _called(area: Area) -> str:

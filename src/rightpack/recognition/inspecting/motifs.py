@@ -20,7 +20,11 @@ MAX_FOLDS = 8
 @dataclass(frozen=True, slots=True)
 class Motif:
     area: Area
-    count: int  # of lines in the survey that read and look like it
+    repeats: tuple[Area, ...]  # the lines of the survey that read and look like it, itself among them
+
+    @property
+    def count(self) -> int:
+        return len(self.repeats)
 
 
 def fixed_lines(survey: Survey) -> list[Area]:
@@ -44,7 +48,7 @@ def motifs_of(survey: Survey) -> list[Motif]:
         else:
             groups.append([area])
             same_text.append(groups[-1])
-    return [Motif(_typical(group), len(group)) for group in groups]
+    return [Motif(_typical(group), tuple(group)) for group in groups]
 
 
 def fold_motifs(photo: Picture, survey: Survey) -> dict[int, Picture]:

@@ -18,7 +18,9 @@ class Clutter:
 
     def __init__(self, picture: Picture) -> None:
         small, self._to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
-        self._edges: Array = cv2.Canny(cv2.GaussianBlur(small, (3, 3), 0.8), 25, 60)
+        soft = cv2.GaussianBlur(small, (3, 3), 0.8)
+        grain = _grain(soft)
+        self._edges: Array = cv2.Canny(soft, max(25, grain), max(60, 2 * grain))
         closed = cv2.morphologyEx(self._edges, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
         # Gaps that edges enclose are filled, but for the table itself when its rim runs all round the picture.
         _, gaps, stats, _ = cv2.connectedComponentsWithStats((closed == 0).astype(np.uint8), connectivity=4)
@@ -67,3 +69,11 @@ class Clutter:
         return geometry.filled(
             [cv2.convexHull(geometry.project(to_small, polygon)) for polygon in polygons], self._mask.shape
         )
+
+
+def _grain(picture: Picture) -> float:
+    """The edges of wood or cloth, on Canny's scale: those that even the quieter parts of the picture have."""
+    slopes = [cv2.convertScaleAbs(cv2.Sobel(picture, cv2.CV_16S, x, 1 - x)) for x in (0, 1)]
+    strength = geometry.strongest_channel(cv2.add(*slopes))
+    strongest_nearby = cv2.dilate(strength, np.ones((5, 5), np.uint8))
+    return float(np.quantile(strongest_nearby[::4, ::4], 0.25))

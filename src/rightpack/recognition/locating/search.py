@@ -12,6 +12,7 @@ from rightpack.recognition import limits
 from rightpack.recognition.decide import Sighted
 from rightpack.recognition.locating import strangers
 from rightpack.recognition.locating.cutouts import Cutout, find_cutouts, stand_alone
+from rightpack.recognition.locating.doubles import as_one_pack
 from rightpack.recognition.locating.regions import Clutter
 from rightpack.recognition.shortlisting import keypoints
 from rightpack.recognition.shortlisting.keypoints import Keypoints
@@ -109,7 +110,7 @@ class Search:
         region = stranger.region
         seen = self._keypoints_in(region.corners, 1.3 * PACK_VIEW_PX)
         if not self._by_keypoints(seen, [region]):
-            self._found.append(self._matcher.by_name(region, stranger.lines, seen))
+            self._add(self._matcher.by_name(region, stranger.lines, seen))
 
     def _by_keypoints(self, seen: Keypoints, regions: Sequence[Cutout]) -> bool:
         """Takes packs out of the keypoints one after another. True if there was any."""
@@ -124,11 +125,19 @@ class Search:
             matched = geometry.bounds_along(lead.points, geometry.heading(lead.outline))
             seen = _outside(seen, geometry.grown(matched, 3, 3))
             if found and not self._is_side_of_another(found):
-                self._found.append(found)
+                self._add(found)
                 seen = _outside(seen, geometry.grown(found.outline, 6, 6))
             else:
                 misses += 1
         return len(self._found) > before
+
+    def _add(self, sighted: Sighted) -> None:
+        """One pack is never reported twice, although a sheet's print fits its reference at every repeat."""
+        for position, other in enumerate(self._found):
+            if joined := as_one_pack(other, sighted):
+                self._found[position] = joined
+                return
+        self._found.append(sighted)
 
     def _keypoints_in(self, region: Array, view_px: float) -> Keypoints:
         with self._stopwatch.stage("keypoints"):

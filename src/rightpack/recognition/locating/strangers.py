@@ -30,6 +30,8 @@ def printed_packs(
     """Groups the print that lies within the bounds and outside the packs found so far."""
     boxes = [box for bounds in busy_bounds for box in line_boxes(picture, bounds)]
     boxes = _outside(sorted(boxes, key=_prominence, reverse=True), taken)
+    # A shape that fills the picture is the table's grain, or else a pack whose print gives its place as well.
+    shapes = [each for each in shapes if geometry.area(each.corners) < 0.9 * geometry.area(geometry.frame_of(picture))]
     found: list[Stranger] = []
     for _ in range(MAX_GROUPS):
         if not boxes:

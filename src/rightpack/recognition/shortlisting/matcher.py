@@ -1,5 +1,7 @@
 """Finds the references that one pack resembles: by its layout, by keypoints, or by the name that it shows."""
 
+import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -102,10 +104,10 @@ class Matcher:
     def _place_by_name(self, lines: Sequence[Line]) -> Iterator[Placement]:
         keys = self._shelf.index.name_keys()
         matches = [
-            (match[1], line, match[0])
+            (match[1], line.part(word.start(), len(line.reading.text)), match[0])
             for line in lines
-            for word in terms.words(line.text)[:2]
-            if len(word) > 3 and (match := process.extractOne(word, keys, scorer=fuzz.ratio, score_cutoff=86))
+            for word in itertools.islice(re.finditer(r"[^\W\d_]{4,}", line.reading.text), 3)
+            if (match := process.extractOne(terms.fold(word[0]), keys, scorer=fuzz.ratio, score_cutoff=86))
         ]
         matches.sort(key=lambda match: -match[0])
         pairs = [(line, each) for _, line, key in matches for each in self._shelf.index.named(key)]
@@ -113,7 +115,8 @@ class Matcher:
             face = self._shelf.face(reference_id)
             names = [area for area in face.survey.areas if area.role is AreaRole.NAME]
             area = max(names, key=lambda each: fuzz.ratio(terms.fold(each.text), terms.fold(line.text)))
-            yield align.place_line(face, area, line.corners, same_length=abs(len(area.text) - len(line.text)) < 2)
+            name = line.part(0, min(len(area.text), len(line.reading.text)))
+            yield align.place_line(face, area, name.corners, same_length=fuzz.ratio(area.text, name.text) > 85)
 
     def _contenders(self, placements: Sequence[Placement], regions: Sequence[Cutout]) -> Iterator[Inspection]:
         """The references that claim the same place as the best one."""

@@ -152,6 +152,8 @@ def _strength_lines(
     for dose in name.doses:
         stating = [line for line in lines if _states(line, dose, name)]
         rivals = [line for line in lines if line.legible and _states_other(line, dose, name, names)]
+        if kind is Kind.BLISTER:  # a bare number far from the name is a piece of the stamped lot or price
+            rivals = [line for line in rivals if terms.has_dose(line.text) or _stands_with(line, names)]
         if rivals and (
             not stating or (rivals[0].height_px > 1.5 * stating[0].height_px and _is_bare(rivals[0], names))
         ):
@@ -187,6 +189,14 @@ def _states_other(line: Line, dose: Quantity, name: Name, names: Sequence[Line])
         or (prominent and q.unit is None and not q.counts_units)
         for q in stated
         if not any(q.equals(extra) for extra in name.extras)
+    )
+
+
+def _stands_with(line: Line, names: Sequence[Line]) -> bool:
+    return any(
+        math.cos(geometry.heading(line.corners) - geometry.heading(each.corners)) > 0.9
+        and geometry.shared_area(geometry.grown(each.corners, 3 * each.height_px, 2 * each.height_px), line.corners)
+        for each in names
     )
 
 

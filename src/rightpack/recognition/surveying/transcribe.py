@@ -15,7 +15,8 @@ from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
 
 MAX_LINES = 120
-OTHER_VIEWS = ((512, True), (320, False), (928, False), (736, True))  # long side in pixels, and added contrast
+# The long side in pixels, and whether contrast is added.
+OTHER_VIEWS = ((512, True), (320, False), (928, False), (736, True), (1408, False))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,6 +35,16 @@ class Line:
     @property
     def legible(self) -> bool:
         return self.reading.certainty > 0.85 and self.reading.weight > 1.2
+
+    def part(self, start: int, end: int) -> "Line":
+        """The characters of the reading from `start` up to `end`, in a box of their own."""
+        reading, (width, height) = self.reading, geometry.sides(self.corners)
+        left = max(0.0, reading.places[start] * width - 0.5 * height)
+        right = min(width, reading.places[end - 1] * width + 0.55 * height)
+        places = tuple((place * width - left) / (right - left) for place in reading.places[start:end])
+        to_picture = geometry.onto(self.corners, width, height)
+        corners = geometry.project(to_picture, geometry.rectangle(right - left, height, left))
+        return Line(corners, Reading(reading.text[start:end], reading.certainties[start:end], places))
 
 
 @dataclass(frozen=True, slots=True)
