@@ -16,11 +16,11 @@ WORKING_SIDE_PX = 400
 class Clutter:
     """The parts of a picture that are enclosed by edges or dense with them. Packs are, and so is much else."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture, least_edge: float = 25) -> None:
         small, self._to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
         soft = cv2.GaussianBlur(small, (3, 3), 0.8)
-        grain = _grain(soft)
-        self._edges: Array = cv2.Canny(soft, max(25, grain), max(60, 2 * grain))
+        least_edge = max(least_edge, 0.85 * _grain(soft))
+        self._edges: Array = cv2.Canny(soft, least_edge, 2.4 * least_edge)
         closed = cv2.morphologyEx(self._edges, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
         # Gaps that edges enclose are filled, but for the table itself when its rim runs all round the picture.
         _, gaps, stats, _ = cv2.connectedComponentsWithStats((closed == 0).astype(np.uint8), connectivity=4)
@@ -32,6 +32,10 @@ class Clutter:
     @property
     def is_bare(self) -> bool:
         return cv2.countNonZero(self._edges) < 0.004 * self._edges.size
+
+    @property
+    def is_everywhere(self) -> bool:
+        return cv2.countNonZero(self._mask) > 0.4 * self._mask.size
 
     def regions(self, without: list[Array]) -> list[Cutout]:
         """Largest first, after taking away those polygons."""
@@ -74,6 +78,6 @@ class Clutter:
 def _grain(picture: Picture) -> float:
     """The edges of wood or cloth, on Canny's scale: those that even the quieter parts of the picture have."""
     slopes = [cv2.convertScaleAbs(cv2.Sobel(picture, cv2.CV_16S, x, 1 - x)) for x in (0, 1)]
-    strength = geometry.strongest_channel(cv2.add(*slopes))
+    strength = geometry.strongest_channel(cv2.add(slopes[0], slopes[1]))
     strongest_nearby = cv2.dilate(strength, np.ones((5, 5), np.uint8))
     return float(np.quantile(strongest_nearby[::4, ::4], 0.25))

@@ -23,6 +23,7 @@ from rightpack.recognition.stopwatch import Stopwatch
 MAX_PACKS = 40
 PACK_VIEW_PX = 280  # the side of a square with the area of the view in which keypoints are sought
 SCENE_VIEW_PX = 400
+BOLD_EDGE = 100  # on Canny's scale
 
 
 class Search:
@@ -63,6 +64,12 @@ class Search:
     def _search_scene(self, cutouts: Sequence[Cutout]) -> None:
         with self._stopwatch.stage("locate"):
             clutter = Clutter(self._picture)
+        self._search_clutter(clutter, cutouts)
+        if not self._found and clutter.is_everywhere:  # a patterned table may have hidden a pack
+            self._search_clutter(Clutter(self._picture, BOLD_EDGE), cutouts)
+
+    def _search_clutter(self, clutter: Clutter, cutouts: Sequence[Cutout]) -> None:
+        with self._stopwatch.stage("locate"):
             regions = clutter.regions([])
             busy = [each for each in regions if clutter.may_hold_print(each)]
         shapes = [*(each for each in cutouts if each.is_rectangle), *regions]
