@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from rightpack.allocator import keep_freed_memory
 from rightpack.cli.output import BAD_INPUT, say, warn
 from rightpack.domain.errors import RightpackError
 
@@ -58,6 +59,7 @@ def _show_version(wanted: bool) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show must not stop a job
     try:

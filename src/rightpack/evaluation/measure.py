@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from rightpack.allocator import keep_freed_memory
 from rightpack.domain.catalogue import Catalogue
 from rightpack.evaluation.answers import Answer, ask
 from rightpack.evaluation.methods import OURS, build_method
@@ -30,6 +31,7 @@ class Measurement:
 
 def measure(method: str, location: str, queries: Sequence[Query], scratch: Path, growth: bool) -> Measurement:
     """`photos_per_s` is the rate of building the method from the stored photos, with `scratch` as its empty cache."""
+    keep_freed_memory()
     process = psutil.Process()
     with Store(location) as store:
         catalogue = store.catalogue

@@ -57,10 +57,10 @@ def inspect_like(inspection: Inspection, other: Face) -> Inspection | None:
 
 
 def until_proven(inspections: Iterable[Inspection]) -> list[Inspection]:
-    """Best first. Stops drawing candidates at one that is plainly the same; its rivals are checked later."""
+    """Best first. Stops drawing candidates at one that is close and then proven; its rivals are checked later."""
     tried: list[Inspection] = []
     for inspection in inspections:
-        if inspection.is_plain and inspection.passed:
+        if inspection.is_close and inspection.passed:
             return [inspection]
         tried.append(inspection)
     return sorted(tried, key=lambda each: -each.score)
@@ -124,7 +124,18 @@ def _ranked(inspections: Sequence[Inspection]) -> list[Inspection]:
     )
     if close[0].failed and not best.passed and best.score < close[0].score - 0.02:
         best = close[0]
+    if best.failed:  # one that scores less because part of it is hidden may still be the right one
+        unread = (each for each in inspections[len(close) : MAX_READ_CANDIDATES] if _looks_alike_where_seen(each))
+        best = next((each for each in unread if not each.failed), best)
     return [best, *(each for each in inspections if each is not best)]
+
+
+def _looks_alike_where_seen(inspection: Inspection) -> bool:
+    return bool(inspection.sightings) and all(
+        each.comparison.likeness > limits.NAMESAKE_LIKENESS
+        and not (each.plainly_differs and terms.numbers(each.area.text))
+        for each in inspection.sightings
+    )
 
 
 def _rivals(proven: Inspection, sighted: Sighted, shelf: Shelf) -> list[Inspection]:

@@ -1,5 +1,6 @@
 """What is derived from a reference photo and its survey. All of it is a cache."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from rightpack.recognition.shortlisting import keypoints
 from rightpack.recognition.shortlisting.keypoints import Keypoints
 from rightpack.recognition.shortlisting.layout import layout_of
 
-FEATURES_VERSION = 3
+FEATURES_VERSION = 4
 MAX_FACE_SIDE_PX = 1280
 MAX_KEYPOINTS = 600
 
@@ -93,7 +94,8 @@ def load_features(data: bytes) -> Features:
 
 def name_key(text: str) -> str:
     """The first word, so that a medicine's strengths, sizes and suffixed forms share a key."""
-    words = terms.words(text)
+    # Japanese print has no space before a Latin suffix.
+    words = [part for word in terms.words(text) for part in re.split(r"(?<=[\u3040-\u9fff])(?=[a-z])", word)]
     return next((word for word in words if len(word) > 2), "".join(words))
 
 

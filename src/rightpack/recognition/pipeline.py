@@ -1,11 +1,12 @@
 """From a picture to a verdict for each pack in it."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from rightpack.codes.read import read_codes
+from rightpack.codes.ahead import PrintedCodes
 from rightpack.domain.catalogue import Calibration, Catalogue
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Picture
@@ -27,17 +28,21 @@ class PrintRecogniser:
         self._shelf = Shelf(catalogue, cache_dir)
         self.calibration = calibration
         self._lock = threading.Lock()
+        self._second_core = ThreadPoolExecutor(1, "codes")
 
     def recognise(self, picture: Picture) -> Recognition:
         stopwatch = Stopwatch()
         with self._lock:
             with stopwatch.stage("catalogue"):
                 self._shelf.catch_up()
-            sighted = Search(picture, self._shelf, stopwatch).run()
+            printed = PrintedCodes(picture, self._second_core)
+            sighted = Search(picture, self._shelf, stopwatch, printed.start_reading).run()
+            for each in sighted:
+                printed.start_reading(each.outline)
             with stopwatch.stage("inspect"):
                 packs = [decide(each, picture, self._shelf, self.calibration) for each in sighted]
             with stopwatch.stage("codes"):
-                packs = self._with_printed_codes(packs, picture)
+                packs = self._with_printed_codes(packs, picture, printed)
         return Recognition(tuple(packs), dict(stopwatch.stage_ms))
 
     def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack:
@@ -63,10 +68,10 @@ class PrintRecogniser:
         self.refresh()
         reader.load_models()
 
-    def _with_printed_codes(self, packs: list[Pack], picture: Picture) -> list[Pack]:
+    def _with_printed_codes(self, packs: list[Pack], picture: Picture, printed: PrintedCodes) -> list[Pack]:
         if not packs:  # a close-up of a code shows no outline
             frame = geometry.as_quad(geometry.frame_of(picture))
-            codes = read_codes(picture, frame)
+            codes = printed.within(frame)
             unknown = Pack(Verdict.UNKNOWN, None, "no enrolled product has this code", (), frame)
             return [weigh_codes(unknown, codes, picture, self._shelf)] if codes else []
         outlines = [geometry.clockwise(np.array(pack.outline, np.float32)) for pack in packs]
@@ -79,6 +84,6 @@ class PrintRecogniser:
         weighed = []
         for pack in packs:
             # Where outlines overlap, a code may be either pack's, and must confirm neither.
-            codes = tuple(code for code in read_codes(picture, pack.outline) if owners(code) < 2)
+            codes = tuple(code for code in printed.within(pack.outline) if owners(code) < 2)
             weighed.append(weigh_codes(pack, codes, picture, self._shelf) if codes else pack)
         return weighed

@@ -18,6 +18,10 @@ from rightpack.store.tables import derived, products, references, state, surveys
 _KEYS_PER_QUERY = 500
 _LARGEST_ID = 2**31 - 1
 _KINDS = {kind.value: kind for kind in Kind}
+# Built once: building a statement takes longer than running it, and these run for every picture.
+_IDENTITY = sa.select(state.c.identity)
+_SURVEY = sa.select(surveys.c.json).join(references).where(references.c.id == sa.bindparam("id"))
+_DERIVED = sa.select(derived).where(derived.c.key.in_(sa.bindparam("keys", expanding=True)))
 _REVISION = sa.select(state.c.catalogue_revision)
 _REFERENCES = (
     sa.select(
@@ -51,7 +55,7 @@ class StoredCatalogue:
 
     def identity(self) -> str:
         with self._database.connect() as connection:
-            return str(connection.scalar(sa.select(state.c.identity)))
+            return str(connection.scalar(_IDENTITY))
 
     def revision(self) -> int:
         with self._database.connect() as connection:
@@ -79,7 +83,7 @@ class StoredCatalogue:
 
     def survey(self, reference_id: int) -> Survey:
         with self._database.connect() as connection:
-            text = connection.scalar(sa.select(surveys.c.json).join(references).where(_has_id(reference_id)))
+            text = connection.scalar(_SURVEY, {"id": reference_id}) if 0 <= reference_id <= _LARGEST_ID else None
         if text is None:
             raise NotFoundError(f"there is no reference {reference_id} with a photo")
         return _survey_reader().validate_json(text)
@@ -92,8 +96,7 @@ class StoredCatalogue:
         sound = {}
         with self._database.connect() as connection:
             for start in range(0, len(keys), _KEYS_PER_QUERY):
-                wanted = sa.select(derived).where(derived.c.key.in_(keys[start : start + _KEYS_PER_QUERY]))
-                for key, crc32, data in connection.execute(wanted):
+                for key, crc32, data in connection.execute(_DERIVED, {"keys": keys[start : start + _KEYS_PER_QUERY]}):
                     if zlib.crc32(data) == crc32:
                         sound[key] = data
         return sound

@@ -109,6 +109,11 @@ class Inspection(ABC):
         """Every identifying line is the same without being read."""
         return all(each is not None and each.is_plain for each in self._look()) and bool(self.sightings)
 
+    @property
+    def is_close(self) -> bool:
+        """So nearly plain that reading it is cheaper than looking at more candidates."""
+        return all(each is not None and each.is_close for each in self._look()) and bool(self.sightings)
+
     @cached_property
     def likeness(self) -> float:
         """Of the identifying print, by length of line."""

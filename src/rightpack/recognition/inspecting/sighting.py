@@ -92,6 +92,10 @@ class Sighting:
         return self.looks_the_same and self.is_clear_beside
 
     @property
+    def is_close(self) -> bool:
+        return self.comparison.mismatch < limits.SAME_WORDS_MISMATCH and not self.is_crowded
+
+    @property
     def plainly_differs(self) -> bool:
         """It differs in one place, and nothing lies over that place."""
         seen = self.comparison

@@ -4,7 +4,7 @@ There are two ways in. A pack that lies alone on a plain background is cut out a
 else goes by keypoints, and what they leave unexplained is searched for print.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
@@ -22,13 +22,17 @@ from rightpack.recognition.stopwatch import Stopwatch
 
 MAX_PACKS = 40
 PACK_VIEW_PX = 280  # the side of a square with the area of the view in which keypoints are sought
-SCENE_VIEW_PX = 400
+SCENE_VIEW_PX, SEVERAL_VIEW_PX = 330, 400
 BOLD_EDGE = 100  # on Canny's scale
 
 
 class Search:
-    def __init__(self, picture: Picture, shelf: Shelf, stopwatch: Stopwatch) -> None:
+    def __init__(
+        self, picture: Picture, shelf: Shelf, stopwatch: Stopwatch, on_outline: Callable[[Array], None]
+    ) -> None:
+        """`on_outline` is told of a pack's edge as soon as that is known."""
         self._picture = picture
+        self._on_outline = on_outline
         self._matcher = Matcher(picture, shelf, stopwatch)
         self._stopwatch = stopwatch
         self._found: list[Sighted] = []
@@ -48,6 +52,7 @@ class Search:
         return self._found
 
     def _search_cutout(self, cutout: Cutout) -> None:
+        self._on_outline(cutout.corners)
         if not cutout.cut_off and (sighted := self._matcher.by_layout(cutout)):
             self._found.append(sighted)
             return
@@ -77,9 +82,14 @@ class Search:
             within = [each for each in busy if geometry.inside(bounds, each.corners.mean(axis=0)[None])[0]]
             # Beside a pack, scribbles and seams are cheaper to search for print than for keypoints.
             if not self._found or any(each.is_rectangle for each in within):
-                large = geometry.area(bounds) > 0.3 * geometry.area(geometry.frame_of(self._picture))
-                self._by_keypoints(self._keypoints_in(bounds, SCENE_VIEW_PX if large else 1.1 * PACK_VIEW_PX), shapes)
+                self._by_keypoints(self._keypoints_in(bounds, self._view_px(bounds, within)), shapes)
         self._search_leftovers(clutter, cutouts)
+
+    def _view_px(self, bounds: Array, regions: Sequence[Cutout]) -> float:
+        if sum(geometry.area(each.corners) > 0.15 * geometry.area(bounds) for each in regions) > 1:
+            return SEVERAL_VIEW_PX
+        large = geometry.area(bounds) > 0.3 * geometry.area(geometry.frame_of(self._picture))
+        return SCENE_VIEW_PX if large else 1.1 * PACK_VIEW_PX
 
     def _search_leftovers(self, clutter: Clutter, cutouts: Sequence[Cutout]) -> None:
         """No pack is dropped: whatever is left and has print, or has the plain shape of a pack, is reported."""
@@ -135,7 +145,11 @@ class Search:
                 self._add(found)
                 seen = _outside(seen, geometry.grown(found.outline, 6, 6))
             else:
-                misses += 1
+                # Where the print that matched spans all there is, no other pack is left to find.
+                spans = len(regions) == 1 and geometry.shared_area(
+                    lead.outline, regions[0].corners
+                ) > 0.8 * geometry.area(regions[0].corners)
+                misses += 2 if spans else 1
         return len(self._found) > before
 
     def _add(self, sighted: Sighted) -> None:

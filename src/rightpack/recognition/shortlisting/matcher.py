@@ -34,6 +34,7 @@ class Matcher:
         self._picture = picture
         self._shelf = shelf
         self._stopwatch = stopwatch
+        self._upright: dict[tuple[str, bytes], Array] = {}  # a sheet's corners, for each name that was tried on it
 
     def by_layout(self, cutout: Cutout) -> Sighted | None:
         with self._stopwatch.stage("shortlist"):
@@ -145,7 +146,10 @@ class Matcher:
     def _inspect_cutout(self, reference_id: int, corners: Array) -> Inspection:
         face = self._shelf.face(reference_id)
         if face.survey.kind is Kind.BLISTER:
-            corners = upright_sheet(face, self._picture, corners)
+            key = face.features.name_key or str(reference_id), corners.tobytes()
+            if key not in self._upright:
+                self._upright[key] = upright_sheet(face, self._picture, corners)
+            corners = self._upright[key]
         return inspect(align.place_corners(face, corners), self._picture, corners)
 
     def _inspect(self, placement: Placement, regions: Sequence[Cutout]) -> Inspection:
