@@ -42,6 +42,13 @@ class BlisterInspection(Inspection):
             return self.placement.to_picture
         return np.asarray(views[0].repeats[0].to_picture @ np.linalg.inv(views[0].pattern.to_photo))
 
+    @property
+    def strength_places(self) -> Array:
+        """The middle of each repeat of the strength that was found, in the picture: N x 2."""
+        views = self._needs[0][1][:1]
+        boxes = [geometry.project(repeat.to_picture, each.pattern.box()) for each in views for repeat in each.repeats]
+        return np.array([box.mean(axis=0) for box in boxes]).reshape(-1, 2)
+
     @cached_property
     def _needs(self) -> list[tuple[str, list[MotifViews]]]:
         """Each thing that must be seen, with the motifs that would show it."""

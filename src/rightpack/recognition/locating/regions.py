@@ -35,7 +35,7 @@ class Clutter:
 
     @property
     def is_everywhere(self) -> bool:
-        return cv2.countNonZero(self._mask) > 0.4 * self._mask.size
+        return bool(self._mask.mean() > 0.4)
 
     def regions(self, without: list[Array]) -> list[Cutout]:
         """Largest first, after taking away those polygons."""

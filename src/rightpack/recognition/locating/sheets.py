@@ -14,6 +14,7 @@ from rightpack.recognition.inspecting.repeats import SheetView
 from rightpack.recognition.locating.cutouts import Cutout
 
 CELLS_ALONG = 48
+EDGE_WORTH = 2.5
 
 
 def sheet_outline(placement: Placement, regions: Sequence[Cutout]) -> Array:
@@ -54,6 +55,9 @@ def _slide_into(placement: Placement, pile: Cutout) -> Array:
     to_grid = np.linalg.inv(to_picture)
     worth = np.full((3 * rows, 3 * columns), -3, np.float32)
     cv2.fillPoly(worth, [np.round(geometry.project(to_grid, pile.contour)).astype(np.int32)], (0,))
+    # Sheets make up the pile's edge, so one that lay across two others would have less of it.
+    in_pile = (worth == 0).astype(np.uint8)
+    worth[in_pile > cv2.erode(in_pile, np.ones((5, 5), np.uint8))] = EDGE_WORTH
     xs, ys = (
         np.clip(np.round(geometry.project(to_grid, placement.points)), 0, (3 * columns - 1, 3 * rows - 1)).astype(int).T
     )
