@@ -142,3 +142,13 @@ def test_the_same_photo_in_another_form_gives_the_same_answer(stocked, mode, fil
     image.save(data, file_format, **({"exif": exif} if turned else {}))
     outline = assert_confirmed(stocked, data.getvalue(), TABLETS).outline
     assert np.allclose(np.mean(outline, axis=0), np.mean(only_pack(stocked, picture).outline, axis=0), atol=5)
+
+
+@pytest.mark.parametrize("carton", [TABLETS, DECIMAL, WEAKER], ids=label)
+def test_a_pack_count_of_few_pixels_is_still_told_apart(empty, carton):
+    coarse = sim.Camera((400, 320), 2.0, blur_px=0.8)
+    design = replace(carton, count=60)
+    enrol(empty, design, sim.reference_photo(design, camera=coarse))
+    for count in (50, 80, 90):
+        other = sim.Placed(sim.face_of(replace(design, count=count)), angle_deg=count)
+        assert confirmed_ids(empty, sim.photograph([other], coarse)) == []

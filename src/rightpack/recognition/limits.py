@@ -6,6 +6,8 @@ reference, as a share of the strokes' own contrast.
 
 # Up to here a line is the same without being read: one with numbers, and one of words alone.
 SAME_MISMATCH, SAME_WORDS_MISMATCH = 0.36, 0.48
+# For a line with numbers that is lower than this in its photo, that limit falls with the square of its height.
+WELL_DEFINED_LINE_PX = 22
 # Noise leaves a mismatch below this multiple of the line's roughness; a changed glyph stands out from it.
 STANDING_OUT = 3.3
 # Below this nothing stands out, however smooth the rest of the line is.

@@ -6,7 +6,7 @@ from rightpack.domain.catalogue import Kind, Survey
 from rightpack.imaging import geometry
 from rightpack.station.products import Product
 
-_SMALL_LINE_PX = 14
+_SMALL_LINE_PX = 16  # below it a pack count is often misread
 
 
 def photo_advice(survey: Survey) -> Iterator[str]:

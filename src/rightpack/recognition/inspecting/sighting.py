@@ -59,12 +59,23 @@ class Sighting:
         seen = self.comparison
         return seen.mismatch > max(limits.SLIGHT_MISMATCH, limits.STANDING_OUT * seen.roughness)
 
+    @property
+    def _definition(self) -> float:
+        """Up to 1. With few pixels, in the reference or in the picture, a changed digit differs less."""
+        to_picture = self.comparison.to_picture if self.picture is not None else self.shown_by
+        boxes = [
+            geometry.project(each, self.pattern.box())
+            for each in (self.pattern.to_photo, to_picture)
+            if each is not None
+        ]
+        return min(1.0, min(geometry.sides(box)[1] for box in boxes) / limits.WELL_DEFINED_LINE_PX) ** 2
+
     @cached_property
     def looks_the_same(self) -> bool:
         seen = self.comparison
         worded = not terms.numbers(self.area.text) and self.area.role is not AreaRole.STRENGTH
         return (
-            seen.mismatch < (limits.SAME_WORDS_MISMATCH if worded else limits.SAME_MISMATCH)
+            seen.mismatch < (limits.SAME_WORDS_MISMATCH if worded else limits.SAME_MISMATCH * self._definition)
             and not self.stands_out
             and abs(seen.blur_px2) < limits.SAME_BLUR_PX2 * (1.5 if worded and not self.is_key else 1)
             and seen.contrast > limits.MIN_CONTRAST

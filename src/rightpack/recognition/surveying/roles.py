@@ -213,6 +213,8 @@ def _is_detail(line: Line, name: Name, name_line: Line) -> bool:
     words = terms.words(line.text)
     if any(word in name.marks or word in terms.RELEASE_MARKS for word in words) and len(words) <= 2:
         return True
+    if re.fullmatch(r"\d{1,3} ?[^\W\d_]{4,12}", line.text):
+        return True  # a pack count, however badly its word was read
     if shows(name.brand, line.text) or line.reading.certainty < 0.85:
         return False
     stated = terms.quantities(line.text)
