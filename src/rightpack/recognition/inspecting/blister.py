@@ -138,4 +138,5 @@ class BlisterInspection(Inspection):
 
 
 def _best_view(group: list[MotifViews]) -> Sighting | None:
-    return max(filter(None, (views.best for views in group)), key=lambda each: each.comparison.likeness, default=None)
+    seen = list(filter(None, (views.best for views in group))) or filter(None, (views.glimpse for views in group[:1]))
+    return max(seen, key=lambda each: each.comparison.likeness, default=None)

@@ -103,6 +103,15 @@ class MotifViews:
     def best(self) -> Sighting | None:
         return self.folded or next(iter(self.singles), None)
 
+    @cached_property
+    def glimpse(self) -> Sighting | None:
+        """A repeat too near the sheet's edge to prove anything, which still tells candidates apart."""
+        margin = 0.8 * geometry.sides(geometry.project(self.to_picture, self.pattern.box()))[1]
+        beyond = geometry.grown(self.sheet, margin, margin)
+        repeats = find_repeats(self.pattern, self.picture, self.to_picture, beyond, 0.25)
+        found = [compare.settle(self.pattern, self.picture, each.to_picture) for each in repeats[:1]]
+        return self._sighting(found[0]) if found else None
+
     def judged(self) -> Iterator[tuple[Finding, bool]]:
         """A finding for each view, best view first, and whether a failure there outweighs a clear view elsewhere."""
         if self.folded:

@@ -22,7 +22,7 @@ from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array
 from rightpack.recognition.features import Features
 from rightpack.recognition.shortlisting import keypoints
-from rightpack.recognition.shortlisting.layout import LAYOUT_SIZE, UNIT_LENGTH, half_turned
+from rightpack.recognition.shortlisting.layout import LAYOUT_SIZE, UNIT_LENGTH, half_turned, shifted_likeness
 
 CELLS = 4096
 NEIGHBOURS = 16
@@ -99,9 +99,14 @@ class Index:
         turns = np.stack([layout.ravel(), half_turned(layout, kind).ravel()]).astype(np.float32)
         scores = np.column_stack([layouts[start:end] @ each for each in turns]) / UNIT_LENGTH**2
         best = scores.max(axis=1, initial=-1)
+        rows = np.argsort(-best, kind="stable")[: 4 * count]
+        turned, best = scores[rows].argmax(axis=1), best[rows]
+        if kind is Kind.CARTON:
+            either_way = [shifted_likeness(each.reshape(layout.shape), layouts[start + rows]) for each in turns]
+            best = np.where(turned, *either_way[::-1]) * (best > 0)
         return [
-            (int(ids[start + row]), bool(scores[row].argmax()), float(best[row]))
-            for row in np.argsort(-best, kind="stable")[:count]
+            (int(ids[start + rows[at]]), bool(turned[at]), float(best[at]))
+            for at in np.argsort(-best, kind="stable")[:count]
         ]
 
     def _sorted_by_aspect(self, kind: Kind) -> tuple[Array, Array, Array]:

@@ -25,6 +25,12 @@ def half_turned(layout: Array, kind: Kind) -> Array:
     return layout[:, ::-1, ::-1] if kind is Kind.CARTON else layout
 
 
+def shifted_likeness(layout: Array, others: Array) -> Array:
+    """A carton's layout against each row, allowing for print that is a fraction of a cell out of register."""
+    moves = np.stack([layout, *np.gradient(layout, axis=(1, 2))]).reshape(3, -1)
+    return np.asarray(np.linalg.norm(others @ np.linalg.qr(moves.T)[0], axis=1) / UNIT_LENGTH)
+
+
 def _stroke_map(picture: Picture, corners: Array) -> Array:
     """Where a carton has upright strokes, and where level ones."""
     grey = geometry.grey(geometry.cut(picture, geometry.onto(corners, 196, 100), 196, 100))[2:-2, 2:-2].astype(
