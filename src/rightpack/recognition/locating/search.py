@@ -23,6 +23,7 @@ from rightpack.recognition.stopwatch import Stopwatch
 MAX_PACKS = 40
 PACK_VIEW_PX = 280  # the side of a square with the area of the view in which keypoints are sought
 SCENE_VIEW_PX, SEVERAL_VIEW_PX = 330, 400
+CLOSE_VIEW_PX = 1000
 BOLD_EDGE = 100  # on Canny's scale
 
 
@@ -72,6 +73,16 @@ class Search:
         self._search_clutter(clutter, cutouts)
         if not self._found and clutter.is_everywhere:  # a patterned table may have hidden a pack
             self._search_clutter(Clutter(self._picture, BOLD_EDGE), cutouts)
+        if not self._found and not clutter.is_bare:
+            self._search_for_any_print()
+
+    def _search_for_any_print(self) -> None:
+        """Before the view is called empty: a pack that lies across a lamp's reflection has no outline of its own."""
+        with self._stopwatch.stage("locate"):
+            printed = strangers.printed_packs(self._picture, [geometry.frame_of(self._picture)], [], [], CLOSE_VIEW_PX)
+        for stranger in printed[:MAX_PACKS]:
+            if self._explained_share(stranger.region.corners) < 0.8:
+                self._search_stranger(stranger)
 
     def _search_clutter(self, clutter: Clutter, cutouts: Sequence[Cutout]) -> None:
         with self._stopwatch.stage("locate"):

@@ -25,10 +25,14 @@ class Stranger:
 
 
 def printed_packs(
-    picture: Picture, busy_bounds: Sequence[Array], shapes: Sequence[Cutout], taken: Sequence[Array]
+    picture: Picture,
+    busy_bounds: Sequence[Array],
+    shapes: Sequence[Cutout],
+    taken: Sequence[Array],
+    view_px: float = VIEW_PX,
 ) -> list[Stranger]:
     """Groups the print that lies within the bounds and outside the packs found so far."""
-    boxes = [box for bounds in busy_bounds for box in line_boxes(picture, bounds)]
+    boxes = [box for bounds in busy_bounds for box in line_boxes(picture, bounds, view_px)]
     boxes = _outside(sorted(boxes, key=_prominence, reverse=True), taken)
     # A shape that fills the picture is the table's grain, or else a pack whose print gives its place as well.
     shapes = [each for each in shapes if geometry.area(each.corners) < 0.9 * geometry.area(geometry.frame_of(picture))]
@@ -87,9 +91,9 @@ def _prominence(box: Array) -> float:
     return geometry.sides(box)[1] * geometry.area(box)
 
 
-def line_boxes(picture: Picture, bounds: Array) -> list[Array]:
+def line_boxes(picture: Picture, bounds: Array, view_px: float = VIEW_PX) -> list[Array]:
     view, to_picture = geometry.straighten(
-        picture, bounds, min(2.0, VIEW_PX / math.sqrt(geometry.area(geometry.frame_of(picture))))
+        picture, bounds, min(2.0, view_px / math.sqrt(geometry.area(geometry.frame_of(picture))))
     )
     boxes = [geometry.project(to_picture, box) for box in reader.find_lines(view, max(view.shape))]
     return [box for box in boxes if geometry.sides(box)[0] > 1.3 * geometry.sides(box)[1]]
