@@ -49,6 +49,11 @@ def heading(quad: Array | Quad) -> float:
     return math.atan2(quad[1][1] - quad[0][1], quad[1][0] - quad[0][0])
 
 
+def read_the_same_way(first: Array | Quad, second: Array | Quad) -> bool:
+    """Whether two lines of print point the same way, within about 25 degrees."""
+    return math.cos(heading(first) - heading(second)) > 0.9
+
+
 def clockwise(quad: Array) -> Array:
     """The same corners, clockwise as seen on a screen, starting with a long side."""
     if cv2.contourArea(quad.astype(np.float32), oriented=True) < 0:

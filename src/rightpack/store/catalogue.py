@@ -83,7 +83,7 @@ class StoredCatalogue:
 
     def survey(self, reference_id: int) -> Survey:
         with self._database.connect() as connection:
-            text = connection.scalar(_SURVEY, {"id": reference_id}) if 0 <= reference_id <= _LARGEST_ID else None
+            text = connection.scalar(_SURVEY, {"id": reference_id}) if _fits_column(reference_id) else None
         if text is None:
             raise NotFoundError(f"there is no reference {reference_id} with a photo")
         return _survey_reader().validate_json(text)
@@ -123,8 +123,12 @@ def read_enrolled(connection: sa.Connection, product_id: str) -> list[Enrolled]:
     ]
 
 
+def _fits_column(reference_id: int) -> bool:
+    return 0 <= reference_id <= _LARGEST_ID
+
+
 def _has_id(reference_id: int) -> sa.ColumnElement[bool]:
-    return references.c.id == reference_id if 0 <= reference_id <= _LARGEST_ID else sa.false()
+    return references.c.id == reference_id if _fits_column(reference_id) else sa.false()
 
 
 def _reference(row: Sequence[Any]) -> Reference:

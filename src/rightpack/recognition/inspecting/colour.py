@@ -46,10 +46,10 @@ def check_face_colours(pair: Views, own: Array, crumpled: bool = False) -> Findi
         return Finding("colour", Outcome.NOT_VISIBLE, "the enrolled photo is grey, so the colours cannot be checked")
     usable &= (geometry.strongest_channel(known) > 45) & (geometry.strongest_channel(seen) > 35)
     burnt = geometry.strongest_channel(~seen) < 10
+    moved = [np.roll(theirs, step, axis=(0, 1)) for step in _CREASE_STEPS_PX] if crumpled else [theirs]
     for patch in _patches(ours, usable):
         judged = patch & ~burnt
         needed = limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum())
-        moved = (np.roll(theirs, step, axis=(0, 1)) for step in (_CREASE_STEPS_PX if crumpled else [(0, 0)]))
         agrees = any(_count_agreeing(ours[judged], each[judged]) >= needed for each in moved)
         if not agrees and not _is_excused(patch, ours, theirs):
             return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=judged.sum() < 0.3 * patch.sum())

@@ -71,5 +71,4 @@ def _typical(group: list[Area]) -> Area:
 
 def _alike(first: Area, second: Area) -> bool:
     widths = [geometry.sides(area.corners)[0] for area in (first, second)]
-    level = math.cos(geometry.heading(first.corners) - geometry.heading(second.corners)) > 0.9
-    return level and max(widths) < 1.2 * min(widths)
+    return geometry.read_the_same_way(first.corners, second.corners) and max(widths) < 1.2 * min(widths)

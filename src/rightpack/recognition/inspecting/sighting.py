@@ -60,15 +60,16 @@ class Sighting:
         return seen.mismatch > max(limits.SLIGHT_MISMATCH, limits.STANDING_OUT * seen.roughness)
 
     @property
+    def _box_in_picture(self) -> Array | None:
+        to_picture = self.comparison.to_picture if self.picture is not None else self.shown_by
+        return None if to_picture is None else geometry.project(to_picture, self.pattern.box())
+
+    @property
     def _definition(self) -> float:
         """Up to 1. With few pixels, in the reference or in the picture, a changed digit differs less."""
-        to_picture = self.comparison.to_picture if self.picture is not None else self.shown_by
-        boxes = [
-            geometry.project(each, self.pattern.box())
-            for each in (self.pattern.to_photo, to_picture)
-            if each is not None
-        ]
-        return min(1.0, min(geometry.sides(box)[1] for box in boxes) / limits.WELL_DEFINED_LINE_PX) ** 2
+        boxes = geometry.project(self.pattern.to_photo, self.pattern.box()), self._box_in_picture
+        height_px = min(geometry.sides(box)[1] for box in boxes if box is not None)
+        return min(1.0, height_px / limits.WELL_DEFINED_LINE_PX) ** 2
 
     @cached_property
     def looks_the_same(self) -> bool:
@@ -150,6 +151,5 @@ class Sighting:
         return reader.read_line(self.picture, geometry.project(self.comparison.to_picture, box), ink_only)
 
     def finding(self, outcome: Outcome, detail: str) -> Finding:
-        to_picture = self.comparison.to_picture if self.picture is not None else self.shown_by
-        seen_at = None if to_picture is None else geometry.as_quad(geometry.project(to_picture, self.pattern.box()))
+        seen_at = None if (box := self._box_in_picture) is None else geometry.as_quad(box)
         return Finding(_SUBJECTS[self.area.role], outcome, detail, self.area.corners, seen_at)

@@ -155,12 +155,10 @@ class Search:
             if found and not self._is_side_of_another(found):
                 self._add(found)
                 seen = _outside(seen, geometry.grown(found.outline, 6, 6))
+            elif len(regions) == 1 and _spans(lead.outline, regions[0].corners):
+                break  # no other pack is left to find
             else:
-                # Where the print that matched spans all there is, no other pack is left to find.
-                spans = len(regions) == 1 and geometry.shared_area(
-                    lead.outline, regions[0].corners
-                ) > 0.8 * geometry.area(regions[0].corners)
-                misses += 2 if spans else 1
+                misses += 1
         return len(self._found) > before
 
     def _add(self, sighted: Sighted) -> None:
@@ -185,6 +183,10 @@ class Search:
 
     def _explained_share(self, polygon: Array) -> float:
         return sum(geometry.shared_area(polygon, each.outline) for each in self._found) / max(geometry.area(polygon), 1)
+
+
+def _spans(outline: Array, region: Array) -> bool:
+    return geometry.shared_area(outline, region) > 0.8 * geometry.area(region)
 
 
 def _outside(seen: Keypoints, outline: Array) -> Keypoints:

@@ -17,20 +17,19 @@ MAX_LINES = 3
 def reread_name_lines(picture: Picture, lines: Sequence[Line], name: Name) -> list[Line]:
     """The lines, with a better reading for the largest that show the brand and begin to show more of the name."""
     branded = sorted((line for line in lines if shows(name.brand, line.text)), key=lambda line: -line.height_px)
-    distinct = list({line.text: None for line in branded})[:MAX_LINES]
-    better = {
-        line: _best_reading(picture, line, name)
-        for text in distinct
-        if _falls_short(line := next(each for each in branded if each.text == text), name)
-    }
+    largest_by_text: dict[str, Line] = {}
+    for line in branded:
+        largest_by_text.setdefault(line.text, line)
+    largest = list(largest_by_text.values())[:MAX_LINES]
+    better = {line: _best_reading(picture, line, name) for line in largest if _falls_short(line, name)}
     return [better.get(line, line) for line in lines]
 
 
 def _falls_short(line: Line, name: Name) -> bool:
-    expected = {name.brand, *name.words, *name.marks}
-    stray = [word for word in terms.words(line.text) if word not in expected and not terms.is_unit(word)]
     if not line.text.isascii() and not name.brand.isascii():
         return False  # such print has no spaces between its words
+    expected = {name.brand, *name.words, *name.marks}
+    stray = [word for word in terms.words(line.text) if word not in expected and not terms.is_unit(word)]
     return bool(stray) or (bool(terms.numbers(line.text)) and _agreement(line, name) < _full_agreement(name))
 
 

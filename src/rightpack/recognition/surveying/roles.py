@@ -1,7 +1,6 @@
 """Decides which lines of a reference identify the product, and whether they agree with its name."""
 
 import functools
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -194,7 +193,7 @@ def _states_other(line: Line, dose: Quantity, name: Name, names: Sequence[Line])
 
 def _stands_with(line: Line, names: Sequence[Line]) -> bool:
     return any(
-        math.cos(geometry.heading(line.corners) - geometry.heading(each.corners)) > 0.9
+        geometry.read_the_same_way(line.corners, each.corners)
         and geometry.shared_area(geometry.grown(each.corners, 3 * each.height_px, 2 * each.height_px), line.corners)
         for each in names
     )
@@ -208,7 +207,7 @@ def _is_bare(line: Line, names: Sequence[Line]) -> bool:
 def _is_detail(line: Line, name: Name, name_line: Line) -> bool:
     if not name.doses and line.legible and terms.numbers(line.text) and not terms.is_product_number(line.text):
         return True  # a strength is never presumed absent
-    if math.cos(geometry.heading(line.corners) - geometry.heading(name_line.corners)) < 0.9:
+    if not geometry.read_the_same_way(line.corners, name_line.corners):
         return line.legible and any(q.counts_units for q in terms.quantities(line.text))
     words = terms.words(line.text)
     if any(word in name.marks or word in terms.RELEASE_MARKS for word in words) and len(words) <= 2:
@@ -248,7 +247,7 @@ def _maker_line(lines: Sequence[Line], name: Name, name_line: Line) -> Line | No
         if line.reading.certainty > 0.97
         and line.height_px > 0.35 * name_line.height_px
         and 1 <= len(terms.words(line.text)) <= 3
-        and math.cos(geometry.heading(line.corners) - geometry.heading(name_line.corners)) > 0.9
+        and geometry.read_the_same_way(line.corners, name_line.corners)
         and not shows(name.brand, line.text)
     ]
     companies = [line for line in short if terms.names_company(line.text)]

@@ -114,9 +114,10 @@ def _on_same_pack(picture: Picture, anchor: Line, lines: list[Line]) -> list[Arr
 def _may_be_on_pale_card(picture: Picture, line: Line, anchor: Line) -> bool:
     """Close to the name, white card cannot be told from a white table. From wood it can."""
     reach = 0.9 * geometry.sides(anchor.corners)[0]
-    close = geometry.shared_area(geometry.grown(anchor.corners, 0.5 * reach, reach), line.corners) > 0
+    if not geometry.shared_area(geometry.grown(anchor.corners, 0.5 * reach, reach), line.corners):
+        return False
     ground = ground_colour(picture, line.corners)
-    return close and bool(np.ptp(ground) < 0.3 * ground.max() + 10)
+    return bool(np.ptp(ground) < 0.3 * ground.max() + 10)
 
 
 def look_again(picture: Picture, transcript: Transcript, attempt: int) -> Transcript:
