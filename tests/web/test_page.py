@@ -173,6 +173,7 @@ def test_an_operator_resolves_and_a_pharmacist_overrules(page, visit, services):
     page.get_by_role("button", name="Open", exact=True).click()
     press(page, "It is Alpha 20 mg")
     verdict(page).to_have_text("Accepted")
+    expect(page.get_by_role("dialog")).to_have_count(0)
     drop(page, rig.photo(LOOKALIKE))
     page.get_by_role("button", name="Open", exact=True).click()
     press(page, "Overrule")
@@ -259,3 +260,15 @@ def test_the_first_admin_issues_a_token(page, visit, services):
     press(page, "Issue a token")
     page.keyboard.type("belt\n")
     assert services.accounts.with_secret(page.locator(".secret").inner_text()).name == "first"
+
+
+def test_a_photo_dropped_on_a_dialog_is_not_lost_in_silence(page, visit, services):
+    place_order(services, "A,2")
+    visit(services)
+    call_up(page)
+    drop(page, rig.photo(SMUDGED))
+    page.get_by_role("button", name="Open", exact=True).click()
+    page.get_by_role("button", name="Take it out").wait_for()
+    drop(page, rig.photo(ALPHA))
+    expect(page.locator(".toast")).to_contain_text("Not checked")
+    assert len(services.checks.view("O/1").packs) == 1

@@ -18,7 +18,10 @@ export function toast(message, tone = "pass") {
   setTimeout(() => shown.remove(), tone === "pass" ? 4000 : 10000);
 }
 
-export const complain = (error) => toast(error.message, "stop");
+export function complain(error) {
+  toast(error.message, "stop");
+  if (error instanceof TypeError || error instanceof ReferenceError) reportError(error); // the page's own fault
+}
 
 /** A button that cannot be pressed again while it works, and says why if it fails. */
 export function button(spec, label, work, attributes = {}) {

@@ -162,7 +162,12 @@ function photoSource(given, signal) {
     if (!photo) picture.showLive(view && { ...view, outlines: [] });
     draw();
   });
-  addEventListener("drop", ({ dataTransfer }) => dataTransfer.files[0] && keep(dataTransfer.files[0]), { signal });
+  const takeDrop = (event) => {
+    event.preventDefault();
+    event.stopPropagation(); // it is not for the Check screen behind
+    if (event.dataTransfer.files[0]) keep(event.dataTransfer.files[0]);
+  };
+  addEventListener("drop", takeDrop, { signal, capture: true });
   keep(given);
   const tip = h("small", "One pack, whole and sharp, with no glare or finger on its name and strength.");
   return { element: h(".stack", warning, h(".stage.small", picture.element, cover), actions, tip), photo: () => photo };

@@ -109,7 +109,7 @@ export function lineRow(line) {
   );
 }
 
-export function packRow(pack, check, isFirst = false, onChange = () => {}) {
+export function packRow(pack, check, isFirst = false, onChange = undefined) {
   const { tone, word } = packSignal(pack, check);
   const source =
     pack.photo_sha256 &&

@@ -14,7 +14,7 @@ import { choicesOf, chooseProduct, reasonField, takeStep } from "./steps.js";
 const UNFIT = ["expired", "recalled"];
 const BASES = { print: "By its print", code: "By its code", person: "On a person's word" };
 
-export function openPack(pack, check, onChange) {
+export function openPack(pack, check, onChange = () => {}) {
   const { tone, word } = packSignal(pack, check);
   const query = { order_id: check?.order_id };
   const [evidence, choices] = [h(".evidence"), h(".choices")];

@@ -8,7 +8,7 @@ import { packSignal } from "../signals.js";
 import { play } from "../sound.js";
 import { callUp, refresh, station } from "../station.js";
 import { followView, pictureWithOutlines } from "../viewer.js";
-import { button, complain, empty, fileButton, tag } from "../widgets.js";
+import { button, complain, empty, fileButton, tag, toast } from "../widgets.js";
 import { importOrders, orderPanel } from "./order.js";
 import { drawVerdict, liveVerdict, scanVerdict } from "./verdict.js";
 
@@ -111,6 +111,11 @@ export function checkScreen(signal) {
     }
   }
 
+  function takeDrop(files) {
+    if (!document.querySelector("dialog[open]")) takeFiles(files);
+    else if (files.length) toast("not checked: close this window, then drop the file again", "review");
+  }
+
   async function scanPhoto(file, query, oneOfMany) {
     const scan = await step("scans/photo", { query, file }).catch((error) => {
       error.message = `${file.name}: ${error.message}`;
@@ -167,9 +172,7 @@ export function checkScreen(signal) {
   );
   station.addEventListener("change", panel.draw, { signal });
   station.addEventListener("pack", () => shown?.working || show(null), { signal });
-  addEventListener("drop", (event) => document.querySelector("dialog") || takeFiles([...event.dataTransfer.files]), {
-    signal,
-  });
+  addEventListener("drop", ({ dataTransfer }) => takeDrop([...dataTransfer.files]), { signal });
   followView(signal, (latest) => {
     const changed = sceneOf(latest) !== sceneOf(view);
     view = latest;
