@@ -103,6 +103,17 @@ def inside(quad: Array, points: Array) -> Array:
     return np.asarray((lines[:, :2] @ points.T + lines[:, 2:]).min(axis=0) >= 0)
 
 
+def span_at(polygon: Array, y: float) -> tuple[float, float]:
+    """From where to where a convex polygon crosses a level line. Left lies beyond right if it does not."""
+    corners = polygon.tolist()
+    crossings = [
+        x0 + (x1 - x0) * (y - y0) / (y1 - y0)
+        for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True)
+        if (y0 < y) != (y1 < y)
+    ]
+    return min(crossings, default=math.inf), max(crossings, default=-math.inf)
+
+
 def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
     """A uint8 mask that is 1 inside the convex polygons."""
     mask = np.zeros(shape[:2], np.uint8)

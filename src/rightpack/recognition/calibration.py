@@ -8,14 +8,14 @@ from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition import limits
-from rightpack.recognition.locating.cutouts import find_cutouts
+from rightpack.recognition.locating.cutouts import Backdrop
 
 
 def measure_calibration(picture: Picture, long_side_mm: float) -> Calibration:
     """From a picture of one pack or card of known length, alone on the rig's plain background."""
     if not math.isfinite(long_side_mm) or long_side_mm <= 0:
         raise InputError("the length must be a positive number of millimetres")
-    cards = [cutout for cutout in find_cutouts(picture) or [] if cutout.is_rectangle and not cutout.cut_off]
+    cards = [cutout for cutout in Backdrop(picture).cutouts if cutout.is_rectangle and not cutout.cut_off]
     if len(cards) != 1:
         raise InputError(
             f"calibration needs one pack or card wholly in view on a plain background, but {len(cards)} were found"

@@ -16,7 +16,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.calibration import frame_px, size_mm
 from rightpack.recognition.inspecting.pockets import looks_intact
-from rightpack.recognition.locating.cutouts import find_cutouts
+from rightpack.recognition.locating.cutouts import Backdrop
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
 from rightpack.recognition.surveying.reread import reread_name_lines
@@ -193,6 +193,7 @@ def _why_unclear(picture: Picture, lines: Sequence[Line], kind: Kind) -> str | N
 
 
 def _why_no_print(picture: Picture) -> str:
-    if find_cutouts(picture) == [] or geometry.grey(geometry.shrink(picture, 64)[0]).std() < 6:
+    backdrop = Backdrop(picture)
+    if (backdrop.is_plain and not backdrop.cutouts) or geometry.grey(geometry.shrink(picture, 64)[0]).std() < 6:
         return "the photo shows no pack"
     return "the photo shows no pack with legible print: it is too blurred, or the printed side is not in view"

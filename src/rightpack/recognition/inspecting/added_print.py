@@ -103,8 +103,9 @@ def _opened(mask: Array, height: int, width: int) -> Array:
 def _added_ink(face: Face, pair: Views) -> list[Array]:
     """Boxes around glyph-like marks where the reference is blank, largest first."""
     known, seen = _edges(pair.known), _edges(pair.seen)
-    strong = known > 30
-    gain = float(np.clip(seen[strong].mean() / known[strong].mean(), 0.4, 2)) if strong.any() else 1.0
+    strong = (known > 30).view(np.uint8)
+    ours, theirs = (cv2.mean(each, strong)[0] for each in (known, seen))
+    gain = min(max(theirs / ours, 0.4), 2) if ours else 1.0
     near = cv2.dilate(known, np.ones((5, 5), np.uint8))
     fresh: Array = (seen > cv2.addWeighted(near, 1.8 * gain, near, 0, 22 * min(gain, 1.2))).astype(np.uint8)
     fresh[cv2.erode(pair.in_picture, np.ones((7, 7), np.uint8), borderValue=(0,)) == 0] = 0

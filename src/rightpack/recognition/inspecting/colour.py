@@ -5,7 +5,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
-from rightpack.imaging import geometry
+from rightpack.imaging import geometry, ranks
 from rightpack.recognition import limits
 from rightpack.recognition.inspecting.align import Views
 from rightpack.recognition.inspecting.sighting import Sighting
@@ -89,7 +89,7 @@ def check_foil_colour(sighting: Sighting) -> Finding:
     ink = sighting.pattern.ink[core][::2, ::2]
     ground = ink * (ink**3).sum() <= 0  # strokes are the rarer and stronger side
     ours, theirs = (
-        complex(_chroma(np.median(patch[core][::2, ::2][ground], axis=0)))
+        complex(_chroma(ranks.median_colour(patch[core][::2, ::2][ground])))
         for patch in (sighting.pattern.patch, sighting.comparison.patch)
     )
     weaker, stronger = sorted((abs(ours), abs(theirs)))
@@ -101,11 +101,10 @@ def check_foil_colour(sighting: Sighting) -> Finding:
 
 
 def _chroma(colours: Array) -> Array:
-    """Hue as the angle and saturation as the length of a complex number."""
-    values = colours.astype(np.float32)
-    return np.asarray(
-        values @ _HUE_AXES / (np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2]) + 12)
-    )
+    """Hue as the angle and saturation as the length of a complex number, from float32 colours."""
+    brightest = np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
+    plane = colours.reshape(-1, 3) @ _HUE_AXES.view(np.float32).reshape(3, 2)
+    return np.asarray(plane.view(np.complex64).reshape(brightest.shape) * (1 / (brightest + 12)))
 
 
 def _is_grey(picture: Picture) -> bool:
@@ -114,14 +113,13 @@ def _is_grey(picture: Picture) -> bool:
 
 def _balanced(known: Picture, seen: Picture, usable: Array) -> tuple[Array, Array]:
     """Both pictures' chroma, after making the reference's palest print or paper equally white in both."""
-    ours, theirs = known.astype(np.float32), seen.astype(np.float32)
     paleness = np.minimum(~geometry.strongest_channel(~known), 250) * usable
-    white = usable & (paleness >= np.quantile(paleness[usable], 0.8))
+    white = usable & (paleness >= ranks.quantile(paleness[usable], 0.8))
     balanced = []
-    for colours in (ours, theirs):
-        lamp = np.median(colours[white], axis=0) + 1
+    for colours in (known, seen):
+        lamp = ranks.median_colour(colours[white]) + 1
         tint = np.maximum(lamp / lamp.max(), MAX_TINT)
-        balanced.append(_chroma(colours / tint))
+        balanced.append(_chroma(cv2.transform(colours.astype(np.float32), np.diag(1 / tint))))
     return balanced[0], balanced[1]
 
 

@@ -5,6 +5,8 @@ camera may do to a whole line (shift, slant, blur, uneven light) has been explai
 """
 
 import itertools
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -12,7 +14,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture, Quad
-from rightpack.imaging import geometry
+from rightpack.imaging import geometry, ranks
 from rightpack.recognition.reading.reader import Reading, ink_direction, read_line
 
 HEIGHT = 24
@@ -20,6 +22,7 @@ BESIDE = 34  # kept on each side of a line: room for a space and the start of a 
 NEAR = 13  # the part of that in which a next character would begin
 ABOVE = 7
 MAX_WIDTH = 900
+SETTLED_PX = 0.7
 BENT_DEGREES = -7, -3.5, 0, 3.5, 7
 BENT_STRETCHES = 0.88, 0.94, 1, 1.06, 1.13
 _BAND = slice(ABOVE + 3, ABOVE + HEIGHT - 3)  # a box's top and bottom hold parts of the neighbouring lines
@@ -28,7 +31,7 @@ _BAND = slice(ABOVE + 3, ABOVE + HEIGHT - 3)  # a box's top and bottom hold part
 def line_frame(corners: Quad | Array) -> tuple[Array, int, int]:
     """The matrix from a line's patch to the picture that has the line, and the patch's width and height."""
     width, height = geometry.sides(corners)
-    length = int(np.clip(round(width * HEIGHT / max(height, 1)), 8, MAX_WIDTH))
+    length = min(max(round(width * HEIGHT / max(height, 1)), 8), MAX_WIDTH)
     return (
         geometry.onto(corners, length, HEIGHT) @ geometry.shift(-BESIDE, -ABOVE),
         length + 2 * BESIDE,
@@ -50,10 +53,10 @@ class Pattern:
         self._direction = ink_direction(patch[self.core].astype(np.float32))[None]
         self.ink = self.ink_of(patch)
         strokes = np.abs(self.ink[self.core])
-        usual = max(_high(strokes), 1.0)
+        usual = max(ranks.quantile(strokes, 0.95), 1.0)
         peaks = strokes.max(axis=0)
         # For each column: a pale "2.5 mg" after a black name must be held to its own contrast.
-        self.contrast = np.clip(0.8 * cv2.dilate(peaks[None], np.ones((1, 15), np.uint8))[0], 0.45 * usual, usual)
+        self.contrast = (0.8 * cv2.dilate(peaks[None], np.ones((1, 15), np.uint8))[0]).clip(0.45 * usual, usual)
         inked = np.flatnonzero(peaks > 0.4 * usual)
         self.ink_span = (
             (BESIDE + int(inked[0]), BESIDE + int(inked[-1])) if len(inked) else (BESIDE, self.width - BESIDE)
@@ -82,16 +85,19 @@ class Pattern:
         """For each column, whether it is clear of the pack's edge."""
         if self._on_pack is None:
             return np.ones(self.width, bool)
-        middle = np.column_stack([np.arange(self.width), np.full(self.width, self.height / 2)])
-        slack = np.array([5 + 0.015 * max(geometry.sides(self._on_pack)), 0])
-        return np.asarray(
-            geometry.inside(self._on_pack, middle + slack) & geometry.inside(self._on_pack, middle - slack)
-        )
+        return self.columns_within(self._on_pack, 5 + 0.015 * max(geometry.sides(self._on_pack)))
+
+    def columns_within(self, outline: Array, slack_px: float) -> Array:
+        """For each column, whether its middle lies that far inside an outline that is given in the patch."""
+        left, right = geometry.span_at(outline, self.height / 2)
+        columns = np.arange(self.width)
+        return (columns >= left + slack_px) & (columns <= right - slack_px)
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
     patch: Picture
+    ink: Array  # the patch's strokes
     to_picture: Array  # from the patch
     likeness: float  # correlation
     mismatch: float
@@ -104,15 +110,16 @@ class Comparison:
 
 def find_line(pattern: Pattern, picture: Picture, to_picture: Array, reach: int = ABOVE) -> Comparison:
     """Looks for the line within `reach` patch pixels of where `to_picture` puts it, and compares it."""
-    extra = max(0, reach - ABOVE)
-    wide = geometry.cut(picture, to_picture @ geometry.shift(0, -extra), pattern.width, pattern.height + 2 * extra)
-    side = min(reach + 2, BESIDE)
-    window = pattern.ink_of(wide)[3:-3, BESIDE - side : pattern.width - BESIDE + side]
-    scores = cv2.matchTemplate(window, pattern.ink[pattern.core], cv2.TM_CCOEFF_NORMED)
-    _, likeness, _, (x, y) = cv2.minMaxLoc(scores)
-    if likeness > 0.3:
-        to_picture = to_picture @ geometry.shift(x - side, y - ABOVE - extra)
-    return settle(pattern, picture, to_picture, 4 if likeness > 0.3 else 1)
+    side, (rows, columns) = reach + 2, pattern.core
+    to_picture = to_picture @ geometry.shift(-side, -reach)
+    wide = geometry.cut(picture, to_picture, pattern.width + 2 * side, pattern.height + 2 * reach)
+    ink = pattern.ink_of(wide)
+    window = ink[rows.start : rows.stop + 2 * reach, columns.start : columns.stop + 2 * side]
+    _, likeness, _, peak = cv2.minMaxLoc(cv2.matchTemplate(window, pattern.ink[pattern.core], cv2.TM_CCOEFF_NORMED))
+    x, y = peak if likeness > 0.3 else (side, reach)
+    found = slice(y, y + pattern.height), slice(x, x + pattern.width)
+    first = _fit(pattern, wide[found], ink[found], to_picture @ geometry.shift(x, y))
+    return _settled(pattern, picture, *first, 4 if likeness > 0.3 else 1)
 
 
 def find_bent_line(pattern: Pattern, picture: Picture, to_picture: Array, reach: int) -> Comparison:
@@ -134,57 +141,74 @@ def find_bent_line(pattern: Pattern, picture: Picture, to_picture: Array, reach:
 
 def settle(pattern: Pattern, picture: Picture, to_picture: Array, rounds: int = 4) -> Comparison:
     """Aligns the line to a fraction of a pixel, and compares it."""
-    for _ in range(rounds):
-        comparison, correction = _fit(
-            pattern, geometry.cut(picture, to_picture, pattern.width, pattern.height), to_picture
-        )
-        if np.abs(geometry.project(correction, pattern.box()) - pattern.box()).max() < 0.7:
-            break
-        to_picture = to_picture @ correction
-    return comparison
+    patch = geometry.cut(picture, to_picture, pattern.width, pattern.height)
+    return _settled(pattern, picture, *_fit(pattern, patch, pattern.ink_of(patch), to_picture), rounds)
 
 
-def compare(pattern: Pattern, patch: Picture, to_picture: Array) -> Comparison:
-    """Compares a patch that is already aligned."""
-    return _fit(pattern, patch, to_picture)[0]
+def _settled(pattern: Pattern, picture: Picture, first: Comparison, moves: Sequence[float], rounds: int) -> Comparison:
+    """`moves` are in pixels: along the line at its middle, its end and its foot, and then the same across it."""
+    along, stretch, slant, across, tilt, swell = (min(2.0, max(-2.0, each)) for each in moves)
+    width, height = pattern.width - 2 * BESIDE, _BAND.stop - _BAND.start
+    worst_px = max(
+        abs(along) + abs(stretch) + abs(slant) * HEIGHT / height, abs(across) + abs(tilt) + abs(swell) * HEIGHT / height
+    )
+    if rounds == 1 or worst_px < SETTLED_PX:
+        return first
+    move = np.eye(3) - np.array(
+        [[2 * stretch / width, 2 * slant / height, along], [2 * tilt / width, 2 * swell / height, across], [0, 0, 0]]
+    )
+    x, y = (pattern.width - 1) / 2, (pattern.height - 1) / 2
+    return settle(pattern, picture, first.to_picture @ geometry.shift(x, y) @ move @ geometry.shift(-x, -y), rounds - 1)
 
 
-def _fit(pattern: Pattern, patch: Picture, to_picture: Array) -> tuple[Comparison, Array]:
-    rows, columns = slice(_BAND.start - 1, _BAND.stop + 1), slice(BESIDE - 1, pattern.width - BESIDE + 1)
-    known, seen = pattern.ink[rows, columns], pattern.ink_of(patch)[rows, columns]
+def _fit(pattern: Pattern, patch: Picture, ink: Array, to_picture: Array) -> tuple[Comparison, list[float]]:
+    """Also gives the moves that would align the patch better."""
+    framed = slice(_BAND.start - 1, _BAND.stop + 1), slice(BESIDE - 1, pattern.width - BESIDE + 1)
+    known, seen = pattern.ink[framed].copy(), ink[framed].copy()
     gain, contrast = _gain(known, seen)
-    seen = seen / gain
-    both = (known + seen) / 2
-    middle = both[1:-1, 1:-1]
-    dx, dy = (both[1:-1, 2:] - both[1:-1, :-2]) / 2, (both[2:, 1:-1] - both[:-2, 1:-1]) / 2
-    dxx, dyy = both[1:-1, 2:] + both[1:-1, :-2] - 2 * middle, both[2:, 1:-1] + both[:-2, 1:-1] - 2 * middle
-    dxy = (both[2:, 2:] + both[:-2, :-2] - both[2:, :-2] - both[:-2, 2:]) / 4
-    height, width = middle.shape
-    x, y = _ramp(width), _ramp(height)[:, None]
-    terms = [dx, dx * x, dx * y, dy, dy * x, dy * y, dxx, dyy, dxy, middle]
-    if width > 4 * HEIGHT:  # a long line may also bend
-        terms += [dx * (x * x - 1 / 3), dy * (x * x - 1 / 3)]
-    basis = np.stack(terms).reshape(len(terms), -1)
-    difference = (seen - known)[1:-1, 1:-1].ravel()
+    seen /= gain
+    basis = _changes_by_camera((known + seen) * 0.5)
+    difference = (seen - known)[1:-1, 1:-1]
     normal = basis @ basis.T
-    weights = np.linalg.solve(normal + np.diag(1e-3 * normal.diagonal() + 1e-3), basis @ difference)
-    left = (difference - weights.astype(np.float32) @ basis).reshape(height, width)
+    normal.flat[:: len(basis) + 1] = 1.001 * normal.diagonal() + 1e-3
+    weights = np.linalg.solve(normal, basis @ difference.ravel())
+    left = difference - (weights @ basis).reshape(difference.shape)
     profile = np.sqrt(np.abs(cv2.blur(left * left, (4, 4)).max(axis=0))) / pattern.contrast
+    worst, known, seen = int(profile.argmax()), known.ravel(), seen.ravel()
     comparison = Comparison(
         patch,
+        ink,
         to_picture,
-        likeness=float((known * seen).sum() / max(np.sqrt((known * known).sum() * (seen * seen).sum()), 1e-6)),
-        mismatch=float(profile.max()),
-        roughness=float(np.sort(profile)[len(profile) // 2]),
-        place=int(profile.argmax()) / width,
+        likeness=float(known @ seen) / max(math.sqrt(float(known @ known) * float(seen @ seen)), 1e-6),
+        mismatch=float(profile[worst]),
+        roughness=ranks.quantile(profile, 0.5),
+        place=worst / len(profile),
         blur_px2=float(2 * max(weights[6:8], key=abs)),
-        gain=float(gain.mean()),
+        gain=float(gain.sum()) / len(gain),
         contrast=contrast,
     )
-    a, b, c, d, e, f = np.clip(weights[:6], -2, 2)
-    move = np.eye(3) - np.array([[2 * b / width, 2 * c / height, a], [2 * e / width, 2 * f / height, d], [0, 0, 0]])
-    centre = (pattern.width - 1) / 2, (pattern.height - 1) / 2
-    return comparison, geometry.shift(*centre) @ move @ geometry.shift(-centre[0], -centre[1])
+    return comparison, weights[:6].tolist()
+
+
+def _changes_by_camera(ink: Array) -> Array:
+    """One row for each way in which a whole line may change: six moves, three blurs, strength, and two bends."""
+    middle = ink[1:-1, 1:-1]
+    height, width = middle.shape
+    x, y = _ramp(width), _ramp(height)[:, None]
+    rows = np.empty((12 if width > 4 * HEIGHT else 10, height, width), np.float32)  # only a long line may bend
+    steps = (ink[:, 2:] - ink[:, :-2]) * 0.5
+    rows[0], rows[3] = steps[1:-1], (ink[2:, 1:-1] - ink[:-2, 1:-1]) * 0.5
+    slopes = rows[0:4:3]
+    np.multiply(slopes, x, out=rows[1:5:3])
+    np.multiply(slopes, y, out=rows[2:6:3])
+    np.add(ink[1:-1, 2:], ink[1:-1, :-2], out=rows[6])
+    np.add(ink[2:, 1:-1], ink[:-2, 1:-1], out=rows[7])
+    rows[6:8] -= 2 * middle
+    np.subtract(steps[2:], steps[:-2], out=rows[8])
+    rows[9] = middle
+    if len(rows) > 10:
+        np.multiply(slopes, x * x - 1 / 3, out=rows[10:])
+    return rows.reshape(len(rows), -1)
 
 
 @cache
@@ -194,27 +218,22 @@ def _ramp(length: int) -> Array:
 
 def _gain(known: Array, seen: Array) -> tuple[Array, float]:
     """How strongly each column is lit, and the weakest as a share of the usual."""
-    energy = np.stack([(known * known).sum(axis=0), (seen * seen).sum(axis=0)])
-    usual = max(float(np.sqrt(energy[1].sum() / max(energy[0].sum(), 1e-6))), 1e-3)
+    energy = np.array([np.einsum("ij,ij->j", each, each) for each in (known, seen)])
+    ours, theirs = energy.sum(axis=1).tolist()
+    usual = max(math.sqrt(theirs / max(ours, 1e-6)), 1e-3)
     local = cv2.GaussianBlur(energy, (0, 1), HEIGHT * 0.45)
     # The floor keeps the gain from chasing noise in the gaps between words.
-    floor = 0.1 * energy[0].mean() + 1e-6
+    floor = 0.1 * ours / known.shape[1] + 1e-6
     gain = np.sqrt((local[1] + floor * usual**2) / (local[0] + floor))
-    return np.clip(gain, 0.4 * usual, 2 * usual), float(gain.min() / gain.max())
-
-
-def _high(values: Array) -> float:
-    flat = values.ravel()
-    rank = int(0.95 * len(flat))
-    return float(np.partition(flat, rank)[rank])
+    return np.minimum(np.maximum(gain, 0.4 * usual), 2 * usual), float(gain.min() / gain.max())
 
 
 def _marks(patch: Picture, pattern: Pattern) -> Array:
     """Upright strokes of any colour in the line's band, as a share of the line's own."""
-    colours = cv2.GaussianBlur(patch, (5, 5), 0.9)[_BAND]
+    colours = cv2.GaussianBlur(patch[_BAND.start - 2 : _BAND.stop + 2], (5, 5), 0.9)[2:-2]
     steps = geometry.strongest_channel(cv2.absdiff(colours[:, 2:], colours[:, :-2]))
     strokes = cv2.blur(cv2.copyMakeBorder(steps, 0, 0, 1, 1, cv2.BORDER_REPLICATE).astype(np.float32), (1, 5))
-    return strokes / max(_high(strokes[:, pattern.core[1]]), 4)
+    return strokes / max(ranks.quantile(strokes[:, pattern.core[1]], 0.95), 4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,16 +248,16 @@ class Beside:
     changed: float  # any difference after it; on knurled or patterned ground, added ink does not show as more ink
 
 
-def compare_beside(pattern: Pattern, patch: Picture) -> Beside:
-    known, seen = pattern.marks, _marks(patch, pattern)
+def compare_beside(pattern: Pattern, comparison: Comparison) -> Beside:
+    known, seen = pattern.marks, _marks(comparison.patch, pattern)
     spread = np.ones((5, 7), np.uint8)
     anywhere = (seen - 1.8 * cv2.dilate(known, spread))[2:-2].max(axis=0)
     added = anywhere * pattern.on_pack
     missing = (known - 1.8 * cv2.dilate(seen, spread))[2:-2].max(axis=0) * pattern.on_pack
     start, end = pattern.ink_span
-    ours, theirs = pattern.ink[_BAND], pattern.ink_of(patch)[_BAND]
-    gain = np.linalg.norm(theirs[:, start:end]) / max(float(np.linalg.norm(ours[:, start:end])), 1e-3)
-    change = cv2.blur(np.abs(theirs / max(float(gain), 1e-3) - ours), (4, 4)).max(axis=0) * pattern.on_pack
+    ours, theirs = pattern.ink[_BAND], comparison.ink[_BAND]
+    gain = cv2.norm(theirs[:, start:end]) / max(cv2.norm(ours[:, start:end]), 1e-3)
+    change = cv2.blur(np.abs(theirs / max(gain, 1e-3) - ours), (4, 4)).max(axis=0) * pattern.on_pack
     return Beside(
         before=float(added[start - NEAR : start - 1].max()),
         after=float(added[end + 2 : end + NEAR + 2].max()),
@@ -249,9 +268,9 @@ def compare_beside(pattern: Pattern, patch: Picture) -> Beside:
     )
 
 
-def likeness_beside(pattern: Pattern, patch: Picture) -> tuple[float, float]:
+def likeness_beside(pattern: Pattern, comparison: Comparison) -> tuple[float, float]:
     """How well the print before the line, and after it, correlates with the reference's."""
-    (start, end), seen = pattern.ink_span, pattern.ink_of(patch)[_BAND.start - 2 : _BAND.stop + 2]
+    (start, end), seen = pattern.ink_span, comparison.ink[_BAND.start - 2 : _BAND.stop + 2]
     before, after = (
         cv2.matchTemplate(seen[:, left - 2 : right + 2], pattern.ink[_BAND, left:right], cv2.TM_CCOEFF_NORMED).max()
         for left, right in ((2, start - 3), (end + 4, pattern.width - 2))

@@ -1,6 +1,6 @@
 """A reference, ready to be compared."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from rightpack.imaging import geometry
 from rightpack.recognition.features import Features
 from rightpack.recognition.inspecting.compare import Pattern, line_frame
 from rightpack.recognition.inspecting.motifs import Motif, fixed_lines, motifs_of
+
+PICTURES_IN_MEMORY = 24
+_KEYPOINT_BYTES, _PATTERN_BYTES = 30_000, 80_000  # of a usual face, and of a usual line
 
 
 class Face:
@@ -23,9 +26,15 @@ class Face:
         self.from_photo = np.linalg.inv(features.face_to_photo)
         self._patterns: dict[Area, Pattern] = {}
 
-    @cached_property
+    @property
     def picture(self) -> Picture:
-        return self.features.face()
+        return _decoded(self)
+
+    @property
+    def grown_bytes(self) -> int:
+        """About what it holds once every line has been compared."""
+        lines = len({area.text for area in self.survey.areas})
+        return self.features.face_jpeg.nbytes + _KEYPOINT_BYTES + lines * _PATTERN_BYTES
 
     @cached_property
     def lines(self) -> list[Area]:
@@ -56,3 +65,9 @@ class Face:
                     self.cut(to_photo, width, height), to_photo, on_pack, self.survey.frame_px is not None
                 )
         return self._patterns[area]
+
+
+@lru_cache(PICTURES_IN_MEMORY)
+def _decoded(face: Face) -> Picture:
+    """Kept apart from its face, since it is larger than all the rest and few candidates need it twice."""
+    return face.features.face()

@@ -166,7 +166,7 @@ def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | 
 def _has_new_print(sighting: Sighting) -> bool:
     """The reader takes in more or less of a line's surroundings from one picture to the next."""
     strange = strange_sides(sighting.area.text, sighting.wide_reading)
-    likenesses = compare.likeness_beside(sighting.pattern, sighting.comparison.patch)
+    likenesses = compare.likeness_beside(sighting.pattern, sighting.comparison)
     added = sighting.beside.added >= limits.BESIDE_INK
     return any(
         side and (added or likeness < limits.CLOSE_LIKENESS) for side, likeness in zip(strange, likenesses, strict=True)

@@ -3,6 +3,7 @@
 Pockets, knurling, glare and rubber bands fall differently on each repeat, so their median shows the print alone.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -63,7 +64,6 @@ def find_repeats(
     scores, sheet_in_patch, (left, top), (rows, columns) = view.scores(), view.sheet, view.origin, pattern.core
     peaks = (scores >= cv2.dilate(scores, np.ones((11, 21), np.uint8))) & (scores > min_likeness)
     ys, xs = (index + 1 for index in np.nonzero(peaks[1:-1, 1:-1]))
-    middle = np.column_stack([np.arange(pattern.width), np.full(pattern.width, pattern.height / 2)])
     room = geometry.grown(pattern.box(compare.NEAR * 0.8), 0, -3)
     repeats: list[Repeat] = []
     for at in np.argsort(-scores[ys, xs], kind="stable"):
@@ -75,9 +75,7 @@ def find_repeats(
         if repeats and scores[y, x] < 0.7 * repeats[0].likeness:
             break
         if geometry.inside(sheet_in_patch, room + offset).all():
-            on_sheet = geometry.inside(sheet_in_patch, middle + offset - (3, 0)) & geometry.inside(
-                sheet_in_patch, middle + offset + (3, 0)
-            )
+            on_sheet = pattern.columns_within(sheet_in_patch - offset, 3)
             repeats.append(Repeat(to_picture @ geometry.shift(*offset), float(scores[y, x]), on_sheet))
         if len(repeats) == MAX_REPEATS:
             break
@@ -87,10 +85,7 @@ def find_repeats(
 def fold(pattern: Pattern, picture: Picture, repeats: Sequence[Repeat]) -> Picture:
     """The median of the repeats. Where none lies on the sheet, the pattern's own pixels stand, and prove nothing."""
     level = cv2.mean(pattern.patch[pattern.core])[:3]
-    layers = []
-    for repeat in repeats:
-        patch = geometry.cut(picture, repeat.to_picture, pattern.width, pattern.height)
-        layers.append(patch)
+    layers = [geometry.cut(picture, repeat.to_picture, pattern.width, pattern.height) for repeat in repeats]
     brightness = np.array([cv2.mean(layer[pattern.core])[:3] for layer in layers]) + 1
     usual = np.median(brightness, axis=0)
     for position, repeat in enumerate(repeats):
@@ -100,11 +95,13 @@ def fold(pattern: Pattern, picture: Picture, repeats: Sequence[Repeat]) -> Pictu
         for at in range(sweep % 2, len(layers) - 1, 2):
             layers[at], layers[at + 1] = cv2.min(layers[at], layers[at + 1]), cv2.max(layers[at], layers[at + 1])
     counts = np.sum([repeat.on_sheet for repeat in repeats], axis=0)
-    folded = np.clip(pattern.patch * (usual / (np.array(level) + 1)).astype(np.float32), 0, 255).astype(np.uint8)
-    for count in np.unique(counts[counts > 0]):
-        middle = cv2.addWeighted(layers[(count - 1) // 2], 0.5, layers[count // 2], 0.5, 0)
-        folded[:, counts == count] = middle[:, counts == count]
-    return np.asarray(folded)
+    folded = cv2.transform(pattern.patch, np.diag(usual / (np.array(level) + 1)))
+    edges = [0, *(np.flatnonzero(counts[1:] != counts[:-1]) + 1).tolist(), pattern.width]
+    for left, right in itertools.pairwise(edges):
+        if count := counts[left]:
+            lower, upper = (layers[rank][:, left:right] for rank in ((count - 1) // 2, count // 2))
+            folded[:, left:right] = cv2.addWeighted(lower, 0.5, upper, 0.5, 0)
+    return folded
 
 
 def _half(plane: Array) -> Array:

@@ -31,7 +31,7 @@ class Sighting:
 
     @cached_property
     def beside(self) -> Beside:
-        return compare.compare_beside(self.pattern, self.comparison.patch)
+        return compare.compare_beside(self.pattern, self.comparison)
 
     @property
     def is_key(self) -> bool:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
-from rightpack.imaging import geometry
+from rightpack.imaging import geometry, ranks
 
 WORKING_SIDE_PX = 320
 MIN_SHARE_OF_PICTURE = 0.004
@@ -28,21 +28,22 @@ class Cutout:
         return self.fill > 0.93
 
 
-def find_cutouts(picture: Picture) -> list[Cutout] | None:
-    """Largest first. None if the background is not plain."""
-    small, to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
-    if min(small.shape[:2]) < 16:
-        return None
-    mask = _foreground(small)
-    return None if mask is None else cutouts_of(mask, to_picture, MIN_SHARE_OF_PICTURE)
+class Backdrop:
+    """A picture, taken as things that lie on a plain background."""
 
+    def __init__(self, picture: Picture) -> None:
+        self._small, self._to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
+        mask = _foreground(self._small) if min(self._small.shape[:2]) >= 16 else None
+        self.is_plain = mask is not None
+        self.cutouts = [] if mask is None else cutouts_of(mask, self._to_picture, MIN_SHARE_OF_PICTURE)  # largest first
 
-def stand_alone(picture: Picture, cutouts: Sequence[Cutout]) -> bool:
-    """False if there is more to see beside them: a coloured panel on a pale pack is cut out too."""
-    small, to_picture = geometry.shrink(picture, WORKING_SIDE_PX)
-    panels = [geometry.grown(geometry.project(np.linalg.inv(to_picture), each.corners), 4, 4) for each in cutouts]
-    edges = cv2.Canny(geometry.grey(small), 50, 120)
-    return cv2.countNonZero(edges & (1 - geometry.filled(panels, small.shape))) < 0.05 * cv2.countNonZero(edges)
+    def shows_only(self, cutouts: Sequence[Cutout]) -> bool:
+        """False if there is more to see beside them: a coloured panel on a pale pack is cut out too."""
+        to_small = np.linalg.inv(self._to_picture)
+        panels = [geometry.grown(geometry.project(to_small, each.corners), 4, 4) for each in cutouts]
+        edges = cv2.Canny(geometry.grey(self._small), 50, 120)
+        beside = edges & (1 - geometry.filled(panels, self._small.shape))
+        return cv2.countNonZero(beside) < 0.05 * cv2.countNonZero(edges)
 
 
 def cutouts_of(mask: Array, to_picture: Array, min_share: float) -> list[Cutout]:
@@ -59,12 +60,12 @@ def _foreground(small: Picture) -> Array | None:
     rim[1:-1, 1:-1] = False
     smooth = cv2.blur(small, (3, 3))
     border = smooth[ys[rim], xs[rim]].astype(np.float32)
-    colour = np.median(border, axis=0)
+    colour = ranks.median_colour(border)
     spread = np.abs(border - colour).max(axis=1)
     if np.mean(spread < 22) < MIN_BACKGROUND_SHARE_OF_BORDER:
         return None
     distance = geometry.strongest_channel(cv2.absdiff(small, np.array([*colour, 0], np.float64)))
-    mask = (distance > max(17, 2.5 * np.quantile(spread, 0.75) + 8)).astype(np.uint8)
+    mask = (distance > max(17, int(2.5 * ranks.quantile(spread, 0.75)) + 8)).astype(np.uint8)
     return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
 
 
@@ -88,13 +89,13 @@ def _fit_sides(contour: Array, box: Array) -> Array:
     lines = []
     for side in range(4):
         # The contour runs anticlockwise, and the box clockwise.
-        along = geometry.heading(np.roll(box, -side, axis=0)) + np.pi
-        along = rough + np.round((along - rough) / (np.pi / 2)) * np.pi / 2
+        along = geometry.heading(box[[side, (side + 1) % 4]]) + np.pi
+        along = rough + round((along - rough) / (np.pi / 2)) * np.pi / 2
         points = contour[np.cos(angles - along) > 0.96]
         if len(points) < 6:
             return box
         depth = points @ np.array([-np.sin(along), np.cos(along)])
-        points = points[np.abs(depth - np.median(depth)) < 2 + 0.04 * len(points)]
+        points = points[np.abs(depth - ranks.quantile(depth, 0.5)) < 2 + 0.04 * len(points)]
         if len(points) < 4:
             return box
         dx, dy, x, y = cv2.fitLine(points, cv2.DIST_HUBER, 0.5, 0.1, 0.01).ravel()

@@ -11,7 +11,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition import limits
 from rightpack.recognition.decide import Sighted
 from rightpack.recognition.locating import strangers
-from rightpack.recognition.locating.cutouts import Cutout, find_cutouts, stand_alone
+from rightpack.recognition.locating.cutouts import Backdrop, Cutout
 from rightpack.recognition.locating.doubles import as_one_pack
 from rightpack.recognition.locating.regions import Clutter
 from rightpack.recognition.shortlisting import keypoints
@@ -40,8 +40,9 @@ class Search:
 
     def run(self) -> list[Sighted]:
         with self._stopwatch.stage("locate"):
-            cutouts = find_cutouts(self._picture) or []
-            alone = bool(cutouts) and all(each.is_rectangle for each in cutouts) and stand_alone(self._picture, cutouts)
+            backdrop = Backdrop(self._picture)
+            cutouts = backdrop.cutouts
+            alone = bool(cutouts) and all(each.is_rectangle for each in cutouts) and backdrop.shows_only(cutouts)
         if not alone:
             self._search_scene(cutouts)
             return self._found

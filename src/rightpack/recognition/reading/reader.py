@@ -56,7 +56,8 @@ def _model(name: str) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = reader_threads()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Its threads wait actively between a model's many small steps, and leave the cores to OpenCV after the last.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # every line has another width
     options.log_severity_level = 3
     path = importlib.metadata.distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{name}_small.onnx")
@@ -144,6 +145,6 @@ def _ink_only(patch: Picture) -> Picture:
 
 def ink_direction(colours: Array) -> Array:
     """The mix of red, green and blue in which a float32 patch's print stands out most."""
-    strokes = (colours[:, 2:] - colours[:, :-2]).reshape(-1, 3)
-    direction: Array = np.linalg.eigh(strokes.T @ strokes)[1][:, -1].astype(np.float32)
+    strokes = cv2.subtract(colours[:, 2:], colours[:, :-2]).reshape(-1, 3)
+    direction: Array = cv2.eigen(strokes.T @ strokes)[2][0]
     return direction if direction.sum() > 0 else -direction

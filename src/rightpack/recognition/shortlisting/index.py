@@ -102,8 +102,9 @@ class Index:
         rows = np.argsort(-best, kind="stable")[: 4 * count]
         turned, best = scores[rows].argmax(axis=1), best[rows]
         if kind is Kind.CARTON:
-            either_way = [shifted_likeness(each.reshape(layout.shape), layouts[start + rows]) for each in turns]
-            best = np.where(turned, *either_way[::-1]) * (best > 0)
+            others = layouts[start + rows].reshape(-1, *layout.shape)
+            others[turned > 0] = half_turned(others[turned > 0], kind)
+            best = shifted_likeness(layout, others) * (best > 0)
         return [
             (int(ids[start + rows[at]]), bool(turned[at]), float(best[at]))
             for at in np.argsort(-best, kind="stable")[:count]

@@ -22,13 +22,15 @@ def layout_of(picture: Picture, corners: Array, kind: Kind) -> Array:
 
 
 def half_turned(layout: Array, kind: Kind) -> Array:
-    return layout[:, ::-1, ::-1] if kind is Kind.CARTON else layout
+    return layout[..., ::-1, ::-1] if kind is Kind.CARTON else layout
 
 
 def shifted_likeness(layout: Array, others: Array) -> Array:
-    """A carton's layout against each row, allowing for print that is a fraction of a cell out of register."""
-    moves = np.stack([layout, *np.gradient(layout, axis=(1, 2))]).reshape(3, -1)
-    return np.asarray(np.linalg.norm(others @ np.linalg.qr(moves.T)[0], axis=1) / UNIT_LENGTH)
+    """A carton's layout against each other one, allowing for print that is a fraction of a cell out of register."""
+    moves = np.array([layout, *np.gradient(layout, axis=(1, 2))], np.float32).reshape(3, -1)
+    shared = moves @ others.reshape(-1, LAYOUT_SIZE).T
+    explained = shared * np.linalg.solve(moves @ moves.T + np.eye(3), shared)
+    return np.asarray(np.sqrt(explained.sum(axis=0)) / UNIT_LENGTH)
 
 
 def _stroke_map(picture: Picture, corners: Array) -> Array:

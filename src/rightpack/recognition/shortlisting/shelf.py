@@ -3,8 +3,10 @@
 import contextlib
 import functools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
+
+import cachetools
 
 from rightpack.codes.numbers import product_codes
 from rightpack.domain.catalogue import Catalogue, Reference
@@ -15,7 +17,7 @@ from rightpack.recognition.features import FEATURES_VERSION, Features, describe_
 from rightpack.recognition.inspecting.face import Face
 from rightpack.recognition.shortlisting.index import Index
 
-FACES_IN_MEMORY = 128
+FACES_IN_MEMORY_BYTES = 350_000_000
 BATCH = 200
 
 
@@ -28,7 +30,8 @@ class Shelf:
         self._unsaved = 0
         self._by_code: dict[ProductCode, set[int]] = defaultdict(set)
         self._by_product: dict[str, set[int]] = defaultdict(set)
-        self._load_face = functools.lru_cache(FACES_IN_MEMORY)(self._read_face)
+        faces = cachetools.LRUCache[Hashable, Face](FACES_IN_MEMORY_BYTES, lambda face: face.grown_bytes)
+        self._load_face = cachetools.cached(faces)(self._read_face)
         self.references: dict[int, Reference] = {}
 
     @functools.cached_property

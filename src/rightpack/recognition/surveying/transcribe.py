@@ -9,7 +9,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.locating.cutouts import find_cutouts, stand_alone
+from rightpack.recognition.locating.cutouts import Backdrop
 from rightpack.recognition.locating.outline import ground_colour, is_flat_artwork, outline_around, stand_on_background
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
@@ -56,8 +56,9 @@ class Transcript:
 
 def transcribe(picture: Picture, is_name: Callable[[str], bool]) -> Transcript | None:
     """None if the photo shows no print at all."""
-    cutouts = find_cutouts(picture)
-    if cutouts and cutouts[0].is_rectangle and not cutouts[0].cut_off and stand_alone(picture, cutouts[:1]):
+    backdrop = Backdrop(picture)
+    cutouts = backdrop.cutouts
+    if cutouts and cutouts[0].is_rectangle and not cutouts[0].cut_off and backdrop.shows_only(cutouts[:1]):
         lines, radians = read_region(picture, cutouts[0].corners)
         if any(line.legible for line in lines):
             return Transcript(geometry.facing(cutouts[0].corners, radians), lines, exact=True)
