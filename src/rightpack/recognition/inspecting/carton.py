@@ -26,7 +26,12 @@ class CartonInspection(Inspection):
         self._sighted: dict[Area, Sighting] = {}
 
     def _look(self) -> Iterator[Sighting]:
-        return (self._sight(area) for area in self.face.lines if area.role.identifying)
+        # The name comes last, since the likeliest candidates share it.
+        return map(self._sight, sorted(self._identifying, key=lambda area: area.role is AreaRole.NAME))
+
+    @property
+    def _identifying(self) -> list[Area]:
+        return [area for area in self.face.lines if area.role.identifying]
 
     @property
     def _name(self) -> Sighting | None:
@@ -68,7 +73,7 @@ class CartonInspection(Inspection):
         return self._sighted[area]
 
     def _checks(self) -> Iterator[Finding]:
-        yield from map(judge_identifying, self.sightings)
+        yield from (judge_identifying(self._sight(area)) for area in self._identifying)
         yield from self.colour_findings
         if added := check_added_print(self.face, self.picture, self.alignment, self._views):
             yield added

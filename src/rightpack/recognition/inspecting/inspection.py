@@ -114,6 +114,16 @@ class Inspection(ABC):
         """So nearly plain that reading it is cheaper than looking at more candidates."""
         return all(each is not None and each.is_close for each in self._look()) and bool(self.sightings)
 
+    def number_clues(self) -> Iterator[tuple[set[str], bool]]:
+        """Each line's numbers and whether they seem to be there, for the lines that `is_close` has compared."""
+        for sighting in self._look():
+            if sighting is None:
+                return
+            if numbers := set(terms.numbers(sighting.area.text)):
+                yield numbers, sighting.is_close
+            if not sighting.is_close:
+                return
+
     @cached_property
     def likeness(self) -> float:
         """Of the identifying print, by length of line."""

@@ -45,13 +45,9 @@ class Matcher:
         if not matches or matches[0][0] < limits.LAYOUT_SCORE:
             return None
         top_score = matches[0][0]
-        close = (
-            self._inspect_cutout(each, corners)
-            for score, each, corners in matches
-            if score > top_score - limits.CLOSE_LAYOUT
-        )
+        close = [(each, corners) for score, each, corners in matches if score > top_score - limits.CLOSE_LAYOUT]
         with self._stopwatch.stage("inspect"):
-            tried = until_proven(self._with_namesakes(close))
+            tried = until_proven(self._with_namesakes(self._likeliest_first(close)))
             if (
                 tried[0].name_likeness < limits.FOUND_LIKENESS
                 or tried[0].likeness < limits.LAYOUT_LIKENESS
@@ -101,6 +97,20 @@ class Matcher:
             hits = self._shelf.index.by_layout(layout_of(self._picture, pose, kind), kind, width / height, SHORTLIST)
             matches += [(score, each, pose[[2, 3, 0, 1]] if turned else pose) for each, turned, score in hits]
         return sorted(matches, key=lambda match: -match[0])[:SHORTLIST]
+
+    def _likeliest_first(self, matches: Sequence[tuple[int, Array]]) -> Iterator[Inspection]:
+        """A layout hardly shows a digit, so the numbers that fitted one candidate, or did not, choose the next."""
+        left = list(matches)
+        clues: list[tuple[set[str], bool]] = []
+
+        def promise(at: int) -> int:
+            printed = set(self._shelf.index.entries[left[at][0]].numbers.split())
+            return sum(1 if there else -1 for numbers, there in clues if numbers <= printed)
+
+        while left:
+            inspection = self._inspect_cutout(*left.pop(max(range(len(left)), key=promise)))
+            yield inspection
+            clues += inspection.number_clues()
 
     def _place_by_name(self, lines: Sequence[Line]) -> Iterator[Placement]:
         keys = self._shelf.index.name_keys()
