@@ -13,7 +13,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition import limits
 from rightpack.recognition.inspecting import align, colour
 from rightpack.recognition.inspecting.align import Placement
-from rightpack.recognition.inspecting.foil import MotifViews, is_that_line, judge_need
+from rightpack.recognition.inspecting.foil import SURELY_THAT_LINE, MotifViews, is_that_line, judge_need
 from rightpack.recognition.inspecting.inspection import Inspection
 from rightpack.recognition.inspecting.lines import contradicts, judge_other, needs_reading
 from rightpack.recognition.inspecting.repeats import MIN_TO_FOLD
@@ -91,6 +91,11 @@ class BlisterInspection(Inspection):
         if not all(views.is_folded for _, group in self._needs for views in group):
             checks.append(colour.check_face_colours(self._overlap(), self.face.features.own, crumpled=True))
         return [each for each in checks if each.outcome is not Outcome.PASSED] or checks[:1]
+
+    @property
+    def _has_other_colour(self) -> bool:
+        """Only where the lines are surely the right ones: for a mere ranking, it is not worth reading them."""
+        return all(each.comparison.likeness > SURELY_THAT_LINE for each in self.sightings) and super()._has_other_colour
 
     def _overlap(self) -> align.Views:
         """The part of the reference that the sheet shows too, for its panels of colour."""

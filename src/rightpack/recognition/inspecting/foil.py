@@ -24,6 +24,7 @@ from rightpack.recognition.reading import terms
 
 MAX_SINGLE_VIEWS = 3
 WELL_PLACED = 0.8  # a line that correlates less may lie on a bend
+SURELY_THAT_LINE = 0.7  # a correlation that other print does not reach
 CREASE_REACH = 18  # how far crumpling may move a line, in patch pixels
 
 
@@ -166,6 +167,6 @@ def judge_need(subject: str, group: list[MotifViews]) -> Finding:
 def is_that_line(sighting: Sighting) -> bool:
     """A search may land on other print that merely has the same rhythm."""
     return (
-        sighting.comparison.likeness > 0.7
+        sighting.comparison.likeness > SURELY_THAT_LINE
         or fuzz.ratio(terms.fold(sighting.reading.text), terms.fold(sighting.area.text)) > 55
     )

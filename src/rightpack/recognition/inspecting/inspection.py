@@ -142,8 +142,8 @@ class Inspection(ABC):
             return 0.0
         flaws = [min(1.0, s.comparison.mismatch) + 0.3 * min(1.0, max(s.beside.added, 0)) for s in self.sightings]
         score = self.likeness * (1 - 0.3 * sum(flaws) / len(flaws))
-        if self.likeness > limits.FOUND_LIKENESS and any(
-            each.outcome is Outcome.FAILED for each in self.colour_findings
-        ):
-            return 0.85 * score
-        return score
+        return 0.85 * score if self.likeness > limits.FOUND_LIKENESS and self._has_other_colour else score
+
+    @property
+    def _has_other_colour(self) -> bool:
+        return any(each.outcome is Outcome.FAILED for each in self.colour_findings)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
-from rightpack.imaging import geometry
+from rightpack.imaging import geometry, ranks
 from rightpack.recognition import limits
 from rightpack.recognition.inspecting.align import Placement
 from rightpack.recognition.locating.cutouts import Cutout
@@ -25,13 +25,15 @@ def is_whole(placement: Placement, picture: Picture, region: Cutout | None) -> b
     if np.abs(np.divide(seen, geometry.sides(face.outline)) - 1).max() > limits.WHOLE_SIDE_SHARE:
         return False
     view, to_picture = _bare_foil(picture, region.corners)
+    if not (patches := list(_patches(view))):
+        return True
     to_photo = np.linalg.inv(placement.to_picture) @ to_picture
     known = cv2.medianBlur(face.cut(to_photo, view.shape[1], view.shape[0]), 5)
     on_reference = geometry.filled([geometry.project(np.linalg.inv(to_photo), face.outline)], view.shape) > 0
     # A patch that the reference has too is print.
     return all(
         on_reference[patch.mask].mean() > 0.7 and _contrast(known, patch.mask) > 0.5 * _contrast(view, patch.mask)
-        for patch in _patches(view)
+        for patch in patches
     )
 
 
@@ -59,10 +61,10 @@ class _Patch:
 
 def _patches(view: Picture) -> Iterator[_Patch]:
     """Compact patches of up to a pocket's size that stand out from the foil around them."""
-    plane = max(cv2.split(view), key=np.std)
-    pale = float(np.quantile(plane, 0.8))
+    plane = max(cv2.split(view), key=lambda channel: cv2.meanStdDev(channel)[1].item())
+    usual, pale = (ranks.quantile(plane, share) for share in (0.5, 0.8))
     # On dark foil, or over a pale table, a hole is paler than the foil.
-    for mask in (plane < 0.4 * pale, plane < 0.65 * pale, plane > 1.4 * np.median(plane) + 10):
+    for mask in (plane < 0.4 * pale, plane < 0.65 * pale, plane > 1.4 * usual + 10):
         solid = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
         for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
             size = cv2.contourArea(contour)

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
-from rightpack.imaging import geometry
+from rightpack.imaging import geometry, ranks
 from rightpack.recognition.inspecting import compare
 from rightpack.recognition.inspecting.compare import Pattern
 
@@ -63,7 +63,8 @@ def find_repeats(
     view = SheetView(pattern, picture, to_picture, sheet)
     scores, sheet_in_patch, (left, top), (rows, columns) = view.scores(), view.sheet, view.origin, pattern.core
     peaks = (scores >= cv2.dilate(scores, np.ones((11, 21), np.uint8))) & (scores > min_likeness)
-    ys, xs = (index + 1 for index in np.nonzero(peaks[1:-1, 1:-1]))
+    peaks[[0, -1]] = peaks[:, [0, -1]] = False
+    ys, xs = np.divmod(np.flatnonzero(peaks), peaks.shape[1])
     room = geometry.grown(pattern.box(compare.NEAR * 0.8), 0, -3)
     repeats: list[Repeat] = []
     for at in np.argsort(-scores[ys, xs], kind="stable"):
@@ -87,7 +88,7 @@ def fold(pattern: Pattern, picture: Picture, repeats: Sequence[Repeat]) -> Pictu
     level = cv2.mean(pattern.patch[pattern.core])[:3]
     layers = [geometry.cut(picture, repeat.to_picture, pattern.width, pattern.height) for repeat in repeats]
     brightness = np.array([cv2.mean(layer[pattern.core])[:3] for layer in layers]) + 1
-    usual = np.median(brightness, axis=0)
+    usual = ranks.median_colour(brightness)
     for position, repeat in enumerate(repeats):
         layers[position] = cv2.convertScaleAbs(layers[position], alpha=usual.sum() / brightness[position].sum())
         layers[position][:, ~repeat.on_sheet] = 255
