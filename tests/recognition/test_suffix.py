@@ -2,7 +2,7 @@ import pytest
 
 from rightpack.recognition.features import name_key
 from rightpack.recognition.reading.reader import Reading
-from rightpack.recognition.reading.suffix import new_suffix, strange_sides
+from rightpack.recognition.reading.suffix import added_digit, new_suffix, strange_sides
 
 
 def read(text, certainty=0.99):
@@ -41,6 +41,21 @@ def test_letters_that_were_hard_to_read_are_no_suffix():
 )
 def test_only_a_name_is_excused_its_own_repeats(line, seen, sides):
     assert strange_sides(line, read(seen)) == sides
+
+
+@pytest.mark.parametrize(
+    ("line", "known", "seen", "added"),
+    [
+        ("3 mg", "3 mg", "13 mg", True),
+        ("5 mg", "5 mg", "0,5 mg", True),
+        ("Coramund 10", "Coramund 10", "Coramund 100", True),
+        ("Coramund 10", "Coramund 10", "Coramund 10 4.99", False),
+        ("10 mg", "mg 10 mg 10", "mg10 mg10", False),
+        ("10 tablets", "210 tablets", "210 tablets", False),
+    ],
+)
+def test_an_added_digit_is_told_from_prices_repeats_and_what_the_reference_has_too(line, known, seen, added):
+    assert bool(added_digit(line, read(known), read(seen))) is added
 
 
 def test_a_suffix_leaves_a_medicine_among_its_namesakes():

@@ -29,7 +29,9 @@ CLOSE_LIKENESS = 0.75
 MIN_CONTRAST = 0.3
 # Ink beside a line, as a share of the line's contrast, that may be a suffix or the edge of a cover.
 BESIDE_INK = 0.3
-# After a name or strength, any change from this size on is read, in case it is a suffix on a busy ground.
+# A leading 1 is one thin stroke, so less ink than that is enough to have the space before a number read.
+LEADING_INK = 0.15
+# Beside a name or number, any change from this size on is read, in case it is a suffix or digit on a busy ground.
 BESIDE_CHANGE = 0.35
 # Print whose strokes are this faint, beside the name's, is not there.
 GONE_GAIN = 0.15

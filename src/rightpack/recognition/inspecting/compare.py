@@ -243,9 +243,11 @@ class Beside:
     before: float  # added where a leading digit would stand
     after: float  # added where a suffix would begin
     added: float  # anywhere beside it
-    beyond: float  # after it, also where the pack is thought to end
+    ahead: float  # as `before`, also where an outline that cannot be trusted has ended
+    beyond: float  # the same, anywhere after it
     missing: float
     changed: float  # any difference after it; on knurled or patterned ground, added ink does not show as more ink
+    changed_before: float
 
 
 def compare_beside(pattern: Pattern, comparison: Comparison) -> Beside:
@@ -258,12 +260,16 @@ def compare_beside(pattern: Pattern, comparison: Comparison) -> Beside:
     ours, theirs = pattern.ink[_BAND], comparison.ink[_BAND]
     gain = cv2.norm(theirs[:, start:end]) / max(cv2.norm(ours[:, start:end]), 1e-3)
     change = cv2.blur(np.abs(theirs / max(gain, 1e-3) - ours), (4, 4)).max(axis=0) * pattern.on_pack
+    change /= pattern.contrast.max()
+    doubtful = added if pattern.exact else anywhere
     return Beside(
         before=float(added[start - NEAR : start - 1].max()),
         after=float(added[end + 2 : end + NEAR + 2].max()),
         added=float(max(added[: start - 1].max(), added[end + 2 :].max())),
-        beyond=float(anywhere[end + 2 :].max()),
-        changed=float(change[end + 2 : end + NEAR + 8].max() / pattern.contrast.max()),
+        ahead=float(doubtful[start - NEAR : start - 1].max()),
+        beyond=float(doubtful[end + 2 :].max()),
+        changed=float(change[end + 2 : end + NEAR + 8].max()),
+        changed_before=float(change[start - NEAR : start + 1].max()),
         missing=float(max(missing[8 : start - 1].max(), missing[end + 2 : -8].max())),
     )
 

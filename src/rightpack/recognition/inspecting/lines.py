@@ -11,8 +11,8 @@ from rightpack.recognition.inspecting import compare
 from rightpack.recognition.inspecting.sighting import Sighting
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
-from rightpack.recognition.reading.spelling import Spelling, compare_spelling, states_other_number
-from rightpack.recognition.reading.suffix import new_suffix, strange_sides
+from rightpack.recognition.reading.spelling import Spelling, compare_spelling, states_other_letter, states_other_number
+from rightpack.recognition.reading.suffix import added_digit, new_suffix, strange_sides
 
 
 def judge_identifying(sighting: Sighting) -> Finding:
@@ -90,6 +90,9 @@ def _judge_line(sighting: Sighting) -> tuple[Outcome, str]:
     spelling = compare_spelling(known, reading)
     if spelling in (Spelling.UNSURE, Spelling.SHORTER) and _deserves_second_reading(sighting):
         spelling = min(spelling, compare_spelling(known, sighting.read(beside=4, ink_only=True)))
+        # A tight box may cost the reader a small last character, as in B12.
+        if spelling > Spelling.SLIP and compare_spelling(known, sighting.wide_reading) is Spelling.SAME:
+            spelling = Spelling.SAME
     if spelling <= Spelling.SLIP and _looks_as_read(sighting, spelling):
         return Outcome.PASSED, f"{_called(area)} reads the same"
     if sighting.obstacle and not states_other_number(known, reading):
@@ -122,20 +125,29 @@ def _looks_as_read(sighting: Sighting, spelling: Spelling) -> bool:
         return False
     if spelling is Spelling.SAME:
         return seen.likeness > limits.FOUND_LIKENESS and not _may_be_guessed(sighting)
+    if sighting.is_key and states_other_letter(Reading.of(sighting.area), sighting.reading):
+        return False  # one letter may be all that two medicines' names differ by
     if seen.mismatch < min(limits.MISREAD_MISMATCH, limits.STROKE_STANDING_OUT * seen.roughness):
         return True
-    rough_name = sighting.area.role is AreaRole.NAME and seen.mismatch > limits.STROKE_MISMATCH
+    rough_name = sighting.is_key and seen.mismatch > limits.STROKE_MISMATCH
     return seen.likeness > limits.CLOSE_LIKENESS and not sighting.stands_out and not rough_name
 
 
 def _may_be_guessed(sighting: Sighting) -> bool:
-    """Whether a digit, or a letter that was hard to read, looks far from what it was read as."""
+    """Whether a digit, a letter that was hard to read or one of the name looks far from what it was read as."""
     seen, reading = sighting.comparison, sighting.reading
     if seen.mismatch < limits.GUESSED_MISMATCH or not sighting.stands_out:
         return False
     reach = 0.5 * compare.HEIGHT / (sighting.pattern.width - 2 * compare.BESIDE)
     near = [at for at, place in enumerate(reading.places) if abs(place - seen.place) < reach]
-    return any(reading.text[at].isdigit() or reading.certainties[at] < 0.97 for at in near if reading.text[at] != " ")
+    other_stroke = sighting.is_key and seen.mismatch > max(
+        limits.STROKE_MISMATCH, limits.STROKE_STANDING_OUT * seen.roughness
+    )
+    return any(
+        other_stroke or reading.text[at].isdigit() or reading.certainties[at] < 0.97
+        for at in near
+        if reading.text[at] != " "
+    )
 
 
 def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | None:
@@ -147,16 +159,17 @@ def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | 
     alone = compare_spelling(Reading.of(area), reading)
     if alone is not Spelling.SAME:
         wide = sighting.pattern.wide_reading
+        digit = added_digit(area.text, wide, reading)
         longer = _length(reading.text) > max(_length(wide.text), _length(area.text)) and _has_new_print(sighting)
         priced = (
             not sighting.is_crowded
             and reading.text.startswith(area.text)
             and not terms.words(reading.text[len(area.text) :])
         )
-        if longer and not priced and compare_spelling(wide, reading) is Spelling.DIFFERENT:
+        if digit >= reader.SURE or (longer and not priced and compare_spelling(wide, reading) is Spelling.DIFFERENT):
             return Outcome.FAILED, _reads(area, reading)
         # A suffix may also stand where the reference has other print.
-        if sighting.is_key and ((longer and not priced) or new_suffix(area.text, wide, reading)):
+        if digit or (sighting.is_key and ((longer and not priced) or new_suffix(area.text, wide, reading))):
             return Outcome.NOT_VISIBLE, f"there may be more print beside {_called(area)}"
     if sighting.is_key and sighting.is_crowded:
         return Outcome.NOT_VISIBLE, f"the space beside {_called(area)} is covered or marked"

@@ -92,11 +92,17 @@ class Sighting:
 
     @property
     def is_clear_beside(self) -> bool:
-        # A pale pack's outline may stop short at its print, and must not hide a suffix.
-        beyond = self.beside.beyond if self.is_key and not self.pattern.exact else 0
-        if self.is_key and self.picture is not None and self.beside.changed > limits.BESIDE_CHANGE:
+        beside = self.beside
+        may_lead, may_follow = self._starts_with_digit, self.is_key or self.area.text.strip()[-1:].isdigit()
+        changed = max(beside.changed_before * may_lead, beside.changed * may_follow)
+        if self.picture is not None and changed > limits.BESIDE_CHANGE:
             return False
-        return max(self.beside.added, beyond) < limits.BESIDE_INK and not self.is_crowded
+        # A pale pack's outline may stop short at its print, and must hide neither a digit nor a suffix.
+        return (
+            beside.ahead * may_lead < limits.LEADING_INK
+            and max(beside.added, beside.beyond * may_follow) < limits.BESIDE_INK
+            and not self.is_crowded
+        )
 
     @property
     def is_plain(self) -> bool:

@@ -122,9 +122,10 @@ def read_patch(patch: Picture, ink_only: bool = False) -> Reading:
         text += _alphabet()[symbol][0]
         certainties.append(float(steps[step, symbol]))
         places.append((step + 0.5) / len(best))
-    # The model takes the O of a suffix such as OD for a zero, and the I of IU for a one.
+    # The model takes the O of a suffix such as OD for a zero, and the I of IU and the l of ml for a one.
     text = re.sub(r"(?<![\d.,\s])0(?=[A-Z]{1,2}\b)|(?<=[^\d.,]\s)0(?=[A-Z]{1,2}\b)", "O", text)
     text = re.sub(r"(?<=[\d ])[1l]U\b", "IU", text)
+    text = re.sub(r"(?<=\dm)1\b|(?<=\d m)1\b", "l", text)
     return Reading(text, tuple(certainties), tuple(places))
 
 

@@ -1,6 +1,7 @@
 """Compares what a line reads with what its reference reads."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
@@ -11,7 +12,8 @@ from rightpack.recognition.reading.reader import SURE, Reading
 
 _SIGNS = str.maketrans("", "", "¹²³")  # a raised digit is a misread trade mark sign
 # Letters that have one shape, so that the reader cannot tell them apart.
-_SAME_SHAPE = str.maketrans("lーヘペベニカロタエトハ", "i一へぺべ二力口夕工卜八")
+_SAME_SHAPE = str.maketrans("lłーヘペベニカロタエトハ", "ii一へぺべ二力口夕工卜八")
+_MISREAD_UNIT = "nm"  # the reference's "ng", and the "mg" that it stands for
 
 
 class Spelling(IntEnum):
@@ -48,17 +50,28 @@ def compare_spelling(known: Reading, seen: Reading) -> Spelling:
 
 def _mends_unit(ours: "_Characters", position: int, letters: str) -> bool:
     """The reference's own reading of the unit was unsure, or gave "ng" for "mg"; the strokes must decide."""
-    return letters == "nm" or (letters.isalpha() and min(ours.certainties[max(0, position - 1) : position + 1]) < SURE)
+    return letters == _MISREAD_UNIT or (
+        letters.isalpha() and min(ours.certainties[max(0, position - 1) : position + 1]) < SURE
+    )
 
 
 def states_other_number(known: Reading, seen: Reading) -> bool:
     """Whether a digit was surely read as another digit, whatever the words around it."""
-    ours, theirs = _Characters.of(known), _Characters.of(seen)
+    return any((ours + theirs).isdigit() for ours, theirs in _sure_replacements(known, seen))
+
+
+def states_other_letter(known: Reading, seen: Reading) -> bool:
     return any(
-        edit.tag == "replace"
-        and (ours.text[edit.src_pos] + theirs.text[edit.dest_pos]).isdigit()
-        and min(ours.certainties[edit.src_pos], theirs.certainties[edit.dest_pos]) >= SURE
-        for edit in Levenshtein.editops(ours.text, theirs.text)
+        (ours + theirs).isalpha() and ours + theirs != _MISREAD_UNIT for ours, theirs in _sure_replacements(known, seen)
+    )
+
+
+def _sure_replacements(known: Reading, seen: Reading) -> Iterator[tuple[str, str]]:
+    ours, theirs = _Characters.of(known), _Characters.of(seen)
+    return (
+        (ours.text[edit.src_pos], theirs.text[edit.dest_pos])
+        for edit in Levenshtein.editops(ours.shapes, theirs.shapes)
+        if edit.tag == "replace" and min(ours.certainties[edit.src_pos], theirs.certainties[edit.dest_pos]) >= SURE
     )
 
 

@@ -9,6 +9,7 @@ from rightpack.recognition.reading.reader import SURE, Reading
 
 # Small letters that hang on a line are its own end, or a misread trade mark sign.
 _NEXT_WORD = re.compile(r"[a-z]{0,3}+(?:TM)?+[\W_]*+([^\W\d_]+)(?!\w)")
+_DIGIT_BEFORE, _DIGIT_AFTER = re.compile(r"\d[.,]?$"), re.compile(r"[.,]?\d")
 
 
 def new_suffix(line: str, known_wide: Reading, seen_wide: Reading) -> str | None:
@@ -25,6 +26,12 @@ def new_suffix(line: str, known_wide: Reading, seen_wide: Reading) -> str | None
     return word.text
 
 
+def added_digit(line: str, known_wide: Reading, seen_wide: Reading) -> float:
+    """How surely one more digit was read at a number that starts or ends the line, as in 13 mg for 3 mg; else 0."""
+    known, seen = (_adjoining_digits(line, wide) for wide in (known_wide, seen_wide))
+    return max(0 if ours else theirs for ours, theirs in zip(known, seen, strict=True))
+
+
 def strange_sides(line: str, wide: Reading) -> tuple[bool, bool]:
     """Whether anything but the line's own repeats was read before it, and after it."""
     ours, (start, end) = _characters(line), _span(line, wide)
@@ -35,6 +42,14 @@ def strange_sides(line: str, wide: Reading) -> tuple[bool, bool]:
         bool(before) and not (len(before) > 1 and before[-2:] in ours[-3:]),
         bool(after) and ours[:2] not in after[:3],
     )
+
+
+def _adjoining_digits(line: str, wide: Reading) -> tuple[float, float]:
+    """The certainty of a digit just before the line's first number, and just after its last; 0 where there is none."""
+    ours, (start, end) = _characters(line), _span(line, wide)
+    before = _DIGIT_BEFORE.search(wide.text, 0, start) if ours[:1].isdigit() else None
+    after = _DIGIT_AFTER.match(wide.text, end) if ours[-1:].isdigit() else None
+    return wide.certainties[before.start()] if before else 0, wide.certainties[after.end() - 1] if after else 0
 
 
 def _word_after(line: str, wide: Reading) -> Reading | None:
