@@ -11,6 +11,7 @@ from rightpack.domain.catalogue import AreaRole, Kind
 from rightpack.domain.results import Outcome, Verdict
 from rightpack.imaging import geometry
 from rightpack.simulator import Case, Difference
+from rightpack.simulator.face import Canvas
 from rightpack.station.evidence import deciding_finding
 from tests.recognition.stock import (
     CREAM,
@@ -74,6 +75,15 @@ def test_other_print_that_differs_is_not_confirmed(stocked, change):
 
 def test_a_strength_added_to_a_pack_that_has_none_is_not_confirmed(stocked):
     assert confirmed_ids(stocked, sim.shoot(replace(CREAM, strength="1 %"), seed=4)) == []
+
+
+def test_an_added_dose_is_not_explained_by_a_pack_count_of_the_same_number(stocked):
+    face = sim.face_of(TABLETS)
+    canvas = Canvas(Image.fromarray(face.pixels))
+    left_mm, _, _, bottom_mm = face.spare_mm
+    canvas.text((left_mm + 1, bottom_mm - 2), f"{TABLETS.count} mg", 4.5, (20, 20, 20), AreaRole.OTHER)
+    pack = assert_referred(stocked, sim.photograph([sim.Placed(replace(face, pixels=canvas.pixels()))]), TABLETS)
+    assert "added print" in pack.reason
 
 
 def test_the_reason_names_both_strengths_and_the_finding_points_at_them(stocked):

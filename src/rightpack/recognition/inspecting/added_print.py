@@ -75,8 +75,12 @@ def _is_new_print(reading: Reading, face: Face) -> bool:
         return False
     # Print that the reference has elsewhere, such as the name on a side of the carton, says nothing new.
     known = " ".join(area.text for area in face.survey.areas)
-    words = terms.words(known)
-    return not set(terms.numbers(reading.text)) <= set(terms.numbers(known)) or any(
+    words, stated = terms.words(known), terms.quantities(known)
+    # The 20 of "20 tablets" does not explain an added "20" or "20 mg".
+    return any(
+        not any(each.equals(other) and (each.counts_units or not other.counts_units) for other in stated)
+        for each in terms.quantities(reading.text)
+    ) or any(
         not any(fuzz.ratio(word, other) >= 80 or (len(word) > 2 and word in other) for other in words)
         for word in terms.words(reading.text)
     )

@@ -11,10 +11,12 @@ from rightpack.recognition.inspecting.align import Views
 from rightpack.recognition.inspecting.sighting import Sighting
 
 SIDE_PX = 90
+MIN_PATCH_SHARE = 0.005
 VIVID = 0.3  # chroma from which a hue is reliable
+MUTED = 0.16  # from here on, a hue can at least be told from its opposite
 DULL = 0.1
 MAX_TINT = 0.72  # a lamp weakens a channel by no more; beyond it the paper itself is coloured
-_CREASE_STEPS_PX = [(0, 0), (0, -3), (0, 3), (-3, 0), (3, 0)]  # a narrow band moves by its own width
+CREASE_SLACK_PX = 3  # on crumpled foil, a narrow band moves by its own width
 _HUE_AXES = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)
 _HUE_NAMES = (
     "red",
@@ -46,22 +48,43 @@ def check_face_colours(pair: Views, own: Array, crumpled: bool = False) -> Findi
         return Finding("colour", Outcome.NOT_VISIBLE, "the enrolled photo is grey, so the colours cannot be checked")
     usable &= (geometry.strongest_channel(known) > 45) & (geometry.strongest_channel(seen) > 35)
     burnt = geometry.strongest_channel(~seen) < 10
-    moved = [np.roll(theirs, step, axis=(0, 1)) for step in _CREASE_STEPS_PX] if crumpled else [theirs]
-    for patch in _patches(ours, usable):
-        judged = patch & ~burnt
-        needed = limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum())
-        agrees = any(_count_agreeing(ours[judged], each[judged]) >= needed for each in moved)
-        if not agrees and not _is_excused(patch, ours, theirs):
-            return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=judged.sum() < 0.3 * patch.sum())
+    slack_px = CREASE_SLACK_PX if crumpled else 1
+    for patch in _patches(ours, usable & (np.abs(ours) > VIVID)):
+        if not _agrees(patch, ours, theirs, burnt, slack_px) and not _is_excused(patch, ours, theirs):
+            return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=burnt[patch].mean() > 0.7)
+    for patch in _recoloured(ours, theirs, usable & ~burnt):
+        if not _agrees(patch, ours, theirs, burnt, slack_px) and not _is_stuck_over(patch, ours, theirs):
+            return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=False)
     added = usable & (np.abs(theirs) > VIVID) & (cv2.dilate(np.abs(ours), np.ones((3, 3), np.uint8)) < DULL)
     if added.mean() > limits.ADDED_COLOUR_SHARE:
         return _differs(ours, theirs, added, pair.to_photo @ to_view, hidden=False)
     return Finding("colour", Outcome.PASSED, "the colours agree")
 
 
-def _count_agreeing(ours: Array, theirs: Array) -> int:
-    turn = np.abs(np.angle(theirs * ours.conj(), deg=True))
-    return int(np.count_nonzero((turn < limits.HUE_DEGREES) & (np.abs(theirs) > 0.25 * np.abs(ours))))
+def _agrees(patch: Array, ours: Array, theirs: Array, burnt: Array, slack_px: int) -> bool:
+    """Whether enough of the patch has its hue, in its place or that far to one side."""
+    judged = patch & ~burnt
+    needed = limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum())
+    known = ours[judged]
+    for step in ((0, 0), (0, -slack_px), (0, slack_px), (-slack_px, 0), (slack_px, 0)):
+        seen = (np.roll(theirs, step, axis=(0, 1)) if any(step) else theirs)[judged]
+        same = (_turn_deg(known, seen) < limits.HUE_DEGREES) & (np.abs(seen) > 0.25 * np.abs(known))
+        if np.count_nonzero(same) >= needed:
+            return True
+    return False
+
+
+def _recoloured(ours: Array, theirs: Array, usable: Array) -> list[Array]:
+    """Stripes and muted panels, too weak to be required, that are plainly there in a far other hue."""
+    coloured = usable & (np.abs(ours) > MUTED)
+    turned = coloured & (np.abs(theirs) > MUTED) & (_turn_deg(ours, theirs) > 2 * limits.HUE_DEGREES)
+    if turned.mean() < 0.5 * MIN_PATCH_SHARE:
+        return []
+    return [patch for patch in _patches(ours, coloured) if turned[patch].mean() > 0.6]
+
+
+def _turn_deg(ours: Array, theirs: Array) -> Array:
+    return np.asarray(np.abs(np.angle(theirs * ours.conj(), deg=True)))
 
 
 def check_ink_colour(sighting: Sighting) -> Finding:
@@ -123,26 +146,29 @@ def _balanced(known: Picture, seen: Picture, usable: Array) -> tuple[Array, Arra
     return balanced[0], balanced[1]
 
 
-def _patches(chroma: Array, usable: Array) -> list[Array]:
-    """The reference's connected patches of one vivid hue."""
+def _patches(chroma: Array, coloured: Array) -> list[Array]:
+    """The reference's connected patches of one hue."""
     sectors = np.round(np.angle(chroma) / (np.pi / 3)).astype(int) % 6
-    vivid = usable & (np.abs(chroma) > VIVID)
+    least_px = MIN_PATCH_SHARE * chroma.size
     patches = []
-    for sector in np.unique(sectors[vivid]):
-        _, labels, stats, _ = cv2.connectedComponentsWithStats((vivid & (sectors == sector)).astype(np.uint8))
-        patches += [labels == label for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 0.005 * chroma.size) + 1]
+    for sector in np.flatnonzero(np.bincount(sectors[coloured]) > least_px):
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((coloured & (sectors == sector)).astype(np.uint8))
+        patches += [labels == label for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > least_px) + 1]
     return patches
 
 
 def _is_excused(patch: Array, ours: Array, theirs: Array) -> bool:
     """A small patch may be under a sticker, which goes on around it; a tiny one may just be washed out."""
+    return _is_stuck_over(patch, ours, theirs) or bool(patch.mean() < 0.012 and abs(theirs[patch].mean()) < VIVID)
+
+
+def _is_stuck_over(patch: Array, ours: Array, theirs: Array) -> bool:
     if patch.mean() > limits.COVERED_PATCH_SHARE:
         return False
     seen = theirs[patch].mean()
     near, far = (cv2.dilate(patch.astype(np.uint8), np.ones((side, side), np.uint8)) for side in (3, 7))
     around = far > near
-    stuck_over = np.mean((np.abs(theirs[around] - seen) < DULL) & (np.abs(ours[around] - seen) > 1.5 * DULL)) > 0.5
-    return bool(stuck_over or (patch.mean() < 0.012 and abs(seen) < VIVID))
+    return bool(np.mean((np.abs(theirs[around] - seen) < DULL) & (np.abs(ours[around] - seen) > 1.5 * DULL)) > 0.5)
 
 
 def _differs(ours: Array, theirs: Array, patch: Array, to_photo: Array, hidden: bool) -> Finding:

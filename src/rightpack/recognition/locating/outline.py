@@ -10,6 +10,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 
 WORKING_SIDE_PX = 128
+GREY_SATURATION = 70  # of 255; white paper under a warm lamp stays below it
 
 
 def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> Array:
@@ -52,7 +53,10 @@ def own_pixels(picture: Picture, outline: Array) -> Array:
     background = ~_unlike_border(face, geometry.shrink(picture, WORKING_SIDE_PX)[0])
     height, width = face.shape[:2]
     rim = geometry.filled([geometry.rectangle(0.7 * width, 0.7 * height, 0.15 * width, 0.15 * height)], face.shape) == 0
-    return 1 - cv2.dilate((background & rim).astype(np.uint8), np.ones((3, 3), np.uint8))
+    foreign = (background & rim).astype(np.uint8)
+    # Only a coloured background tints its neighbours. Beside a grey one, small patches of the pack's colour stay.
+    coloured = cv2.cvtColor(face, cv2.COLOR_RGB2HSV)[..., 1] > GREY_SATURATION
+    return np.asarray(1 - (foreign | cv2.dilate(foreign & coloured, np.ones((3, 3), np.uint8))))
 
 
 def ground_colour(picture: Picture, line: Array) -> Array:
