@@ -7,8 +7,9 @@ from PIL import Image, ImageDraw, ImageFont
 from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.results import Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition.inspecting.compare import Pattern, find_line, line_frame
+from rightpack.recognition.inspecting.compare import find_line
 from rightpack.recognition.inspecting.lines import judge_identifying
+from rightpack.recognition.inspecting.pattern import Pattern, line_frame
 from rightpack.recognition.inspecting.sighting import Sighting
 
 FONT = ImageFont.load_default(30)

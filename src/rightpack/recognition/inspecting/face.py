@@ -8,8 +8,8 @@ from rightpack.domain.catalogue import Area, AreaRole, Reference, Survey
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.features import Features
-from rightpack.recognition.inspecting.compare import Pattern, line_frame
 from rightpack.recognition.inspecting.motifs import Motif, fixed_lines, motifs_of
+from rightpack.recognition.inspecting.pattern import Pattern, line_frame
 
 PICTURES_IN_MEMORY = 24
 _KEYPOINT_BYTES, _PATTERN_BYTES = 30_000, 80_000  # of a usual face, and of a usual line

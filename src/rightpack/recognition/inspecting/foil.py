@@ -15,9 +15,9 @@ from rightpack.imaging import geometry
 from rightpack.recognition import limits
 from rightpack.recognition.inspecting import compare
 from rightpack.recognition.inspecting.align import Placement
-from rightpack.recognition.inspecting.compare import Pattern
 from rightpack.recognition.inspecting.lines import contradicts, judge_identifying
 from rightpack.recognition.inspecting.motifs import Motif
+from rightpack.recognition.inspecting.pattern import BESIDE, HEIGHT, Pattern
 from rightpack.recognition.inspecting.repeats import MIN_TO_FOLD, Repeat, find_repeats, fold
 from rightpack.recognition.inspecting.sighting import Sighting
 from rightpack.recognition.reading import terms
@@ -81,8 +81,8 @@ class MotifViews:
 
     def _is_on_sheet(self, found: compare.Comparison) -> bool:
         """A word may start at the sheet's very edge. A number may not: it could be the end of a longer one."""
-        left = compare.BESIDE + (compare.HEIGHT if self.motif.area.text.strip()[:3].isalpha() else 0)
-        line = geometry.rectangle(self.pattern.width - compare.BESIDE - left, 8, left, self.pattern.height / 2 - 4)
+        left = BESIDE + (HEIGHT if self.motif.area.text.strip()[:3].isalpha() else 0)
+        line = geometry.rectangle(self.pattern.width - BESIDE - left, 8, left, self.pattern.height / 2 - 4)
         return bool(geometry.inside(geometry.grown(self.sheet, 4, 4), geometry.project(found.to_picture, line)).all())
 
     @cached_property

@@ -7,7 +7,8 @@ from rapidfuzz import fuzz
 from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.results import Finding, Outcome
 from rightpack.recognition import limits
-from rightpack.recognition.inspecting import compare
+from rightpack.recognition.inspecting.beside import likeness_beside
+from rightpack.recognition.inspecting.pattern import BESIDE, HEIGHT
 from rightpack.recognition.inspecting.sighting import Sighting
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
@@ -138,7 +139,7 @@ def _may_be_guessed(sighting: Sighting) -> bool:
     seen, reading = sighting.comparison, sighting.reading
     if seen.mismatch < limits.GUESSED_MISMATCH or not sighting.stands_out:
         return False
-    reach = 0.5 * compare.HEIGHT / (sighting.pattern.width - 2 * compare.BESIDE)
+    reach = 0.5 * HEIGHT / (sighting.pattern.width - 2 * BESIDE)
     near = [at for at, place in enumerate(reading.places) if abs(place - seen.place) < reach]
     other_stroke = sighting.is_key and seen.mismatch > max(
         limits.STROKE_MISMATCH, limits.STROKE_STANDING_OUT * seen.roughness
@@ -179,7 +180,7 @@ def _judge_beside(sighting: Sighting, so_far: Outcome) -> tuple[Outcome, str] | 
 def _has_new_print(sighting: Sighting) -> bool:
     """The reader takes in more or less of a line's surroundings from one picture to the next."""
     strange = strange_sides(sighting.area.text, sighting.wide_reading)
-    likenesses = compare.likeness_beside(sighting.pattern, sighting.comparison)
+    likenesses = likeness_beside(sighting.pattern, sighting.comparison)
     added = sighting.beside.added >= limits.BESIDE_INK
     return any(
         side and (added or likeness < limits.CLOSE_LIKENESS) for side, likeness in zip(strange, likenesses, strict=True)

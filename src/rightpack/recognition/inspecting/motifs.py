@@ -9,7 +9,7 @@ import numpy as np
 from rightpack.domain.catalogue import Area, AreaRole, Survey
 from rightpack.domain.picture import Picture, Quad
 from rightpack.imaging import geometry
-from rightpack.recognition.inspecting.compare import Pattern, line_frame
+from rightpack.recognition.inspecting.pattern import Pattern, line_frame
 from rightpack.recognition.inspecting.repeats import MIN_TO_FOLD, find_repeats, fold
 from rightpack.recognition.reading import terms
 

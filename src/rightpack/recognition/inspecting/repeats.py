@@ -12,8 +12,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, ranks
-from rightpack.recognition.inspecting import compare
-from rightpack.recognition.inspecting.compare import Pattern
+from rightpack.recognition.inspecting.pattern import NEAR, Pattern
 
 MAX_REPEATS = 7
 MAX_VIEW_PIXELS = 600_000
@@ -65,7 +64,7 @@ def find_repeats(
     peaks = (scores >= cv2.dilate(scores, np.ones((11, 21), np.uint8))) & (scores > min_likeness)
     peaks[[0, -1]] = peaks[:, [0, -1]] = False
     ys, xs = np.divmod(np.flatnonzero(peaks), peaks.shape[1])
-    room = geometry.grown(pattern.box(compare.NEAR * 0.8), 0, -3)
+    room = geometry.grown(pattern.box(NEAR * 0.8), 0, -3)
     repeats: list[Repeat] = []
     for at in np.argsort(-scores[ys, xs], kind="stable"):
         x, y = xs[at], ys[at]

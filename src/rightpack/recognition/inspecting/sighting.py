@@ -10,8 +10,9 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition import limits
-from rightpack.recognition.inspecting import compare
-from rightpack.recognition.inspecting.compare import Beside, Comparison, Pattern
+from rightpack.recognition.inspecting.beside import Beside, compare_beside
+from rightpack.recognition.inspecting.compare import Comparison
+from rightpack.recognition.inspecting.pattern import ABOVE, BESIDE, HEIGHT, Pattern
 from rightpack.recognition.reading import reader, terms
 from rightpack.recognition.reading.reader import Reading
 
@@ -31,7 +32,7 @@ class Sighting:
 
     @cached_property
     def beside(self) -> Beside:
-        return compare.compare_beside(self.pattern, self.comparison)
+        return compare_beside(self.pattern, self.comparison)
 
     @property
     def is_key(self) -> bool:
@@ -49,7 +50,7 @@ class Sighting:
         start, end = self.pattern.ink_span
         left = start - 5 if self._starts_with_digit and self.pattern.on_pack[start - 5] else start + 1
         right = end + 8 if self.is_key and self.pattern.on_pack[end + 8] else end - 1
-        box = geometry.rectangle(right - left, compare.HEIGHT - 12, left, compare.ABOVE + 6)
+        box = geometry.rectangle(right - left, HEIGHT - 12, left, ABOVE + 6)
         seen_at = geometry.project(self.comparison.to_picture, box)
         return bool(geometry.inside(geometry.frame_of(self.picture), seen_at).all())
 
@@ -128,7 +129,7 @@ class Sighting:
     def obstacle(self) -> str | None:
         """What hides the place where the line differs most, judged by the ground that the print stands on."""
         pattern = self.pattern
-        middle = compare.BESIDE + round(self.comparison.place * (pattern.width - 2 * compare.BESIDE))
+        middle = BESIDE + round(self.comparison.place * (pattern.width - 2 * BESIDE))
         place = pattern.core[0], slice(middle - 7, middle + 7)
         known, seen = geometry.grey(pattern.patch), geometry.grey(self.comparison.patch)
         washed = int(seen[pattern.core].min()) > int(known[pattern.core].min()) + 50
@@ -148,7 +149,7 @@ class Sighting:
 
     @cached_property
     def wide_reading(self) -> Reading:
-        return self.read(compare.BESIDE)
+        return self.read(BESIDE)
 
     def read(self, beside: float = 0, ink_only: bool = False) -> Reading:
         box = self.pattern.box(beside)
