@@ -48,6 +48,8 @@ def test_only_a_name_is_excused_its_own_repeats(line, seen, sides):
     [
         ("3 mg", "3 mg", "13 mg", True),
         ("5 mg", "5 mg", "0,5 mg", True),
+        ("5 mg/25 ml", "5 mg/25 ml", "15 mg/25 ml", True),
+        ("100 scored tablets", "100 scored tablets", "1100 scorec ablets", True),
         ("Coramund 10", "Coramund 10", "Coramund 100", True),
         ("Coramund 10", "Coramund 10", "Coramund 10 4.99", False),
         ("10 mg", "mg 10 mg 10", "mg10 mg10", False),

@@ -16,7 +16,7 @@ VIVID = 0.3  # chroma from which a hue is reliable
 MUTED = 0.16  # from here on, a hue can at least be told from its opposite
 DULL = 0.1
 MAX_TINT = 0.72  # a lamp weakens a channel by no more; beyond it the paper itself is coloured
-CREASE_SLACK_PX = 3  # on crumpled foil, a narrow band moves by its own width
+_CREASE_STEPS_PX = [(0, 0), (0, -3), (0, 3), (-3, 0), (3, 0)]  # a narrow band moves by its own width
 _HUE_AXES = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)
 _HUE_NAMES = (
     "red",
@@ -48,12 +48,12 @@ def check_face_colours(pair: Views, own: Array, crumpled: bool = False) -> Findi
         return Finding("colour", Outcome.NOT_VISIBLE, "the enrolled photo is grey, so the colours cannot be checked")
     usable &= (geometry.strongest_channel(known) > 45) & (geometry.strongest_channel(seen) > 35)
     burnt = geometry.strongest_channel(~seen) < 10
-    slack_px = CREASE_SLACK_PX if crumpled else 1
+    steps_px = _CREASE_STEPS_PX if crumpled else [(0, 0)]
     for patch in _patches(ours, usable & (np.abs(ours) > VIVID)):
-        if not _agrees(patch, ours, theirs, burnt, slack_px) and not _is_excused(patch, ours, theirs):
+        if not _agrees(patch, ours, theirs, burnt, steps_px) and not _is_excused(patch, ours, theirs):
             return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=burnt[patch].mean() > 0.7)
     for patch in _recoloured(ours, theirs, usable & ~burnt):
-        if not _agrees(patch, ours, theirs, burnt, slack_px) and not _is_stuck_over(patch, ours, theirs):
+        if not _agrees(patch, ours, theirs, burnt, steps_px) and not _is_stuck_over(patch, ours, theirs):
             return _differs(ours, theirs, patch, pair.to_photo @ to_view, hidden=False)
     added = usable & (np.abs(theirs) > VIVID) & (cv2.dilate(np.abs(ours), np.ones((3, 3), np.uint8)) < DULL)
     if added.mean() > limits.ADDED_COLOUR_SHARE:
@@ -61,12 +61,12 @@ def check_face_colours(pair: Views, own: Array, crumpled: bool = False) -> Findi
     return Finding("colour", Outcome.PASSED, "the colours agree")
 
 
-def _agrees(patch: Array, ours: Array, theirs: Array, burnt: Array, slack_px: int) -> bool:
-    """Whether enough of the patch has its hue, in its place or that far to one side."""
+def _agrees(patch: Array, ours: Array, theirs: Array, burnt: Array, steps_px: list[tuple[int, int]]) -> bool:
+    """Whether enough of the patch has its hue, when the picture is moved by one of the steps."""
     judged = patch & ~burnt
     needed = limits.AGREEING_SHARE * max(judged.sum(), 0.3 * patch.sum())
     known = ours[judged]
-    for step in ((0, 0), (0, -slack_px), (0, slack_px), (-slack_px, 0), (slack_px, 0)):
+    for step in steps_px:
         seen = (np.roll(theirs, step, axis=(0, 1)) if any(step) else theirs)[judged]
         same = (_turn_deg(known, seen) < limits.HUE_DEGREES) & (np.abs(seen) > 0.25 * np.abs(known))
         if np.count_nonzero(same) >= needed:

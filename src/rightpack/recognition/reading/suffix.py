@@ -9,7 +9,6 @@ from rightpack.recognition.reading.reader import SURE, Reading
 
 # Small letters that hang on a line are its own end, or a misread trade mark sign.
 _NEXT_WORD = re.compile(r"[a-z]{0,3}+(?:TM)?+[\W_]*+([^\W\d_]+)(?!\w)")
-_DIGIT_BEFORE, _DIGIT_AFTER = re.compile(r"\d[.,]?$"), re.compile(r"[.,]?\d")
 
 
 def new_suffix(line: str, known_wide: Reading, seen_wide: Reading) -> str | None:
@@ -28,8 +27,13 @@ def new_suffix(line: str, known_wide: Reading, seen_wide: Reading) -> str | None
 
 def added_digit(line: str, known_wide: Reading, seen_wide: Reading) -> float:
     """How surely one more digit was read at a number that starts or ends the line, as in 13 mg for 3 mg; else 0."""
-    known, seen = (_adjoining_digits(line, wide) for wide in (known_wide, seen_wide))
-    return max(0 if ours else theirs for ours, theirs in zip(known, seen, strict=True))
+    first, last = re.match(r"\d+", line.strip()), re.search(r"\d+$", line.strip())
+    longer = filter(None, [first and rf"(\d)[.,]?{first[0]}(?!\d)", last and rf"(?<!\d){last[0]}[.,]?(\d)"])
+    for pattern in longer:
+        found = list(re.finditer(pattern, seen_wide.text))
+        if len(found) > max(len(re.findall(pattern, text)) for text in (line, known_wide.text)):
+            return min(seen_wide.certainties[each.start(1)] for each in found)
+    return 0
 
 
 def strange_sides(line: str, wide: Reading) -> tuple[bool, bool]:
@@ -42,14 +46,6 @@ def strange_sides(line: str, wide: Reading) -> tuple[bool, bool]:
         bool(before) and not (len(before) > 1 and before[-2:] in ours[-3:]),
         bool(after) and ours[:2] not in after[:3],
     )
-
-
-def _adjoining_digits(line: str, wide: Reading) -> tuple[float, float]:
-    """The certainty of a digit just before the line's first number, and just after its last; 0 where there is none."""
-    ours, (start, end) = _characters(line), _span(line, wide)
-    before = _DIGIT_BEFORE.search(wide.text, 0, start) if ours[:1].isdigit() else None
-    after = _DIGIT_AFTER.match(wide.text, end) if ours[-1:].isdigit() else None
-    return wide.certainties[before.start()] if before else 0, wide.certainties[after.end() - 1] if after else 0
 
 
 def _word_after(line: str, wide: Reading) -> Reading | None:
