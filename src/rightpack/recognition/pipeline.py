@@ -19,6 +19,7 @@ from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
 from rightpack.recognition.reading import reader
 from rightpack.recognition.shortlisting.shelf import Shelf
 from rightpack.recognition.stopwatch import Stopwatch
+from rightpack.recognition.threads import serial_matrices
 
 
 class PrintRecogniser:
@@ -32,7 +33,7 @@ class PrintRecogniser:
 
     def recognise(self, picture: Picture) -> Recognition:
         stopwatch = Stopwatch()
-        with self._lock:
+        with self._lock, serial_matrices():
             with stopwatch.stage("catalogue"):
                 self._shelf.catch_up()
             printed = PrintedCodes(picture, self._second_core)

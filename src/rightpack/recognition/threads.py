@@ -1,8 +1,12 @@
 """How many cores recognition takes."""
 
+import functools
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import cv2
+from threadpoolctl import ThreadpoolController
 
 _reader_threads = min(4, os.cpu_count() or 1)
 
@@ -16,3 +20,15 @@ def use_one_thread() -> None:
 
 def reader_threads() -> int:
     return _reader_threads
+
+
+@contextmanager
+def serial_matrices() -> Iterator[None]:
+    """After each product of matrices, BLAS's idle threads spin on the cores that the reader and OpenCV need next."""
+    with _pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@functools.cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()
