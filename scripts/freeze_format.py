@@ -11,10 +11,10 @@ from pathlib import Path
 
 from rightpack import Area, AreaRole, Kind, Person, Role, Verdict
 from rightpack.domain.catalogue import Calibration
-from rightpack.station.accounts import Accounts
+from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
-from rightpack.station.recalls import Recalls
+from rightpack.station.orders.recalls import Recalls
 from rightpack.store import photos, schema
 from rightpack.store.calibration import save_calibration
 from rightpack.store.store import Store

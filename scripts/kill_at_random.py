@@ -60,7 +60,8 @@ def enrol(location, catalogue_list, acknowledge):
 
 def kill_an_enrolment(location, folder, edition, rng, tally):
     """Each round renames every product and replaces all its photos, so a product half done would show."""
-    rows = [(f"P{n:02}", f"Edition {edition}", file) for n in range(PRODUCTS) for file in faces(f"P{n:02}", edition)]
+    name = f"Edition 5 mg, pack of {edition}"  # a list may not rename a product as another medicine or strength
+    rows = [(f"P{n:02}", name, file) for n in range(PRODUCTS) for file in faces(f"P{n:02}", edition)]
     acknowledged, killed = run_and_kill(partial(enrol, location, write_list(folder, rows)), rng)
     with Store(location, create=True) as store:
         products = plain_station(store).products("Edition")
@@ -72,7 +73,7 @@ def kill_an_enrolment(location, folder, edition, rng, tally):
                 store.catalogue.survey(each.id).areas[0].text == product.name for each in product.active_references
             )
         done = max(map(int, acknowledged), default=0)
-        assert sum(product.name == f"Edition {edition}" for product in products) - done in (0, 1)
+        assert sum(product.name == name for product in products) - done in (0, 1)
     tally.update({"kills in enrolment": killed, "products acknowledged": done})
 
 

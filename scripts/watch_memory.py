@@ -7,8 +7,8 @@ import resource
 import sys
 from pathlib import Path
 
+from rightpack.station.accounts.people import local_person
 from rightpack.station.checks import Checks
-from rightpack.station.people import local_person
 from rightpack.station.watch import Watcher
 from rightpack.station.watch_events import PackSeen
 from rightpack.station.watch_order import CheckTally

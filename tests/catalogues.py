@@ -4,13 +4,14 @@ import zlib
 
 import numpy as np
 
-from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
+from rightpack.domain.catalogue import Area, AreaRole, Judgement, Kind, Standing, Survey
 from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import encode_jpeg
 from rightpack.store.catalogue_changes import Draft, ProductChange, SurveyedPhoto, apply_change
 
 PHARMACIST = Person("pharmacist", Role.PHARMACIST)
+AGREES = Judgement(Standing.AGREES)
 OUTLINE = ((0.0, 0.0), (64.0, 0.0), (64.0, 48.0), (0.0, 48.0))
 
 
@@ -25,7 +26,7 @@ def noise_photo(seed):
 def add_product(store, product_id, name, kind=Kind.CARTON, gtin=None, codes=(), units_per_pack=None):
     """Adds one reference, to a new product or to one that is there."""
     earlier = store.catalogue.references_of(product_id)
-    survey = Survey(1, kind or Kind.CARTON, OUTLINE, (Area(OUTLINE, AreaRole.NAME, name),))
+    survey = Survey(1, kind or Kind.CARTON, OUTLINE, (Area(OUTLINE, AreaRole.NAME, name),), judgement=AGREES)
     draft = Draft(
         surveyed=SurveyedPhoto(noise_photo((product_id, len(earlier))), survey),
         listed_kind=kind,

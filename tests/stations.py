@@ -10,8 +10,9 @@ from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
 from rightpack.domain.results import Candidate, Pack, Recognition, Verdict
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import decode_picture
+from rightpack.store import audit
 from rightpack.store.catalogue_changes import SurveyedPhoto
-from tests.catalogues import OUTLINE, noise_photo
+from tests.catalogues import AGREES, OUTLINE, noise_photo
 
 
 def examine_plainly(job):
@@ -26,6 +27,7 @@ def examine_plainly(job):
         problem=None if job.marks or picture.std() > 1 else "no pack in the photo",
         marked_by=job.marked_by if job.marks else None,
         size_mm=job.size_mm or (job.calibration and (64 / job.calibration.px_per_mm, 48 / job.calibration.px_per_mm)),
+        judgement=AGREES,
     )
     return SurveyedPhoto(photo, survey, job.marks, (photo.sha256, picture[0].tobytes()))
 
@@ -51,6 +53,15 @@ class SamePictureRecogniser:
 
 def plain_station(store, examine=examine_plainly):
     return Station(store, recogniser=SamePictureRecogniser(store.catalogue), examine=examine)
+
+
+def named(station, image):
+    return station.identify(image).packs[0].product_id
+
+
+def entries(store):
+    with store.read() as connection:
+        return list(audit.search(connection, audit.Query()))
 
 
 def use_plain_stations(monkeypatch):

@@ -7,7 +7,7 @@ from rightpack.domain.errors import InputError, RightpackError, StoreError
 from rightpack.domain.people import Person, Role
 
 if TYPE_CHECKING:
-    from rightpack.domain.catalogue import Area, AreaRole, Kind, Reference
+    from rightpack.domain.catalogue import Area, AreaRole, Kind, Reference, Standing
     from rightpack.domain.results import Pack, Recognition, Verdict
     from rightpack.station.station import Station
 
@@ -22,6 +22,7 @@ __all__ = [
     "Reference",
     "RightpackError",
     "Role",
+    "Standing",
     "Station",
     "StoreError",
     "Verdict",
@@ -29,7 +30,7 @@ __all__ = [
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
-    **dict.fromkeys(("Area", "AreaRole", "Kind", "Reference"), "domain.catalogue"),
+    **dict.fromkeys(("Area", "AreaRole", "Kind", "Reference", "Standing"), "domain.catalogue"),
     **dict.fromkeys(("Pack", "Recognition", "Verdict"), "domain.results"),
     "Station": "station.station",
 }

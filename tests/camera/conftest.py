@@ -1,7 +1,7 @@
 import pytest
 
 from rightpack.camera import capture, health
-from rightpack.station import watch
+from rightpack.station.watch import watcher as watch
 from tests.camera.rig import ByColour, Events
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from rightpack.camera.frames import Frame, Medium
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Recognition, Verdict
 from rightpack.station.watch import Watcher
+from rightpack.station.watch.tally import Counted
 from rightpack.station.watch_events import CameraChanged, Notice, PackSeen
-from rightpack.station.watch_judge import Counted
 
 WIDTH, HEIGHT, FPS = 256, 192, 25
 BELT = (40, 52, 46)
@@ -151,9 +151,15 @@ class Order:
     def __init__(self, order_id="1"):
         self.order_id, self.packs, self.gaps = order_id, [], []
 
-    def count(self, packs, picture, tracked):
+    def begin(self, run):
+        pass
+
+    def end(self, run):
+        pass
+
+    def count(self, packs, picture, run):
         self.packs += [pack.product_id or pack.verdict.value for pack in packs]
-        return [Counted(len(self.packs))] * len(packs)
+        return [Counted(pack, len(self.packs)) for pack in packs]
 
     def products(self):
         return set(self.packs)

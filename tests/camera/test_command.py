@@ -7,15 +7,17 @@ from rightpack import Station
 from rightpack.camera.push import PushSource
 from rightpack.camera.sources import open_source
 from rightpack.cli import watch
+from rightpack.codes.parse import parse_scan
 from rightpack.domain.results import Recognition
 from rightpack.imaging.read import encode_jpeg
+from rightpack.station.accounts.people import local_person
 from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
-from rightpack.station.people import local_person
+from rightpack.station.orders.recalls import Recalls
 from rightpack.station.watch_order import CheckTally
 from rightpack.store.store import Store
 from tests.camera.rig import Box, ByColour, belt, draw, until, write_film
-from tests.catalogues import add_product
+from tests.catalogues import PHARMACIST, add_product
 
 
 class Enrolled(ByColour):
@@ -49,14 +51,14 @@ def film(*labels):
     return write_film("belt.avi", belt([Box(label) for label in labels], step=24))
 
 
-def test_json_is_one_pack_a_line_and_nothing_else(pharmacy, rightpack):
+def test_json_is_one_pack_a_line_and_none_passes_without_an_order(pharmacy, rightpack):
     ran = rightpack("watch", film("A", "like A", "B"), "--json")
     lines = [json.loads(line) for line in ran.out.splitlines()]
     assert ran.status == 0
     assert [(line["sequence"], line["verdict"], line["product_id"], line["pass"]) for line in lines] == [
-        (1, "confirmed", "A", True),
+        (1, "confirmed", "A", False),
         (2, "review", None, False),
-        (3, "confirmed", "B", True),
+        (3, "confirmed", "B", False),
     ]
 
 
@@ -100,3 +102,43 @@ def test_a_camera_that_never_answers_is_an_error(pharmacy, rightpack, monkeypatc
     ran = rightpack("watch", "0")
     assert (ran.status, ran.out) == (2, "")
     assert "no picture came from camera 0" in ran.err
+
+
+def test_one_film_watched_twice_does_not_fill_two_lines(pharmacy, rightpack, tmp_path):
+    (tmp_path / "two.csv").write_text("order_id,product_id,quantity\n8,A,2\n")
+    assert [rightpack("watch", film("A"), "--order", "two.csv").status for _ in range(2)] == [1, 1]
+    assert [problem.kind for problem in Checks(pharmacy).view("8").problems] == ["maybe_repeated"]
+
+
+def test_a_finished_order_is_not_watched_again(pharmacy, rightpack):
+    assert [rightpack("watch", film("A", "A", "B"), "--order", "order.csv").status for _ in range(2)] == [0, 2]
+
+
+@pytest.mark.parametrize("next_command", [("watch", "belt.avi", "--order", "7"), ("check", "7")])
+def test_a_watch_that_was_cut_off_asks_for_a_recount(pharmacy, rightpack, start_watching, next_command):
+    person, checks = local_person(), Checks(pharmacy)
+    tally, source = CheckTally(checks, Orders(pharmacy).call_up("order.csv", person), person), PushSource()
+    for product_id in "AAB":
+        checks.add_by_hand("7", product_id, person, "a bag")
+    start_watching(source, Enrolled(pharmacy.catalogue), tally)[0].stop(cut_off=True)
+    film()
+    ran = rightpack(*next_command)
+    assert (ran.status, "was cut off" in ran.out) == (1, True)
+    checks.take_out("7", 4, person, "recounted")
+    assert rightpack(*next_command).status == 0
+
+
+@pytest.mark.parametrize(("lots", "problem"), [(["L1"], "recalled"), (["L2", "L3"], "code_conflict")])
+def test_without_a_record_the_same_rules_hold(pharmacy, rightpack, monkeypatch, tmp_path, lots, problem):
+    Recalls(pharmacy).import_bytes(b"product_id,lot\nA,L1", "recalls.csv", PHARMACIST)
+    recognise, codes = Enrolled.recognise, tuple(parse_scan(f"(10){lot}") for lot in lots)
+
+    def with_codes(self, picture):
+        return Recognition(tuple(replace(pack, codes=codes) for pack in recognise(self, picture).packs))
+
+    monkeypatch.setattr(Enrolled, "recognise", with_codes)
+    line = json.loads(rightpack("watch", film("A"), "--no-record", "--json").out)
+    assert (line["pass"], line["problems"][-1]) == (False, problem)
+    assert json.loads(rightpack("audit", "day", "--json").out)["packs"] == 0
+    (tmp_path / "a.jpg").write_bytes(encode_jpeg(draw(Box("A"))))
+    assert json.loads(rightpack("identify", "a.jpg", "--json").out)["packs"][0]["verdict"] == line["verdict"]

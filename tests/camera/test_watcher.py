@@ -9,9 +9,9 @@ from rightpack.camera.frames import Medium
 from rightpack.camera.health import CameraState
 from rightpack.domain.errors import StoreError
 from rightpack.domain.results import Verdict
-from rightpack.station import watch as watching
-from rightpack.station import watch_judge
 from rightpack.station.watch import Watcher
+from rightpack.station.watch import judge as watch_judge
+from rightpack.station.watch import watcher as watching
 from rightpack.station.watch_events import NoticeKind
 from tests.camera.rig import Box, ByColour, Events, Film, Order, belt, draw, put, reach, rest, take, until, watch
 
@@ -160,10 +160,10 @@ def test_a_blind_camera_keeps_the_order_open_unless_it_watches_a_plate(before, g
 
 def test_a_pack_that_cannot_be_recorded_may_not_pass_and_keeps_the_order_open():
     class Failing(Order):
-        def count(self, packs, picture, tracked):
+        def count(self, packs, picture, run):
             if packs[0].product_id == "A":
                 raise StoreError("the disk is full")
-            return super().count(packs, picture, tracked)
+            return super().count(packs, picture, run)
 
     order = Failing()
     events = watch(belt([Box("A"), Box("B")]), tally=order)
@@ -179,3 +179,19 @@ def test_a_failing_listener_ends_the_watch():
     watcher.start()
     with pytest.raises(BrokenPipeError):
         watcher.wait()
+
+
+@pytest.mark.parametrize(
+    ("pictures", "stalled_frame", "gaps"),
+    [(list(belt([A, B])), 30, 1), (list(belt([A])), 3, 1), (rest(0.2) + put(A), 3, 0), (put(A) + rest(1, A), 40, 0)],
+    ids=["belt", "before the belt's first pack", "before the plate's first pack", "plate"],
+)
+def test_a_stall_keeps_the_order_open_unless_the_camera_watches_a_plate(start_watching, pictures, stalled_frame, gaps):
+    class Stalling(Film):
+        def read(self, timeout_s):
+            frame = super().read(timeout_s)
+            return replace(frame, time_s=frame.time_s + 1.3) if frame.time_s >= stalled_frame / 25 else frame
+
+    order = Order()
+    start_watching(Stalling(pictures), tally=order)[0].wait()
+    assert order.gaps == ["the picture stalled for 1.3 s"] * gaps

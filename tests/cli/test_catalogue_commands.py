@@ -1,16 +1,19 @@
 import json
+import re
 import subprocess
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
 from PIL import Image
 
-from rightpack import simulator
+from rightpack import Station, simulator
 from rightpack.store import audit
 from rightpack.store.store import Store
 from tests.catalogues import noise_picture
+from tests.printed import Photos
 from tests.stations import use_plain_stations, write_list
 
 ROWS = [("007", "Alpha [bold]20 mg[/]", "a.jpg"), ("B", "Beta 5 mg", "b.jpg")]
@@ -95,6 +98,43 @@ def test_changes_are_recorded_with_who_and_why(rightpack, monkeypatch):
             ("reference_marked", "deputy", ""),
             ("product_retired", "deputy", "withdrawn"),
         ]
+
+
+def test_a_dry_run_names_the_changes_and_makes_no_store(rightpack, tmp_path):
+    (tmp_path / "own.csv").write_text("Artikel,name,Barcode,Price\nB,Beta 5 mg,96385074,1\n")
+    ran = rightpack("enroll", "own.csv", "--dry-run", "--column", "Artikel=product_id")
+    assert (ran.status, "added 'Beta 5 mg'" in ran.out, "Ignored columns: Price" in ran.err) == (0, True, True)
+    assert "96385074" not in rightpack("products", "show", "B").out
+    assert rightpack("enroll", "catalog.csv", "--dry-run", "--store", "new").status == 0
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_product_is_edited_retired_and_restored(rightpack):
+    assert rightpack("products", "edit", "B", "--gtin", "96385074", "--units-per-pack", 28).status == 0
+    ran = rightpack("products", "photo", "B", "a.jpg")
+    assert ("GTIN 00000096385074, 28 units" in ran.out, "same photo belongs to Alpha" in ran.err) == (True, True)
+    assert (
+        "the last of B"
+        in rightpack("products", "retire", "B", "--reference", 3, "--reason", "old", "--by", "chief").err
+    )
+    assert re.search(r"retired by chief on \d{4}-.*\(old\)", rightpack("products", "show", "B").out)
+    assert "Reference 3: carton" in rightpack("products", "restore", "B").out
+
+
+def test_approving_and_overruling(rightpack, tmp_path, monkeypatch):
+    photos = Photos()
+    monkeypatch.setattr("rightpack.station.station.Station", partial(Station, examine=photos))
+    for file in ("c.jpg", "d.jpg"):
+        (tmp_path / file).write_bytes(photos.of("Losartan", "50 mg"))
+    assert (
+        rightpack("enroll", write_list(tmp_path, [("C", "LSRTN", "c.jpg"), ("D", "Losartan 25", "d.jpg")])).status == 2
+    )
+    assert 'shows "50 mg"' in rightpack("products", "list", "--attention").out
+    assert rightpack("products", "approve", "C", "--reason", "seen").status == 0
+    ran = rightpack("products", "approve", "D", "--reason", "seen")
+    assert (ran.status, '"Losartan 25", and its photo shows "50 mg"' in ran.err) == (2, True)
+    assert rightpack("products", "approve", "D", "--reason", "seen", "--overrule", "50 mg").status == 0
+    assert "0 products" in rightpack("products", "list", "--attention").out
 
 
 def test_each_rig_has_its_own_calibration(rightpack, tmp_path, monkeypatch):

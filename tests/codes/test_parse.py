@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from rightpack.codes.numbers import normalise_gtin, product_codes
-from rightpack.codes.parse import parse_scan
+from rightpack.codes.parse import parse_scan, parse_symbol
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.errors import InputError
 
@@ -98,3 +98,16 @@ def test_listed_numbers_equal_scanned_ones():
 def test_a_spoilt_gtin_is_refused_by_name(text, cause):
     with pytest.raises(InputError, match=cause):
         normalise_gtin(text)
+
+
+def test_a_camera_loses_no_separator():
+    code = parse_symbol(f"01{GTIN}1730020010A210457", "DataMatrix", is_gs1=True)
+    assert (code.lot, code.problem) == ("A210457", None)
+    assert parse_symbol("00106141411234567897", "Code128", is_gs1=True).doubts == ("count",)
+    assert parse_symbol("4211234", "Code128", is_gs1=True) is None
+
+
+@pytest.mark.parametrize("field", ["17300200", "15300200", "70033003010900", "17491231\x1d15300228"])
+def test_every_field_that_ends_a_packs_life_is_its_expiry(field):
+    code = parse_scan(f"01{GTIN}{field}")
+    assert (code.expiry, code.problem) == (date(2030, 2, 28), None)

@@ -22,13 +22,22 @@ SYMBOLS = [
 ]
 
 
-def pack_with(symbols, angle_deg=0, inverted=False):
+def as_dots(symbol, module_px, dot_share):
+    modules = np.array(symbol.to_image(scale=1))
+    fine = np.full(np.multiply(modules.shape, 40), 255, np.uint8)
+    for row, column in np.argwhere(modules == 0).tolist():
+        cv2.circle(fine, (40 * column + 20, 40 * row + 20), round(20 * dot_share), 0, cv2.FILLED)
+    return cv2.resize(fine, None, fx=module_px / 40, fy=module_px / 40, interpolation=cv2.INTER_AREA)
+
+
+def pack_with(symbols, angle_deg=0, inverted=False, dot_share=None):
     """A 600 x 300 pack with some print, in the middle of a 720 x 720 picture; and its outline."""
     face = np.full((300, 600), 255, np.uint8)
     cv2.putText(face, "Examplol 20 mg tablets", (30, 50), cv2.FONT_HERSHEY_SIMPLEX, 1.2, 0, 2)
     for place, (symbology, text, _, module_px) in enumerate(symbols):
         options = {"gs1": True} if text.startswith("(") else {}
-        bars = np.array(zxingcpp.create_barcode(text, symbology, **options).to_image(scale=module_px))[:150]
+        symbol = zxingcpp.create_barcode(text, symbology, **options)
+        bars = as_dots(symbol, module_px, dot_share) if dot_share else np.array(symbol.to_image(scale=module_px))[:150]
         left = 30 + 330 * place
         face[110 : 110 + bars.shape[0], left : left + bars.shape[1]] = bars
     turn = cv2.getRotationMatrix2D((300, 150), angle_deg, 1)
@@ -47,6 +56,15 @@ def test_each_symbology_at_any_angle(symbol, inverted):
     for angle_deg in (0, 22, 45, 90, 127, 200, 305):
         codes = read_codes(*pack_with([symbol], angle_deg, inverted))
         assert [code.products[0].value for code in codes] == [symbol[2]], angle_deg
+
+
+@pytest.mark.parametrize("dot_share", [0.7, 0.85, 1.0])
+@pytest.mark.parametrize("module_px", [4, 5.5, 8])
+@pytest.mark.parametrize("inverted", [False, True])
+def test_a_data_matrix_of_dots(dot_share, module_px, inverted):
+    for angle_deg in (0, 22, 45, 200):
+        codes = read_codes(*pack_with([(*SYMBOLS[0][:3], module_px)], angle_deg, inverted, dot_share))
+        assert [(code.lot, code.serial) for code in codes] == [("AB7", "X9")], angle_deg
 
 
 def test_a_code_belongs_to_the_outline_that_holds_it():

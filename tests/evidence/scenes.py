@@ -10,7 +10,7 @@ from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.geometry import as_quad
 from rightpack.imaging.read import encode_jpeg
 from rightpack.store.catalogue_changes import Draft, ProductChange, SurveyedPhoto, apply_change
-from tests.catalogues import PHARMACIST
+from tests.catalogues import AGREES, PHARMACIST
 
 CAMERA = sim.Camera()
 CARTON = sim.Design("A", "Velmoquen", "20 mg", artwork=1)
@@ -31,7 +31,7 @@ def mapping(first, second):
 def enrol(store, design, name=None):
     placed = enrolled_place(design)
     areas = (Area(line_corners(design, AreaRole.NAME), AreaRole.NAME, design.brand),)
-    survey = Survey(1, design.kind, as_quad(sim.outline(placed, CAMERA)), areas)
+    survey = Survey(1, design.kind, as_quad(sim.outline(placed, CAMERA)), areas, judgement=AGREES)
     photo = clean_photo(encode_jpeg(sim.photograph([placed])), "reference")
     draft = Draft(
         surveyed=SurveyedPhoto(photo, survey), listed_kind=design.kind, gtin=None, codes=(), units_per_pack=None

@@ -7,9 +7,9 @@ from rightpack import simulator as sim
 from rightpack.domain.results import Candidate, Finding, Outcome, Verdict
 from rightpack.imaging import geometry
 from rightpack.imaging.views import BEYOND_PHOTO
+from rightpack.station.catalogue.retiring import retire
 from rightpack.station.comparison import OUTCOME_COLOURS, Comparison, EnrolledPhoto
 from rightpack.station.evidence import WIDTH_PX, close_up, deciding_finding, explain
-from rightpack.station.products import retire
 from rightpack.store import photos
 from tests.catalogues import PHARMACIST
 from tests.evidence.scenes import CARTON, enrol, pixels_of, seen, strength_finding

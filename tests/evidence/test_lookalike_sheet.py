@@ -9,7 +9,7 @@ from rightpack import simulator as sim
 from rightpack.domain.results import Outcome
 from rightpack.imaging.read import decode_picture
 from rightpack.recognition.lookalikes import LookalikeGroup, LookalikePair
-from rightpack.station.lookalike_sheet import confusables, sheet_html
+from rightpack.station.catalogue.lookalike_sheet import confusables, sheet_html
 from tests.evidence.scenes import CARTON, enrol, strength_finding
 
 UNMOVED = tuple(np.eye(3).ravel())

@@ -10,8 +10,9 @@ from rightpack.domain.people import Person, Role
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Verdict
 from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
-from rightpack.station.recalls import Recalls
+from rightpack.station.orders.recalls import Recalls
 from tests.catalogues import OUTLINE, add_product, noise_picture
+from tests.orders.messages import as_bytes
 
 OPERATOR = Person("operator")
 PHARMACIST = Person("pharmacist", Role.PHARMACIST)
@@ -61,7 +62,7 @@ class CodeJudge:
     def with_code(self, pack, code, picture=None):
         names = [name for name, each in REFERENCES.items() if set(product_codes(each)) & set(code.products)]
         codes = (*(pack.codes if pack else ()), code)
-        if pack and pack.candidates and REFERENCES[names[0]].product_id != pack.candidates[0].product_id:
+        if names and pack and pack.candidates and REFERENCES[names[0]].product_id != pack.candidates[0].product_id:
             return replace(pack, verdict=Verdict.REVIEW, product_id=None, code_conflict=True, codes=codes)
         if pack and (pack.differs or pack.product_id):
             return replace(pack, codes=codes)
@@ -80,8 +81,14 @@ class Bench:
         (result,) = self.orders.import_bytes(text.encode(), "order.csv", OPERATOR)
         return result
 
-    def recall(self, *rows):
-        return self.recalls.import_bytes("\n".join(["product_id,lot", *rows]).encode(), "recalls.csv", PHARMACIST)
+    def send(self, message, person=OPERATOR, **options):
+        return [each.outcome for each in self.orders.import_bytes(as_bytes(message), "message", person, **options)]
+
+    def recall(self, *rows, header="product_id,lot", **options):
+        return self.recalls.import_bytes("\n".join([header, *rows]).encode(), "recalls.csv", PHARMACIST, **options)
+
+    def type(self, text, order_id="O1", **options):
+        return self.checks.add_code(order_id, text, OPERATOR, **options).check
 
     def photo(self, *packs, order_id="O1", **options):
         picture = noise_picture(next(self._seeds))

@@ -33,6 +33,6 @@ def as_bytes(message):
     return (message if isinstance(message, str) else json.dumps(message)).encode()
 
 
-def rde(*segments, orc="ORC|NW|H1", rxe="RXE||A20^Alpha^L|1||TAB|||||30|TAB^tablet"):
-    header = "MSH|^~\\&|A|B|C|D|20240101||RDE^O11^RDE_O11|1|P|2.5.1"
-    return "\r".join([header, f"PID|1||77||{PATIENT}^Q", orc, *segments, rxe])
+def rde(*segments, orc="ORC|NW|H1", rxe="RXE||A20^Alpha^L|1||TAB|||||30|TAB^tablet", at="20240101", patient="77"):
+    header = f"MSH|^~\\&|A|B|C|D|{at}||RDE^O11^RDE_O11|1|P|2.5.1"
+    return "\r".join([header, f"PID|1||{patient}||{PATIENT}^Q", orc, *segments, rxe])

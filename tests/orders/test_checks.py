@@ -6,7 +6,7 @@ import pytest
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
 from rightpack.domain.results import Finding, Outcome
-from rightpack.station.history import day_counts
+from rightpack.station.reports.history import day_counts
 from rightpack.store import audit
 from rightpack.store.store import Store
 from rightpack.store.verify import verify_chain
@@ -200,21 +200,6 @@ def test_undo_goes_back_step_by_step(bench):
     assert bench.checks.undo("O1", OPERATOR, "slip").packs == ()
     assert bench.photo(confirmed("A20")).packs[0].number == 2
     assert len(bench.checks.steps("O1")) == 5
-
-
-def test_a_finished_check_is_sealed_except_against_the_belt(bench):
-    bench.order("A20,1")
-    bench.photo(confirmed("A20"))
-    bench.checks.finish("O1", OPERATOR)
-    with pytest.raises(ConflictError, match="finished"):
-        bench.photo(confirmed("A20"))
-    with pytest.raises(NotAllowedError):
-        bench.checks.undo("O1", OPERATOR, "reopen")
-    assert bench.checks.undo("O1", PHARMACIST, "reopen").state == "open"
-    bench.checks.finish("O1", OPERATOR)
-    view = bench.belt(confirmed("A40")).check
-    assert (view.state, kinds(view)) == ("open", ["not_ordered"])
-    assert bench.checks.undo("O1", OPERATOR, "a shadow").state == "open"
 
 
 def test_a_retried_request_counts_once(bench):

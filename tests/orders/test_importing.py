@@ -5,29 +5,23 @@ import sqlalchemy as sa
 
 from rightpack.domain.errors import ConflictError
 from rightpack.orders.view import State
-from rightpack.station.ledger import local_now
+from rightpack.station.checks.ledger import local_now
 from rightpack.store.schema import all_tables
 from tests.orders.bench import OPERATOR, PHARMACIST, confirmed, gs1, kinds
-from tests.orders.messages import PATIENT, as_bytes, bundle, prescription, rde
-
-
-def send(bench, message):
-    return [result.outcome for result in bench.orders.import_bytes(as_bytes(message), "message", OPERATOR)]
+from tests.orders.messages import PATIENT, bundle, prescription, rde
 
 
 def test_importing_again_changes_nothing_and_a_bad_order_loses_no_other(bench):
     picks = "order_id,product_id,quantity\n1,A20,1\n2,ZZ,1\n2,A20,1\n3,A40,2"
-    assert send(bench, picks) == ["added", "refused", "added"]
-    assert send(bench, picks) == ["unchanged", "refused", "unchanged"]
-    assert [send(bench, "product_id,quantity\nA20,1") for _ in range(2)] == [["added"], ["unchanged"]]
+    assert bench.send(picks) == ["added", "refused", "added"]
+    assert bench.send(picks) == ["unchanged", "refused", "unchanged"]
+    assert [bench.send("product_id,quantity\nA20,1") for _ in range(2)] == [["added"], ["unchanged"]]
     assert len(bench.orders.list()) == 3
 
 
-def test_a_changed_order_reopens_its_check(bench):
+def test_a_changed_order_keeps_its_packs(bench):
     bench.order("A20,1")
     bench.photo(confirmed("A20"))
-    bench.checks.finish("O1", OPERATOR)
-    assert (bench.order("A20,1").outcome, bench.checks.view("O1").state) == ("unchanged", "finished")
     assert bench.order("A20,2").outcome == "changed"
     assert (bench.orders.list()[0].state, kinds(bench.checks.view("O1"))) == ("open", ["missing"])
 
@@ -47,9 +41,9 @@ def test_a_faulty_change_stops_the_old_version_until_it_is_mended(bench):
     [(prescription(), prescription(status="cancelled"), "RX1"), (rde(), rde(orc="ORC|CA|H1", rxe=""), "H1")],
 )
 def test_a_cancellation_stops_a_check_for_good_and_frees_its_serials(bench, order, cancellation, number):
-    send(bench, order)
+    bench.send(order)
     bench.belt(confirmed("A20", gs1(serial="S")), number)
-    assert send(bench, cancellation) == send(bench, order) == ["stopped"]
+    assert bench.send(cancellation) == bench.send(order) == ["stopped"]
     with pytest.raises(ConflictError, match="stopped"):
         bench.checks.finish(number, OPERATOR)
     assert [each.order_id for each in bench.orders.list(State.STOPPED)] == [number]
@@ -66,34 +60,34 @@ def test_cancelling_by_hand(bench):
 
 def test_the_items_of_one_prescription_may_arrive_and_be_cancelled_one_by_one(bench):
     group = {"groupIdentifier": {"value": "G"}}
-    send(bench, prescription("RX1", **group))
-    send(bench, prescription("RX2", "A40", **group))
+    bench.send(prescription("RX1", **group))
+    bench.send(prescription("RX2", "A40", **group))
     assert [line.product_id for line in bench.checks.view("RX2").lines] == ["A20", "A40"]
-    assert send(bench, prescription("RX1", status="stopped")) == ["changed"]
+    assert bench.send(prescription("RX1", status="stopped")) == ["changed"]
     assert [line.product_id for line in bench.checks.view("G").lines] == ["A40"]
 
 
 def test_a_number_that_another_sender_uses_is_refused(sqlite_bench):
-    send(sqlite_bench, prescription(identifier=[{"system": "urn:one", "value": "O1"}]))
-    assert send(sqlite_bench, prescription(identifier=[{"system": "urn:two", "value": "O1"}])) == ["refused"]
+    sqlite_bench.send(prescription(identifier=[{"system": "urn:one", "value": "O1"}]))
+    assert sqlite_bench.send(prescription(identifier=[{"system": "urn:two", "value": "O1"}])) == ["refused"]
     assert sqlite_bench.order("A40,1").outcome == "refused"
 
 
 def test_validity_that_runs_out_stops_an_open_check_but_not_a_finished_one(sqlite_bench, monkeypatch):
     bench, period = sqlite_bench, {"validityPeriod": {"end": f"{datetime.now() + timedelta(days=1):%Y-%m-%d}"}}
     for number in ("open", "done"):
-        send(bench, prescription(number, dispense=period))
+        bench.send(prescription(number, dispense=period))
         bench.belt(confirmed("A20"), number)
     bench.checks.finish("done", OPERATOR)
     later = local_now() + timedelta(days=3)
-    monkeypatch.setattr("rightpack.station.ledger.local_now", lambda: later)
-    assert send(bench, prescription("done", status="completed")) == ["unchanged"]
+    monkeypatch.setattr("rightpack.station.checks.ledger.local_now", lambda: later)
+    assert bench.send(prescription("done", status="completed")) == ["unchanged"]
     assert [bench.checks.view(number).state for number in ("open", "done")] == ["stopped", "finished"]
 
 
 def test_nothing_about_the_patient_is_stored(bench):
-    assert send(bench, bundle(prescription(), prescription("RX2", "A40"))) + send(bench, rde()) == ["added", "added"]
-    send(bench, prescription(status="on-hold"))
+    assert bench.send(bundle(prescription(), prescription("RX2", "A40"))) + bench.send(rde()) == ["added", "added"]
+    bench.send(prescription(status="on-hold"))
     with bench.store.read() as connection:
         stored = [connection.execute(sa.select(table)).all() for table in all_tables()]
     assert not any(PATIENT in str(cell) for rows in stored for row in rows for cell in row)

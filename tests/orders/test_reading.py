@@ -1,8 +1,10 @@
 import io
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import openpyxl
 import pytest
+from openpyxl.styles import Font
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.periods import validity
@@ -14,6 +16,8 @@ from tests.orders.messages import PATIENT, SNOMED, as_bytes, bundle, concept, pr
 
 NOW = datetime(2025, 6, 15, 12, tzinfo=UTC)
 PRODUCTS = Products(REFERENCES.values())
+RXNORM, PZN = "urn:oid:2.16.840.1.113883.6.88", "http://fhir.de/CodeSystem/ifa/pzn"
+BY_REFERENCE = {"medicationCodeableConcept": None, "medicationReference": {"reference": "Medication/1"}}
 GENERIC = concept("317935006", system=SNOMED)
 UNKNOWN_GTIN = concept("5000213101025", system="https://www.gs1.org/gtin")
 SUPPLY = {
@@ -24,11 +28,31 @@ SUPPLY = {
 }
 
 
+def medication(code="A20", **changes):
+    return {"resourceType": "Medication", "id": "1", "code": concept(code), **changes}
+
+
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in (["product_id", "quantity"], ["A20", 1]):
+        book.active.append(row)
+    if sheets.pop("struck", False):
+        book.active["A2"].font = Font(strike=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
 def lines_of(message):
     (requested,) = read_orders(message if isinstance(message, bytes) else as_bytes(message), "order")
-    order, refusals = revise(None, "O", requested, PRODUCTS, NOW)
-    if refusals:
-        raise InputError(refusals[0].cause)
+    revision = revise(None, "O", requested, PRODUCTS, NOW)
+    if revision.refusals:
+        raise InputError(revision.refusals[0].cause)
+    order = revision.order
     return [("|".join(each.product_id for each in line.choices), line.quantity, line.unit) for line in order.lines]
 
 
@@ -59,6 +83,16 @@ def lines_of(message):
                 prescription("RX2", "007", 1, "pack"),
             ),
             [("A40", 30, "unit"), ("007", 1, "carton")],
+        ),
+        ("product_id,quantity,Order unit\nA20,1,tablet", [("A20", 1, "unit")]),
+        (
+            "#,product_id,Description,quantity,Bin,Remarks,Extra\n1,A20,ALPHA 20MG,1,4,Urgent!,",
+            [("A20", 1, "carton of 30")],
+        ),
+        (prescription(dispense={"initialFill": {"quantity": {"value": 30, "unit": "tablets"}}}), [("A20", 30, "unit")]),
+        (
+            prescription(medicationCodeableConcept=concept("12345678", system=PZN), value=1, unit="pack"),
+            [("007", 1, "carton")],
         ),
         (SUPPLY, [("007", 4, "carton")]),
         (rde(), [("A20", 30, "unit")]),
@@ -116,10 +150,55 @@ def test_orders_that_are_accepted(message, lines):
         ('{"resourceType": ', "not valid JSON"),
         pytest.param('{"a":' * 100_000, "nested too deeply", id="nested"),
         ("<?xml version='1.0'?><Bundle/>", "is XML"),
+        ("product_id,quantity,Einheit\nA20,1,Tablette", "column 'Einheit' is not read"),
+        ("product_id,quantity,qty\nA20,1,2", "column 'qty' is not read"),
+        ("product_id,quantity,\nA20,1,tablet", "column 'column 3' is not read"),
+        ("product_id,quantity,Notes\nA20,1,rang off, not wanted", "more cells"),
+        ("product_id,quantity,Notes\nA20,1,not wanted", "column 'Notes' is not read"),
+        ("product_id,quantity,lot\nA20,1,L1", "one lot"),
+        ("product_id,quantity,direction\nA20,1,in", "direction"),
+        ("product_id,name,quantity\nA20,Alpha 40mg,1", "another strength"),
+        ("CANCELLED\nproduct_id,quantity\nA20,1", "'cancelled' above its header"),
+        ("Amounts in tablets\nproduct_id,quantity\nA20,1", "'tablets' above its header"),
+        pytest.param(workbook(more=[["A40", 2]]), "sheet 'more'", id="a second sheet"),
+        pytest.param(workbook(hidden=[["product_id", "quantity"], ["A40", 2]]), "sheet 'hidden'", id="a hidden sheet"),
+        pytest.param(workbook(struck=True), "struck through", id="a struck row"),
+        (prescription(medicationCodeableConcept=concept("A20", system=RXNORM)), "no product"),
+        (prescription(medicationCodeableConcept=concept("A20", system="urn:other")), "foreign code A20"),
+        (prescription(medicationCodeableConcept=concept(GTIN_A20[2:], system="urn:other")), "no product"),
+        (prescription(medicationCodeableConcept=concept("A20") | {"text": "Alpha 0.04 g"}), "another strength"),
+        (prescription(medicationCodeableConcept=GENERIC, substitution={"allowedBoolean": False}), "no substitute"),
+        (prescription(value=90, dispense={"initialFill": {"quantity": {"value": 30, "unit": "TAB"}}}), "initialFill"),
+        (prescription(dispense={"initialFill": {"duration": {"value": 7}}}), "initialFill"),
+        (prescription(implicitRules="urn:x"), "implicitRules"),
+        (bundle(prescription()) | {"implicitRules": "urn:x"}, "implicitRules"),
+        (prescription(dosageInstruction=[{"timing": {"modifierExtension": [{"url": "urn:x"}]}}]), "modifier"),
+        (prescription(meta={"security": [{"code": "HTEST"}]}), "test data"),
+        (prescription(donotperform=True), "donotperform is not read"),
+        (SUPPLY | {"parameter": [{"valueBoolean": True}]}, "parameter is not read"),
+        (bundle(prescription(**BY_REFERENCE), medication(batch={"lotNumber": "L1"})), "batch is not read"),
+        (bundle(prescription(**BY_REFERENCE), medication(), medication("A40")), "fits several"),
+        (bundle(bundle(prescription(**BY_REFERENCE)), bundle(medication())), "not in the file"),
+        (
+            bundle(prescription(**BY_REFERENCE, value=1, unit="pack"), medication(amount={"numerator": {"value": 90}})),
+            "packs of 90",
+        ),
+        (bundle(prescription(), {"resourceType": "MedicationDispense"}), "also holds a MedicationDispense"),
+        (prescription(dispense={"quantity": {"value": 30}}), "without a unit"),
+        (prescription(code="007", unit="each"), "must say which"),
+        (prescription(unit="unit"), "could mean a dose"),
+        (rde(rxe="RXE||A20^Alpha^L|1||TAB|||||30"), "without a unit"),
+        (rde(rxe="RXE||A20^Alpha^NDC|1||TAB|||||30|TAB"), "no product"),
+        (rde(rxe="RXE||A20^Alpha^L~A40^Alpha^L|1||TAB|||||30|TAB"), "RXE-2 holds several"),
+        (rde(rxe="RXE||A20^Alpha^L|1||TAB|||||30^60|TAB"), "RXE-10 holds several"),
+        (rde().replace("|P|", "|T|"), "MSH-11"),
+        (rde("ZRX|void"), "ZRX segment"),
+        (rde() + "\rDSC|1", "was split"),
+        (rde(orc="ORC|NW|H1" + "|" * 23 + "X"), "ORC-25"),
         (rde(orc="ORC|CA|H1"), "ORC-1"),
         (rde(orc="ORC|NW|H1|||HD"), "ORC-5"),
         (rde("RXO|A40^Alpha^L"), "RXO-1 names A40 and RXE-2 names A20"),
-        (rde("RXO|A40^Alpha^OTHER"), "contradicts"),
+        (rde("RXO|A40^Alpha^99X"), "contradicts"),
         (rde("RXO|A20^Alpha^L||||||||||60|TAB"), "RXO-11"),
         (rde(rxe="RXE||A20^Alpha^L|30||TAB"), "RXE-10"),
         (rde() + "\rTQ1|1||BID||||20240101|20240201", "validity ended"),
@@ -160,3 +239,31 @@ def test_requests_for_different_patients_are_different_orders():
 )
 def test_a_period_includes_all_of_its_end(end, first_invalid):
     assert validity(None, end).end == first_invalid
+
+
+def test_a_sheet_of_notes_is_harmless():
+    assert lines_of(workbook(notes=[["Exported on 2025-06-15"]])) == [("A20", 1, "carton of 30")]
+
+
+def test_units_of_insulin_are_no_pens():
+    pens = Products([replace(REFERENCES["A20"], product_name="Insulin aspart 100 IU/mL", units_per_pack=5)])
+    for message in (prescription(value=300, unit="unit"), "product_id,quantity,unit\nA20,300,units"):
+        (refusal,) = revise(None, "O", read_orders(as_bytes(message), "")[0], pens, NOW).refusals
+        assert "could mean a dose" in refusal.cause
+
+
+@pytest.mark.parametrize("by_base", [False, True], ids=["in two Bundles", "on two servers"])
+def test_a_reference_leads_to_its_own_medication(by_base):
+    parts = [bundle(prescription(code, **BY_REFERENCE), medication(code)) for code in ("A20", "A40")]
+    document = bundle(*parts)
+    if by_base:
+        document["entry"] = [
+            entry | {"fullUrl": f"https://{host}.example/{entry['resource']['resourceType']}/{entry['resource']['id']}"}
+            for host, part in zip("ab", parts, strict=True)
+            for entry in part["entry"]
+        ]
+    orders = read_orders(as_bytes(document), "bundle")
+    assert [(each.order_id, each.requests[0].identifiers[0].value) for each in orders] == [
+        ("A20", "A20"),
+        ("A40", "A40"),
+    ]

@@ -1,7 +1,8 @@
 import pytest
 
 from rightpack.domain.errors import ConflictError, NotAllowedError
-from tests.orders.bench import OPERATOR, PHARMACIST, confirmed, gs1, kinds
+from tests.orders.bench import GTIN_A20, OPERATOR, PHARMACIST, confirmed, gs1, kinds
+from tests.stations import plain_station
 
 
 def test_a_recall_bars_its_lot_in_any_spelling_even_in_an_open_check(bench):
@@ -54,3 +55,48 @@ def test_bad_rows_are_named_and_lose_no_good_one(sqlite_bench):
     result = sqlite_bench.recall('A20,"L1, L2"', "A20,", "A20,A100 to A120", "ZZ,L1", "A20,1.2E+11", "A20,A10-A19")
     assert [recall.lot for recall in result.added] == ["L1", "L2"]
     assert [cause[:5] for cause in result.refused] == ["row 3", "row 4", "row 5", "row 6", "row 7"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("A100-120", "A100..A120", "A100\u2013120", "A100to120", "A100ff", "AB7xx", "AB7*", "AB7A-C", "A100-B2"),
+        *("AB7/AB8/AB9", "AB7/8", "AB7+AB8", "AB7 AB8", "AB7&AB8", '"A100, 101"', "Lot:AB7", "LOT-AB7", "<A100"),
+        *("various", "n/a", "TBD", "?", "TRUE", "#####", "\u0410\u04127"),
+        *("12-Mar", "Mar-12", "1/2/2024", "2024-03-12", "12345.0", '"12,345"', "1E+05", "1234567890123450", "-5"),
+    ],
+)
+def test_a_cell_that_is_not_surely_one_lot_is_refused(sqlite_bench, cell):
+    result = sqlite_bench.recall(f"A20,{cell}")
+    assert (result.added, len(result.refused)) == ((), 1)
+
+
+def test_lots_that_are_plain_or_declared_exact(sqlite_bench):
+    plain = sqlite_bench.recall("A20,AB-12", "A20,007", 'A20,"100200, 100201"', "A20,BNav4Cam2", "A20,LOT1")
+    assert [each.lot for each in plain.understood] == ["AB-12", "007", "100200", "100201", "BNav4Cam2", "LOT1"]
+    assert [each.lot for each in sqlite_bench.recall("A20,24-0117", "A20,XKCD", exact=True).added] == [
+        "24-0117",
+        "XKCD",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"), [("lot,lot to", "A100,A1200"), ("lot,reason", "AB7,AB8"), ("lot,", "AB7,AB8")]
+)
+def test_lots_in_another_column_are_not_passed_over(sqlite_bench, header, row):
+    (cause,) = sqlite_bench.recall(f"A20,{row}", header=f"product_id,{header}").refused
+    assert "may hold more lots" in cause
+
+
+def test_a_retired_product_is_recalled_and_packs_with_unread_lots_are_traced(bench):
+    for order_id, code in (("unread", None), ("read", gs1(lot="KY42")), ("typed", gs1(lot="KZ42")), ("other", gs1())):
+        bench.order("A20,1", order_id=order_id)
+        bench.belt(confirmed("A20", code), order_id)
+        bench.checks.finish(order_id, OPERATOR)
+    plain_station(bench.store).retire("A20", "withdrawn")
+    found = bench.recall(f"{GTIN_A20},KY42", header="gtin,lot").past_checks
+    assert [(each.order_id, each.packs, each.packs_in_doubt) for each in found] == [
+        ("unread", 0, 1),
+        ("read", 1, 0),
+        ("typed", 0, 1),
+    ]

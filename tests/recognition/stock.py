@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from hypothesis import Phase, settings
+
 from rightpack import simulator as sim
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.results import Verdict
@@ -32,6 +34,11 @@ STOCK = (TABLETS, DECIMAL, SLOW_RELEASE, CREAM, WEAKER, STRONGER, CODED, STRIPED
 
 STRANGER = _CARTONS[7]
 STRANGE_SHEET = _BLISTERS[2]
+
+
+def seeded(examples):
+    # Shrinking would recognise hundreds of pictures, and an angle or a seed has no simpler form.
+    return settings(max_examples=examples, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
 
 
 def only_pack(station, picture):

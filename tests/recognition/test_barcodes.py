@@ -53,6 +53,20 @@ def test_a_product_enrolled_by_code_alone_is_confirmed_by_it(own_copy):
     assert assert_confirmed(own_copy, sim.shoot(design), design).by_code
 
 
+@pytest.mark.parametrize("brand", ["Zembrolin", "Wixbarl", "Празолин"])
+def test_a_code_does_not_confirm_a_pack_whose_print_names_something_that_is_not_enrolled(own_copy, brand):
+    design = replace(STRANGER, symbol=sim.Symbol.DATAMATRIX, typeface=sim.Typeface.ROUND)
+    own_copy.enroll_photo(design.product_id, design.name, None, gtin=design.gtin)
+    assert_conflict(only_pack(own_copy, sim.shoot(replace(design, brand=brand))))
+
+
+@pytest.mark.parametrize(
+    "change", [{}, {"artwork": 7, "size_mm": (118.0, 52.0), "ink": (20, 20, 20)}], ids=["its artwork", "other artwork"]
+)
+def test_nor_does_the_code_of_a_product_that_has_a_photo(stocked, change):
+    assert_conflict(only_pack(stocked, sim.shoot(replace(CODED, brand="Zembrolin", **change))))
+
+
 def test_a_code_of_two_products_confirms_neither(own_copy):
     for product_id in ("ONE", "OTHER"):
         own_copy.enroll_photo(product_id, product_id, None, codes=[STRANGER.gtin])

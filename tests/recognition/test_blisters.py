@@ -26,7 +26,7 @@ def test_a_whole_sheet_is_confirmed_at_any_phase_of_its_print(stocked, design, s
 
 
 @pytest.mark.parametrize("case", [Case.BANDED, Case.GLARE, Case.BATCH, Case.DESK, Case.TILTED])
-def test_one_clear_view_of_name_and_strength_is_enough(stocked, case):
+def test_one_whole_repeat_is_enough(stocked, case):
     assert_confirmed(stocked, sim.shoot(SHEET, case, seed=4), SHEET)
 
 
@@ -37,11 +37,12 @@ def test_a_cut_or_used_sheet_is_confirmed_but_not_whole(stocked, case):
 
 def test_one_emptied_pocket_is_enough_to_be_not_whole(stocked):
     face = sim.face_of(SHEET, seed=3, sheet=sim.Sheet(emptied=1))
-    assert not only_pack(stocked, sim.photograph([sim.Placed(face, angle_deg=25)])).whole
+    assert assert_confirmed(stocked, sim.photograph([sim.Placed(face, angle_deg=25)]), SHEET).whole is False
 
 
 def test_a_sheet_partly_out_of_view_is_not_whole(stocked):
-    assert not only_pack(stocked, sim.photograph([sim.Placed(sim.face_of(SHEET, seed=2), (70, 0))])).whole
+    picture = sim.photograph([sim.Placed(sim.face_of(SHEET, seed=2), (70, 0))])
+    assert assert_confirmed(stocked, picture, SHEET).whole is False
 
 
 def test_two_sheets_banded_together_are_not_one_whole_sheet(stocked):
@@ -52,7 +53,7 @@ def test_two_sheets_banded_together_are_not_one_whole_sheet(stocked):
 def test_a_used_sheet_as_reference_does_not_make_used_sheets_whole(empty):
     used = sim.Placed(sim.face_of(SHEET, sheet=sim.Sheet(emptied=4)))
     enrol(empty, SHEET, sim.photograph([used]), kind=Kind.BLISTER)
-    assert not only_pack(empty, sim.photograph([replace(used, angle_deg=40)], seed=1)).whole
+    assert assert_confirmed(empty, sim.photograph([replace(used, angle_deg=40)], seed=1), SHEET).whole is False
 
 
 @pytest.mark.parametrize(

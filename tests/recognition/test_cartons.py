@@ -37,7 +37,10 @@ def test_an_enrolled_carton_is_confirmed(stocked, design):
     assert assert_confirmed(stocked, sim.shoot(design, seed=1), design).kind is Kind.CARTON
 
 
-@pytest.mark.parametrize("case", [Case.DESK, Case.TILTED, Case.GLARE, Case.BATCH, Case.STICKER])
+@pytest.mark.parametrize(
+    "case",
+    [Case.DESK, Case.TILTED, Case.GLARE, Case.BATCH, Case.STICKER, Case.PEN, Case.BRAILLE, Case.CREASED, Case.SHADOW],
+)
 def test_what_leaves_the_identifying_print_clear_does_not_stand_in_the_way(stocked, case):
     assert_confirmed(stocked, sim.shoot(TABLETS, case, seed=2), TABLETS)
 

@@ -6,16 +6,18 @@ from dataclasses import replace
 from datetime import date
 
 import cv2
+import numpy as np
 import pytest
 
-from rightpack import Station
+from rightpack import InputError, Standing, Station
 from rightpack import simulator as sim
-from rightpack.domain.catalogue import Area, AreaRole, Kind
+from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.results import Verdict
 from tests.recognition.stock import (
     SHEET,
     STOCK,
     STRANGER,
+    STRIPED,
     TABLETS,
     assert_confirmed,
     assert_referred,
@@ -118,26 +120,62 @@ def test_a_name_without_a_strength_does_not_mean_that_there_is_none(empty):
     assert confirmed_ids(empty, sim.shoot(TABLETS, sim.Case.HIDDEN)) == []
 
 
-def test_marked_print_makes_a_reference_usable_and_outlives_the_cache(tmp_path):
+def test_a_name_that_is_not_on_the_pack_needs_an_approval_and_no_marks(empty):
+    listed_as = f"Generic name only {TABLETS.strength}"
+    assert empty.enroll_photo(TABLETS.product_id, listed_as, sim.reference_photo(TABLETS)).awaits_approval
+    assert confirmed_ids(empty, sim.shoot(TABLETS)) == []
+    empty.approve(TABLETS.product_id, "compared by eye")
+    assert_confirmed(empty, sim.shoot(TABLETS), TABLETS)
+    assert confirmed_ids(empty, sim.shoot(sim.look_alike(TABLETS))) == []
+    assert confirmed_ids(empty, sim.shoot(replace(TABLETS, count=2 * TABLETS.count))) == []
+
+
+def test_a_barcode_on_the_photo_settles_such_a_name(empty):
+    reference = empty.enroll_photo("A", "Generic name only", sim.reference_photo(STRIPED), gtin=STRIPED.gtin)
+    assert (reference.standing, reference.pack_counts) == (Standing.AGREES, (STRIPED.count,))
+
+
+def test_marks_give_a_line_one_role_and_outlive_the_cache(tmp_path):
     placed = sim.Placed(sim.face_of(TABLETS))
     with Station(tmp_path / "store") as station:
-        listed_as = f"Generic name only {TABLETS.strength}"
-        reference = station.enroll_photo(TABLETS.product_id, listed_as, sim.photograph([placed]), kind=Kind.CARTON)
-        marked = station.mark(reference.id, [mark(placed, AreaRole.NAME), mark(placed, AreaRole.STRENGTH)])
-        assert marked.problem is None
+        reference = enrol(station, TABLETS, sim.photograph([placed]))
+        name = next(area for area in station.store.catalogue.survey(reference.id).areas if area.role is AreaRole.NAME)
+        assert station.mark(reference.id, [Area(name.corners, AreaRole.DETAIL)]).problem is None
+        areas = station.store.catalogue.survey(reference.id).areas
+        assert [area.role for area in areas if TABLETS.brand in area.text] == [AreaRole.DETAIL]
+        station.mark(reference.id, [mark(placed, AreaRole.NAME), mark(placed, AreaRole.STRENGTH)])
         shutil.rmtree(station.store.cache_dir, ignore_errors=True)
     with Station(tmp_path / "store") as station:
-        assert station.store.catalogue.survey(marked.id).marked_by
+        assert station.store.catalogue.survey(reference.id).marked_by
         assert_confirmed(station, sim.shoot(TABLETS), TABLETS)
         assert confirmed_ids(station, sim.shoot(sim.look_alike(TABLETS))) == []
 
 
-def test_a_mark_cannot_overrule_a_strength_that_contradicts_the_name(empty):
+@pytest.mark.parametrize("marked", [AreaRole.STRENGTH, AreaRole.NAME])
+def test_no_mark_clears_a_contradiction(empty, marked):
     stronger = sim.look_alike(TABLETS)
     placed = sim.Placed(sim.face_of(stronger))
     reference = enrol(empty, TABLETS, sim.photograph([placed]))
-    assert empty.mark(reference.id, [mark(placed, AreaRole.STRENGTH)]).problem
+    area = replace(mark(placed, marked), role=AreaRole.STRENGTH)
+    assert empty.mark(reference.id, [area]).standing is Standing.CONTRADICTS
     assert confirmed_ids(empty, sim.shoot(stronger)) == []
+
+
+def test_no_mark_settles_another_name_or_takes_the_strength_out_of_the_comparison(empty):
+    placed = sim.Placed(sim.face_of(TABLETS))
+    reference = empty.enroll_photo("A", f"Zembrolin {TABLETS.strength}", sim.photograph([placed]))
+    assert empty.mark(reference.id, [mark(placed, AreaRole.NAME)]).problem
+    with pytest.raises(InputError, match="must always be compared"):
+        empty.mark(reference.id, [replace(mark(placed, AreaRole.STRENGTH), role=AreaRole.VARIABLE)])
+
+
+def test_blur_that_spares_a_large_name_still_needs_attention(empty):
+    photo = np.full((700, 1100, 3), 40, np.uint8)
+    photo[100:600, 100:1000] = 240
+    for text, place, scale in (("Alpha", (150, 310), 6), ("20 mg", (150, 490), 4), ("28 tablets", (150, 570), 1)):
+        cv2.putText(photo, text, place, cv2.FONT_HERSHEY_SIMPLEX, scale, (20, 20, 20), 3 * scale)
+    assert empty.enroll_photo("A", "Alpha 20 mg", photo).problem is None
+    assert "blurred" in empty.enroll_photo("A", "Alpha 20 mg", cv2.GaussianBlur(photo, (0, 0), 5)).problem
 
 
 def test_a_damaged_cache_changes_no_verdict(stocked_folder, tmp_path):

@@ -8,8 +8,6 @@ import pytest
 
 from rightpack import simulator as sim
 from rightpack.domain.catalogue import Kind
-from rightpack.recognition.inspecting import compare
-from rightpack.recognition.inspecting.pattern import Pattern, line_frame
 from tests.recognition.stock import SHEET, assert_confirmed, confirmed_ids, enrol, only_pack
 
 
@@ -42,10 +40,12 @@ def test_two_sheets_that_touch_and_lie_square_are_two(stocked, seed):
     assert confirmed_ids(stocked, picture) == [SHEET.product_id] * 2
 
 
-def test_a_line_is_found_where_a_bend_has_turned_and_stretched_it():
-    flat = cv2.putText(np.full((200, 500, 3), 220, np.uint8), "Coramund 20 mg", (100, 110), 0, 1, (20, 20, 20), 2)
-    to_photo, width, height = line_frame(((95, 82), (340, 82), (340, 120), (95, 120)))
-    pattern = Pattern(cv2.warpPerspective(flat, to_photo, (width, height), flags=cv2.WARP_INVERSE_MAP), to_photo)
-    bent = cv2.warpAffine(flat, cv2.getRotationMatrix2D((220, 100), 6, 1.1), (500, 200), borderValue=(220,) * 3)
-    assert compare.find_line(pattern, bent, to_photo, 18).likeness < 0.8
-    assert compare.find_bent_line(pattern, bent, to_photo, 18).likeness > 0.9
+def test_a_bent_sheet_is_confirmed_and_its_look_alike_is_not(stocked):
+    rows, columns = np.indices((960, 1280), np.float32)
+    moved = columns + 5 * np.sin(rows / 70), rows + 5 * np.sin(columns / 90)
+    ours, theirs = (
+        cv2.remap(sim.shoot(each, seed=2), *moved, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+        for each in (SHEET, sim.look_alike(SHEET))
+    )
+    assert_confirmed(stocked, ours, SHEET)
+    assert confirmed_ids(stocked, theirs) == []

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from hypothesis import Phase, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from rightpack import simulator as sim
@@ -13,20 +13,17 @@ from tests.recognition.stock import (
     DECIMAL_SHEET,
     SHEET,
     SLOW_RELEASE,
+    STOCK,
     STRANGER,
     STRONGER,
     TABLETS,
     confirmed_ids,
     only_pack,
+    seeded,
 )
 
 ANGLES = st.integers(0, 359)
 SEEDS = st.integers(0, 10_000)
-
-
-def seeded(examples):
-    # Shrinking would recognise hundreds of pictures, and an angle or a seed has no simpler form.
-    return settings(max_examples=examples, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
 
 
 def answer(station, picture):
@@ -47,6 +44,7 @@ def with_a_digit_changed(draw, designs):
 def test_a_turned_carton_gives_the_same_verdict(stocked, design, angle_deg, seed):
     upright, turned = (sim.shoot(design, seed=seed, angle_deg=angle) for angle in (0, angle_deg))
     assert answer(stocked, turned) == answer(stocked, upright)
+    assert answer(stocked, turned)[1] == (design.product_id if design in STOCK else None)
 
 
 @seeded(5)
@@ -54,6 +52,7 @@ def test_a_turned_carton_gives_the_same_verdict(stocked, design, angle_deg, seed
 def test_a_turned_blister_gives_the_same_verdict(stocked, design, angle_deg, seed):
     upright, turned = (sim.shoot(design, seed=seed, angle_deg=angle) for angle in (0, angle_deg))
     assert answer(stocked, turned) == answer(stocked, upright)
+    assert answer(stocked, turned)[1] == (design.product_id if design in STOCK else None)
 
 
 @seeded(30)

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 
 from rightpack.imaging import geometry
-from rightpack.recognition.reading import reader
-from rightpack.recognition.surveying.reread import reread_name_lines
-from rightpack.recognition.surveying.roles import Name
-from rightpack.recognition.surveying.transcribe import Line
+from rightpack.recognition.reference.reread import reread_name_lines
+from rightpack.recognition.reference.roles import Name
+from rightpack.recognition.text import reader
+from rightpack.recognition.text.lines import Line
 
 
 def reread(printed, first_reading, name):

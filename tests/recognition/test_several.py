@@ -3,7 +3,10 @@ import pytest
 
 from rightpack import simulator as sim
 from rightpack.imaging import geometry
+from rightpack.recognition.locate import inventory
+from rightpack.recognition.locate.items import Item
 from rightpack.simulator import Spacing
+from tests.recognition.props import amber_bottle, on_steel, pill_side
 from tests.recognition.stock import CREAM, DECIMAL, SHEET, STRANGER, TABLETS, confirmed_ids
 
 
@@ -56,6 +59,31 @@ def test_each_outline_lies_on_its_own_pack(stocked):
     for pack in packs:
         found, true = np.array(pack.outline), sim.outline(placed[pack.product_id], camera)
         assert geometry.shared_area(found, true) > 0.9 * max(geometry.area(found), geometry.area(true))
+
+
+def on_desk(placed):
+    return sim.photograph(placed, sim.Camera(surface=sim.Surface.DESK))
+
+
+@pytest.mark.parametrize("photograph", [sim.photograph, on_desk, on_steel])
+@pytest.mark.parametrize("make_face", [pill_side, amber_bottle])
+def test_an_item_with_no_print_is_reported_beside_a_confirmed_pack(stocked, make_face, photograph):
+    placed = [sim.Placed(sim.face_of(TABLETS), (-20, -32), 5), sim.Placed(make_face(), (25, 35), -12)]
+    assert answers(stocked, photograph(placed)) == ["-", TABLETS.product_id]
+
+
+def test_a_pack_that_the_finder_missed_is_still_found(stocked, monkeypatch):
+    monkeypatch.setattr(inventory, "find_items", lambda picture: [])
+    assert answers(stocked, on_desk([sim.Placed(sim.face_of(TABLETS), (0, 0), 20)])) == ids(TABLETS)
+
+
+@pytest.mark.parametrize(("other", "answer"), [(DECIMAL, DECIMAL.product_id), (STRANGER, "-")])
+def test_packs_that_the_finder_took_for_one_are_both_reported(stocked, monkeypatch, other, answer):
+    faces = {-1: sim.face_of(TABLETS), 1: sim.face_of(other)}
+    placed = [sim.Placed(face, (0, side * (1 + face.size_mm[1] / 2))) for side, face in faces.items()]
+    both = geometry.bounds_along(np.concatenate([sim.outline(each, sim.Camera()) for each in placed]), 0)
+    monkeypatch.setattr(inventory, "find_items", lambda picture: [Item(geometry.clockwise(both), 1.0)])
+    assert answers(stocked, on_desk(placed)) == sorted([answer, TABLETS.product_id])
 
 
 def lamp_reflection():

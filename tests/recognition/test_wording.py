@@ -1,62 +1,15 @@
 """The rules about words and numbers, with no picture."""
 
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from rightpack.domain.catalogue import AreaRole, Kind
-from rightpack.imaging import geometry
-from rightpack.recognition.reading import terms
-from rightpack.recognition.reading.reader import Reading
-from rightpack.recognition.reading.spelling import Spelling, compare_spelling
-from rightpack.recognition.surveying.roles import cast
-from rightpack.recognition.surveying.transcribe import Line
-
-
-def reading(text, unsure=()):
-    certainties = tuple(0.5 if at in unsure else 0.99 for at in range(len(text)))
-    return Reading(text, certainties, tuple(np.linspace(0, 1, len(text))))
-
-
-def face(*texts):
-    """Lines one below the other, each smaller than the last."""
-    return [
-        Line(geometry.rectangle(len(text) * 20, 60 - 8 * row, 0, 200 * row), reading(text))
-        for row, text in enumerate(texts)
-    ]
+from rightpack.recognition.reference.roles import cast
+from rightpack.recognition.text import terms
+from tests.printed import face
 
 
 def with_role(casting, role):
     return [line.text for line, each in casting.roles if each is role]
-
-
-@pytest.mark.parametrize(
-    ("known", "seen"),
-    [("2.5 mg", "25 mg"), ("25 mg", "2.5 mg"), ("20 mg", "20 mcg"), ("1 g", "1 mg"), ("Alpha XR", "Alpha SR")],
-)
-def test_nothing_that_changes_a_dose_is_taken_for_a_slip(known, seen):
-    assert compare_spelling(reading(known), reading(seen)) >= Spelling.SHORTER
-
-
-@pytest.mark.parametrize(("known", "seen"), [("20 mg", "20MG"), ("2,5 mg", "2.5 mg"), ("Alpha® 20", "Alpha 20")])
-def test_case_spacing_and_signs_do_not_count(known, seen):
-    assert compare_spelling(reading(known), reading(seen)) is Spelling.SAME
-
-
-def test_a_digit_that_was_hard_to_read_proves_nothing():
-    assert compare_spelling(reading("20 mg"), reading("20 mg", unsure=[0])) is Spelling.UNSURE
-
-
-@settings(derandomize=True, max_examples=200)
-@given(st.from_regex(r"[1-9][0-9]{0,3}", fullmatch=True), st.data())
-def test_another_digit_never_passes_however_long_the_line_and_unsure_the_reading(number, data):
-    at = data.draw(st.integers(0, len(number) - 1))
-    digit = data.draw(st.sampled_from([each for each in "0123456789" if each != number[at]]))
-    line = "Each film-coated tablet contains {} mg of alphazole"
-    seen = line.format(number[:at] + digit + number[at + 1 :])
-    unsure = data.draw(st.sets(st.integers(0, len(seen) - 1)))
-    assert compare_spelling(reading(line.format(number)), reading(seen, unsure)) > Spelling.SLIP
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_look_alike_strengths(strength, difference, other):
     assert sim.look_alike(replace(CARTON, strength=strength), difference).strength == other
 
 
-@pytest.mark.parametrize("difference", [each for each in sim.Difference if each is not sim.Difference.COLOUR])
+@pytest.mark.parametrize("difference", [each for each in sim.Difference if each not in ("colour", "shade")])
 def test_a_look_alike_differs_in_one_line_only(difference):
     for design in sim.invent(5):
         changed = (sim.artwork(design) != sim.artwork(sim.look_alike(design, difference))).any(axis=-1)

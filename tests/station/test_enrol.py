@@ -9,28 +9,13 @@ from PIL import Image
 from rightpack import Area, AreaRole, InputError, Kind, Person, Verdict
 from rightpack.domain.catalogue import Calibration
 from rightpack.domain.errors import ConflictError, NotAllowedError, NotFoundError
-from rightpack.store import audit
 from rightpack.store.calibration import save_calibration
 from tests.catalogues import OUTLINE, PHARMACIST, noise_photo, noise_picture
-from tests.stations import examine_plainly, plain_station, write_list
+from tests.stations import entries, examine_plainly, named, plain_station, write_list
 
 ROWS = [("A", "Alpha 20 mg", "a1.jpg"), ("B", "Beta 5 mg", "b.jpg"), ("A", "Alpha 20 mg", "a2.jpg")]
 FULL_HEADER = ("product_id", "name", "image", "kind", "gtin", "codes", "units_per_pack")
 STRENGTH = Area(OUTLINE, AreaRole.STRENGTH)
-
-
-@pytest.fixture
-def station(store):
-    return plain_station(store)
-
-
-def named(station, image):
-    return station.identify(image).packs[0].product_id
-
-
-def entries(store):
-    with store.read() as connection:
-        return list(audit.search(connection, audit.Query()))
 
 
 def test_a_list_is_enrolled_and_put_on_record(station, tmp_path):
@@ -68,9 +53,11 @@ def test_a_corrected_photo_retires_the_wrong_one_and_no_other_product(station, t
 def test_other_photos_stay_when_asked_or_added_by_hand_or_a_row_is_bad(station, tmp_path):
     station.enroll(write_list(tmp_path, ROWS))
     station.enroll_photo("A", "alpha 20 MG", noise_photo("new artwork").data)
-    assert not station.enroll(write_list(tmp_path, [ROWS[0]]), keep_unlisted=True).retired
-    assert not station.enroll(write_list(tmp_path, [ROWS[0], ("A", "Alpha 20 mg", "missing.jpg")])).retired
-    assert len(station.enroll(write_list(tmp_path, [ROWS[0]])).retired) == 1
+    new = [("A", "Alpha 20 mg", f"{name}.jpg") for name in ("a3", "a4", "a5", "missing")]
+    assert not station.enroll(write_list(tmp_path, [ROWS[0]])).retired
+    assert not station.enroll(write_list(tmp_path, [new[0]]), keep_unlisted=True).retired
+    assert not station.enroll(write_list(tmp_path, [new[1], new[3]])).retired
+    assert len(station.enroll(write_list(tmp_path, [ROWS[0], new[2]])).retired) == 3
     assert named(station, noise_photo("new artwork").data) == "A"
 
 
@@ -78,24 +65,24 @@ def test_a_new_name_surveys_every_photo_again_and_keeps_marks(station, tmp_path)
     station.enroll(write_list(tmp_path, ROWS))
     station.mark(1, [STRENGTH], by=PHARMACIST)
     revision = station.store.catalogue.revision()
-    assert station.enroll(write_list(tmp_path, [("A", "Alpha 40 mg", "a1.jpg")]), keep_unlisted=True).updated == 2
+    assert station.enroll(write_list(tmp_path, [("A", "ALPHA 20MG TAB", "a1.jpg")]), keep_unlisted=True).updated == 2
     catalogue = station.store.catalogue
     assert [(each.id, each.product_name) for each in catalogue.references(revision)] == [
-        (1, "Alpha 40 mg"),
-        (2, "Alpha 40 mg"),
+        (1, "ALPHA 20MG TAB"),
+        (2, "ALPHA 20MG TAB"),
     ]
     assert (catalogue.survey(1).areas, catalogue.survey(1).marked_by) == ((STRENGTH,), "pharmacist")
-    assert catalogue.survey(2).areas[0].text == "Alpha 40 mg"
+    assert catalogue.survey(2).areas[0].text == "ALPHA 20MG TAB"
 
 
 def test_no_photo_keeps_a_survey_made_for_another_name(station, tmp_path):
     def fail_on_second_face(job):
-        if job.file_name.endswith("a2.jpg"):
+        if job.data == noise_photo("a2.jpg").data:
             raise ZeroDivisionError
         return examine_plainly(job)
 
     station.enroll(write_list(tmp_path, ROWS))
-    renamed = write_list(tmp_path, [("A", "Alpha 40 mg", "a1.jpg"), ("A", "Alpha 40 mg", "a2.jpg")])
+    renamed = write_list(tmp_path, [("A", "ALPHA 20MG TAB", "a1.jpg"), ("A", "ALPHA 20MG TAB", "a2.jpg")])
     report = plain_station(station.store, fail_on_second_face).enroll(renamed)
     assert [fault.row for fault in report.refused] == [2, 3]
     assert station.product("A").name == "Alpha 20 mg"
@@ -152,7 +139,7 @@ def test_an_interrupted_enrolment_goes_on_where_it_stopped(station, tmp_path):
     assert (report.unchanged, report.added) == (2, 1)
 
 
-def test_retiring_takes_effect_at_once_and_enrolling_again_says_that_it_restores(station, tmp_path):
+def test_retiring_takes_effect_at_once(station, tmp_path):
     station.enroll(write_list(tmp_path, ROWS))
     station.retire_reference(2)
     assert (named(station, tmp_path / "a1.jpg"), named(station, tmp_path / "a2.jpg")) == ("A", None)
@@ -161,9 +148,27 @@ def test_retiring_takes_effect_at_once_and_enrolling_again_says_that_it_restores
     assert entries(station.store)[-1].reason == "withdrawn"
     assert [each.id for each in station.products()] == ["B"]
     assert [each.id for each in station.products("alpha 20", include_retired=True)] == ["A"]
-    assert [each.id for each in station.enroll(tmp_path / "catalog.csv").restored] == [1, 2]
     with pytest.raises(NotFoundError):
         station.retire("Z")
+
+
+def test_a_retired_reference_says_whether_it_was_replaced_withdrawn_or_a_mistake(station, tmp_path):
+    station.enroll(write_list(tmp_path, ROWS))
+    station.enroll(write_list(tmp_path, [ROWS[0], ("A", "Alpha 20 mg", "a3.jpg")]))
+    station.retire_reference(1, "another product's photo", in_error=True, by=PHARMACIST)
+    station.retire("B", "withdrawn")
+    first, second, beta, _ = station.store.catalogue.references()
+    assert [(each.in_error, each.replaced) for each in (first, second, beta)] == [
+        (True, False),
+        (False, True),
+        (False, False),
+    ]
+    assert (first.retirement.by, first.retirement.reason) == ("pharmacist", "another product's photo")
+
+    revision = station.store.catalogue.revision()
+    station.retire("B", "a duplicate", in_error=True)
+    assert [each.in_error for each in station.store.catalogue.references(revision)] == [True]
+    assert '"in_error":true' in entries(station.store)[-1].details
 
 
 def test_marks_mend_a_reference_and_can_be_removed(station):

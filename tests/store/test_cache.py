@@ -25,7 +25,7 @@ def enrolled(tmp_path_factory, pictures):
     with Station(folder / "store") as station:
         station.enroll_photo("WRONG", DESIGNS[1].name, sim.reference_photo(DESIGNS[1]))
         shutil.copytree(station.store.cache_dir, folder / "outdated")
-        station.retire("WRONG")
+        station.retire("WRONG", in_error=True)
         for design in DESIGNS:
             station.enroll_photo(design.product_id, design.name, sim.reference_photo(design))
         back_up(station.store, folder / "backup")

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rightpack.domain.errors import ConflictError, NotFoundError
-from rightpack.store.catalogue_changes import ProductChange, apply_change, survey_sha256
+from rightpack.store.catalogue_changes import ProductChange, Retiring, apply_change, survey_sha256
 from rightpack.store.store import Store
 from rightpack.store.tables import derived
 from tests.catalogues import PHARMACIST, add_product, noise_photo
@@ -11,7 +11,7 @@ from tests.catalogues import PHARMACIST, add_product, noise_photo
 
 def retire(store, reference):
     change = ProductChange(
-        reference.product_id, reference.product_name, retire=[reference.id], based_on=reference.revision
+        reference.product_id, reference.product_name, retire=[Retiring(reference.id)], based_on=reference.revision
     )
     with store.write() as connection:
         apply_change(connection, change, "product_retired", PHARMACIST)

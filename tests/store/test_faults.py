@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from rightpack.domain.errors import StoreError
 from rightpack.station.checks import Checks
-from rightpack.station.recalls import Recalls
+from rightpack.station.orders.recalls import Recalls
 from rightpack.store import audit
 from rightpack.store.soundness import database_faults
 from rightpack.store.store import Store

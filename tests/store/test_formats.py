@@ -7,11 +7,11 @@ import pytest
 
 from rightpack import Area, AreaRole, Kind, Role
 from rightpack.domain.catalogue import Calibration
-from rightpack.station.accounts import Accounts
+from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
-from rightpack.station.recalls import Recalls
-from rightpack.station.reports import dispense_bundle, html_report
+from rightpack.station.orders.recalls import Recalls
+from rightpack.station.reports.check_report import dispense_bundle, html_report
 from rightpack.store.soundness import database_faults
 from rightpack.store.store import DATABASE_FILE, Store
 from rightpack.store.transfer import restore
@@ -40,6 +40,7 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         carton, bag, retired = store.catalogue.references()
         assert (carton.product_name, carton.gtin, carton.units_per_pack) == ("Alpha 20 mg 錠", "04006381333931", 30)
         assert (bag.product_id, bag.codes, retired.kind, retired.active) == ("007", ("BAG5",), Kind.BLISTER, False)
+        assert (retired.in_error, retired.replaced, retired.retirement.by) == (False, False, "pharmacist")
         survey = store.catalogue.survey(carton.id)
         assert survey.areas == store.catalogue.enrolled("A")[0].marks == (Area(OUTLINE, AreaRole.STRENGTH, "20 mg"),)
         assert (survey.marked_by, survey.size_mm, station.calibration) == (
@@ -47,6 +48,8 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
             (32, 24),
             Calibration(2, 64, 48),
         )
+        assert "cannot be located" in carton.problem  # its survey holds no name, so judging it again leaves a doubt
+        (carton,) = station.approve("A", "read by eye")
         assert station.identify(store.catalogue.photo(carton.photo_sha256)).packs[0].product_id == "A"
 
         assert {each.order_id: each.state for each in Orders(store).list()} == {"RX1": "finished", "O2": "open"}

@@ -3,7 +3,7 @@ from argon2 import PasswordHasher
 from starlette.testclient import TestClient
 
 from rightpack import Role
-from rightpack.station import passwords
+from rightpack.station.accounts import passwords
 from rightpack.store.store import Store
 from rightpack.web.app import create_app
 from tests.web.rig import LOCAL, add_staff, services_for, stocked_station

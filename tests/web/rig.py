@@ -15,7 +15,7 @@ from rightpack.camera.push import PushSource
 from rightpack.codes.numbers import product_codes
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Recognition, Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.station.desk import Desk
+from rightpack.station.workstation import Workstation
 from rightpack.web.server import Server
 from rightpack.web.services import Services
 from rightpack.web.settings import Settings
@@ -78,8 +78,10 @@ class ColourRecogniser:
         return replace(pack, verdict=Verdict.REVIEW, product_id=None, reason=reason, findings=(finding,))
 
     def with_code(self, pack, code, picture=None):
-        (reference,) = (each for each in self.catalogue.references() if set(product_codes(each)) & set(code.products))
-        return replace(_confirmed(reference), outline=pack.outline if pack else (), codes=(code,), by_code=True)
+        coded = [each for each in self.catalogue.references() if set(product_codes(each)) & set(code.products)]
+        if not coded:
+            return Pack(Verdict.UNKNOWN, None, "no enrolled product has this code", (), (), codes=(code,))
+        return replace(_confirmed(coded[0]), outline=pack.outline if pack else (), codes=(code,), by_code=True)
 
     def lookalikes(self):
         return []
@@ -111,7 +113,7 @@ def stocked_station(store):
 
 
 def services_for(station, source=None, **settings):
-    return Services(Desk(station, source, LOCAL), Settings(**settings), LOCAL)
+    return Services(Workstation(station, source, LOCAL), Settings(**settings), LOCAL)
 
 
 def add_staff(services):

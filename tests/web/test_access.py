@@ -6,8 +6,8 @@ from starlette.testclient import TestClient
 
 from rightpack import InputError, Role
 from rightpack.domain.errors import ConflictError
-from rightpack.station import accounts
-from rightpack.station.accounts import Accounts
+from rightpack.station.accounts import accounts
+from rightpack.station.accounts.accounts import Accounts
 from rightpack.store.verify import verify_chain
 from rightpack.web.app import create_app
 from rightpack.web.settings import MAX_UPLOAD_MB, Settings
@@ -18,6 +18,8 @@ OPEN_TO_ALL = {"get_health", "get_session", "log_in", "log_out"}
 FOR_ADMINS = {"list_accounts", "add_account", "change_account", "reset_password"}
 FOR_ADMINS |= {"list_tokens", "issue_token", "revoke_token"}
 FOR_PHARMACISTS = {"retire_product", "enrol_photo", "mark_reference", "retire_reference"}
+FOR_PHARMACISTS |= {"approve_reference", "edit_product", "replace_photo", "restore_product"}
+FOR_PHARMACISTS |= {"get_columns", "match_columns", "preview_import"}
 FOR_PHARMACISTS |= {"begin_import", "upload_file", "enrol_import", "get_import"}
 FOR_PHARMACISTS |= {"list_orders", "get_day", "get_history", "get_report", "get_dispense", "list_records", "get_photo"}
 

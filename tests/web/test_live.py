@@ -9,7 +9,7 @@ import pytest
 
 from rightpack.domain.errors import ConflictError
 from rightpack.imaging.read import encode_jpeg
-from rightpack.station.desk import Changed
+from rightpack.station.workstation import Changed
 from rightpack.web.events import MOST_UNREAD, Broadcast
 from tests.web.rig import (
     ALPHA,
@@ -109,25 +109,47 @@ def test_a_pack_left_under_a_lent_camera_never_fills_two_lines(client, services,
     film(lease, None, 8)
     wait_until(lambda: film(lease, ALPHA, 3) or services.checks.view("O/1").packs)
     if interruption != "off":
-        wait_until(lambda: services.desk.camera.view().state == "lost")
+        wait_until(lambda: services.workstation.camera.view().state == "lost")
     if interruption != "reload":
         client.delete("/api/station/camera")
     film(client.post("/api/station/camera").json(), ALPHA, 25)
-    services.desk.camera.stop()
+    services.workstation.camera.stop()
     view = services.checks.view("O/1")
     assert view.status == "incomplete"
     assert interruption == "reload" or any("may count twice" in pack.reason for pack in view.packs)
 
 
+def test_after_a_restart_a_pack_that_is_lifted_and_put_back_does_not_count_twice(station):
+    plate = Plate()
+    services = services_for(station, plate.source)
+    place_order(services, "A,2")
+
+    def lay_down(packs):
+        wait_until(lambda: services.workstation.camera.view().frame_number > 5)
+        services.workstation.call_up("O/1", LOCAL)
+        plate.colour = ALPHA
+        wait_until(lambda: len(services.checks.view("O/1").packs) >= packs)
+
+    with running(services), plate:
+        lay_down(1)
+    plate = Plate()
+    services = services_for(station, plate.source)
+    with running(services), plate:
+        lay_down(3)
+        assert "was cut off" in services.checks.view("O/1").packs[1].reason
+        view = services.checks.take_out("O/1", 2, LOCAL, "recounted")
+    assert [problem.kind for problem in view.problems] == ["maybe_repeated"]
+
+
 def test_finishing_waits_for_packs_in_view_and_puts_the_order_away(services, monkeypatch):
-    desk = services.desk
-    desk.call_up(place_order(services, "A,1")["order_id"], LOCAL)
+    workstation = services.workstation
+    workstation.call_up(place_order(services, "A,1")["order_id"], LOCAL)
     services.checks.add_by_hand("O/1", "A", LOCAL, "a bag")
     with monkeypatch.context() as patch, pytest.raises(ConflictError, match="no verdict yet"):
-        patch.setattr(desk.camera, "unanswered", lambda _tally: 1)
-        desk.finish("O/1", LOCAL)
-    assert desk.finish("O/1", LOCAL).state == "finished"
-    assert desk.order_id is None
+        patch.setattr(workstation.camera, "unanswered", lambda _tally: 1)
+        workstation.finish("O/1", LOCAL)
+    assert workstation.finish("O/1", LOCAL).state == "finished"
+    assert workstation.order_id is None
 
 
 def test_a_listener_that_falls_behind_is_cut_off():

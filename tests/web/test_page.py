@@ -2,11 +2,17 @@
 
 import shutil
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
+import zxingcpp
 from playwright.sync_api import expect, sync_playwright
 
-from rightpack.imaging.read import encode_jpeg
+from rightpack.codes.scanner import TEST_TEXT
+from rightpack.domain.printed import PrintedExpiry, PrintedLot
+from rightpack.imaging.read import decode_picture, encode_jpeg
+from rightpack.station.orders.recalls import Recalls
+from tests.keyboards import KEYBOARDS
 from tests.stations import write_list
 from tests.web import rig
 from tests.web.rig import ALPHA, BETA, GTIN, LOOKALIKE, PASSWORD, SMUDGED, STRANGER, Plate, place_order, running
@@ -95,7 +101,7 @@ def test_the_browsers_camera_fills_an_order_and_enrols(page, visit, services):
     press(page, "Take photo")
     page.get_by_alt_text("The photo to enrol").wait_for()
     page.get_by_label("Product id").fill("C")
-    page.get_by_label("Name, as printed").fill("<img src=x> 1 mg")
+    page.get_by_label("Name, with its strength").fill("<img src=x> 1 mg")
     press(page, "Enrol")
     expect(page.get_by_text("Add the carton's back")).to_be_visible()
     press(page, "Done")
@@ -201,6 +207,69 @@ def test_a_lost_answer_counts_the_pack_once(page, visit, services):
     assert len(services.checks.view("O/1").packs) == 1
 
 
+def test_a_doubtful_scan_shows_its_cause_and_a_tested_scanner_causes_none(page, visit, services):
+    def scan(text):
+        first, *others = KEYBOARDS["German"](text).removeprefix("+d2").split("\x1d")
+        page.keyboard.type(first)
+        for part in others:
+            page.keyboard.press("Control+BracketRight")
+            page.keyboard.type(part)
+        page.keyboard.press("Enter")
+
+    place_order(services, "A,2")
+    Recalls(services.store).import_bytes(b"product_id,lot\nA,KZ42", "recalls.csv", rig.LOCAL)
+    visit(services)
+    call_up(page)
+    scan(f"01{GTIN}1749123110KY4221S1")
+    verdict(page).to_have_text("Code in doubt")
+    expect(page.locator(".verdict")).to_contain_text("a separator may be lost")
+    page.keyboard.press("F2")
+    press(page, "Enter its lot")
+    page.get_by_label("Lot, as printed").fill("KY42")
+    press(page, "Record the lot")
+    verdict(page).to_have_text("Confirmed")
+
+    press(page, "Put aside")
+    press(page, "Test scanner")
+    shown = page.get_by_alt_text("The test code")
+    expect(shown).to_have_js_property("complete", True)
+    symbol = zxingcpp.read_barcode(decode_picture(shown.screenshot(), ""), text_mode=zxingcpp.TextMode.Plain)
+    assert symbol.text == TEST_TEXT
+    scan(symbol.text)
+    expect(page.get_by_role("dialog")).to_contain_text("another keyboard layout")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    call_up(page)
+    scan(f"01{GTIN}1749123121S2\x1d10KY42")
+    expect(page.get_by_text("1 of 1 line filled")).to_be_visible()
+    assert [(pack.lot, pack.counted) for pack in services.checks.view("O/1").packs] == [("KY42", True)] * 2
+
+
+def test_printed_lot_and_expiry_in_doubt(page, visit, services, monkeypatch):
+    line, plain = ((170, 155), (300, 155), (300, 200), (170, 200)), rig.ColourRecogniser._pack
+    printed = {
+        "printed_expiry": PrintedExpiry("03/2O49", None, None, line),
+        "printed_lot": PrintedLot("KY42", False, line),
+    }
+    monkeypatch.setattr(rig.ColourRecogniser, "_pack", lambda *given: replace(plain(*given), **printed))
+    place_order(services, "A,1")
+    Recalls(services.store).import_bytes(b"product_id,lot\nA,AB7", "recalls.csv", rig.LOCAL)
+    visit(services)
+    call_up(page)
+    drop(page, rig.photo(ALPHA))
+    verdict(page).to_have_text("Review")
+    page.keyboard.press("F2")
+    expect(page.get_by_alt_text("Its printed")).to_have_count(2)
+    press(page, "Its lot is KY42")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.keyboard.press("F2")
+    expect(page.get_by_role("dialog")).to_contain_text("Lot KY42, from a person")
+    press(page, "Enter its expiry")
+    page.get_by_label("Expiry, as printed").fill("2049-03-31")
+    press(page, "Record the expiry")
+    expect(page.get_by_text("1 of 1 line filled")).to_be_visible()
+
+
 def test_a_restart_is_noticed(page, station, services):
     place_order(services, "A,1")
     with running(services) as url:
@@ -236,6 +305,8 @@ def test_keeping_the_catalogue(page, visit, services, tmp_path):
     press(page, "Import a list")
     write_list(tmp_path / "stock", [("C", "Gamma 1 mg", "c.jpg"), ("D", "Delta", "missing.jpg")])
     page.locator("input[webkitdirectory]").set_input_files(tmp_path / "stock")
+    press(page, "Next")
+    press(page, "Show the changes")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("cell", name="missing.jpg does not exist")).to_be_visible()
     press(page, "Done")

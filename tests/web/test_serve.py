@@ -73,7 +73,7 @@ def test_only_the_named_proxy_is_believed(station, proxy, status):
 def test_the_demo_belt_makes_up_the_order_once_the_wrong_pack_is_out(services):
     for design in demo.STOCK:
         add_product(services.store, design.product_id, design.name)
-    belt = DemoBelt(services.desk, PushSource(), watched=lambda: True)
+    belt = DemoBelt(services.workstation, PushSource(), watched=lambda: True)
     assert set(demo.PICKED) < set(belt.next_packs())
     for design in demo.PICKED:
         services.checks.add_by_hand("DEMO-1", design.product_id, LOCAL, "test")

@@ -177,7 +177,7 @@ class PlaybackSource(_FedSource):
                 frame = self._film.read()
                 if self._stopping.wait(started_s + frame.time_s - time.monotonic()):
                     return
-                self.push(frame.picture)
+                self.push(frame.picture, frame.time_s)
         except InputError as error:
             self._damage = error
         except EOFError:

@@ -1,6 +1,9 @@
 """Whether a camera's frames can be trusted."""
 
+import math
+from collections import deque
 from enum import StrEnum
+from statistics import median
 
 import numpy as np
 
@@ -11,6 +14,8 @@ from rightpack.domain.picture import Array
 LOST_AFTER_S = 1.5
 FROZEN_AFTER_S = 1.5
 RECONNECT_EVERY_S = 6.0  # while frozen
+STALLED_AFTER_S = 0.4  # a fast belt carries a pack through the view in this time
+_STALLED_AFTER_FRAMES = 4
 
 
 class CameraState(StrEnum):
@@ -44,3 +49,20 @@ class FreezeDetector:
         if self._sample is None or not np.array_equal(sample, self._sample):
             self._sample, self._changed_s = sample, frame.time_s
         return frame.time_s - self._changed_s >= FROZEN_AFTER_S
+
+
+class StallDetector:
+    """Frames that pause may be lost, or come all at once. Either way, what moved meanwhile cannot be followed."""
+
+    def __init__(self) -> None:
+        self._last_s: float | None = None
+        self._intervals_s: deque[float] = deque(maxlen=25)
+
+    def stall_s(self, frame: Frame) -> float | None:
+        """How long the pause before this frame was, if it was far longer than this camera's usual one."""
+        last_s, self._last_s = self._last_s, frame.time_s
+        if last_s is None:
+            return None
+        interval_s, usual_s = frame.time_s - last_s, median(self._intervals_s or [math.inf])
+        self._intervals_s.append(interval_s)
+        return interval_s if interval_s > max(STALLED_AFTER_S, _STALLED_AFTER_FRAMES * usual_s) else None

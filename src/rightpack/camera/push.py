@@ -15,13 +15,13 @@ class PushSource:
 
     def __init__(self, name: str = "the browser's camera") -> None:
         self.name = name
-        self._waiting: deque[tuple[Picture, float]] = deque()
+        self._waiting: deque[tuple[Picture, float, float]] = deque()
         self._dropped = 0
         self._closed = False
         self._changed = threading.Condition()
 
-    def push(self, picture: Picture) -> None:
-        """Never blocks. The picture must not be changed afterwards."""
+    def push(self, picture: Picture, time_s: float | None = None) -> None:
+        """Never blocks. The picture must not be changed afterwards. `time_s` is when it was taken, if known."""
         with self._changed:
             if self._closed:
                 return
@@ -29,7 +29,8 @@ class PushSource:
                 # One clean break leaves whole passes after it; dropping frames singly would spoil them all.
                 self._dropped += len(self._waiting)
                 self._waiting.clear()
-            self._waiting.append((picture, time.monotonic()))
+            arrived_s = time.monotonic()
+            self._waiting.append((picture, arrived_s if time_s is None else time_s, arrived_s))
             self._changed.notify()
 
     def read(self, timeout_s: float) -> Frame | None:
@@ -39,9 +40,9 @@ class PushSource:
                 if self._closed:
                     raise EOFError
                 return None
-            picture, arrived_s = self._waiting.popleft()
+            picture, time_s, arrived_s = self._waiting.popleft()
             dropped, self._dropped = self._dropped, 0
-            return Frame(picture, arrived_s, arrived_s, dropped)
+            return Frame(picture, time_s, arrived_s, dropped)
 
     def reconnect(self) -> None:
         """Only the sender can do that."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from rightpack.camera.appearances import Occasion, View
 from rightpack.camera.blobs import Blob, Side
-from rightpack.camera.sightings import Occasion, View
 from rightpack.camera.surface import contrast
 from rightpack.domain.picture import Array
 
@@ -48,8 +48,8 @@ class Track:
     step_s: float = 0.0  # and the time that took
     run: Path = field(default_factory=Path)  # since it last rested or touched something
     journey: Path = field(default_factory=Path)  # since it came
-    looks: set[int] = field(default_factory=set)  # the sightings whose packs it may hold
-    answered_by: int | None = None  # the sighting that shows it as it is now
+    looks: set[int] = field(default_factory=set)  # the appearances whose packs it may hold
+    answered_by: int | None = None  # the appearance that shows it as it is now
     last_look: int | None = None
     dismissed: bool = False  # its last look showed no pack
     touched: bool = False  # it has met or parted from something
@@ -154,11 +154,11 @@ class Track:
             return (self.latest,)  # the one frame for which the places of packs already answered are known
         return tuple(view for view in self.views if view.blob.whole == self.views[0].blob.whole)
 
-    def note_look(self, sighting_id: int, final: bool) -> None:
-        self.looks = {sighting_id} if final else {sighting_id, *self.looks}
-        self.last_look = sighting_id
+    def note_look(self, appearance_id: int, final: bool) -> None:
+        self.looks = {appearance_id} if final else {appearance_id, *self.looks}
+        self.last_look = appearance_id
         if final:
-            self.answered_by, self.came_s, self.views, self.spanned = sighting_id, None, [], False
+            self.answered_by, self.came_s, self.views, self.spanned = appearance_id, None, [], False
         else:
             self.overhang_seen = True
 

@@ -9,11 +9,11 @@ from itertools import count
 
 import numpy as np
 
+from rightpack.camera.appearances import Appearance, Occasion, View, merit_of
 from rightpack.camera.background import Background, is_black, shrink
 from rightpack.camera.blobs import Blob, find_blobs
 from rightpack.camera.frames import Frame
 from rightpack.camera.matching import link
-from rightpack.camera.sightings import Occasion, Sighting, View, merit_of
 from rightpack.camera.track import SETTLE_S, Track
 from rightpack.domain.picture import Array
 
@@ -23,7 +23,7 @@ _FIXTURE_S = 3.0  # what lies still for this long, and is no pack, becomes backg
 
 @dataclass(slots=True)
 class _Whereabouts:
-    """Where the packs of a sighting should be: where they lay, plus what the belt has moved since."""
+    """Where the packs of an appearance should be: where they lay, plus what the belt has moved since."""
 
     blob: Blob
     shift: Array
@@ -45,10 +45,10 @@ class Tracker:
         self._whereabouts: dict[int, _Whereabouts] = {}
         self._belt_step = np.zeros(2)
         self._ids = count(1)
-        self._due: list[Sighting] = []
+        self._due: list[Appearance] = []
 
-    def update(self, frame: Frame) -> list[Sighting]:
-        """The sightings that this frame makes due, in the order in which their packs came."""
+    def update(self, frame: Frame) -> list[Appearance]:
+        """The appearances that this frame makes due, in the order in which their packs came."""
         small = shrink(frame.picture)
         if frame.picture.shape != self._shape:
             self._lose_sight(frame.arrived_s)
@@ -66,35 +66,35 @@ class Tracker:
                 self._sight(track, occasion, frame.arrived_s)
         return self._take_due()
 
-    def interrupt(self, now_s: float) -> list[Sighting]:
+    def interrupt(self, now_s: float) -> list[Appearance]:
         """Frames are missing. Whatever is there afterwards is looked at again, but not taken for new."""
         self._lose_sight(now_s)
         for track in self.tracks:
             track.disturb(now_s)
         return self._take_due()
 
-    def finish(self, now_s: float) -> list[Sighting]:
+    def finish(self, now_s: float) -> list[Appearance]:
         for track in self.tracks:
             self._end(track, now_s)
         self.tracks = []
         return self._take_due()
 
     def looks_in_view(self) -> set[int]:
-        """The sightings whose packs may still be there."""
+        """The appearances whose packs may still be there."""
         return set().union(*(track.looks for track in self.tracks))
 
-    def dismiss(self, sighting_id: int) -> None:
-        """That sighting showed no pack."""
-        self._whereabouts.pop(sighting_id, None)
+    def dismiss(self, appearance_id: int) -> None:
+        """That appearance showed no pack."""
+        self._whereabouts.pop(appearance_id, None)
         for track in self.tracks:
-            track.looks.discard(sighting_id)
-            track.dismissed |= track.last_look == sighting_id
+            track.looks.discard(appearance_id)
+            track.dismissed |= track.last_look == appearance_id
 
-    def accept(self, sighting_id: int) -> None:
-        """That sighting gave a verdict, even if its thing reaches over an edge."""
+    def accept(self, appearance_id: int) -> None:
+        """That appearance gave a verdict, even if its thing reaches over an edge."""
         for track in self.tracks:
-            if track.last_look == sighting_id and track.overhang_seen:
-                track.answered_by, track.came_s = sighting_id, None
+            if track.last_look == appearance_id and track.overhang_seen:
+                track.answered_by, track.came_s = appearance_id, None
 
     def _follow(self, blobs: list[Blob], frame: Frame, first: bool) -> None:
         assert self._background is not None
@@ -185,7 +185,7 @@ class Tracker:
             if waits and self._lead(ahead) > self._lead(track):
                 self._sight(ahead, Occasion.PRESENTED, now_s)  # verdicts keep the order of the belt
         views = track.best_views()
-        sighting = Sighting(
+        appearance = Appearance(
             id=next(self._ids),
             track_id=track.id,
             occasion=occasion,
@@ -198,13 +198,13 @@ class Tracker:
             heading=self._belt_step if track.riding or track.carried else None,
             too_long=track.spanned and track.crossed,
         )
-        self._due.append(sighting)
-        self._whereabouts[sighting.id] = _Whereabouts(track.blob, np.zeros(2), track.riding)
-        track.note_look(sighting.id, final=occasion is not Occasion.OVERHANGING)
+        self._due.append(appearance)
+        self._whereabouts[appearance.id] = _Whereabouts(track.blob, np.zeros(2), track.riding)
+        track.note_look(appearance.id, final=occasion is not Occasion.OVERHANGING)
 
     def _lead(self, track: Track) -> float:
         return float(track.blob.centre @ self._belt_step)
 
-    def _take_due(self) -> list[Sighting]:
+    def _take_due(self) -> list[Appearance]:
         due, self._due = self._due, []
         return due

@@ -12,7 +12,7 @@ from rightpack.cli.output import say, show_table, warn
 from rightpack.domain.people import Role
 
 if TYPE_CHECKING:
-    from rightpack.station.accounts import Accounts
+    from rightpack.station.accounts.accounts import Accounts
 
 Name = Annotated[str, typer.Argument(help="The name to log in with, and on the record.")]
 
@@ -102,7 +102,7 @@ def revoke(token_id: str, store: StoreOption = DEFAULT_STORE, by: ActorOption = 
 
 @contextmanager
 def _opened(location: str, create: bool = False) -> Iterator["Accounts"]:
-    from rightpack.station.accounts import Accounts
+    from rightpack.station.accounts.accounts import Accounts
     from rightpack.store.store import Store
 
     with Store(location, create) as store:

@@ -40,7 +40,7 @@ def search(
     json: JsonOption = False,
 ) -> None:
     """Find entries by order, product, lot and date."""
-    from rightpack.station.records import Search, find_entries, write_csv
+    from rightpack.station.reports.records import Search, find_entries, write_csv
     from rightpack.store.store import Store
 
     wanted = Search(order, product, lot, since.date() if since else None, until.date() if until else None)
@@ -90,7 +90,7 @@ def day(
     json: JsonOption = False,
 ) -> None:
     """Show a day's counts, its referral rate and the main causes."""
-    from rightpack.station.history import day_counts
+    from rightpack.station.reports.history import day_counts
     from rightpack.store.store import Store
 
     with Store(store) as opened:
@@ -134,13 +134,13 @@ def erase_photo(
 
 
 def _entry_json(entry: "Entry") -> dict[str, object]:
-    from rightpack.station.records import entry_fields
+    from rightpack.station.reports.records import entry_fields
 
     return {**entry_fields(entry), "details": loads(entry.details)}
 
 
 def _show_entries(latest_first: list["Entry"]) -> None:
-    from rightpack.station.records import summary
+    from rightpack.station.reports.records import summary
 
     if not latest_first:
         say("No entry matches.")

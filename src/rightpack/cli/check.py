@@ -1,16 +1,17 @@
 """rightpack check"""
 
+import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
-from rightpack.cli.output import BAD_INPUT, print_json, say, warn
+from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, ScannerOption, StoreOption, acting
+from rightpack.cli.output import BAD_INPUT, print_json, warn
 from rightpack.domain.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
-    from rightpack.orders.view import CheckView, PackView
+    from rightpack.orders.view import PackView
 
 NOT_COMPLETE = 1
 
@@ -32,18 +33,22 @@ def check(
         list[str] | None,
         typer.Option(metavar="TEXT", help="A scanner's text: the code of the one pack in the photo, else a pack."),
     ] = None,
-    distinct: Annotated[bool, typer.Option("--distinct", help="No pack is in more than one photo or scan.")] = False,
+    scanner: ScannerOption = None,
+    distinct: Annotated[bool, typer.Option("--distinct", help="No pack is in two of these photos or scans.")] = False,
 ) -> None:
     """Check photographed or scanned packs against an order, and record the check."""
+    from rightpack.cli.check_table import show_check
     from rightpack.imaging.read import find_images, read_picture
-    from rightpack.orders.view import State, Status
+    from rightpack.orders.view import Status
     from rightpack.station.checks import Checks
     from rightpack.station.orders import Orders
+    from rightpack.station.reports.check_json import CheckJson
     from rightpack.station.station import Station
 
     person, paths = acting(by), find_images(images or [])
     if scan and len(paths) > 1:
         raise InputError("--scan belongs to one pack, so give one photo at most; or use rightpack orders attach")
+    run = secrets.token_hex(8) if distinct else None  # it says nothing of the packs of an earlier command
     errors: list[str] = []
     in_view: tuple[PackView, ...] = ()
     with Station(store, create=False) as station:
@@ -51,7 +56,7 @@ def check(
         checks = Checks(station.store, station.recogniser if paths or scan else None)
         for path in paths:
             try:
-                in_view = checks.add_photo(number, read_picture(path), person, name=str(path), distinct=distinct).packs
+                in_view = checks.add_photo(number, read_picture(path), person, name=str(path), run=run).packs
             except (InputError, ConflictError) as error:
                 errors.append(str(error))
         for text in scan or ():
@@ -59,29 +64,15 @@ def check(
                 if paths and len(in_view) != 1:
                     raise InputError("--scan needs exactly one pack in the photo: use rightpack orders attach")
                 pack_number = in_view[0].number if paths else None
-                checks.add_code(number, text, person, pack_number=pack_number, distinct=distinct)
+                checks.add_code(number, text, person, pack_number=pack_number, scanner=scanner, run=run)
             except (InputError, ConflictError) as error:
                 errors.append(str(error))
-        view = checks.view(number)
-        if view.status is Status.COMPLETE and view.state is State.OPEN and not errors:
-            view = checks.finish(number, person)
+        view = checks.conclude(number, person, "not everything that was given could be checked" if errors else None)
 
-    _show(view, errors, json)
-    raise typer.Exit(BAD_INPUT if errors else 0 if view.status is Status.COMPLETE else NOT_COMPLETE)
-
-
-def _show(view: "CheckView", errors: list[str], json: bool) -> None:
-    """What was not read might show a wrong pack, so an error never comes with the word complete."""
-    from rightpack.cli.check_table import show_check, show_tables
-    from rightpack.orders.view import Status
-    from rightpack.station.check_json import check_json
-
-    if not errors:
-        show_check(view, json)
-    elif json:
-        print_json(check_json(view) | {"status": Status.INCOMPLETE, "errors": errors})
+    if json and errors:
+        print_json(CheckJson.of(view).model_dump(mode="json") | {"errors": errors})
     else:
-        show_tables(view)
-        say("INCOMPLETE: not everything that was given could be checked", "bold red")
-    for error in errors:
-        warn(f"error: {error}", "red")
+        show_check(view, json)
+    for cause in errors:
+        warn(f"error: {cause}", "red")
+    raise typer.Exit(BAD_INPUT if errors else 0 if view.status is Status.COMPLETE else NOT_COMPLETE)

@@ -4,21 +4,24 @@ import shlex
 
 from rightpack.cli.output import VERDICT_STYLES, counted, plain, print_json, say, show_table
 from rightpack.orders.view import CheckView, PackView, ProblemKind, State, Status
-from rightpack.station.check_json import check_json
+from rightpack.station.reports.check_json import CheckJson
 
 _REMEDIES = {
     ProblemKind.REVIEW: "resolve {order} {pack} PRODUCT --reason ...",
     ProblemKind.UNKNOWN: "resolve {order} {pack} PRODUCT --reason ...",
+    ProblemKind.NEEDS_SECOND_CHECK: "resolve {order} {pack} PRODUCT --pharmacist --reason ...",
+    ProblemKind.CODE_DOUBT: "attach {order} {pack} TEXT (or lot, count or take-out)",
     ProblemKind.NEEDS_COUNT: "count {order} {pack} UNITS",
     ProblemKind.LOT_UNREAD: "lot {order} {pack} LOT",
     ProblemKind.MAYBE_REPEATED: "acknowledge {order}",
 }
+_GIVE_EXPIRY = "lot {order} {pack} --expiry YYYY-MM-DD"
 _TAKE_OUT = "take-out {order} {pack} --reason ..."
 
 
 def show_check(view: CheckView, json: bool) -> None:
     if json:
-        print_json(check_json(view))
+        print_json(CheckJson.of(view).model_dump(mode="json"))
     else:
         show_tables(view)
         _show_outcome(view)
@@ -39,10 +42,6 @@ def show_tables(view: CheckView) -> None:
     if view.packs:
         say()
         show_table(("Pack", "Verdict", "Product", "Known by", "Lot", "Expiry", "Outcome"), map(_pack_row, view.packs))
-    for pack in view.packs:
-        for code in pack.pack.codes:
-            if code.problem:
-                say(f"The code of pack {pack.number} was not read in full: {code.problem}", "yellow")
     if view.problems:
         say()
         problems = [(plain(p.kind, "bold red"), p.pack_number, p.product_id, p.message) for p in view.problems]
@@ -56,8 +55,8 @@ def _pack_row(pack: PackView) -> tuple[object, ...]:
         plain(pack.verdict, VERDICT_STYLES[pack.verdict]),
         f"{pack.product_id} {pack.name}" if pack.product_id else _nearest(pack),
         pack.basis,
-        pack.lot or plain("not read", "dim"),
-        pack.expiry or plain("not read", "dim"),
+        f"{pack.lot} ({pack.lot_basis})" if pack.lot else plain("not read", "dim"),
+        f"{pack.expiry} ({pack.expiry_basis})" if pack.expiry else plain("not read", "dim"),
         "taken out" if pack.taken_out else "counted" if pack.counted else ", ".join(pack.problems),
     )
 
@@ -70,6 +69,12 @@ def _show_outcome(view: CheckView) -> None:
     order = shlex.quote(view.order_id)
     if view.state is State.STOPPED:
         say(f"STOPPED: {view.stopped}", "bold red")
+    elif view.status is Status.INCOMPLETE and not view.problems:
+        say("INCOMPLETE: not everything that was given could be checked", "bold red")
+    elif view.later:
+        say("FINISHED: the order was right when it was sealed. Since then:", "bold yellow")
+        for event in view.later:
+            say(f"  {event.message}", "bold red")
     elif view.state is State.FINISHED:
         say("COMPLETE: the order is right, and the check is finished", "bold green")
     elif view.status is Status.COMPLETE:
@@ -78,7 +83,10 @@ def _show_outcome(view: CheckView) -> None:
     else:
         say(f"INCOMPLETE: {counted(len(view.problems), 'problem')}", "bold red")
         first = view.problems[0]
-        remedy = _REMEDIES.get(first.kind, _TAKE_OUT).format(order=order, pack=first.pack_number)
+        is_dated = first.kind is ProblemKind.REVIEW and first.product_id is not None
+        remedy = (_GIVE_EXPIRY if is_dated else _REMEDIES.get(first.kind, _TAKE_OUT)).format(
+            order=order, pack=first.pack_number
+        )
         say(
             f"Next: rightpack orders {remedy}" if first.pack_number else f"Next: rightpack check {order} IMAGE...",
             "dim",

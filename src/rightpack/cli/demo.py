@@ -46,16 +46,16 @@ def demo(
 def _serve(station: "Station", port: int, browser: bool) -> None:
     from rightpack.camera.push import PushSource
     from rightpack.simulator.demo_belt import DemoBelt
-    from rightpack.station.desk import Desk
+    from rightpack.station.workstation import Workstation
     from rightpack.web.server import Server
     from rightpack.web.services import Services
     from rightpack.web.settings import Settings
 
     station.recogniser.warm_up()
     source, visitor = PushSource("the simulated belt"), Person("demo", Role.ADMIN)
-    services = Services(Desk(station, source, visitor), Settings(port=port), visitor)
+    services = Services(Workstation(station, source, visitor), Settings(port=port), visitor)
     server = Server(services)
-    belt = DemoBelt(services.desk, source, watched=lambda: services.broadcast.listeners > 0)
+    belt = DemoBelt(services.workstation, source, watched=lambda: services.broadcast.listeners > 0)
     belt.start()
     if browser:
         typer.launch(server.url)

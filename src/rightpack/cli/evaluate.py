@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,6 +17,8 @@ from rightpack.evaluation.methods import METHODS, OURS, require_known
 
 if TYPE_CHECKING:
     from rightpack.evaluation.answers import Answer
+    from rightpack.evaluation.queries import Query
+    from rightpack.store.store import Store
 
 _MOST_WRONG_LISTED = 20
 
@@ -30,6 +33,10 @@ def evaluate(
     withhold: Annotated[
         bool, typer.Option("--withhold", help="Try each query with its own product withheld: nothing may be confirmed.")
     ] = False,
+    alter: Annotated[
+        bool, typer.Option("--alter", help="Make look-alikes from the set's photos: none may be confirmed.")
+    ] = False,
+    keep: Annotated[Path | None, typer.Option(help="With --alter: save the altered photos in this folder.")] = None,
     order_size: Annotated[
         int | None, typer.Option(min=1, help="For pujol: look only among an order of this many products.")
     ] = None,
@@ -47,10 +54,14 @@ def evaluate(
     require_known(method)
     if order_size and (withhold or not method.startswith("pujol")):
         raise InputError("--order-size needs --method pujol or pujol-384, and does not go with --withhold")
+    if (alter and (withhold or order_size)) or (keep and not alter):
+        raise InputError("--alter does not go with --withhold or --order-size, and --keep needs --alter")
     queries = read_queries(folder, limit)
     if withhold and not (queries := [query for query in queries if query.product_ids]):
         raise InputError("no query shows an enrolled product, so there is nothing to withhold")
-    with store_for(folder, queries, store) as (opened, _, _):
+    with store_for(folder, queries, store) as (opened, _, _), TemporaryDirectory(prefix="rightpack-") as scratch:
+        if alter:
+            queries = _altered(opened, queries, keep or Path(scratch))
         if withhold:
             trial = trials.own_product_withheld(method, opened.catalogue, queries)
         elif order_size:
@@ -66,6 +77,19 @@ def evaluate(
     else:
         _show_figures(answers, folder)
     end_if_unreadable(answers)
+
+
+def _altered(store: "Store", queries: Sequence["Query"], folder: Path) -> list["Query"]:
+    from rightpack.evaluation.altered import altered_queries
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        altered = list(altered_queries(store.catalogue, store.cache_dir, queries, folder))
+    except OSError as error:
+        raise InputError(f"cannot save the altered photos in {folder}: {error.strerror}") from None
+    if not altered:
+        raise InputError("no query shows one pack that its print confirms, so there is nothing to alter")
+    return altered
 
 
 def _print_figures(answers: Sequence["Answer"]) -> None:

@@ -35,7 +35,8 @@ def identify(
 ) -> None:
     """Name each pack in each image. Nothing is recorded."""
     from rightpack.imaging.read import find_images, read_picture
-    from rightpack.station.report import pack_json
+    from rightpack.orders.sightings import screened
+    from rightpack.station.reports.pack_json import pack_json
     from rightpack.station.station import Station
 
     unreadable = 0
@@ -45,7 +46,7 @@ def identify(
             started = time.perf_counter()
             try:
                 picture = read_picture(path)
-                recognition = recogniser.recognise(picture)
+                recognition = screened(recogniser.recognise(picture))
             except InputError as error:
                 unreadable += 1
                 if json:

@@ -10,7 +10,7 @@ from rightpack.cli.options import DEFAULT_STORE, JsonOption, StoreOption
 from rightpack.cli.output import counted, print_json, say, show_table, warn
 
 if TYPE_CHECKING:
-    from rightpack.station.lookalike_sheet import Confusable
+    from rightpack.station.catalogue.lookalike_sheet import Confusable
 
 
 def register(app: typer.Typer) -> None:
@@ -25,7 +25,7 @@ def lookalikes(
     json: JsonOption = False,
 ) -> None:
     """List the enrolled products that are easily confused, and write a sheet showing where they differ."""
-    from rightpack.station.lookalike_sheet import confusables, sheet_html
+    from rightpack.station.catalogue.lookalike_sheet import confusables, sheet_html
     from rightpack.station.station import Station
 
     with Station(store, create=False) as station:

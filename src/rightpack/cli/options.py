@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from rightpack.station.people import local_person as acting
+from rightpack.station.accounts.people import local_person as acting
 
-__all__ = ["DEFAULT_STORE", "ActorOption", "JsonOption", "StoreOption", "acting"]
+__all__ = ["DEFAULT_STORE", "ActorOption", "JsonOption", "ScannerOption", "StoreOption", "acting"]
 
 DEFAULT_STORE = "rightpack-store"
 
@@ -17,4 +17,8 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and 
 ActorOption = Annotated[
     str | None,
     typer.Option("--by", envvar="RIGHTPACK_USER", metavar="NAME", help="The name on the record; else the login name."),
+]
+ScannerOption = Annotated[
+    str | None,
+    typer.Option("--scanner", envvar="RIGHTPACK_SCANNER", metavar="NAME", help="The scanner's name from its test."),
 ]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
+from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, ScannerOption, StoreOption, acting
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
-from rightpack.domain.people import Role
+from rightpack.domain.people import Person, Role
 
 if TYPE_CHECKING:
     from rightpack.orders.view import CheckView
@@ -47,7 +47,7 @@ def resolve(
     by: ActorOption = None,
 ) -> None:
     """Say what a pack is."""
-    person = acting(by, Role.PHARMACIST if pharmacist else Role.OPERATOR)
+    person = _person(by, pharmacist)
     with open_checks(store) as checks:
         _show(checks.resolve(order, pack, product, person, reason, kind=kind, units_per_pack=units_per_pack), json)
 
@@ -56,19 +56,21 @@ def take_out(
     order: OrderArgument,
     pack: PackArgument,
     reason: ReasonOption,
+    pharmacist: PharmacistOption = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
     """Record that a pack was taken out of the order."""
     with open_checks(store) as checks:
-        _show(checks.take_out(order, pack, acting(by), reason), json)
+        _show(checks.take_out(order, pack, _person(by, pharmacist), reason), json)
 
 
 def count(
     order: OrderArgument,
     pack: PackArgument,
     units: Annotated[str, typer.Argument(help="How many units it holds, or the word whole.")],
+    pharmacist: PharmacistOption = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
@@ -77,34 +79,38 @@ def count(
     if units.lower() != "whole" and not (units.isdecimal() and len(units) < 10):
         raise InputError(f"the count must be a whole number or the word whole, not {units}")
     with open_checks(store) as checks:
-        _show(checks.count(order, pack, int(units) if units.isdecimal() else None, acting(by)), json)
+        _show(checks.count(order, pack, int(units) if units.isdecimal() else None, _person(by, pharmacist)), json)
 
 
 def lot(
     order: OrderArgument,
     pack: PackArgument,
-    lot: Annotated[str, typer.Argument(help="As it is printed on the pack.")],
+    lot: Annotated[str | None, typer.Argument(help="As it is printed on the pack.")] = None,
     expiry: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Its last good day.")] = None,
+    pharmacist: PharmacistOption = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
-    """Give the lot of a pack whose code was not read."""
+    """Give a pack's lot or expiry, where it was not read or is in doubt."""
     with open_checks(store) as checks:
-        _show(checks.give_lot(order, pack, lot, acting(by), expiry=expiry.date() if expiry else None), json)
+        _show(
+            checks.give_lot(order, pack, lot, _person(by, pharmacist), expiry=expiry.date() if expiry else None), json
+        )
 
 
 def attach(
     order: OrderArgument,
     pack: PackArgument,
     text: Annotated[str, typer.Argument(help="The scanner's text.")],
+    scanner: ScannerOption = None,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
     """Attach a scanned code to a pack that is already in the check."""
     with open_checks(store, recognising=True) as checks:
-        checks.add_code(order, text, acting(by), pack_number=pack)
+        checks.add_code(order, text, acting(by), pack_number=pack, scanner=scanner)
         _show(checks.view(order), json)
 
 
@@ -114,13 +120,14 @@ def add(
     reason: ReasonOption,
     kind: KindOption = None,
     units_per_pack: SizeOption = None,
+    pharmacist: PharmacistOption = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
     """Add one pack that was checked by hand."""
     with open_checks(store) as checks:
-        checks.add_by_hand(order, product, acting(by), reason, kind=kind, units_per_pack=units_per_pack)
+        checks.add_by_hand(order, product, _person(by, pharmacist), reason, kind=kind, units_per_pack=units_per_pack)
         _show(checks.view(order), json)
 
 
@@ -147,7 +154,7 @@ def undo(
 ) -> None:
     """Take a step back, or reopen a finished check."""
     with open_checks(store) as checks:
-        _show(checks.undo(order, acting(by, Role.PHARMACIST if pharmacist else Role.OPERATOR), reason, step), json)
+        _show(checks.undo(order, _person(by, pharmacist), reason, step), json)
 
 
 def finish(
@@ -156,6 +163,10 @@ def finish(
     """Seal a complete check."""
     with open_checks(store) as checks:
         _show(checks.finish(order, acting(by)), json)
+
+
+def _person(name: str | None, pharmacist: bool) -> Person:
+    return acting(name, Role.PHARMACIST if pharmacist else Role.OPERATOR)
 
 
 def _show(view: "CheckView", json: bool) -> None:

@@ -12,7 +12,10 @@ from rightpack.cli.order_steps import OrderArgument, ReasonOption
 from rightpack.cli.output import BAD_INPUT, counted, print_json, say, show_table, warn
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Role
+from rightpack.orders.import_rules import RuleKind
 from rightpack.orders.view import State
+
+RemoveOption = Annotated[bool, typer.Option("--remove", help="Take that back.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -20,26 +23,28 @@ def register(app: typer.Typer) -> None:
     group.command("import")(import_orders)
     group.command("list")(list_orders)
     group.command()(show)
-    for command in (*order_steps.COMMANDS, cancel, report, dispense, shelf_life):
+    for command in (*order_steps.COMMANDS, cancel, report, dispense, shelf_life, ignore, own_system):
         group.command()(command)
     app.add_typer(group, name="orders")
 
 
 def import_orders(
     files: Annotated[list[Path], typer.Argument(readable=False, help="Pick lists, FHIR JSON or HL7 v2 files.")],
+    latest: Annotated[bool, typer.Option("--latest", help="As a pharmacist: this is the newest version.")] = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
     """Add orders, or change or stop those that are there. Importing a file again changes nothing."""
-    from rightpack.station.orders import Orders, Outcome
+    from rightpack.station.orders import Orders
+    from rightpack.station.orders.importing import Outcome
     from rightpack.store.store import Store
 
-    refused = False
+    refused, person = False, acting(by, Role.PHARMACIST if latest else Role.OPERATOR)
     with Store(store) as opened:
         for file in files:
             try:
-                results = Orders(opened).import_file(file, acting(by))
+                results = Orders(opened).import_file(file, person, as_latest=latest)
             except InputError as error:
                 refused = True
                 warn(f"error: {error}", "red")
@@ -126,7 +131,7 @@ def report(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Write a check as a printable page with its photos."""
-    from rightpack.station.reports import html_report
+    from rightpack.station.reports.check_report import html_report
     from rightpack.store.store import Store
 
     with Store(store) as opened:
@@ -139,7 +144,7 @@ def dispense(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Write a finished prescription as a FHIR Bundle of MedicationDispense."""
-    from rightpack.station.reports import dispense_bundle
+    from rightpack.station.reports.check_report import dispense_bundle
     from rightpack.store.store import Store
 
     with Store(store) as opened:
@@ -161,7 +166,38 @@ def shelf_life(
         say(f"A pack must keep for at least {counted(Orders(opened).shelf_life_days(), 'more day')}.")
 
 
+def ignore(
+    name: Annotated[str | None, typer.Argument(help="A column, sheet, HL7 segment or FHIR resource type.")] = None,
+    remove: RemoveOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    by: ActorOption = None,
+) -> None:
+    """Say that a part of your order files never changes an order, or list those that do not."""
+    say(f"Ignored: {_set_rule(RuleKind.IGNORE, name, not remove, store, by)}")
+
+
+def own_system(
+    system: Annotated[str | None, typer.Argument(help="A FHIR system or an HL7 coding system.")] = None,
+    remove: RemoveOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    by: ActorOption = None,
+) -> None:
+    """Say that a coding system's codes are your product ids, or list those whose are."""
+    say(f"Own systems: {_set_rule(RuleKind.OWN_SYSTEM, system, not remove, store, by)}")
+
+
+def _set_rule(kind: RuleKind, value: str | None, holds: bool, store: str, by: str | None) -> str:
+    from rightpack.station.orders import Orders
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        if value is not None:
+            Orders(opened).set_rule(kind, value, acting(by, Role.PHARMACIST), holds)
+        rules = Orders(opened).rules()
+    return ", ".join(sorted(rules.ignored if kind is RuleKind.IGNORE else rules.own_systems)) or "none"
+
+
 def _write_new(file: Path, text: str) -> None:
-    with file.open("x", encoding="utf-8") as opened:
-        opened.write(text)
+    file.touch(mode=0o600, exist_ok=False)  # a report's photos may show a patient's label
+    file.write_text(text, encoding="utf-8")
     say(f"Wrote {file}")

@@ -11,9 +11,10 @@ from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreO
 from rightpack.cli.order_steps import ReasonOption
 from rightpack.cli.output import BAD_INPUT, counted, print_json, say, show_table, warn
 from rightpack.domain.people import Role
+from rightpack.orders.recalls import ALL_LOTS
 
 if TYPE_CHECKING:
-    from rightpack.station.recalls import PastCheck
+    from rightpack.station.orders.trace import PastCheck
 
 RecallArgument = Annotated[int, typer.Argument(help="The recall's number.")]
 
@@ -29,30 +30,36 @@ def register(app: typer.Typer) -> None:
 
 def import_recalls(
     file: Annotated[Path, typer.Argument(readable=False, help="CSV or xlsx: product_id, gtin or code, and lot.")],
+    exact: Annotated[bool, typer.Option("--exact", help="Each entry is one lot as printed, however it looks.")] = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
     """Add recalled lots, and list the past checks that held them."""
-    from rightpack.station.recalls import Recalls
+    from rightpack.station.orders.recalls import Recalls
     from rightpack.store.store import Store
 
     with Store(store) as opened:
-        result = Recalls(opened).import_file(file, acting(by, Role.PHARMACIST))
+        result = Recalls(opened).import_file(file, acting(by, Role.PHARMACIST), exact=exact)
     if json:
         print_json(asdict(result))
     else:
         say(f"{counted(len(result.added), 'recall')} added, {result.known} already known")
-        _show_past_checks(result.past_checks)
+        if result.understood:
+            rows = [(n.product_id, n.name, "every lot" if n.lot == ALL_LOTS else n.lot) for n in result.understood]
+            show_table(("Product", "Name", "Lot"), rows, "Barred")
+            _show_past_checks(result.past_checks)
+        if result.unread_columns:
+            warn(f"These columns were not read: {', '.join(result.unread_columns)}")
     for cause in result.refused:
-        warn(f"error: {file}, {cause}", "red")
+        warn(f"error: {file}, {cause}. Nothing of it is barred.", "red")
     if result.refused:
         raise typer.Exit(BAD_INPUT)
 
 
 def list_recalls(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
     """List all recalls."""
-    from rightpack.station.recalls import Recalls
+    from rightpack.station.orders.recalls import Recalls
     from rightpack.store.store import Store
 
     with Store(store) as opened:
@@ -68,8 +75,8 @@ def list_recalls(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -
 
 
 def trace(recall: RecallArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
-    """List the checks that held a recall's lot."""
-    from rightpack.station.recalls import Recalls
+    """List the checks that held a recall's lot, or its product with the lot unread."""
+    from rightpack.station.orders.recalls import Recalls
     from rightpack.store.store import Store
 
     with Store(store) as opened:
@@ -89,7 +96,7 @@ def close(
     by: ActorOption = None,
 ) -> None:
     """Stop asking for the lot of every pack. The recalled lot stays barred."""
-    from rightpack.station.recalls import Recalls
+    from rightpack.station.orders.recalls import Recalls
     from rightpack.store.store import Store
 
     with Store(store) as opened:
@@ -99,10 +106,19 @@ def close(
 
 def _show_past_checks(checks: Sequence["PastCheck"]) -> None:
     if not checks:
-        say("No check holds a pack that was read as such a lot.")
+        say("No check holds such a lot, or a pack of the product whose lot is unknown.")
         return
     rows = [
-        (c.order_id, c.product_id, c.lot, c.packs, "yes" if c.finished else "no", f"{c.last_step_at:%Y-%m-%d %H:%M}")
+        (
+            c.order_id,
+            c.product_id,
+            c.lot,
+            c.packs,
+            c.packs_in_doubt,
+            "yes" if c.finished else "no",
+            f"{c.last_step_at:%Y-%m-%d %H:%M}",
+        )
         for c in checks
     ]
-    show_table(("Order", "Product", "Lot", "Packs", "Finished", "When (UTC)"), rows, "Checks that held a recalled lot")
+    headers = ("Order", "Product", "Lot", "Packs", "Lot unread", "Finished", "When (UTC)")
+    show_table(headers, rows, "Checks that held, or may have held, a recalled lot")

@@ -40,9 +40,9 @@ def serve(
 ) -> None:
     """Serve the station page and the HTTP API. Ctrl-C ends it."""
     from rightpack.camera.sources import open_source
-    from rightpack.station.accounts import Accounts
-    from rightpack.station.desk import NOBODY, Desk
+    from rightpack.station.accounts.accounts import Accounts
     from rightpack.station.station import Station
+    from rightpack.station.workstation import NOBODY, Workstation
     from rightpack.web.server import Server
     from rightpack.web.services import Services
     from rightpack.web.settings import Settings
@@ -54,8 +54,8 @@ def serve(
         settings.refuse_unsafe(has_accounts)
         station.recogniser.warm_up()  # before the camera opens, or its first frames would be stale
         frames = None if source is None else stack.enter_context(closing(open_source(source, paced=True)))
-        desk = Desk(station, frames, NOBODY if has_accounts else local)
-        run(Server(Services(desk, settings, local)), f"The station for {station.store.label}")
+        workstation = Workstation(station, frames, NOBODY if has_accounts else local)
+        run(Server(Services(workstation, settings, local)), f"The station for {station.store.label}")
 
 
 def run(server: "Server", what: str) -> None:

@@ -60,13 +60,12 @@ def watch(
     with closing(frames), Station(store, create=False) as station:
         person, checks = acting(by), Checks(station.store)
         number = None if order is None else Orders(station.store).call_up(order, person, order_id)
-        if number is not None and (stopped := checks.view(number).stopped):
-            raise InputError(f"order {number} is stopped: {stopped}")
+        if number is not None:
+            checks.take_up(number, person)
         recogniser = station.recogniser
         recogniser.warm_up()
         printer = _Printer(station, json)
-        tally = CheckTally(checks, number, person) if record or number else None
-        watcher = Watcher(frames, recogniser, printer.show, tally)
+        watcher = Watcher(frames, recogniser, printer.show, CheckTally(checks, number, person, record))
         if not _run(watcher, printer.connected, None if wait else FIRST_FRAME_S):
             raise InputError(f"no picture came from {frames.name} in {FIRST_FRAME_S:.0f} s; --wait keeps trying")
         complete = number is None or _conclude(checks, number, person, printer.failed, json)
@@ -75,7 +74,13 @@ def watch(
 
 def _run(watcher: "Watcher", connected: threading.Event, patience_s: float | None) -> bool:
     """False if no picture ever came. Ctrl-C and SIGTERM let the packs that were seen have their verdicts."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    terminated = threading.Event()
+
+    def terminate(*_signal: object) -> None:
+        terminated.set()
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGTERM, terminate)
     try:
         watcher.start()
         if not connected.wait(patience_s):
@@ -85,24 +90,18 @@ def _run(watcher: "Watcher", connected: threading.Event, patience_s: float | Non
         pass
     finally:
         signal.signal(signal.SIGTERM, before)
-        watcher.stop()
+        watcher.stop(cut_off=terminated.is_set())
     return True
 
 
 def _conclude(checks: "Checks", number: str, person: "Person", failed: bool, json: bool) -> bool:
-    from rightpack.cli.check_table import show_check, show_tables
-    from rightpack.orders.view import State, Status
+    from rightpack.cli.check_table import show_check
+    from rightpack.orders.view import Status
 
-    view = checks.view(number)
-    if view.status is Status.COMPLETE and view.state is State.OPEN and not failed:
-        view = checks.finish(number, person)
+    view = checks.conclude(number, person, "not everything that passed could be checked" if failed else None)
     with redirect_stdout(sys.stderr if json else sys.stdout):
         say()
-        if failed:
-            show_tables(view)
-            say("INCOMPLETE: not everything that passed could be checked", "bold red")
-        else:
-            show_check(view, json=False)
+        show_check(view, json=False)
     return view.status is Status.COMPLETE
 
 
@@ -116,8 +115,8 @@ class _Printer:
 
     def show(self, event: "Event") -> None:
         from rightpack.camera.health import CameraState
+        from rightpack.station.watch.event_json import seen_json
         from rightpack.station.watch_events import CameraChanged, Notice, NoticeKind, PackSeen
-        from rightpack.station.watch_json import seen_json
 
         match event:
             case PackSeen() if self._json:
@@ -140,6 +139,6 @@ class _Printer:
             line += plain(describe_pack(self._station, pack))
         except StoreError:  # a name is not worth stopping for
             line += plain(pack.product_id or pack.reason)
-        if pack.product_id and not event.may_pass:
+        if pack.product_id and not event.is_sound:
             line += plain(f"  take it out: {', '.join(event.problems) or 'not counted'}", "bold red")
         say(line)

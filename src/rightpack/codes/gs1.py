@@ -1,50 +1,83 @@
-"""GS1 element strings. biip splits them; this module decides which fields can be trusted."""
+"""GS1 element strings. biip knows the fields; this module decides whether all of a message was understood."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import date, time, timedelta
+from enum import Enum, auto
+from functools import cache
 
 from biip import ParseConfig, ParseError
+from biip.gs1_application_identifiers import GS1ApplicationIdentifier
 from biip.gs1_element_strings import GS1ElementString
 
 from rightpack.codes.numbers import from_aic, from_gtin, from_pzn, other_number
-from rightpack.domain.codes import Code, ProductCode
+from rightpack.domain.codes import Code, Detail, ProductCode, Reading
 
 SEPARATOR = "\x1d"
-_GTIN, _LOT, _EXPIRY, _SERIAL = "01", "10", "17", "21"
-_PZN, _AIC = "710", "716"
-_NAMES = {_GTIN: "GTIN", _LOT: "lot", _EXPIRY: "expiry", _SERIAL: "serial"}
+_GTIN, _LOT, _SERIAL = "01", "10", "21"
+_CHECKED_NUMBERS = {_GTIN: from_gtin, "710": from_pzn, "716": from_aic}
+_PRODUCT_NUMBER = re.compile(r"01|71\d")
+_EXPIRY = re.compile(r"15|16|17|7003")  # best before, sell by, use by, and use by with a time
+_DATE = re.compile(rf"11|13|{_EXPIRY.pattern}")
+_PIECES = ("30", "37")
+_COUNT = re.compile(r"00|02|30|37|3[1-6]\d\d|8006|8026")  # a shipping unit, pieces, a measure, or a part of an item
+# Dates of making, the maker's own numbers, prices, addresses, certificates and links. Any other field is a doubt.
+_HARMLESS = re.compile(r"1[123]|24[01]|39\d\d|4\d{2,3}|723\d|8008|8200|9\d")
+_TELLING = re.compile(rf"01|10|21|{_DATE.pattern}|{_COUNT.pattern}")
+_NAMES = {_GTIN: "GTIN", _LOT: "lot", _SERIAL: "serial"}
 _KEEP_BAD_DATES = ParseConfig(gs1_element_strings_verify_date=False)
+_LONGEST_ELEMENT = 94
+_MOST_DIVISIONS = 200
+_UNREADABLE = (Detail.LOT, Detail.EXPIRY, Detail.SERIAL)
+
+_Fields = Mapping[str, GS1ElementString]
+_Division = frozenset[tuple[str, str]]
 
 
-def parse_gs1(message: str, symbology: str, *, typed: bool) -> Code:
-    """`typed` text came through a keyboard, which often drops the separators."""
-    elements, problem = _split(message)
+class Separators(Enum):
+    """What is known of the separators on the way from the symbol to the text."""
+
+    KEPT = auto()
+    LIKELY_KEPT = auto()
+    MAYBE_LOST = auto()
+
+
+class _TooManyDivisionsError(Exception):
+    pass
+
+
+def parse_gs1(message: str, symbology: str, separators: Separators) -> Code:
+    elements, fault = _split(message)
     fields = {element.ai.ai: element for element in elements}
     if any(fields[element.ai.ai].value != element.value for element in elements):
-        return Code(symbology, message, problem="the code gives one field twice, with different values")
+        return Code(symbology, message, problem="one field is given twice, with different values", doubts=_UNREADABLE)
+    for ai, read in _CHECKED_NUMBERS.items():
+        if ai in fields and not read(fields[ai].value):
+            problem = f"the product number {fields[ai].value} has a wrong check digit"
+            return Code(symbology, message, problem=problem, doubts=_UNREADABLE)
 
-    products: list[ProductCode] = []
+    literal = _reading(fields)
+    code = Code(symbology, message, _products(fields), literal.lot, literal.expiry, literal.serial)
+    if separators is not Separators.KEPT:
+        code = _with_other_divisions(code, fields, separators, is_whole=not fault)
+    if fault and not code.readings and (code.products or code.has_details or _TELLING.match(message.lstrip(SEPARATOR))):
+        code = _doubted(code, fault, Detail.LOT, Detail.SERIAL, *([] if code.expiry else [Detail.EXPIRY]))
+    if not code.products and not code.has_details and not any(map(_COUNT.fullmatch, fields)):
+        return replace(code, problem="it says nothing of a pack")
     for ai, element in fields.items():
-        if read := {_GTIN: from_gtin, _PZN: from_pzn, _AIC: from_aic}.get(ai):
-            if not (numbers := read(element.value)):
-                return Code(symbology, message, problem=f"the product number {element.value} has a wrong check digit")
-            products += numbers
-        elif ai.startswith("71"):
-            products.append(other_number(element.value))
+        if _EXPIRY.fullmatch(ai) and element.date is None:
+            code = _doubted(code, f"the expiry {element.value} is not a date", Detail.EXPIRY, Detail.LOT)
+        elif _states_count(ai, element.value):
+            code = _doubted(code, f"({ai}){element.value} states a count or an amount", Detail.COUNT)
+        elif not any(known.fullmatch(ai) for known in (_TELLING, _PRODUCT_NUMBER, _HARMLESS)):
+            code = _doubted(code, f"the field ({ai}) is not understood", Detail.PRODUCT)
+    return code
 
-    # Real lots often hold "10" or "21", so where separators evidently arrive a short tail is no cause for doubt.
-    shortest_tail = 1 if typed and SEPARATOR not in message else 4
-    absent = [ai for ai in _NAMES if ai not in fields]
-    trusted = {}
-    for ai in (_LOT, _SERIAL):
-        if ai in fields and (hidden := _hidden_field(fields[ai].value, absent, shortest_tail)):
-            problem = f"a separator may be lost: the {_NAMES[ai]} {fields[ai].value} could also hold the {hidden}"
-        elif ai in fields:
-            trusted[ai] = fields[ai].value
 
-    expiry = fields[_EXPIRY].date if _EXPIRY in fields else None
-    if _EXPIRY in fields and expiry is None:
-        problem = f"the expiry {fields[_EXPIRY].value} is not a date"
-    return Code(
-        symbology, message, tuple(dict.fromkeys(products)), trusted.get(_LOT), expiry, trusted.get(_SERIAL), problem
-    )
+def _doubted(code: Code, problem: str, *doubts: Detail) -> Code:
+    problems = filter(None, (code.problem, problem))
+    return replace(code, problem="; ".join(problems), doubts=tuple(dict.fromkeys((*code.doubts, *doubts))))
 
 
 def _split(message: str) -> tuple[list[GS1ElementString], str | None]:
@@ -55,20 +88,111 @@ def _split(message: str) -> tuple[list[GS1ElementString], str | None]:
             try:
                 element = GS1ElementString.extract(part, config=_KEEP_BAD_DATES)
             except ParseError:
-                return elements, f"{part!r} is not valid GS1 data"
+                return elements, f"{part[:40]!r} is not valid GS1 data"
+            if not element.value:
+                return elements, f"the {_name(element.ai.ai)} is empty"
             part = part[len(element) :]
             if part and element.ai.separator_required:
-                name = _NAMES.get(element.ai.ai, f"field {element.ai.ai}")
-                return elements, f"no separator ends the {name}"
+                return elements, f"no separator ends the {_name(element.ai.ai)}"
             elements.append(element)
     return elements, None
 
 
-def _hidden_field(value: str, absent: list[str], shortest_tail: int) -> str | None:
-    """The name of a field that the message lacks and that could validly begin inside this value."""
-    for start in range(1, len(value)):
-        if value[start : start + 2] in absent and len(value) - start - 2 >= shortest_tail:
-            tail, fault = _split(value[start:])
-            if not fault and not tail[0].gtin_error and (tail[0].ai.ai != _EXPIRY or tail[0].date):
-                return _NAMES[tail[0].ai.ai]
-    return None
+def _name(ai: str) -> str:
+    kinds = ((_EXPIRY, "expiry"), (_DATE, "date of making"), (_COUNT, "count"))
+    return _NAMES.get(ai) or next((name for kind, name in kinds if kind.fullmatch(ai)), f"field ({ai})")
+
+
+def _products(fields: _Fields) -> tuple[ProductCode, ...]:
+    numbers = (
+        _CHECKED_NUMBERS[ai](element.value) if ai in _CHECKED_NUMBERS else (other_number(element.value),)
+        for ai, element in fields.items()
+        if _PRODUCT_NUMBER.fullmatch(ai)
+    )
+    return tuple(dict.fromkeys(number for spelled in numbers for number in spelled))
+
+
+def _reading(fields: _Fields) -> Reading:
+    last_days = [day for ai, element in fields.items() if _EXPIRY.fullmatch(ai) and (day := _last_good_day(element))]
+    return Reading(
+        fields[_LOT].value if _LOT in fields else None,
+        min(last_days, default=None),
+        fields[_SERIAL].value if _SERIAL in fields else None,
+        any(_states_count(ai, element.value) for ai, element in fields.items()),
+    )
+
+
+def _last_good_day(element: GS1ElementString) -> date | None:
+    if element.datetime and element.datetime.time() < time(23, 59):
+        return element.datetime.date() - timedelta(days=1)
+    return element.date
+
+
+def _states_count(ai: str, value: str) -> bool:
+    return bool(_COUNT.fullmatch(ai)) and not (ai in _PIECES and int(value) == 1)
+
+
+def _with_other_divisions(code: Code, literal: _Fields, separators: Separators, is_whole: bool) -> Code:
+    """Where a field that matters could begin inside another, only what all readings agree on is kept."""
+    try:
+        divisions = [{ai: _element(ai + value) for ai, value in sorted(each)} for each in _divisions(code.text)]
+    except _TooManyDivisionsError:
+        unread = replace(code, lot=None, serial=None)
+        return _doubted(unread, "a separator may be lost, which leaves too many readings", *_UNREADABLE)
+    readings = tuple(sorted(set(map(_reading, divisions)), key=repr))
+    # Lots often hold "21" or "30" by chance, but hardly ever a whole date.
+    suspect = _TELLING if separators is Separators.MAYBE_LOST or not is_whole else _DATE
+    hidden = {ai for fields in divisions for ai in fields if ai not in literal and suspect.fullmatch(ai)}
+    if not divisions or (is_whole and not hidden):
+        return replace(code, readings=readings if len(readings) > 1 else ())
+
+    gtins = {fields[_GTIN].value for fields in divisions if _GTIN in fields}
+    code = replace(
+        code,
+        products=code.products or (from_gtin(*gtins) if len(gtins) == 1 else ()),
+        lot=None,
+        serial=None,
+        readings=readings,
+    )
+    names = " or ".join(sorted({_name(ai) for ai in hidden})) or "next field"
+    doubts = [Detail.LOT, Detail.SERIAL]
+    doubts += [Detail.EXPIRY] if any(each.expiry != code.expiry for each in readings) else []
+    return _doubted(code, f"a separator may be lost, so that the {names} lies inside another field", *doubts)
+
+
+def _divisions(message: str) -> Iterable[_Division]:
+    """The telling fields of each valid message that gives this text when some of its separators are dropped."""
+
+    @cache
+    def from_position(start: int) -> frozenset[_Division]:
+        text = message[start:].lstrip(SEPARATOR)
+        if not text:
+            return frozenset([frozenset()])
+        try:
+            identifier = GS1ApplicationIdentifier.extract(text)
+        except ParseError:
+            return frozenset()
+        ai, start = identifier.ai, len(message) - len(text)
+        found: set[_Division] = set()
+        for length in range(len(ai) + 1, min(len(text), _LONGEST_ELEMENT) + 1):
+            if not re.fullmatch(identifier.pattern, text[:length]) or not (rests := from_position(start + length)):
+                continue
+            if not _TELLING.fullmatch(ai):
+                found |= rests
+            elif _is_sound(_element(text[:length])):
+                found |= {rest | {(ai, text[len(ai) : length])} for rest in rests if ai not in dict(rest)}
+            if len(found) > _MOST_DIVISIONS:
+                raise _TooManyDivisionsError
+        return frozenset(found)
+
+    return from_position(0)
+
+
+def _element(text: str) -> GS1ElementString:
+    return GS1ElementString.parse(text, config=_KEEP_BAD_DATES)
+
+
+def _is_sound(element: GS1ElementString) -> bool:
+    if _DATE.fullmatch(element.ai.ai):
+        return element.date is not None
+    return not (element.gtin_error or element.sscc_error or (element.ai.ai in _PIECES and not int(element.value)))

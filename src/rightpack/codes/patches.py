@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rightpack.codes.dots import MODULE_PX, dot_grid
 from rightpack.domain.picture import Array, Point
 
 _CELL_PX = 8
@@ -25,6 +26,9 @@ _MOST_STRIPED = 3
 _LEAST_CHEQUERED_SLOPE = 110.0
 _LEAST_SQUARENESS = 0.2  # 1 where all edges follow two square axes; round glyphs and pockets give less
 _MOST_CHEQUERED = 2
+_LEAST_DOTTED_SLOPE = 45.0  # small dots blur to a fraction of their ink's contrast
+_MOST_DOTTED = 4
+_DOTTED_PATCH_MODULES = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +121,23 @@ class Texture:
                 low, size = self._bounds(ys, xs, angle)
                 low, size = low - 3 * self._cell_px, size + 6 * self._cell_px
                 yield self._cut_out(angle, low, size, np.full(2, min(2.0, 400 / size.max())))
+
+    def dotted(self) -> Iterator[Patch]:
+        """Possible matrix codes of separate dots, square to the axes and at `MODULE_PX`."""
+        busy = (cv2.blur(self._energy, (2, 2)) > _LEAST_DOTTED_SLOPE**2).astype(np.uint8)
+        solid = cv2.medianBlur(cv2.morphologyEx(busy, cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8)), 3)
+        depth = cv2.distanceTransform(np.pad(solid, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        for _ in range(_MOST_DOTTED):
+            _, radius_cells, _, (column, row) = cv2.minMaxLoc(depth)
+            if radius_cells < 2.5:
+                return
+            cv2.circle(depth, (column, row), round(1.5 * radius_cells), (0,), cv2.FILLED)
+            centre = (np.array([column, row]) - 0.5) * self._cell_px
+            side_px = np.full(2, 2.2 * radius_cells * self._cell_px)
+            if grid := dot_grid(self._cut_out(0, centre - side_px / 2, side_px, np.ones(2)).grey):
+                size = np.full(2, _DOTTED_PATCH_MODULES * grid.pitch_px)
+                low = centre @ _axes(grid.angle) - size / 2
+                yield self._cut_out(grid.angle, low, size, np.full(2, MODULE_PX / grid.pitch_px))
 
     def _bounds(self, ys: Array, xs: Array, angle: float) -> tuple[Array, Array]:
         """A blob's corner and size in pixels, along axes that are turned by the angle."""

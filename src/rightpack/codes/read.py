@@ -9,6 +9,7 @@ import numpy as np
 import zxingcpp
 from zxingcpp import BarcodeFormat
 
+from rightpack.codes.dots import joined
 from rightpack.codes.numbers import from_gtin, spelled_numbers
 from rightpack.codes.parse import parse_symbol
 from rightpack.codes.patches import Patch, Texture, straightened
@@ -60,6 +61,8 @@ def _symbols(pack: Patch, source: Array) -> list[tuple[zxingcpp.Barcode, Point]]
     texture = Texture(pack, source)
     if not any(symbol.format == BarcodeFormat.DataMatrix for symbol in matrices):
         found += [each for patch in texture.chequered() for each in _placed(_read_poor_matrix(patch.grey), patch)]
+    if not any(symbol.format == BarcodeFormat.DataMatrix for symbol, _ in found):
+        found += [each for patch in texture.dotted() for each in _placed(_read_dots(patch.grey), patch)]
     linear = [each for patch in texture.striped() for each in _placed(_read_bars(patch.grey), patch)]
     return found + (linear or _read_data_bars(pack))
 
@@ -97,6 +100,15 @@ def _read_rows(grey: Array, formats: zxingcpp.BarcodeFormats) -> list[zxingcpp.B
 
 def _read_poor_matrix(grey: Array) -> list[zxingcpp.Barcode]:
     return zxingcpp.read_barcodes(grey, _DATA_MATRIX, try_downscale=False, try_denoise=True, text_mode=_PLAIN)
+
+
+def _read_dots(grey: Array) -> list[zxingcpp.Barcode]:
+    for version in joined(grey):
+        if symbols := zxingcpp.read_barcodes(
+            version, _DATA_MATRIX, try_downscale=False, try_invert=False, text_mode=_PLAIN
+        ):
+            return symbols
+    return []
 
 
 def _placed(symbols: list[zxingcpp.Barcode], patch: Patch) -> Iterator[tuple[zxingcpp.Barcode, Point]]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Protocol
 
+from rightpack.domain.codes import ProductCode
 from rightpack.domain.picture import Quad
 
 
@@ -35,6 +37,21 @@ class Area:
     unsure: tuple[int, ...] = ()  # positions in `text` of characters that were hard to read
 
 
+class Standing(StrEnum):
+    """Whether a photo is of the product that its name describes."""
+
+    AGREES = "agrees"
+    UNSETTLED = "unsettled"  # another script, an abbreviation, a brand that is not on the box, a poor reading
+    CONTRADICTS = "contradicts"
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    standing: Standing
+    cause: str | None = None  # why it does not agree
+    contradicting_text: str | None = None  # what the photo shows in place of what the name says
+
+
 @dataclass(frozen=True, slots=True)
 class Survey:
     """Where a reference photo's pack and print are. Stored data: an upgrade never changes it silently."""
@@ -43,11 +60,22 @@ class Survey:
     kind: Kind
     outline: Quad
     areas: tuple[Area, ...]
-    problem: str | None = None  # why this reference confirms nothing
+    problem: str | None = None  # why the photo is of no use, whatever it shows
     marked_by: str | None = None  # who marked the areas; None if they were found automatically
     size_mm: tuple[float, float] | None = None  # long and short side, if photographed on a calibrated rig
     frame_px: tuple[int, int] | None = None  # the photo's size, if `outline` is exact enough to measure the pack by
     intact: bool = True  # False for a sheet that is cut or has emptied pockets
+    judgement: Judgement | None = None  # of the print against the product's name; None in version 1
+    pack_counts: tuple[int, ...] = ()  # that the print may mean: "3 x 10 tablets" gives 3, 10 and 30
+    barcodes: tuple[ProductCode, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Retirement:
+    by: str
+    at: datetime
+    reason: str
+    of_product: bool  # the whole product was retired, and not this reference alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +91,22 @@ class Reference:
     gtin: str | None = None  # 14 digits
     codes: tuple[str, ...] = ()
     units_per_pack: int | None = None
-    problem: str | None = None  # the survey's
+    problem: str | None = None  # why it confirms nothing: a poor photo, or a standing that nobody has approved
     active: bool = True
     revision: int = 0  # of the catalogue, when this reference last changed
+    printed_name: str | None = None  # where the pack's name differs from the product's
+    in_error: bool = False  # retired as a mistake: it never showed this product
+    replaced: bool = False  # retired because a newer photo or row of the same product took its place
+    retirement: Retirement | None = None
+    standing: Standing | None = None  # None without a photo that is of any use
+    contradicting_text: str | None = None
+    approved_by: str | None = None
+    pack_counts: tuple[int, ...] = ()  # the survey's
+    photo_erased: bool = False  # only that of a retired reference can be
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.active and self.problem is not None and self.standing is not None
 
 
 @dataclass(frozen=True, slots=True)

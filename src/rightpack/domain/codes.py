@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
 
 from rightpack.domain.picture import Point
 
@@ -14,9 +15,29 @@ class ProductCode:
     value: str
 
 
+class Detail(StrEnum):
+    """What a code can leave in doubt."""
+
+    PRODUCT = "product"
+    LOT = "lot"
+    EXPIRY = "expiry"
+    SERIAL = "serial"
+    COUNT = "count"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One way to divide a code's text into fields."""
+
+    lot: str | None = None
+    expiry: date | None = None
+    serial: str | None = None
+    states_count: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Code:
-    """One symbol, or one line from a scanner. A field that is doubtful is left empty, and `problem` says why."""
+    """One symbol, or one line from a scanner. If it was not understood in full, `problem` says why."""
 
     symbology: str
     text: str
@@ -26,3 +47,10 @@ class Code:
     serial: str | None = None
     problem: str | None = None
     centre: Point | None = None
+    doubts: tuple[Detail, ...] = ()  # what must be learnt elsewhere to settle the problem
+    readings: tuple[Reading, ...] = ()  # all that it may say, if separators may be lost and that would matter
+    layout_known: bool = True  # False if a keyboard may have exchanged letters
+
+    @property
+    def has_details(self) -> bool:
+        return bool(self.lot or self.expiry or self.serial or self.doubts)

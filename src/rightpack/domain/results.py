@@ -8,6 +8,7 @@ from typing import Protocol
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Homography, Picture, Point, Quad
+from rightpack.domain.printed import PrintedExpiry, PrintedLot
 
 
 class Verdict(StrEnum):
@@ -56,6 +57,8 @@ class Pack:
     codes: tuple[Code, ...] = ()
     code_conflict: bool = False
     by_code: bool = False  # a barcode stood in for print
+    printed_expiry: PrintedExpiry | None = None
+    printed_lot: PrintedLot | None = None
 
     @property
     def reference_id(self) -> int | None:

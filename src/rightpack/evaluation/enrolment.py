@@ -10,8 +10,8 @@ from rightpack.domain.catalogue import Catalogue
 from rightpack.domain.errors import InputError
 from rightpack.evaluation.queries import CATALOGUE_LIST, Query
 from rightpack.evaluation.withheld import enrolled_products
-from rightpack.station.catalogue_list import read_catalogue_list
-from rightpack.station.enrol import EnrolmentReport, Progress
+from rightpack.station.catalogue.catalogue_list import read_catalogue_list
+from rightpack.station.catalogue.enrol import EnrolmentReport, Progress
 from rightpack.station.station import Station
 
 

@@ -7,7 +7,7 @@ from rightpack.domain.catalogue import Catalogue, Reference, Survey
 
 
 class WithheldCatalogue:
-    """Shows a withheld product as retired, and later as enrolled again. The store's products are never changed."""
+    """Shows a withheld product as entered in error, and later as enrolled again. The store is never changed."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
@@ -20,7 +20,9 @@ class WithheldCatalogue:
             active = reference.product_id not in product_ids
             if active != reference.active:
                 self._revision += 1
-                self._references[index] = replace(reference, active=active, revision=self._revision)
+                self._references[index] = replace(
+                    reference, active=active, in_error=not active, revision=self._revision
+                )
 
     def identity(self) -> str:
         return f"{self._catalogue.identity()}-withheld"  # its revisions are not the store's

@@ -44,6 +44,11 @@ def sides(quad: Array | Quad) -> tuple[float, float]:
     return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
 
 
+def sides_px(picture: Array) -> tuple[int, int]:
+    """A picture's width and height."""
+    return picture.shape[1], picture.shape[0]
+
+
 def heading(quad: Array | Quad) -> float:
     """The direction of the top side, in radians."""
     return math.atan2(quad[1][1] - quad[0][1], quad[1][0] - quad[0][0])
@@ -94,6 +99,17 @@ def shared_area(first: Array, second: Array) -> float:
     return max(0.0, cv2.intersectConvexConvex(first.astype(np.float32), second.astype(np.float32))[0])
 
 
+def common(polygons: Sequence[Array]) -> Array:
+    """The part that convex polygons all share, or a single point if they share none."""
+    shared: Array = polygons[0].astype(np.float32)
+    for polygon in polygons[1:]:
+        size, corners = cv2.intersectConvexConvex(shared, polygon.astype(np.float32))
+        if size <= 0 or corners is None:
+            return shared[:1]
+        shared = corners.reshape(-1, 2)
+    return shared
+
+
 def inside(quad: Array, points: Array) -> Array:
     """Which points lie in a convex, clockwise polygon."""
     corners = quad.tolist()
@@ -101,17 +117,6 @@ def inside(quad: Array, points: Array) -> Array:
         [(y - v, u - x, x * v - y * u) for (x, y), (u, v) in zip(corners, corners[1:] + corners[:1], strict=True)]
     )
     return np.asarray((lines[:, :2] @ points.T + lines[:, 2:]).min(axis=0) >= 0)
-
-
-def span_at(polygon: Array, y: float) -> tuple[float, float]:
-    """From where to where a convex polygon crosses a level line. Left lies beyond right if it does not."""
-    corners = polygon.tolist()
-    crossings = [
-        x0 + (x1 - x0) * (y - y0) / (y1 - y0)
-        for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True)
-        if (y0 < y) != (y1 < y)
-    ]
-    return min(crossings, default=math.inf), max(crossings, default=-math.inf)
 
 
 def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
@@ -122,18 +127,30 @@ def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
     return mask
 
 
-def cut(picture: Array, patch_to_picture: Array, width: int, height: int) -> Array:
-    """Samples a patch. Shrinking goes by way of a larger patch, so that fine print does not alias."""
+def cut(picture: Array, patch_to_picture: Array, width: int, height: int, sharp: bool = False) -> Array:
+    """Samples a patch. Shrinking goes by way of a larger patch, so that fine print does not alias.
+
+    `sharp` takes longer, and loses less of the finest strokes.
+    """
     corners = project(patch_to_picture, rectangle(width, height))
     factor = min(6, max(1, math.ceil(math.sqrt(area(corners) / (width * height)) / 1.75)))
     patch = cv2.warpPerspective(
         picture,
         patch_to_picture if factor == 1 else patch_to_picture @ zoom(1 / factor),
         (width * factor, height * factor),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        flags=(cv2.INTER_CUBIC if sharp and factor == 1 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
     return patch if factor == 1 else cv2.resize(patch, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def shifted(plane: Array, step: Array, shape: tuple[int, ...] | None = None) -> Array:
+    """Moved by x and y, to the nearest pixel, onto zeros of that shape."""
+    x, y = (round(float(each)) for each in step)
+    moved = np.zeros(shape or plane.shape, plane.dtype)
+    part = plane[max(0, -y) : max(0, moved.shape[0] - y), max(0, -x) : max(0, moved.shape[1] - x)]
+    moved[max(0, y) :, max(0, x) :][: part.shape[0], : part.shape[1]] = part
+    return moved
 
 
 def straighten(picture: Array, quad: Array | Quad, scale: float = 1.0) -> tuple[Array, Array]:

@@ -1,14 +1,12 @@
 """FHIR R4 MedicationRequest and SupplyRequest in JSON, alone or in a Bundle.
 
 Only the elements that a check needs are validated and read, so that no personal field can reach a message or a record.
+Any other element must be known to leave product, amount and status as they are.
 """
 
-import hashlib
-import json
-from collections.abc import Iterator, Mapping
+import re
 from dataclasses import replace
-from decimal import Decimal
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeVar
 
 from fhir.resources.R4B.codeableconcept import CodeableConcept
 from fhir.resources.R4B.identifier import Identifier as FhirIdentifier
@@ -16,140 +14,190 @@ from fhir.resources.R4B.quantity import Quantity
 from pydantic import BaseModel
 
 from rightpack.domain.errors import InputError
+from rightpack.orders.fhir_bundle import Entry, Json, read_entries, refuse_modifiers
 from rightpack.orders.grouping import Filed, group_requests
-from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source
-from rightpack.orders.periods import validity
-from rightpack.orders.quantities import agreed_unit, whole_quantity
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.model import Request, RequestedOrder, Source, Stamp
+from rightpack.orders.periods import moment, validity
+from rightpack.orders.quantities import Unit, agreed_unit, known_unit, whole_quantity
+from rightpack.orders.systems import coded
 
-Json: TypeAlias = Mapping[str, Any]
 _Element = TypeVar("_Element", bound=BaseModel)
 
-GTIN_SYSTEM = "https://www.gs1.org/gtin"
-_GTIN_SYSTEMS = (GTIN_SYSTEM, "http://www.gs1.org/gtin", "urn:oid:2.51.1.1", "urn:oid:1.3.160")
-_CONCEPT_SYSTEMS = ("http://snomed.info/sct", "http://www.nlm.nih.gov/research/umls/rxnorm")
-_PACK_SYSTEMS = ("http://hl7.org/fhir/sid/ndc", "http://fhir.de/CodeSystem/ifa/pzn")
-_CLASS_SYSTEMS = ("http://www.whocc.no/atc", "http://fhir.de/CodeSystem/bfarm/atc")  # one code for every strength
 _SOURCES = {"MedicationRequest": Source.PRESCRIPTION, "SupplyRequest": Source.SUPPLY}
 _ORDER_INTENTS = ("order", "original-order", "reflex-order", "filler-order", "instance-order")
 _CANCELLED = ("cancelled", "stopped", "entered-in-error")
+_EVERYWHERE = "resourceType id meta language text contained extension modifierExtension identifier status"
+_REQUEST = "category priority authoredOn requester reasonCode reasonReference"
+# The elements that are read, or that cannot change what is packed.
+_KNOWN_ELEMENTS = {
+    "MedicationRequest": f"{_REQUEST} statusReason intent doNotPerform reportedBoolean medicationCodeableConcept "
+    "medicationReference subject encounter supportingInformation performer performerType recorder basedOn "
+    "instantiatesCanonical instantiatesUri groupIdentifier courseOfTherapyType insurance note dosageInstruction "
+    "dispenseRequest substitution priorPrescription detectedIssue eventHistory",
+    "dispenseRequest": "initialFill dispenseInterval validityPeriod numberOfRepeatsAllowed quantity "
+    "expectedSupplyDuration performer",
+    "SupplyRequest": f"{_REQUEST} itemCodeableConcept itemReference quantity occurrenceDateTime occurrencePeriod "
+    "occurrenceTiming supplier deliverFrom deliverTo",
+    "Medication": "code manufacturer form amount ingredient",
+    "Substance": "code category description",
+}
+_KNOWN_RESOURCES = (
+    "Medication Substance Patient Group RelatedPerson Practitioner PractitionerRole Organization Location Device "
+    "HealthcareService Endpoint Coverage Encounter Condition Observation AllergyIntolerance MedicationStatement "
+    "Composition MessageHeader Provenance Binary"
+)
 
 
-def read_fhir(data: bytes, name: str) -> list[RequestedOrder]:
+def read_fhir(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
     try:
-        document = json.loads(data, parse_float=Decimal, object_pairs_hook=_sound_object)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{name} is not valid JSON: {error.msg} at line {error.lineno}") from None
-    except (ValueError, RecursionError, ArithmeticError):
-        raise InputError(f"{name} is not JSON in UTF-8, or is nested too deeply") from None
-    try:
-        resources = list(_resources(document))
-        known = {url: resource for full_url, resource in resources for url in (full_url, _relative_url(resource))}
-        filed = [_file(resource, known) for _, resource in resources if resource["resourceType"] in _SOURCES]
+        entries = read_entries(data, name)
+        filed = [_file(entry, rules) for entry in entries if entry.kind in _SOURCES]
     except (AttributeError, KeyError, TypeError, RecursionError):
         raise InputError(f"{name} is not a FHIR R4 resource: an element is missing or has the wrong type") from None
     if not filed:
         raise InputError(f"{name} holds no MedicationRequest or SupplyRequest")
+    for kind in sorted({entry.kind for entry in entries} - {*_SOURCES, *_KNOWN_RESOURCES.split()}):
+        if not rules.ignores(kind):
+            raise InputError(f"{name} also holds a {kind[:40]}, which is not read: {HOW_TO_IGNORE} {kind[:40]}")
     return group_requests(filed)
 
 
-def _sound_object(pairs: list[tuple[str, Any]]) -> Json:
-    if len(element := dict(pairs)) < len(pairs):
-        raise InputError("the JSON contradicts itself: one object gives a name twice")
-    for value in element.values():
-        if isinstance(value, str):
-            value.encode()  # raises on half a surrogate pair, which JSON can spell and no store can keep
-    return element
-
-
-def _resources(resource: Json, full_url: str = "") -> Iterator[tuple[str, Json]]:
-    if resource["resourceType"] != "Bundle":
-        yield full_url, resource
-        return
-    if any(link.get("relation") == "next" for link in resource.get("link", ())):
-        raise InputError("the Bundle is one page of several, so an order in it might lack lines")
-    for entry in resource.get("entry", ()):
-        if "resource" in entry:
-            yield from _resources(entry["resource"], entry.get("fullUrl", ""))
-
-
-def _relative_url(resource: Json) -> str:
-    return f"{resource['resourceType']}/{resource.get('id')}"
-
-
-def _file(resource: Json, known: Mapping[str, Json]) -> Filed:
+def _file(entry: Entry, rules: ImportRules) -> Filed:
+    resource = entry.resource
     identifiers = [_element(FhirIdentifier, each, "identifier") for each in resource.get("identifier", ())]
     own = min((each for each in identifiers if each.value), key=lambda each: each.use != "official", default=None)
     group = _element(FhirIdentifier, resource.get("groupIdentifier", {}), "groupIdentifier")
-    resource_id = resource.get("id", "").strip()
-    number = own.value.strip() if own and own.value else resource_id
-    request = Request(f"{resource['resourceType']} {resource_id or number}".strip(), number)
+    resource_id, status = resource.get("id", "").strip(), resource.get("status")
+    number, issuer = (own.value.strip(), own.system) if own and own.value else (resource_id, entry.base)
+    request = Request(
+        f"{entry.kind} {resource_id or number}".strip(),
+        number,
+        resource_id=resource_id or None,
+        issuer=issuer,
+        key=f"{issuer}|{number}",
+        aliases=tuple(f"{each.system}|{each.value}" for each in identifiers if each is not own and each.system),
+        stamp=_stamp(entry),
+    )
     try:
-        request = _request(replace(request, resource_id=resource_id or None), resource, known)
+        request = _request(request, entry, rules)
     except InputError as error:
-        status = resource.get("status")
-        request = replace(request, refusal=str(error), cancelled=status in _CANCELLED, fulfilled=status == "completed")
-    issuer = group.system if group.value else own.system if own else None
-    return Filed(request, _SOURCES[resource["resourceType"]], group.value, _recipient(resource), issuer)
+        stops = status != "active" or resource.get("doNotPerform") is True
+        request = replace(
+            request, refusal=str(error), stops=stops, cancelled=status in _CANCELLED, fulfilled=status == "completed"
+        )
+    return Filed(request, _SOURCES[entry.kind], group.value, group.system, _recipient(entry), _patient(entry))
 
 
-def _recipient(resource: Json) -> str | None:
-    reference = resource.get("subject") or resource.get("deliverTo") or {}
+def _stamp(entry: Entry) -> Stamp:
+    meta = entry.resource.get("meta", {})
+    version = str(meta.get("versionId", ""))
+    times = (meta.get("lastUpdated"), entry.resource.get("authoredOn"), entry.bundle.timestamp)
+    return Stamp(int(version) if re.fullmatch("[0-9]{1,15}", version) else None, tuple(map(moment, times)))
+
+
+def _recipient(entry: Entry) -> str | None:
+    reference = entry.resource.get("subject") or entry.resource.get("deliverTo") or {}
+    if url := reference.get("reference"):
+        return None if url.startswith("#") else entry.target(url)  # "#patient" is another person in each resource
+    is_place = entry.kind == "SupplyRequest"  # two patients may have one name
+    return repr(reference) if reference.get("identifier") or (reference and is_place) else None
+
+
+def _patient(entry: Entry) -> tuple[str, ...]:
+    """A `urn:` or a `#` names the patient within one file only, so then the patient's own identifiers stand in."""
+    reference = entry.resource.get("subject", {})
     url = reference.get("reference", "")
-    if not reference or url.startswith("#"):  # "#patient" is another person in each resource
-        return None
-    return hashlib.sha256(repr(url or reference).encode()).hexdigest()
+    is_lasting = url and not url.startswith(("#", "urn:"))
+    found = None if is_lasting or not url else entry.resolve(url)
+    identifiers = [reference.get("identifier"), *(found or {}).get("identifier", ())]
+    names = [f"{each.get('system')}|{each.get('value')}" for each in identifiers if each]
+    return tuple(["/".join(url.split("/_history/")[0].split("/")[-2:])] if is_lasting else names)
 
 
-def _request(request: Request, resource: Json, known: Mapping[str, Json]) -> Request:
-    is_prescription = resource["resourceType"] == "MedicationRequest"
-    dispense = resource.get("dispenseRequest", {}) if is_prescription else resource
+def _request(request: Request, entry: Entry, rules: ImportRules) -> Request:
+    resource, is_prescription = entry.resource, entry.kind == "MedicationRequest"
+    dispense, prefix = (resource.get("dispenseRequest", {}), "medication") if is_prescription else (resource, "item")
     if resource.get("status") != "active":
-        raise InputError(f"its status is {resource.get('status', 'missing')}, not active")
+        raise InputError(f"its status is {str(resource.get('status', 'missing'))[:20]}, not active")
     if resource.get("doNotPerform", False) is not False:
         raise InputError("it is marked do-not-perform")
     if is_prescription and resource.get("intent") not in _ORDER_INTENTS:
-        raise InputError(f"its intent is {resource.get('intent', 'missing')}, not an order")
-    if "modifierExtension" in resource or "modifierExtension" in dispense:
-        raise InputError("it has a modifier extension, which may change its meaning")
-    period = dispense.get("validityPeriod" if is_prescription else "occurrencePeriod", {})
-    valid = validity(period.get("start"), period.get("end"))
-    identifiers = _identifiers(resource, "medication" if is_prescription else "item", known)
+        raise InputError(f"its intent is {str(resource.get('intent', 'missing'))[:20]}, not an order")
+    if resource.get("reportedBoolean", False) is not False:
+        raise InputError("it is a report of an order, and not the order itself")
+    if prefix in resource:
+        raise InputError("it is written in FHIR R5, and only R4 is read")
+    refuse_modifiers(resource)
+    _refuse_unread(resource, entry.kind)
 
-    quantity = _element(Quantity, dispense.get("quantity", {}), "quantity")
+    period = dispense.get("validityPeriod" if is_prescription else "occurrencePeriod", {})
+    request = _with_product(replace(request, validity=validity(period.get("start"), period.get("end"))), entry, rules)
+    quantity, unit = _amount(dispense.get("quantity", {}))
+    if is_prescription:
+        _refuse_unread(dispense, "dispenseRequest")
+        first_fill = dispense.get("initialFill")
+        if first_fill and (
+            "quantity" not in first_fill or _meaning(*_amount(first_fill["quantity"])) != _meaning(quantity, unit)
+        ):
+            raise InputError("its initialFill is not its quantity, and nothing says which fill this is")
+    substitution = resource.get("substitution", {})
+    codes = [each.get("code") for each in substitution.get("allowedCodeableConcept", {}).get("coding", ())]
+    no_substitute = substitution.get("allowedBoolean") is False or "N" in codes
+    return replace(request, quantity=quantity, unit=unit, no_substitute=no_substitute)
+
+
+def _refuse_unread(element: Json, kind: str) -> None:
+    known = {*_EVERYWHERE.split(), *_KNOWN_ELEMENTS[kind].split()}
+    if unread := [name for name in element if name.removeprefix("_") not in known]:
+        raise InputError(f"{kind}.{unread[0][:40]} is not read, and could change the order")
+
+
+def _amount(element: Json) -> tuple[int, str]:
+    quantity = _element(Quantity, element, "quantity")
     if quantity.value is None:
         raise InputError("the quantity to dispense is missing")
     if quantity.comparator:
         raise InputError(f"the quantity {quantity.comparator} {quantity.value} is not exact")
-    unit = agreed_unit("" if quantity.code == "1" else quantity.code or "", quantity.unit or "")
-    return replace(request, identifiers=identifiers, quantity=whole_quantity(quantity.value), unit=unit, validity=valid)
+    return whole_quantity(quantity.value), _unit(quantity)
 
 
-def _identifiers(resource: Json, prefix: str, known: Mapping[str, Json]) -> tuple[Identifier, ...]:
-    concept, reference = resource.get(f"{prefix}CodeableConcept"), resource.get(f"{prefix}Reference")
-    if concept and reference:
+def _unit(quantity: Quantity) -> str:
+    return agreed_unit("" if quantity.code == "1" else quantity.code or "", quantity.unit or "")
+
+
+def _meaning(quantity: int, unit: str) -> tuple[int, Unit | None]:
+    return quantity, known_unit(unit)
+
+
+def _with_product(request: Request, entry: Entry, rules: ImportRules) -> Request:
+    prefix = "medication" if entry.kind == "MedicationRequest" else "item"
+    named, reference = entry.resource.get(f"{prefix}CodeableConcept"), entry.resource.get(f"{prefix}Reference")
+    if named and reference:
         raise InputError(f"it contradicts itself: it has both {prefix}CodeableConcept and {prefix}Reference")
-    if prefix in resource:
-        raise InputError("it is written in FHIR R5, and only R4 is read")
     if reference:
-        url = reference.get("reference", "")
-        contained = {f"#{each.get('id')}": each for each in resource.get("contained", ())}
-        medication = contained.get(url) or (known.get(url) if url else None)
+        medication = entry.resolve(reference.get("reference", ""))
         if medication is None or medication["resourceType"] not in ("Medication", "Substance"):
             raise InputError(f"the {prefix} that it refers to is not in the file")
-        if medication.get("status", "active") != "active" or "modifierExtension" in medication:
-            raise InputError(f"the {prefix} that it refers to is not active, or has a modifier extension")
-        concept = medication.get("code")
-    codings = _element(CodeableConcept, concept or {}, prefix).coding or ()
-    return tuple(_identifier(c.code, c.system) for c in codings if c.code and c.system not in _CLASS_SYSTEMS)
-
-
-def _identifier(code: str, system: str | None) -> Identifier:
-    naming = Naming.GTIN if system in _GTIN_SYSTEMS else Naming.CONCEPT if system in _CONCEPT_SYSTEMS else Naming.CODE
-    return Identifier(naming, code, system, optional=system not in (*_GTIN_SYSTEMS, *_PACK_SYSTEMS))
+        if medication.get("status", "active") != "active":
+            raise InputError(f"the {prefix} that it refers to is not active")
+        refuse_modifiers(medication, f"the {prefix} that it refers to")
+        _refuse_unread(medication, medication["resourceType"])
+        size = _element(Quantity, medication.get("amount", {}).get("numerator", {}), "amount")
+        if size.value and known_unit(_unit(size)) in (Unit.DOSE, Unit.PIECE, Unit.UNSTATED):
+            request = replace(request, pack_size=whole_quantity(size.value))
+        named = medication.get("code")
+    concept = _element(CodeableConcept, named or {}, prefix)
+    codings = concept.coding or ()
+    identifiers = (coded(coding.code, coding.system, rules) for coding in codings if coding.code)
+    words = (concept.text, (reference or {}).get("display"), *(coding.display for coding in codings))
+    return replace(
+        request, identifiers=tuple(filter(None, identifiers)), descriptions=tuple(map(str, filter(None, words)))
+    )
 
 
 def _element(model: type[_Element], value: Json, name: str) -> _Element:
     try:
-        return model.model_validate(dict(value))
-    except ValueError:  # its message would quote the input
+        return model.model_validate({**value})
+    except (ValueError, ArithmeticError):  # its message would quote the input
         raise InputError(f"its {name} is not valid FHIR R4") from None

@@ -1,10 +1,9 @@
-"""Gathers the requests of a FHIR Bundle or an HL7 file into orders."""
+"""Gathers the requests of a FHIR Bundle or an HL7 message into orders."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rightpack.domain.errors import InputError
 from rightpack.orders.model import Request, RequestedOrder, Source
 
 
@@ -13,38 +12,41 @@ class Filed:
     request: Request
     source: Source
     group: str | None  # the prescription's own number, if it has one
-    recipient: str | None  # compared here and never kept
-    issuer: str | None
+    group_issuer: str | None
+    recipient: str | None  # the same within this file for one patient or destination
+    patient: tuple[str, ...] = ()  # what stands for the patient in other files too
 
 
 def group_requests(filed: Iterable[Filed]) -> list[RequestedOrder]:
     """Requests with one group number are one order. So are the others for one recipient, under the first's number."""
-    groups = defaultdict(list)
+    groups: dict[object, list[Filed]] = defaultdict(list)
     for place, each in enumerate(filed):
-        together = each.group or (each.recipient, None if each.recipient else each.request.number or place)
+        alone = (each.request.issuer, each.request.number) if each.request.number else place
+        together = ("group", each.group_issuer, each.group) if each.group else each.recipient or alone
         groups[each.source, together].append(each)
-
-    orders = []
-    for first, *others in groups.values():
-        requests = tuple(each.request for each in (first, *others))
-        if len({each.recipient for each in (first, *others)} - {None}) > 1:
-            cause = "it contradicts itself: the requests of its group are for different recipients"
-            requests = tuple(replace(request, refusal=cause, cancelled=False) for request in requests)
-        orders.append(RequestedOrder(first.group or first.request.number or None, first.source, requests, first.issuer))
-
-    owners: dict[str, RequestedOrder] = {}
-    for order in orders:
-        for number in {order.order_id, *(request.number for request in order.requests)}:
-            if number and owners.setdefault(number, order) is not order:
-                raise InputError(f"it contradicts itself: the number {number} is used by two separate orders")
-    return [replace(order, requests=_once_each(order.requests)) for order in orders]
+    orders = list(map(_order, groups.values()))
+    owners = Counter(number for order in orders for number in order.numbers)
+    return [
+        replace(order, fault=f"the number {min(shared)} is used by two separate orders in this file")
+        if (shared := [number for number in order.numbers if owners[number] > 1])
+        else order
+        for order in orders
+    ]
 
 
-def _once_each(requests: tuple[Request, ...]) -> tuple[Request, ...]:
-    """A request that is given twice counts once; two versions of it contradict each other."""
+def _order(group: Sequence[Filed]) -> RequestedOrder:
+    first, fault = group[0], None
+    if len({each.recipient for each in group} - {None}) > 1 or len({each.patient for each in group} - {()}) > 1:
+        fault = "it contradicts itself: the requests of its group are for different recipients"
     kept: dict[object, Request] = {}
-    for place, request in enumerate(requests):
-        name = (request.number, request.resource_id) if request.number else place
-        if replace(kept.setdefault(name, request), place=request.place) != request:
-            kept[name] = Request(request.place, request.number, refusal="it contradicts itself: two versions are given")
-    return tuple(kept.values())
+    for place, request in enumerate(each.request for each in group):
+        other = kept.setdefault(request.number or place, request)
+        if (other.issuer, other.resource_id) != (request.issuer, request.resource_id):
+            fault = f"the number {request.number} is used by two separate requests in this file"
+        elif replace(other, place=request.place) != request:  # one that is only given twice counts once
+            cause = "it contradicts itself: two versions are given"
+            kept[request.number] = replace(request, refusal=cause, stops=True, cancelled=False, fulfilled=False)
+    issuer = first.group_issuer if first.group else first.request.issuer
+    patient = next((each.patient for each in group if each.patient), ())
+    number = first.group or first.request.number or None
+    return RequestedOrder(number, first.source, tuple(kept.values()), issuer, patient, fault)

@@ -1,143 +1,178 @@
-"""HL7 v2 RDE^O11, the pharmacy's encoded order. Segments about the patient are never parsed."""
+"""HL7 v2 RDE^O11, the pharmacy's encoded order. Of the patient only the id is read, to tell two patients apart."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
-
-from hl7apy.exceptions import HL7apyException
-from hl7apy.parser import get_message_info
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.grouping import Filed, group_requests
-from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source
-from rightpack.orders.periods import validity
-from rightpack.orders.quantities import agreed_unit, known_unit, whole_quantity
+from rightpack.orders.hl7_message import Segment, read_messages
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source, Stage, Stamp
+from rightpack.orders.periods import moment, validity
+from rightpack.orders.quantities import Unit, agreed_unit, known_unit, whole_quantity
+from rightpack.orders.systems import coded
 
 # ORC-1 is table 0119 and ORC-5 is table 0038.
-_ACTIVE_CONTROLS = ("NW", "OK", "XO", "XX", "XR", "RO", "RL", "OE", "OR", "SC", "RF")
+_STAGES = {"NW": Stage.FIRST, "OK": Stage.FIRST, "RL": Stage.RELEASE, "OE": Stage.RELEASE, "OR": Stage.RELEASE}
+_ACTIVE_CONTROLS = (*_STAGES, "XO", "XX", "XR", "RO", "SC", "RF")
 _CANCELLING_CONTROLS = ("CA", "OC", "CR", "DC", "OD", "DR", "RP", "RQ", "RU")
 _ACTIVE_STATUSES = ("", "IP", "SC")
 _CANCELLED_STATUSES = ("CA", "DC", "RP")
-_NAMINGS = {"GTIN": Naming.GTIN, "SCT": Naming.CONCEPT, "SNM": Naming.CONCEPT, "RXNORM": Naming.CONCEPT}
-_CLASS_SYSTEMS = ("WC", "ATC")
-_ESCAPES = {"F": "FIELD", "S": "COMPONENT", "T": "SUBCOMPONENT", "R": "REPETITION", "E": "ESCAPE"}
+_ORDER_SEGMENTS = ("ORC", "RXO", "RXE", "RXC", "TQ1")
+# The other segments of an RDE^O11, which are about the patient, the dosing, the people and the bill.
+_OTHER_SEGMENTS = "MSH SFT UAC NTE PID PD1 PRT ARV PV1 PV2 IN1 IN2 IN3 GT1 AL1 DG1 TQ2 RXR CDO OBX FT1 BLG CTI"
 
 
-@dataclass(frozen=True, slots=True)
-class _Segment:
-    fields: Sequence[str]
-    marks: Mapping[str, str]
-
-    def text(self, field: int, component: int = 1) -> str:
-        """Of the field's first repetition. Positions are the same in every version, from 2.3 on."""
-        value = self.fields[field] if field < len(self.fields) else ""
-        components = value.split(self.marks["REPETITION"])[0].split(self.marks["COMPONENT"])
-        value = components[component - 1].split(self.marks["SUBCOMPONENT"])[0] if component <= len(components) else ""
-        escape = re.escape(self.marks["ESCAPE"])
-        value = re.sub(f"{escape}([FSTRE]){escape}", lambda found: self.marks[_ESCAPES[found[1]]], value).strip()
-        return "" if value == '""' else value
+def read_hl7(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
+    """One message or several. A later version of a request changes it."""
+    return [order for message in read_messages(data, name) for order in _read_message(message, name, rules)]
 
 
-def read_hl7(data: bytes, name: str) -> list[RequestedOrder]:
-    """One message or several, in the order given: a later one about the same request changes it."""
-    # Only codes and numbers are read, so names in another character set do no harm.
-    lines = [line.strip("\x0b\x1c \t") for line in re.split(r"[\r\n]+", data.decode("utf-8-sig", "replace"))]
-    messages: list[list[str]] = []
-    for line in lines:
-        if line.startswith("MSH"):
-            messages.append([])
-        if messages:
-            messages[-1].append(line)
-    if not messages:
-        raise InputError(f"{name} holds no HL7 message")
-    return [order for message in messages for order in group_requests(_read_message(message, name))]
-
-
-def _read_message(lines: list[str], name: str) -> Iterator[Filed]:
-    try:
-        marks, _, _ = get_message_info(lines[0])
-    except (HL7apyException, IndexError):
-        raise InputError(f"{name}: the MSH segment is not valid HL7 v2") from None
-    header = _Segment(["", *lines[0].split(marks["FIELD"])], marks)  # MSH-1 is the separator itself
+def _read_message(message: Sequence[Segment], name: str, rules: ImportRules) -> list[RequestedOrder]:
+    header = message[0]
     if (header.text(9), header.text(9, 2)) not in (("RDE", "O11"), ("RDE", "O01")):
         raise InputError(f"{name} holds a message of type {header.text(9)[:3]}^{header.text(9, 2)[:3]}, not RDE^O11")
-    if sum(line.startswith("PID") for line in lines) > 1:
+    patients = [segment for segment in message if segment.name == "PID"]
+    if len(patients) > 1:
         raise InputError(f"{name}: a message is about several patients")
 
-    groups: list[list[_Segment]] = []
-    for line in lines:
-        if line.startswith("ORC"):
+    groups: list[list[Segment]] = []
+    for segment in message:
+        if segment.name == "ORC":
             groups.append([])
-        if line[:3] in ("ORC", "RXO", "RXE", "RXC", "TQ1"):
+        if segment.name in _ORDER_SEGMENTS:
             if not groups:
-                raise InputError(f"{name}: no ORC segment comes before the {line[:3]}")
-            groups[-1].append(_Segment(line.split(marks["FIELD"]), marks))
+                raise InputError(f"{name}: no ORC segment comes before the {segment.name}")
+            groups[-1].append(segment)
     if not groups:
         raise InputError(f"{name}: a message has no ORC segment")
+    patient, filed = _patient_ids(patients[0]) if patients else (), []
     for position, segments in enumerate(groups, start=1):
-        orc = segments[0]
-        numbered = 2 if orc.text(2) else 3
-        request = Request(f"ORC {position}", orc.text(numbered))
-        try:
-            request = _request(request, segments)
-        except InputError as error:
-            cancelled = orc.text(1) in _CANCELLING_CONTROLS or orc.text(5) in _CANCELLED_STATUSES
-            request = replace(request, refusal=str(error), cancelled=cancelled, fulfilled=orc.text(5) == "CM")
-        issuer = orc.text(4 if orc.text(4) else numbered, 2)
-        yield Filed(request, Source.HL7, orc.text(4) or None, "the message's patient", issuer or None)
+        request = _request(_numbered(segments[0], header, position), message, segments, rules)
+        group = segments[0].text(4) or None
+        filed.append(Filed(request, Source.HL7, group, _namespace(segments[0], 4), "the message's patient", patient))
+    orders = group_requests(filed)
+    if header.text(11) not in ("P", "") or header.text(11, 2) not in ("T", ""):
+        fault = "it is not a live order: MSH-11 marks it as training, debugging, an archive or a reload"
+        return [replace(order, fault=fault) for order in orders]
+    return orders
 
 
-def _request(request: Request, segments: Sequence[_Segment]) -> Request:
-    orc = segments[0]
-    if orc.text(1) not in _ACTIVE_CONTROLS:
-        raise InputError(f"its order control (ORC-1) is {orc.text(1) or 'missing'}, not an active order")
-    if orc.text(5) not in _ACTIVE_STATUSES:
-        raise InputError(f"its status (ORC-5) is {orc.text(5)}, not active")
-    names = [segment.fields[0] for segment in segments]
-    if names.count("RXE") != 1:
-        raise InputError(f"it has {names.count('RXE')} RXE segments, and must have one")
+def _patient_ids(pid: Segment) -> tuple[str, ...]:
+    ids = [(pid.text(3, 1, each), pid.text(3, 4, each)) for each in range(pid.repetitions(3))]
+    found = [f"{authority}|{number}" for number, authority in ids if number]
+    return tuple(found or filter(None, [pid.text(2) or f"{pid.text(5)}{pid.text(5, 2)}{pid.text(7)}"]))
+
+
+def _namespace(orc: Segment, field: int) -> str | None:
+    return orc.text(field, 2) or orc.text(field, 3) or None
+
+
+def _numbered(orc: Segment, header: Segment, position: int) -> Request:
+    """The placer's number names it. A later message may give only the filler's."""
+    field, filler = 2 if orc.text(2) else 3, f"filler {_namespace(orc, 3) or ''}|{orc.text(3)}"
+    times = (moment(orc.text(9)), moment(header.text(7)))
+    return Request(
+        f"ORC {position}",
+        orc.text(field),
+        issuer=_namespace(orc, field),
+        key=filler if field == 3 else "",
+        aliases=(filler,) if orc.text(2) and orc.text(3) else (),
+        stamp=Stamp(None, times, header.text(10)[:200], _STAGES.get(orc.text(1), Stage.CHANGE)),
+    )
+
+
+def _request(request: Request, message: Sequence[Segment], segments: Sequence[Segment], rules: ImportRules) -> Request:
+    control, status = segments[0].text(1), segments[0].text(5)
+    cancelled = control in _CANCELLING_CONTROLS or status in _CANCELLED_STATUSES
+    stopped = replace(request, stops=True, cancelled=cancelled, fulfilled=status == "CM")
+    if control not in _ACTIVE_CONTROLS:
+        return replace(stopped, refusal=f"its order control (ORC-1) is {control[:8] or 'missing'}, not an active order")
+    if status not in _ACTIVE_STATUSES:
+        return replace(stopped, refusal=f"its status (ORC-5) is {status[:8]}, not active")
+    try:
+        _refuse_unread(message, segments, rules)
+        return _encoded(request, segments, rules)
+    except InputError as error:
+        return replace(request, refusal=str(error))
+
+
+def _refuse_unread(message: Sequence[Segment], segments: Sequence[Segment], rules: ImportRules) -> None:
+    for name in dict.fromkeys(segment.name for segment in message):
+        if name in ("DSC", "ADD") or message[0].text(14):
+            raise InputError("it is one part of a message that was split")
+        if name not in (*_ORDER_SEGMENTS, *_OTHER_SEGMENTS.split()) and not rules.ignores(name):
+            raise InputError(f"its message has a {name} segment, which is not read: {HOW_TO_IGNORE} {name}")
+    names = [segment.name for segment in segments]
+    if names.count("RXE") != 1 or names.count("RXO") > 1:
+        raise InputError(
+            f"it has {names.count('RXE')} RXE and {names.count('RXO')} RXO segments, and must have one RXE"
+        )
+    orc, rxe = segments[0], segments[names.index("RXE")]
+    for segment, field, is_plain in (
+        (orc, 1, True),
+        (orc, 5, True),
+        (rxe, 2, False),
+        (rxe, 10, True),
+        (rxe, 11, False),
+    ):
+        segment.require_single(field, is_plain=is_plain)
+    if orc.text(25) or orc.text(25, 2):
+        raise InputError("it has a status modifier (ORC-25), which may change its meaning")
+    if rxe.text(20) == "Y":
+        raise InputError("it is marked as needing human review (RXE-20)")
+
+
+def _encoded(request: Request, segments: Sequence[Segment], rules: ImportRules) -> Request:
+    orc, names = segments[0], [segment.name for segment in segments]
     rxe, *encoded = segments[names.index("RXE") :]
-
-    identifiers = _identifiers(rxe, 2)
+    identifiers = _identifiers(rxe, 2, rules)
     if not rxe.text(10):
         raise InputError("the quantity to dispense (RXE-10) is missing")
     quantity, unit = _amount(rxe.text(10)), agreed_unit(rxe.text(11), rxe.text(11, 2))
     if "RXO" in names:
-        identifiers = _agree_with_request(segments[names.index("RXO")], identifiers, quantity, unit)
+        rxo = segments[names.index("RXO")]
+        identifiers = _agree_on_product(_identifiers(rxo, 1, rules), identifiers)
+        _agree_on_amount(rxo, quantity, unit)
     codes = {identifier.value for identifier in identifiers}
-    if any(segment.fields[0] == "RXC" and segment.text(2) not in codes for segment in encoded):
+    if any(segment.name == "RXC" and segment.text(2) not in codes for segment in encoded):
         raise InputError("it is a mixture of components (RXC), not a pack")
 
     # The timing says when doses are given. Packs are prepared before it starts, but never after it ends.
-    ends = [each.text(8) for each in encoded if each.fields[0] == "TQ1"] or [rxe.text(1, 5) or orc.text(7, 5)]
-    end = max(ends) if all(ends) else None
-    return replace(request, identifiers=identifiers, quantity=quantity, unit=unit, validity=validity(orc.text(15), end))
+    ends = [each.text(8) for each in encoded if each.name == "TQ1"] or [rxe.text(1, 5) or orc.text(7, 5)]
+    has_size = rxe.text(28) and known_unit(rxe.text(29)) in (Unit.DOSE, Unit.PIECE, Unit.UNSTATED)
+    return replace(
+        request,
+        identifiers=identifiers,
+        quantity=quantity,
+        unit=unit,
+        validity=validity(orc.text(15), max(ends) if all(ends) else None),
+        descriptions=(rxe.text(2, 2), rxe.text(2, 5), f"{rxe.text(25)} {rxe.text(26)}"),
+        pack_size=_amount(rxe.text(28)) if has_size else None,
+    )
 
 
-def _agree_with_request(
-    rxo: _Segment, encoded: tuple[Identifier, ...], quantity: int, unit: str
-) -> tuple[Identifier, ...]:
+def _agree_on_product(asked: tuple[Identifier, ...], encoded: tuple[Identifier, ...]) -> tuple[Identifier, ...]:
     """RXO is what the prescriber asked for. Where its code differs from the pharmacy's, both must fit one product."""
-    asked = _identifiers(rxo, 1)
-    if asked and encoded and not {each.value for each in asked} & {each.value for each in encoded}:
-        if asked[0].system == encoded[0].system and asked[0].naming is not Naming.CONCEPT:
-            raise InputError(f"it contradicts itself: RXO-1 names {asked[0].value} and RXE-2 names {encoded[0].value}")
-        encoded = (replace(encoded[0], optional=False), *encoded[1:], replace(asked[0], optional=False))
+    if not asked or not encoded or {(a.value, a.naming) for a in asked} & {(e.value, e.naming) for e in encoded}:
+        return encoded
+    if asked[0].system == encoded[0].system and asked[0].naming is not Naming.CONCEPT:
+        raise InputError(f"it contradicts itself: RXO-1 names {asked[0].value} and RXE-2 names {encoded[0].value}")
+    return replace(encoded[0], optional=False), *encoded[1:], replace(asked[0], optional=False)
+
+
+def _agree_on_amount(rxo: Segment, quantity: int, unit: str) -> None:
     same_unit = known_unit(agreed_unit(rxo.text(12), rxo.text(12, 2))) == known_unit(unit) or not rxo.text(12)
     if rxo.text(11) and same_unit and _amount(rxo.text(11)) != quantity:
         raise InputError(f"it contradicts itself: RXO-11 asks for {rxo.text(11)} and RXE-10 for {quantity}")
-    return encoded
 
 
-def _identifiers(segment: _Segment, field: int) -> tuple[Identifier, ...]:
-    """A coded element holds a code and perhaps its translation, each followed by its text and its system."""
-    return tuple(
-        Identifier(_NAMINGS.get(system, Naming.CODE), code, system, optional=system not in ("GTIN", "NDC"))
-        for first in (1, 4)
-        if (code := segment.text(field, first))
-        and (system := segment.text(field, first + 2).upper()) not in _CLASS_SYSTEMS
-    )
+def _identifiers(segment: Segment, field: int, rules: ImportRules) -> tuple[Identifier, ...]:
+    """A coded element holds a code and up to two translations, each followed by its text and its system."""
+    codes = ((segment.text(field, first), segment.text(field, first + 2).upper()) for first in (1, 4, 10))
+    return tuple(filter(None, (coded(code, system, rules) for code, system in codes if code)))
 
 
 def _amount(text: str) -> int:

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from rightpack.codes.numbers import listed_numbers, normalise_gtin
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Choice, Identifier, Line, Naming, Request
+from rightpack.orders.model import Choice, Identifier, Line, Naming, Request, Source
 from rightpack.orders.products import Products
-from rightpack.orders.quantities import level_meant
+from rightpack.orders.quantities import level_meant, refuse_vague_unit
+from rightpack.orders.strengths import contradicts_strength
 
 
-def find_line(request: Request, products: Products) -> Line:
-    product_ids = find_products(request.identifiers, products)
+def find_line(request: Request, source: Source, products: Products) -> Line:
+    product_ids = _products_meant(request, products)
+    for each in product_ids:
+        refuse_vague_unit(request.unit, source, products.name(each), products.levels(products.references_of(each)))
     choices = tuple(
         Choice(
             product_id,
@@ -24,6 +27,9 @@ def find_line(request: Request, products: Products) -> Line:
         )
         for product_id in product_ids
     )
+    for level in (choice.level for choice in choices if choice.level and request.pack_size):
+        if level.units_per_pack != request.pack_size:
+            raise InputError(f"it asks for packs of {request.pack_size}, and the catalogue has a {level}")
     sized = any(reference.units_per_pack for each in product_ids for reference in products.references_of(each))
     if choices[0].level is None and not sized:
         raise InputError(
@@ -35,7 +41,7 @@ def find_line(request: Request, products: Products) -> Line:
     )
 
 
-def find_products(identifiers: Sequence[Identifier], products: Products) -> list[str]:
+def agreed_products(identifiers: Sequence[Identifier], products: Products) -> list[str]:
     """The products that all the identifiers agree on."""
     if not identifiers:
         raise InputError("it gives no product id or code, and nothing is guessed from a name")
@@ -45,12 +51,30 @@ def find_products(identifiers: Sequence[Identifier], products: Products) -> list
     for each in identifiers:
         # An unknown translation might be the one that narrows a generic code down to one brand.
         if each not in known and not (each.optional and len(agreed) == 1) and (agreed or not known):
-            raise InputError(f"the catalogue has no product with the {each.naming} {each.value}")
+            raise InputError(_not_found(each, products))
     if not agreed:
         raise InputError(f"it contradicts itself: {' and '.join(each.value for each in known)} are different products")
-    if len(agreed) > 1 and any(each.naming is Naming.GTIN for each in identifiers):
-        raise InputError(f"the catalogue gives one GTIN to {' and '.join(sorted(agreed))}")
     return sorted(agreed)
+
+
+def _products_meant(request: Request, products: Products) -> list[str]:
+    product_ids = agreed_products(request.identifiers, products)
+    if len(product_ids) > 1 and any(each.naming is Naming.GTIN for each in request.identifiers):
+        raise InputError(f"the catalogue gives one GTIN to {' and '.join(product_ids)}")
+    if len(product_ids) > 1 and request.no_substitute:
+        raise InputError(f"it allows no substitute, and its code fits {' and '.join(product_ids)}")
+    for name in map(products.name, product_ids):
+        if any(contradicts_strength(words, name) for words in request.descriptions):
+            raise InputError(f"its code is that of {name}, and its words give another strength")
+    return product_ids
+
+
+def _not_found(identifier: Identifier, products: Products) -> str:
+    cause = f"the catalogue has no product with the {identifier.naming} {identifier.value}"
+    if identifier.naming is Naming.FOREIGN and products.references_of(identifier.value):
+        how = f"rightpack orders own-system {identifier.system}"
+        return f"{cause}. If that system's codes are your product ids, a pharmacist can say so with: {how}"
+    return cause
 
 
 def _packs_named(identifiers: Sequence[Identifier], product_id: str, products: Products) -> Sequence[Reference]:

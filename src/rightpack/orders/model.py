@@ -1,6 +1,6 @@
 """An order as a file asks for it, and as it stands once its lines are found in the catalogue."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -20,7 +20,8 @@ class Naming(StrEnum):
     PRODUCT_ID = "product id"
     GTIN = "GTIN"
     CODE = "code"  # a code in the catalogue, or else a product id
-    CONCEPT = "clinical code"  # SNOMED CT or RxNorm: a plain number that must not be taken for a product id
+    CONCEPT = "clinical code"  # SNOMED CT or RxNorm
+    FOREIGN = "foreign code"  # of any other system. Like a clinical code, it is never taken for a product id.
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,51 @@ class Validity:
         return None
 
 
+class Stage(StrEnum):
+    """Where in its order's life a message belongs, as far as it says."""
+
+    UNSTATED = "unstated"
+    FIRST = "first"
+    CHANGE = "change"
+    RELEASE = "release"
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """What tells the versions of a request apart. The first field or time that differs says which is newer."""
+
+    number: int | None = None
+    times: tuple[Validity, ...] = ()  # each as the span that its precision leaves open
+    message_id: str = ""
+    stage: Stage = Stage.UNSTATED
+
+
+class Effect(StrEnum):
+    ASKS = "asks"
+    STOPS = "stops"
+    FAULTY = "faulty"
+    DISPUTED = "disputed"  # it may or may not be newer than the one before
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    content: str  # a digest
+    stamp: Stamp
+    effect: Effect
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """The versions of one request that have come, and whose request it is."""
+
+    request_number: str
+    latest: Version
+    issuer: str | None = None
+    resource_id: str | None = None
+    aliases: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = ()  # fingerprints
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     """One row of a pick list, or one request in a message. It holds nothing about a patient."""
@@ -56,8 +102,16 @@ class Request:
     validity: Validity = Validity()
     resource_id: str | None = None
     refusal: str | None = None
+    stops: bool = False  # refused for its status, and not for a fault
     cancelled: bool = False  # refused for good, unlike a request that is on hold or faulty
     fulfilled: bool = False  # refused because its sender has marked it as done
+    issuer: str | None = None  # whose number it is
+    key: str = ""  # its number in the form of an alias
+    aliases: tuple[str, ...] = ()  # its other numbers, by which a later message may name it
+    stamp: Stamp = Stamp()
+    descriptions: tuple[str, ...] = ()  # of the product, in words
+    pack_size: int | None = None
+    no_substitute: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +120,12 @@ class RequestedOrder:
     source: Source
     requests: tuple[Request, ...]
     issuer: str | None = None  # whose numbering it is
+    patient: tuple[str, ...] = field(default=(), repr=False)  # identifiers, which are compared and never stored
+    fault: str | None = None  # why it must not even touch a stored order
+
+    @property
+    def numbers(self) -> set[str]:
+        return {number for number in (self.order_id, *(each.number for each in self.requests)) if number}
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +159,11 @@ class Line:
     validity: Validity = Validity()
 
     @property
+    def demand(self) -> "Line":
+        """What must be packed, however it is worded."""
+        return replace(self, name="", identifiers=(), validity=Validity())
+
+    @property
     def in_units(self) -> bool:
         return self.choices[0].level is None
 
@@ -125,6 +190,18 @@ class Order:
     issuer: str | None = None
     refusals: tuple[Refusal, ...] = ()
     version: int = 1  # grows when what must be packed changes
+    histories: tuple[History, ...] = ()
+    patient: tuple[str, ...] = ()  # fingerprints
+    accepted: bool = True  # False while only refused versions have come
+    amended: "Order | None" = None  # what it has become since its check was sealed; that holds once it is reopened
+
+    @property
+    def current(self) -> "Order":
+        return self.amended or self
+
+    @property
+    def demands(self) -> set[Line]:
+        return {line.demand for line in self.lines}
 
     def stop_cause(self, now: datetime | None) -> str | None:
         """Why the order cannot be filled. Without `now`, validity periods are left aside."""

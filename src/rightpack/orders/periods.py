@@ -8,7 +8,7 @@ from rightpack.orders.model import Validity
 
 # FHIR's dateTime and HL7's DTM differ only in their punctuation.
 _TIME = re.compile(
-    r"(\d{4})(?:-?(\d\d)(?:-?(\d\d)(?:T?(\d\d)(?::?(\d\d)(?::?(\d\d)(?:\.\d+)?)?)?)?)?)?(Z|[+-]\d\d:?\d\d)?", re.ASCII
+    r"(\d{4})(?:-?(\d\d)(?:-?(\d\d)(?:T?(\d\d)(?::?(\d\d)(?::?(\d\d)(?:\.(\d+))?)?)?)?)?)?(Z|[+-]\d\d:?\d\d)?", re.ASCII
 )
 _EARLIEST_YEAR, _LATEST_YEAR = 1971, 2999  # some systems cannot place other years in local time
 
@@ -21,6 +21,20 @@ def validity(start: str | None, end: str | None) -> Validity:
     return period
 
 
+def moment(text: object) -> Validity:
+    """The time at which a message was written, as the span that its precision leaves open. Empty if it is no time."""
+    if not isinstance(text, str) or not (found := _TIME.fullmatch(text)):
+        return Validity()
+    try:
+        first, after = _span(text)
+    except InputError:
+        return Validity()
+    if fraction := (found[7] or "")[:6]:
+        first += timedelta(microseconds=int(fraction.ljust(6, "0")))
+        after = first + timedelta(microseconds=10 ** (6 - len(fraction)))
+    return Validity(first, after)
+
+
 def _span(text: str) -> tuple[datetime, datetime]:
     """The first moment that the text covers, and the first that it does not."""
     try:
@@ -28,7 +42,7 @@ def _span(text: str) -> tuple[datetime, datetime]:
             raise ValueError
         given = [int(part) for part in found.groups()[:6] if part]
         year, month, day, hour, minute, second = given + [0, 1, 1, 0, 0, 0][len(given) :]
-        first = datetime(year, month, day, hour, minute, second, tzinfo=_zone(found[7]))
+        first = datetime(year, month, day, hour, minute, second, tzinfo=_zone(found[8]))
     except ValueError:
         raise InputError(f"{text[:40]!r} is not a date") from None
     if not _EARLIEST_YEAR <= year <= _LATEST_YEAR:

@@ -3,19 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from rightpack.codes.numbers import from_gtin, listed_numbers, normalise_gtin, product_codes, refuse_rounded_number
+from rightpack.codes.numbers import (
+    from_gtin,
+    listed_numbers,
+    normalise_gtin,
+    other_number,
+    product_codes,
+    refuse_rounded_number,
+)
 from rightpack.domain.catalogue import Kind, Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.domain.errors import InputError, NotFoundError
 from rightpack.orders.model import Identifier, Level, Naming
 from rightpack.orders.steps import Identity
+from rightpack.orders.systems import system_label
 
 
 class Products:
-    """An index of the active references. It is never changed once built."""
+    """An index of the active references, or of all that were ever right. It is never changed once built."""
 
-    def __init__(self, references: Iterable[Reference]) -> None:
-        self._by_id = {reference.id: reference for reference in references if reference.active}
+    def __init__(self, references: Iterable[Reference], with_retired: bool = False) -> None:
+        self._by_id = {each.id: each for each in references if each.active or (with_retired and not each.in_error)}
         self._by_product: dict[str, list[Reference]] = defaultdict(list)
         self._by_number: dict[ProductCode, list[Reference]] = defaultdict(list)
         for reference in self._by_id.values():
@@ -42,9 +50,10 @@ class Products:
             return self.references_of(identifier.value)
         if identifier.naming is Naming.GTIN:
             return self.numbered(from_gtin(normalise_gtin(identifier.value)))
+        if identifier.naming in (Naming.CONCEPT, Naming.FOREIGN):
+            labelled = f"{system_label(identifier.system or '')} {identifier.value}"
+            return self.numbered([other_number(identifier.value), *listed_numbers(labelled)])
         numbers = listed_numbers(identifier.value)
-        if identifier.naming is Naming.CONCEPT:
-            return self.numbered(numbers[:1])
         by_code, by_id = self.numbered(numbers), self.references_of(identifier.value)
         if by_code and by_id and not any(reference in by_id for reference in by_code):
             raise InputError(f"{identifier.value} is the id of one product and a code of {by_code[0].product_id}")

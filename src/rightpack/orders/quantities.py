@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Level
+from rightpack.orders.model import Level, Source
 
 LARGEST_QUANTITY = 1_000_000
 
@@ -31,10 +31,12 @@ _WORDS = {
     Unit.PIECE: "each ea piece pc item bottle btl bag bg tube jar inhaler pen",
 }
 _UNITS = {word: unit for unit, words in _WORDS.items() for word in words.split()}
+_MEASURED_IN_UNITS = re.compile(r"insulin|heparin|\d\s*(i\.?[ue]|u\.?i|u|units?|e)\b|\bu-?\d{2,3}\b", re.IGNORECASE)
+_SOLID_DOSES = re.compile(r"\b(tab|cap|comprim|kaps)|tablet", re.IGNORECASE)
 
 
 def known_unit(text: str) -> Unit | None:
-    word = re.sub(r"\(e?s\)|[\s.{}]", "", unicodedata.normalize("NFKC", text).casefold())
+    word = _word(text)
     return _UNITS.get(word) or _UNITS.get(word.removesuffix("s")) if word else Unit.UNSTATED
 
 
@@ -52,6 +54,18 @@ def whole_quantity(value: Decimal) -> int:
     if not value.is_finite() or not 1 <= value <= LARGEST_QUANTITY or value != value.to_integral_value():
         raise InputError(f"the quantity {value} is not a whole number from 1 to {LARGEST_QUANTITY:,}")
     return int(value)
+
+
+def refuse_vague_unit(unit_text: str, source: Source, name: str, levels: Sequence[Level]) -> None:
+    """A store counts packs, but a prescriber counts what the patient takes, and "units" may be those of a dose."""
+    word, is_prescription = _word(unit_text).removesuffix("s"), source in (Source.PRESCRIPTION, Source.HL7)
+    is_single = all(level.units_per_pack == 1 for level in levels)
+    if is_prescription and word in ("", "each", "ea", "piece", "pc", "item") and not is_single:
+        said = f"the unit {unit_text!r}" if word else "a quantity without a unit"
+        raise InputError(f"{said} could mean packs or what is in them: a prescription must say which")
+    is_solid = _SOLID_DOSES.search(name) or any(level.kind is Kind.BLISTER for level in levels)
+    if word == "unit" and (_MEASURED_IN_UNITS.search(name) or (is_prescription and not is_solid)):
+        raise InputError(f"the unit {unit_text!r} could mean a dose of {name}: say packs, tablets, vials or the like")
 
 
 def level_meant(unit_text: str, product_id: str, levels: Sequence[Level], named: Sequence[Level]) -> Level | None:
@@ -78,3 +92,7 @@ def level_meant(unit_text: str, product_id: str, levels: Sequence[Level], named:
             "give the pack's GTIN, or say cartons, sheets or tablets"
         )
     return named[0]
+
+
+def _word(unit_text: str) -> str:
+    return re.sub(r"\(e?s\)|[\s.{}]", "", unicodedata.normalize("NFKC", unit_text).casefold())

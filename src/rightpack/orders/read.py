@@ -3,13 +3,14 @@
 import re
 
 from rightpack.domain.errors import InputError
+from rightpack.orders.import_rules import NO_RULES, ImportRules
 from rightpack.orders.model import RequestedOrder
 from rightpack.orders.pick_list import read_pick_list
 
 MAX_FILE_MB = 20
 
 
-def read_orders(data: bytes, name: str) -> list[RequestedOrder]:
+def read_orders(data: bytes, name: str, rules: ImportRules = NO_RULES) -> list[RequestedOrder]:
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     start = data[:1000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\x0b \t\r\n")
@@ -17,11 +18,11 @@ def read_orders(data: bytes, name: str) -> list[RequestedOrder]:
     if start.startswith(b"{"):
         from rightpack.orders.fhir import read_fhir
 
-        return read_fhir(data, name)
+        return read_fhir(data, name, rules)
     if re.match(rb"(MSH|FHS|BHS)[^\w\s]{4}", start):
         from rightpack.orders.hl7 import read_hl7
 
-        return read_hl7(data, name)
+        return read_hl7(data, name, rules)
     if re.match(rb"<(\?xml|Bundle|MedicationRequest|SupplyRequest|RDE_)", start):
         raise InputError(f"{name} is XML: give FHIR as JSON, and HL7 v2 in its usual form with | between fields")
-    return read_pick_list(data, name)
+    return read_pick_list(data, name, rules)

@@ -4,57 +4,58 @@ import re
 from dataclasses import dataclass
 
 from rightpack.domain.errors import InputError
-from rightpack.orders.lines import find_products
+from rightpack.orders.lines import agreed_products
+from rightpack.orders.lot_lists import lots_in, shape
 from rightpack.orders.pick_list import PRODUCT_COLUMNS, row_identifiers
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS
-from rightpack.tabular import parse_table
+from rightpack.tabular import Row, header_key, load_table
 
 _COLUMNS = {
     **PRODUCT_COLUMNS,
     "lot": ("lots", "lot no", "lot number", "batch", "batches", "batch no", "batch number"),
     "reason": ("note", "comment"),
 }
-_EVERY_LOT = ("*", "all", "all lots", "all batches")
-# One lot and nothing else. "A100 to A120" taken as one lot would bar none of them.
-_LOT = re.compile(r"[\w./+-]{1,40}")
-_RANGE = re.compile(r"(\w)(\w+)(?:-|/|\.\.+)\1(\w+)")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
+_ABOUT_LOTS = re.compile(r"(?!.*(size|exp|date|qty|quantity)).*(lot|batch|charge).*|to|until|through|bis|last|end")
 
 
 @dataclass(frozen=True, slots=True)
 class Notice:
     product_id: str
+    name: str
     lot: str
     reason: str
 
 
-def read_recall_list(data: bytes, name: str, products: Products) -> tuple[list[Notice], list[str]]:
-    """The good rows, and the cause for each bad one."""
-    notices, refused = [], []
-    rows = parse_table(data, name, _COLUMNS, (tuple(PRODUCT_COLUMNS), "lot"))
-    if not rows:
+@dataclass(frozen=True, slots=True)
+class RecallList:
+    notices: list[Notice]
+    refused: list[str]  # the cause for each row or sheet
+    unread_columns: list[str]
+
+
+def read_recall_list(data: bytes, name: str, products: Products, exact: bool = False) -> RecallList:
+    table = load_table(data, name, _COLUMNS, (tuple(PRODUCT_COLUMNS), "lot"))
+    if not table.rows:
         raise InputError(f"{name} has no rows under its header")
-    for row in rows:
+    notices, refused = [], []
+    for row in table.rows:
         try:
-            lots, product_ids = _lots(row.text("lot")), find_products(row_identifiers(row), products)
-            notices += [Notice(product_id, lot, row.text("reason")) for product_id in product_ids for lot in lots]
+            lots = lots_in(row.text("lot"), exact)
+            _refuse_stray_lots(row, lots, exact)
+            for product_id in agreed_products(row_identifiers(row), products):
+                notices += [Notice(product_id, products.name(product_id), lot, row.text("reason")) for lot in lots]
         except InputError as error:
             refused.append(f"row {row.number}: {error}")
-    return notices, refused
+    for sheet, rows in table.other_sheets.items():
+        if any(len(cells) > 1 and re.search("[0-9]", "".join(cells)) for cells in rows):
+            refused.append(f"sheet {sheet}: it was not read, and may hold more lots")
+    return RecallList(notices, refused, list(dict.fromkeys(header for row in table.rows for header in row.unread)))
 
 
-def _lots(text: str) -> list[str]:
-    if text.casefold() in _EVERY_LOT:
-        return [ALL_LOTS]
-    lots = [lot.strip() for lot in re.split(r"[,;|\n]", text) if lot.strip()]
-    if not lots:
-        raise InputError("the lot is missing: write * to recall every lot")
-    if _DATE.fullmatch(text):
-        raise InputError(f"the lot {text} looks like a date that a spreadsheet made: format the column as text")
-    if not all(_LOT.fullmatch(lot) and any(map(str.isalnum, lot)) for lot in lots):
-        raise InputError(f"{text!r} is not a lot: write each lot in full and without spaces, with commas between")
-    for lot in lots:
-        if (ends := _RANGE.fullmatch(lot)) and len(ends[2]) == len(ends[3]):
-            raise InputError(f"{lot} may be several lots: list each, or write one lot without its punctuation")
-    return lots
+def _refuse_stray_lots(row: Row, lots: list[str], exact: bool) -> None:
+    """The end of a range may have a column of its own, and a list without quotation marks spills into the next."""
+    shapes = set() if exact else {shape(lot) for lot in lots if lot != ALL_LOTS}
+    for header, text in {**row.unread, "reason": row.text("reason")}.items():
+        if text and (_ABOUT_LOTS.fullmatch(header_key(header)) or shape(text) in shapes):
+            raise InputError(f"the column {header[:40]!r} may hold more lots ({text[:40]}): list them all under lot")

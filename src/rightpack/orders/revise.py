@@ -1,51 +1,79 @@
 """Takes a requested order in: as a new order, or as a change to the one that is stored."""
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.lines import find_line
-from rightpack.orders.model import Line, Order, Refusal, Request, RequestedOrder, Validity
+from rightpack.orders.model import Effect, History, Line, Order, Refusal, Request, RequestedOrder, Source, Stage
+from rightpack.orders.ownership import fingerprints, require_same_order
 from rightpack.orders.products import Products
+from rightpack.orders.versions import Age, age, followed_by, version_of
 
 LONGEST_NUMBER = 100
 MOST_LINES = 5_000
+HOW_TO_INSIST = "if this one is right, a pharmacist can import it as the latest"
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    order: Order  # as it now stands
+    refusals: tuple[Refusal, ...]  # of this version
+    superseded: bool  # all or part of it is older than what is stored, and was left out
+    disputed: bool  # or it cannot be told which is older
+    is_news: bool  # it says something that no earlier import said
+
+
+@dataclass(frozen=True, slots=True)
+class _Item:
+    """What becomes of the requests that have one number."""
+
+    age: Age
+    lines: Sequence[Line]
+    refusals: Sequence[Refusal]
+    history: History | None
 
 
 def revise(
-    stored: Order | None, order_id: str, requested: RequestedOrder, products: Products, now: datetime
-) -> tuple[Order, tuple[Refusal, ...]]:
-    """The order as it now stands, and what was refused of this version.
+    stored: Order | None,
+    order_id: str,
+    requested: RequestedOrder,
+    products: Products,
+    now: datetime,
+    as_latest: bool = False,
+) -> Revision:
+    """A message replaces only the requests that it names: the items of one prescription may arrive one by one.
 
-    A message replaces only the requests that it names: the items of one prescription may arrive one by one.
+    `as_latest` is a person's word that this version is the newest, whatever its times say.
     """
-    _check_fit(stored, order_id, requested)
+    _check_fit(order_id, requested)
+    if stored:
+        requested = require_same_order(stored, requested)
     before = stored or Order(order_id, requested.source, (), requested.issuer)
-    cancelled = {refusal.request_number: refusal for refusal in before.refusals if refusal.cancelled}
-    lines: list[Line] = []
-    refusals: list[Refusal] = []
+    by_number = defaultdict(list)
     for request in requested.requests:
-        if earlier := cancelled.get(request.number):
-            refusals.append(earlier)  # a late copy of the first message must not bring it back
-            continue
-        try:
-            lines.append(_accept(request, products, now))
-        except InputError as error:
-            refusals.append(Refusal(request.number, f"{request.place}: {error}", request.cancelled))
+        by_number[request.number].append(request)
+    earlier = _items_of(before)
+    items = {
+        number: _next_item(earlier.get(number), requests, before.source, products, now, as_latest)
+        for number, requests in by_number.items()
+    }
 
-    # A request that is faulty or on hold keeps its old lines on show, and stops the order until it is sent again.
-    held = {refusal.request_number for refusal in refusals if not refusal.cancelled}
-    named = {request.number for request in requested.requests}
-    kept = [line for line in before.lines if line.request_number not in named - held]
-    fresh = _add_up([line for line in lines if line.request_number not in held])
+    merged = [item for _, item in sorted((earlier | items).items())]
     order = replace(
         before,
-        lines=tuple(sorted(kept + fresh, key=lambda line: line.request_number)),
-        refusals=(*(each for each in before.refusals if each.request_number not in named), *dict.fromkeys(refusals)),
+        lines=tuple(line for item in merged for line in item.lines),
+        refusals=tuple(refusal for item in merged for refusal in item.refusals),
+        histories=tuple(item.history for item in merged if item.history),
+        patient=before.patient or fingerprints(order_id, requested),
     )
-    if stored and _demands(order) != _demands(stored):
+    if stored and order.demands != stored.demands:
         order = replace(order, version=stored.version + 1)
-    return order, tuple(dict.fromkeys(refusals))
+    ages = {item.age for item in items.values()}
+    refusals = tuple(refusal for item in items.values() if item.age is not Age.OLDER for refusal in item.refusals)
+    return Revision(order, refusals, Age.OLDER in ages, Age.UNKNOWN in ages, not ages <= {Age.SAME, Age.OLDER})
 
 
 def is_spent(requested: RequestedOrder, now: datetime) -> bool:
@@ -54,37 +82,82 @@ def is_spent(requested: RequestedOrder, now: datetime) -> bool:
 
 
 def cancel(order: Order, cause: str) -> Order:
-    numbers = sorted({line.request_number for line in order.lines} | {each.request_number for each in order.refusals})
-    refusals = tuple(Refusal(number, cause, cancelled=True) for number in numbers)
+    refusals = tuple(Refusal(number, cause, cancelled=True) for number in sorted(_items_of(order)))
     return replace(order, lines=(), refusals=refusals, version=order.version + 1)
 
 
-def _check_fit(stored: Order | None, order_id: str, requested: RequestedOrder) -> None:
+def _check_fit(order_id: str, requested: RequestedOrder) -> None:
+    if requested.fault:
+        raise InputError(requested.fault)
     for number in (order_id, *(request.number for request in requested.requests)):
         if len(number) > LONGEST_NUMBER or not number.isprintable():
             raise InputError(f"an order number must be one line of at most {LONGEST_NUMBER} characters")
     if len(requested.requests) > MOST_LINES:
         raise InputError(f"it has more than {MOST_LINES:,} lines")
-    if stored and stored.source is not requested.source:
-        raise InputError(f"its number is taken by an order of another kind ({stored.source})")
-    if stored and stored.issuer and requested.issuer and stored.issuer != requested.issuer:
-        raise InputError(f"its number is taken by an order from {stored.issuer}")
 
 
-def _accept(request: Request, products: Products, now: datetime) -> Line:
-    if cause := request.refusal or request.validity.fault(now):
-        raise InputError(cause)
-    return find_line(request, products)
+def _items_of(order: Order) -> dict[str, _Item]:
+    lines, refusals = defaultdict(list), defaultdict(list)
+    for line in order.lines:
+        lines[line.request_number].append(line)
+    for refusal in order.refusals:
+        refusals[refusal.request_number].append(refusal)
+    histories = {history.request_number: history for history in order.histories}
+    return {
+        number: _Item(Age.SAME, lines[number], refusals[number], histories.get(number))
+        for number in [*lines, *refusals]
+    }
 
 
-def _add_up(lines: list[Line]) -> list[Line]:
+def _next_item(
+    old: _Item | None, requests: Sequence[Request], source: Source, products: Products, now: datetime, as_latest: bool
+) -> _Item:
+    if old and any(refusal.cancelled for refusal in old.refusals):
+        return replace(old, age=Age.SAME)  # a late copy of the first message must not bring it back
+    first, version, is_list = requests[0], version_of(requests), source is Source.PICK_LIST
+    lines, refusals = _accept(requests, source, products, now)
+    if refusals and version.effect is Effect.ASKS:
+        version = replace(version, effect=Effect.FAULTY)
+    is_cancelled = any(refusal.cancelled for refusal in refusals)
+    if old is None or as_latest or is_cancelled:
+        found = Age.NEWER
+    elif old.history:
+        found = age(version, old.history, by_arrival=is_list)
+    else:  # stored without the times of its versions
+        is_same = not old.refusals and {line.demand for line in lines} == {line.demand for line in old.lines}
+        is_later = is_list or refusals or first.stamp.stage in (Stage.CHANGE, Stage.RELEASE)
+        found = Age.SAME if is_same else Age.NEWER if is_later else Age.UNKNOWN
+    if old and found is Age.OLDER:
+        return replace(old, age=found)
+    if found is Age.UNKNOWN:
+        version = replace(version, effect=Effect.DISPUTED)
+        cause = f"{first.place}: two versions have come, and nothing says which is the newer: {HOW_TO_INSIST}"
+        refusals = [Refusal(first.number, cause)]
+
+    history = old.history if old else None
+    if not (is_list and version.effect is Effect.FAULTY):  # a list with a slip in it is no version to go back from
+        history = history or History(first.number, version, first.issuer, first.resource_id)
+        history = followed_by(history, version) if found is not Age.SAME else replace(history, latest=version)
+        history = replace(history, aliases=tuple(sorted({*history.aliases, *first.aliases})))
+    # A request that is faulty or on hold keeps its old lines on show, and stops the order until it is sent again.
+    kept = () if is_cancelled or old is None else old.lines
+    return _Item(found, kept if refusals else lines, refusals, history)
+
+
+def _accept(
+    requests: Sequence[Request], source: Source, products: Products, now: datetime
+) -> tuple[list[Line], list[Refusal]]:
     """Rows that ask for the same thing become one line."""
     merged: dict[Line, Line] = {}
-    for line in lines:
+    refusals = []
+    for request in requests:
+        try:
+            if cause := request.refusal or request.validity.fault(now):
+                raise InputError(cause)
+            line = find_line(request, source, products)
+        except InputError as error:
+            refusals.append(Refusal(request.number, f"{request.place}: {error}", request.cancelled))
+            continue
         same = replace(line, quantity=0, identifiers=())
         merged[same] = replace(merged[same], quantity=merged[same].quantity + line.quantity) if same in merged else line
-    return list(merged.values())
-
-
-def _demands(order: Order) -> set[Line]:
-    return {replace(line, name="", identifiers=(), validity=Validity()) for line in order.lines}
+    return list(merged.values()), list(dict.fromkeys(refusals))

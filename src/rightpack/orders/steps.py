@@ -1,17 +1,18 @@
-"""The steps of a check. They are only ever appended; `tray.replay` works out where they leave the packs."""
+"""The steps of a check. They are only ever appended; `check.replay` works out where they leave the packs."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
-from rightpack.domain.results import Pack
+from rightpack.domain.people import Role
+from rightpack.domain.results import Outcome, Pack
 from rightpack.orders.model import Level
 
 
 class Origin(StrEnum):
     PHOTO = "photo"
-    CAMERA = "camera"  # tracked through a live view, so distinct from every other tracked pack
+    CAMERA = "camera"  # tracked through a live view, so distinct from every other pack of its run
     SCANNER = "scanner"
     HAND = "hand"
     GAP = "gap"  # a pack may have passed unseen
@@ -33,6 +34,19 @@ class Sighting:
     coded_product_ids: tuple[str, ...] = ()  # the products that its codes belong to
     reference: str | None = None  # "id@revision" of the one that it was compared with
 
+    def speaks_against(self, identity: Identity) -> bool:
+        """What was read contradicts that identity, and does not merely fall short of proving it."""
+        if self.pack.differs or self.identity not in (None, identity):
+            return True
+        if self.coded_product_ids and identity.product_id not in self.coded_product_ids:
+            return True
+        candidates = [candidate.product_id for candidate in self.pack.candidates]
+        if self.identity or not candidates or candidates[0] == identity.product_id:
+            return False
+        # What was read as the first candidate's print speaks against any other product that lacks it.
+        read = {finding.subject for finding in self.pack.findings if finding.outcome is Outcome.PASSED}
+        return "strength" in read or ("name" in read and identity.product_id not in candidates)
+
 
 @dataclass(frozen=True, slots=True)
 class Scanned:
@@ -42,6 +56,8 @@ class Scanned:
     photo_sha256: str | None = None
     pixels_sha256: str | None = None  # of a still, whatever file it came in
     distinct: bool = False  # a person said beforehand that these packs are in no other scan
+    run: str | None = None  # one watch or one command, in which no pack was shown twice
+    late: bool = False  # it came after the check was sealed, and joins it only if a person reopens it
     kind: Literal["scan"] = "scan"
 
 
@@ -76,7 +92,7 @@ class Counted:
 @dataclass(frozen=True, slots=True)
 class LotGiven:
     pack_number: int
-    lot: str
+    lot: str | None
     expiry: date | None = None
     kind: Literal["lot"] = "lot"
 
@@ -109,6 +125,11 @@ class Step:
     by: str
     reason: str
     action: Action
+    role: Role = Role.OPERATOR
+
+    @property
+    def by_pharmacist(self) -> bool:
+        return self.role is not Role.OPERATOR
 
 
 def packs_touched(action: Action) -> tuple[int, ...]:
@@ -128,7 +149,8 @@ def describe(action: Action) -> str:
     match action:
         case Scanned():
             numbered = zip(packs_touched(action), action.sightings, strict=True)
-            return "; ".join(f"pack {number} ({action.origin}): {_verdict(seen)}" for number, seen in numbered)
+            how = f"{action.origin}, after the finish" if action.late else action.origin
+            return "; ".join(f"pack {number} ({how}): {_verdict(seen)}" for number, seen in numbered)
         case CodeAttached():
             return f"pack {action.pack_number}, with a scanned code: {_verdict(action.sighting)}"
         case Resolved():
@@ -139,8 +161,8 @@ def describe(action: Action) -> str:
         case Counted():
             return f"pack {action.pack_number} " + (f"holds {action.units}" if action.units else "is whole")
         case LotGiven():
-            expiry = f", expiry {action.expiry}" if action.expiry else ""
-            return f"pack {action.pack_number} has lot {action.lot}{expiry}"
+            given = (f"{name} {value}" for name, value in (("lot", action.lot), ("expiry", action.expiry)) if value)
+            return f"pack {action.pack_number} has {', '.join(given)}"
         case Acknowledged():
             return f"packs {', '.join(map(str, action.pack_numbers))} are separate packs"
         case Undone():

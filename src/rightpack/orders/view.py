@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+from rightpack.domain.codes import Detail
 from rightpack.domain.results import Pack, Verdict
 from rightpack.orders.model import Level
 from rightpack.orders.steps import Origin
@@ -21,7 +22,7 @@ class State(StrEnum):
 
 
 class Basis(StrEnum):
-    """What a pack's identity rests on."""
+    """What a pack's identity, lot or expiry rests on."""
 
     PRINT = "print"
     CODE = "code"
@@ -38,7 +39,9 @@ class ProblemKind(StrEnum):
     RECALLED = "recalled"
     DUPLICATE_SERIAL = "duplicate_serial"
     CODE_CONFLICT = "code_conflict"
+    CODE_DOUBT = "code_doubt"
     NEEDS_COUNT = "needs_count"
+    NEEDS_SECOND_CHECK = "needs_second_check"
     LOT_UNREAD = "lot_unread"
     MAYBE_REPEATED = "maybe_repeated"
 
@@ -46,6 +49,23 @@ class ProblemKind(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Problem:
     kind: ProblemKind
+    message: str
+    product_id: str | None = None
+    pack_number: int | None = None
+
+
+class LaterKind(StrEnum):
+    ORDER_CHANGED = "order_changed"
+    ORDER_STOPPED = "order_stopped"
+    RECALL = "recall"
+    PACK = "pack"
+
+
+@dataclass(frozen=True, slots=True)
+class LaterEvent:
+    """Something that concerns a finished check, and came after it was sealed."""
+
+    kind: LaterKind
     message: str
     product_id: str | None = None
     pack_number: int | None = None
@@ -76,12 +96,15 @@ class PackView:
     lot: str | None  # None: not read, as for expiry and serial
     expiry: date | None
     serial: str | None
+    doubts: tuple[Detail, ...]  # what must be learnt to settle a code_doubt, or a printed expiry in doubt
     taken_out: bool
     counted: bool  # it fills a line and has no problem
     problems: tuple[ProblemKind, ...]
     needs_pharmacist: bool  # to say what it is, because print or a code was read as different
     photo_sha256: str | None
     pack: Pack
+    lot_basis: Basis | None = None
+    expiry_basis: Basis | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +117,9 @@ class CheckView:
     packs: tuple[PackView, ...]
     problems: tuple[Problem, ...]
     last_step: int | None  # the one that an undo would take back
+    undone_packs: tuple[PackView, ...] = ()  # those of scans that were undone
+    late_packs: tuple[PackView, ...] = ()  # those that the camera saw after the finish
+    later: tuple[LaterEvent, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,1 @@
-"""From a picture to verdicts: locate, shortlist, inspect, decide."""
+"""From a picture to verdicts: locate, shortlist, align, compare, decide."""

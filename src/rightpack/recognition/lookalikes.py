@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from rapidfuzz import fuzz
 
 from rightpack.domain.picture import Homography
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition import limits
-from rightpack.recognition.decide import inspect
-from rightpack.recognition.inspecting import align
-from rightpack.recognition.inspecting.align import Placement
-from rightpack.recognition.inspecting.face import Face
-from rightpack.recognition.shortlisting.shelf import Shelf
+from rightpack.recognition.align.placement import Placement, place
+from rightpack.recognition.compare.fit import fit_of
+from rightpack.recognition.reference.face import Face
+from rightpack.recognition.shortlist.shelf import Shelf
+from rightpack.recognition.verdict import limits
+from rightpack.recognition.verdict.proof import Proof
 
 NEIGHBOURS = 6
 
@@ -34,13 +33,19 @@ class LookalikeGroup:
 
 def find_lookalikes(shelf: Shelf) -> list[LookalikeGroup]:
     """Each reference is compared with its few nearest neighbours in the index."""
-    groups = {reference_id: LookalikeGroup((reference_id,), ()) for reference_id in sorted(shelf.index.entries)}
+    groups = {
+        reference_id: LookalikeGroup((reference_id,), ())
+        for reference_id in sorted(shelf.index.entries)
+        if shelf.references[reference_id].active
+    }
     compared: set[frozenset[int]] = set()
     for first_id in list(groups):
         first = shelf.face(first_id)
         votes = shelf.index.by_keypoints(first.features.keypoints.codes[first.features.indexed], NEIGHBOURS)
         near = [each for each, count in votes if count > 0.08 * votes[0][1]]
         for second_id in dict.fromkeys([*near, *shelf.index.namesakes(first_id)[:NEIGHBOURS]]):
+            if second_id not in groups:
+                continue
             ours, theirs = groups[first_id], groups[second_id]
             other_product = shelf.references[second_id].product_id != first.reference.product_id
             # Within a group, only a pair with the same numbers can add something: that it cannot be told apart.
@@ -56,17 +61,15 @@ def find_lookalikes(shelf: Shelf) -> list[LookalikeGroup]:
 
 
 def _compare(first: Face, second: Face) -> LookalikePair | None:
-    overlay = align.place(first, second.features.keypoints, repeats=3)
+    overlay = place(first, second.features.keypoints, repeats=3)
     if overlay is None:
         return None
     placement = Placement(first, second.from_photo @ overlay.to_picture, overlay.support, overlay.points)
-    inspection = inspect(placement, second.picture, geometry.project(second.from_photo, second.outline))
+    fit = fit_of(placement, second.view, geometry.project(second.from_photo, second.outline))
     # Two names of one length in one typeface correlate fairly well, whatever their letters.
     spelt_alike = fuzz.ratio(first.features.name_key, second.features.name_key) >= limits.LOOKALIKE_SPELLING
-    if inspection.name_likeness < (limits.LOOKALIKE_LIKENESS if spelt_alike else limits.NAMESAKE_LIKENESS):
+    if fit.name_likeness < (limits.LOOKALIKE_LIKENESS if spelt_alike else limits.LOOKALIKE_UNSPELT_LIKENESS):
         return None
-    differences = [
-        each for each in inspection.all_findings if each.outcome is not Outcome.PASSED and each.subject != "reference"
-    ]
-    matrix = np.linalg.inv(second.from_photo) @ inspection.alignment
+    differences = [each for each in Proof(fit).checks() if each.outcome is Outcome.FAILED]
+    matrix = second.to_photo @ fit.placement.to_picture
     return LookalikePair(first.reference.id, second.reference.id, tuple(matrix.ravel().tolist()), tuple(differences))

@@ -12,18 +12,20 @@ from rightpack.domain.codes import Code
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack, Recognition, Verdict
 from rightpack.imaging import geometry
-from rightpack.recognition.barcodes import weigh_codes
-from rightpack.recognition.decide import decide
-from rightpack.recognition.locating.search import Search
+from rightpack.recognition.compare import network
+from rightpack.recognition.locate import items
 from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
-from rightpack.recognition.reading import reader
-from rightpack.recognition.shortlisting.shelf import Shelf
+from rightpack.recognition.search.scene import Search
+from rightpack.recognition.shortlist.shelf import Shelf
 from rightpack.recognition.stopwatch import Stopwatch
+from rightpack.recognition.text import reader
 from rightpack.recognition.threads import serial_matrices
+from rightpack.recognition.verdict.barcodes import weigh_codes
+from rightpack.recognition.verdict.decide import decide
 
 
 class PrintRecogniser:
-    """Confirms a pack only by proof that its identifying print was seen and is the same. Thread-safe."""
+    """Confirms a pack only when its whole face is accounted for. Thread-safe."""
 
     def __init__(self, catalogue: Catalogue, cache_dir: Path, calibration: Calibration | None = None) -> None:
         self._shelf = Shelf(catalogue, cache_dir)
@@ -40,7 +42,7 @@ class PrintRecogniser:
             sighted = Search(picture, self._shelf, stopwatch, printed.start_reading).run()
             for each in sighted:
                 printed.start_reading(each.outline)
-            with stopwatch.stage("inspect"):
+            with stopwatch.stage("compare"):
                 packs = [decide(each, picture, self._shelf, self.calibration) for each in sighted]
             with stopwatch.stage("codes"):
                 packs = self._with_printed_codes(packs, picture, printed)
@@ -68,6 +70,8 @@ class PrintRecogniser:
         """Loads now what the first doubtful pack would wait for."""
         self.refresh()
         reader.load_models()
+        network.load_model()
+        items.load_model()
 
     def _with_printed_codes(self, packs: list[Pack], picture: Picture, printed: PrintedCodes) -> list[Pack]:
         if not packs:  # a close-up of a code shows no outline

@@ -3,7 +3,7 @@
 from rightpack.simulator.blemishes import with_cover, with_glare, with_price_sticker
 from rightpack.simulator.blister import Sheet
 from rightpack.simulator.carton import Batch, gs1_text
-from rightpack.simulator.designs import Design, Difference, Symbol, as_cream, invent, look_alike
+from rightpack.simulator.designs import Design, Difference, Sign, Symbol, Typeface, as_cream, invent, look_alike
 from rightpack.simulator.face import Face
 from rightpack.simulator.films import FILM_CAMERA, FILM_FPS, belt_film, hand, hand_photo, plate_film, write_film
 from rightpack.simulator.scene import Camera, Placed, line_corners, outline, photograph, project
@@ -22,9 +22,11 @@ __all__ = [
     "Face",
     "Placed",
     "Sheet",
+    "Sign",
     "Spacing",
     "Surface",
     "Symbol",
+    "Typeface",
     "artwork",
     "as_cream",
     "belt_film",

@@ -1,14 +1,16 @@
 """What gets between the print and the camera."""
 
+import random
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.errors import InputError
-from rightpack.domain.picture import Point
-from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, Face
+from rightpack.domain.picture import Array, Point
+from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, Face, to_px
 
 
 def with_price_sticker(face: Face, price: str = "$ 7.95") -> Face:
@@ -40,4 +42,41 @@ def with_glare(face: Face, centre_mm: Point, radius_mm: float = 10) -> Face:
     burn = np.minimum(1, np.exp(1.5 * (1 - (across**2 + (1.5 * down) ** 2) / radius_mm**2)))[..., None]
     pixels = face.pixels.copy()
     pixels[..., :3] = np.rint(pixels[..., :3] * (1 - burn) + 255 * burn)
+    return replace(face, pixels=pixels)
+
+
+def with_pen_tick(face: Face) -> Face:
+    """In blue, right of the print."""
+    (width, height), pixels = face.size_mm, face.pixels.copy()
+    tick = [to_px((width - 30 + x, 0.62 * height + y)) for x, y in ((0, 0), (2.5, 3.5), (9, -6))]
+    cv2.polylines(pixels, [np.array(tick)], False, (36, 56, 150, 255), 5, cv2.LINE_AA)
+    return replace(face, pixels=pixels)
+
+
+def with_braille(face: Face, seed: int = 0) -> Face:
+    """Embossed across the name."""
+    rng, height = random.Random(seed), np.zeros(face.pixels.shape[:2], np.float32)
+    for _ in range(30):
+        cv2.circle(height, to_px((9 + 2.5 * rng.randrange(24), 8 + 2.5 * rng.randrange(6))), 8, (1,), -1)
+    return _shaded(face, 1 + 0.16 * np.clip(cv2.Sobel(cv2.GaussianBlur(height, (0, 0), 3), -1, 0, 1), -1, 0.2))
+
+
+def with_crease(face: Face, seed: int = 0) -> Face:
+    rng, (rows, columns) = random.Random(seed), face.pixels.shape[:2]
+    light = np.ones((rows, columns), np.float32)
+    cv2.line(
+        light, (round(rng.uniform(0.2, 0.7) * columns), 0), (round(rng.uniform(0.2, 0.7) * columns), rows), (0.78,), 4
+    )
+    return _shaded(face, cv2.GaussianBlur(light, (0, 0), 2))
+
+
+def with_shadow(face: Face, seed: int = 0) -> Face:
+    """Over the left part, with a soft edge."""
+    across = np.linspace(0, 1, face.pixels.shape[1])[None] - random.Random(seed).uniform(0.25, 0.65)
+    return _shaded(face, 0.85 + 0.15 * np.tanh(30 * across))
+
+
+def _shaded(face: Face, light: Array) -> Face:
+    pixels = face.pixels.copy()
+    pixels[..., :3] = np.clip(pixels[..., :3] * light[..., None], 0, 255)
     return replace(face, pixels=pixels)

@@ -35,7 +35,7 @@ def blister_face(design: Design, seed: int = 0, sheet: Sheet | None = None, batc
     """The seed sets the phase of the print and which pockets are emptied."""
     sheet = sheet or Sheet()
     rng = random.Random(seed)
-    canvas = Canvas.blank(design.size_mm, _FOIL)
+    canvas = Canvas.blank(design.size_mm, _FOIL, design.typeface)
     pockets = _pocket_centres(design)
     if sheet.pill_side:
         for x, y in pockets:
@@ -75,7 +75,7 @@ def _pocket_centres(design: Design) -> list[Point]:
 def _print_endlessly(canvas: Canvas, design: Design, rng: random.Random) -> None:
     artwork = random.Random(design.artwork)
     name_mm, pitch_y = artwork.uniform(4.2, 4.8), artwork.uniform(16, 18)
-    pitch_x = max(text_width_mm(f"{design.brand} XR", name_mm), 30) + artwork.uniform(5, 8)
+    pitch_x = max(text_width_mm(f"{design.brand} XR", name_mm, design.typeface), 30) + artwork.uniform(5, 8)
     stagger = artwork.choice((0, 0.5))
     name_ink = artwork.choice((BLACK, design.ink))
     start_x, start_y = rng.uniform(0, pitch_x), rng.uniform(0, pitch_y)
@@ -86,6 +86,9 @@ def _print_endlessly(canvas: Canvas, design: Design, rng: random.Random) -> None
             canvas.text((x, y), design.title, name_mm, name_ink, AreaRole.NAME, bold=True)
             canvas.text((x, y + 5.4), design.strength, 4.6, design.ink, AreaRole.STRENGTH, bold=True)
             canvas.text((x, y + 9.6), design.maker, 2.8, BLACK, AreaRole.OTHER)
+            canvas.text((x, y + 12.4), design.note, 2.6, BLACK, AreaRole.OTHER)
+            canvas.text((x + 23.5, y + 10.4), design.badge, 3.4, BLACK, AreaRole.OTHER, bold=True)
+            canvas.sign(design.sign, (x + 30.5, y + 4.4), 1.8, design.ink, _FOIL)
             corners = 3 + design.artwork % 3
             turns = [math.tau * corner / corners for corner in range(corners)]
             emblem = [(x + 25 + 2.1 * math.sin(turn), y + 4.2 - 2.1 * math.cos(turn)) for turn in turns]

@@ -30,7 +30,7 @@ def carton_face(design: Design, batch: Batch | None = None) -> Face:
     """With a batch, its lot and expiry are printed, and go into a DataMatrix if the design has one."""
     rng = random.Random(design.artwork)
     width, height = design.size_mm
-    canvas = Canvas.blank(design.size_mm, WHITE)
+    canvas = Canvas.blank(design.size_mm, WHITE, design.typeface)
     _draw_ornament(canvas, design, rng)
     _print_identity(canvas, design, rng)
     panel_left = width - _SIDE_PANEL_MM
@@ -70,18 +70,21 @@ def _print_identity(canvas: Canvas, design: Design, rng: random.Random) -> None:
     row_mm = (height - 12) / 44
     # Room for a suffix is always left, so that adding one moves nothing else.
     room_mm = width - _SIDE_PANEL_MM - _MARGIN_MM
-    name_mm = min(rng.uniform(9, 11), 10 * room_mm / text_width_mm(f"{design.brand} XR", 10))
+    name_mm = min(rng.uniform(9, 11), 10 * room_mm / text_width_mm(f"{design.brand} XR", 10, design.typeface))
     name_ink, on_badge = rng.choice((BLACK, design.ink)), rng.random() < 0.6
     canvas.text((_MARGIN_MM, 13.5 * row_mm), design.title, name_mm, name_ink, AreaRole.NAME, bold=True)
     canvas.text((_MARGIN_MM, 19.5 * row_mm), design.ingredient, 3.7, BLACK, AreaRole.OTHER)
     baseline = 31.5 * row_mm
     if design.strength and on_badge:
         canvas.box((_MARGIN_MM, baseline - 7.4, _MARGIN_MM + 36, baseline + 2.9), design.ink, 2.4)
-        left = _MARGIN_MM + 18 - text_width_mm(design.strength, 7) / 2
+        left = _MARGIN_MM + 18 - text_width_mm(design.strength, 7, design.typeface) / 2
         canvas.text((left, baseline), design.strength, 7, WHITE, AreaRole.STRENGTH, bold=True)
     else:
         canvas.text((_MARGIN_MM, baseline), design.strength, 8, design.ink, AreaRole.STRENGTH, bold=True)
     canvas.text((_MARGIN_MM, 41 * row_mm), design.contents, 4.6, BLACK, AreaRole.DETAIL)
+    canvas.text((_MARGIN_MM + 33, 41 * row_mm), design.note, 3.0, BLACK, AreaRole.OTHER)
+    canvas.text((_MARGIN_MM + 41, baseline), design.badge, 5, BLACK, AreaRole.OTHER, bold=True)
+    canvas.sign(design.sign, (_MARGIN_MM + 52, 20 * row_mm), 2.8, design.ink, WHITE)
     canvas.disc((_MARGIN_MM + 2, height - 4.4), 2.1, WHITE)
     canvas.disc((_MARGIN_MM + 2.6, height - 4.9), 1.1, INKS[len(design.maker) % len(INKS)])
     canvas.text((_MARGIN_MM + 6.5, height - 3.1), design.maker, 3.7, WHITE, AreaRole.DETAIL)

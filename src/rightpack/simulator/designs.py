@@ -50,6 +50,24 @@ class Difference(StrEnum):
     COUNT = "count"
     SUFFIX = "suffix"  # "XR" after the name
     COLOUR = "colour"
+    SHADE = "shade"  # the same hue, darker
+    ROUTE = "route"  # IV and IM in the small print
+    BADGE = "badge"  # a lone "D", or 50/50 for 70/30
+    SIGN = "sign"  # a moon for a sun
+
+
+class Typeface(StrEnum):
+    """Those that come with Pillow and OpenCV. ROUND and ITALIC have Cyrillic too."""
+
+    PLAIN = "plain"
+    NARROW = "narrow"
+    ROUND = "round"
+    ITALIC = "italic"
+
+
+class Sign(StrEnum):
+    SUN = "sun"
+    MOON = "moon"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +85,10 @@ class Design:
     artwork: int = 0  # seeds the layout and ornament
     size_mm: tuple[float, float] = (108.0, 56.0)
     symbol: Symbol | None = None
+    typeface: Typeface = Typeface.PLAIN
+    note: str = ""  # a line of small print
+    badge: str = ""  # a letter or number that stands alone
+    sign: Sign | None = None
 
     @property
     def title(self) -> str:
@@ -136,6 +158,15 @@ def look_alike(design: Design, difference: Difference = Difference.STRENGTH) -> 
     if difference is Difference.COLOUR:
         place = INKS.index(design.ink) if design.ink in INKS else 0
         return replace(twin, ink=INKS[(place + len(INKS) // 2) % len(INKS)])
+    if difference is Difference.SHADE:
+        red, green, blue = (round(0.55 * part) for part in design.ink)
+        return replace(twin, ink=(red, green, blue))
+    if difference is Difference.ROUTE:
+        return replace(twin, note=design.note.replace("IV", "IM") if "IV" in design.note else "For IV use only")
+    if difference is Difference.BADGE:
+        return replace(twin, badge={"": "D", "70/30": "50/50"}.get(design.badge, ""))
+    if difference is Difference.SIGN:
+        return replace(twin, sign=Sign.SUN if design.sign is Sign.MOON else Sign.MOON)
     if not design.strength:
         raise InputError(f"{design.name} has no strength to change")
     amount, unit = design.strength.split()

@@ -62,7 +62,14 @@ def _queries(designs: Sequence[Design], seed: int) -> Iterator[tuple[Picture, Se
 
 
 def _differences(design: Design) -> list[Difference]:
-    differences = [Difference.SUFFIX, Difference.COLOUR]
+    differences = [
+        Difference.SUFFIX,
+        Difference.COLOUR,
+        Difference.SHADE,
+        Difference.ROUTE,
+        Difference.BADGE,
+        Difference.SIGN,
+    ]
     if design.strength:
         differences += [Difference.STRENGTH, Difference.DECIMAL, Difference.UNIT]
     if design.kind is Kind.CARTON:

@@ -11,7 +11,15 @@ import cv2
 from rightpack.domain.catalogue import AreaRole, Kind
 from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Picture, Point
-from rightpack.simulator.blemishes import with_cover, with_glare, with_price_sticker
+from rightpack.simulator.blemishes import (
+    with_braille,
+    with_cover,
+    with_crease,
+    with_glare,
+    with_pen_tick,
+    with_price_sticker,
+    with_shadow,
+)
 from rightpack.simulator.blister import Sheet, blister_face
 from rightpack.simulator.carton import Batch, carton_face
 from rightpack.simulator.designs import Design
@@ -29,6 +37,10 @@ class Case(StrEnum):
     BATCH = "batch"  # lot and expiry that the reference lacks
     HIDDEN = "hidden"  # tape on the strength
     STICKER = "sticker"
+    PEN = "pen"
+    BRAILLE = "braille"
+    CREASED = "creased"
+    SHADOW = "shadow"
     DAZZLED = "dazzled"  # glare on the strength
     CUT_OFF = "cut_off"  # the strength is outside the frame
     CUT = "cut"
@@ -42,7 +54,13 @@ class Case(StrEnum):
             return design.kind is Kind.BLISTER
         if self.hides_strength and not design.strength:
             return False
-        return design.kind is Kind.CARTON or self not in (Case.STICKER, Case.DAZZLED, Case.CUT_OFF)
+        return design.kind is Kind.CARTON or self not in (
+            Case.STICKER,
+            Case.PEN,
+            Case.BRAILLE,
+            Case.DAZZLED,
+            Case.CUT_OFF,
+        )
 
     @property
     def hides_strength(self) -> bool:
@@ -89,7 +107,7 @@ def shoot(
     seeded_angle_deg = rng.uniform(0, 360)
     if case is Case.BATCH and batch is None:
         batch = Batch(f"{rng.choice('BKMT')}{rng.randrange(10000, 99999)}", date(2040, rng.randint(1, 12), 28))
-    face = _blemished(face_of(design, seed + 1, batch, _SHEETS.get(case)), case)
+    face = _blemished(face_of(design, seed + 1, batch, _SHEETS.get(case)), case, seed)
     centre_mm = (rng.uniform(-25, 25), rng.uniform(-6, 6))
     placed = Placed(face, centre_mm, seeded_angle_deg if angle_deg is None else angle_deg)
     camera = Camera(exposure=rng.uniform(0.88, 1.0))
@@ -108,7 +126,11 @@ def shoot(
     return photograph([placed], camera, seed)
 
 
-def _blemished(face: Face, case: Case) -> Face:
+def _blemished(face: Face, case: Case, seed: int) -> Face:
+    if wear := {Case.BRAILLE: with_braille, Case.CREASED: with_crease, Case.SHADOW: with_shadow}.get(case):
+        return wear(face, seed)
+    if case is Case.PEN:
+        return with_pen_tick(face)
     if case is Case.HIDDEN:
         return with_cover(face)
     if case is Case.STICKER:

@@ -12,6 +12,8 @@ from functools import partial
 from rightpack.domain.errors import InputError, RightpackError
 from rightpack.station.station import Station
 from rightpack.store import schema
+from rightpack.store.copies import copy_faults
+from rightpack.store.privacy import exposed, make_private
 from rightpack.store.soundness import database_faults, size_bytes
 from rightpack.store.verify import verify_chain
 
@@ -43,8 +45,10 @@ def diagnose(station: Station, camera: str | None = None) -> Iterator[Diagnosis]
     checks: dict[str, Callable[[], _Result]] = {
         "store": partial(_store, station),
         "audit chain": partial(_chain, station),
+        "records": partial(_records, station),
         "catalogue": partial(_catalogue, station),
         "cache": partial(_cache, station),
+        "privacy": partial(_privacy, station),
         "disk": partial(_disk, station),
         "camera": partial(_camera, station, camera),
     }
@@ -70,6 +74,23 @@ def _chain(station: Station) -> _Result:
     return Health.GOOD, f"entries: {report.entries:,}; last hash: {report.head_hash}"
 
 
+def _records(station: Station) -> _Result:
+    with station.store.read() as connection:
+        if faults := copy_faults(connection):
+            return Health.FAULT, _first_few(faults, "; ")
+    return Health.GOOD, "orders, recalls and settings are as the chain has them"
+
+
+def _privacy(station: Station) -> _Result:
+    make_private(station.store.private_paths())  # the cache may be new
+    if found := exposed(station.store.private_paths()):
+        return (
+            Health.FAULT,
+            f"other users can open {_first_few(list(map(str, found)))}: run chmod go= on it as its owner",
+        )
+    return Health.GOOD, "only their owner can open the store's files on this machine"
+
+
 def _catalogue(station: Station) -> _Result:
     products = station.products()
     if not products:
@@ -77,7 +98,7 @@ def _catalogue(station: Station) -> _Result:
     if weak := [product.id for product in products if product.needs_attention]:
         return (
             Health.WARNING,
-            f"a photo confirms nothing for {_first_few(weak)}: see rightpack products list --attention",
+            f"products that need attention: {_first_few(weak)}; see rightpack products list --attention",
         )
     return Health.GOOD, f"products: {len(products):,}"
 

@@ -3,7 +3,7 @@
 import math
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -14,13 +14,16 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Recognition
-from rightpack.imaging.read import decode_picture, encode_jpeg, read_picture
-from rightpack.station import products
-from rightpack.station.catalogue_list import listing, read_catalogue_list
-from rightpack.station.enrol import Enrolment, EnrolmentReport, Progress
-from rightpack.station.examine import Examiner, examine_photo
-from rightpack.station.people import local_person
-from rightpack.station.products import Product
+from rightpack.imaging.read import decode_picture, encode_jpeg, read_image_file, read_picture
+from rightpack.orders.sightings import screened
+from rightpack.station.accounts.people import local_person
+from rightpack.station.catalogue import approval, list_columns, products, retiring
+from rightpack.station.catalogue.catalogue_list import listing, read_catalogue_list
+from rightpack.station.catalogue.editing import Correction, Editor
+from rightpack.station.catalogue.enrol import Enrolment, EnrolmentReport, Progress, Surveys
+from rightpack.station.catalogue.examine import Examiner, examine_photo
+from rightpack.station.catalogue.judge_stored import judge_stored_references
+from rightpack.station.catalogue.products import Product
 from rightpack.store.calibration import load_calibration, save_calibration
 from rightpack.store.store import Store
 
@@ -55,6 +58,7 @@ class Station:
         self._given_recogniser = recogniser
         self._built: tuple[Calibration | None, PrintRecogniser] | None = None
         self._building = threading.Lock()
+        judge_stored_references(self.store)
 
     @property
     def calibration(self) -> Calibration | None:
@@ -76,7 +80,7 @@ class Station:
 
     def identify(self, image: Image) -> Recognition:
         """Gives each pack in the image a verdict. Nothing is recorded."""
-        return self.recogniser.recognise(_as_picture(image))
+        return screened(self.recogniser.recognise(_as_picture(image)))
 
     def enroll(
         self,
@@ -87,17 +91,31 @@ class Station:
         keep_unlisted: bool = False,
         resurvey: bool = False,
         workers: int | None = None,
+        dry_run: bool = False,
+        columns: Mapping[str, str] | None = None,
         confined: bool = False,
+        surveys: Surveys | None = None,
     ) -> EnrolmentReport:
         """Adds or updates the products of a CSV or xlsx list. Bad rows are reported, not raised.
 
-        A listed product's photos from earlier lists are retired unless listed again, or `keep_unlisted` is set.
-        `resurvey` examines unchanged photos again. `confined` refuses images outside the list's folder.
+        A new photo replaces the same pack's photos from earlier lists, unless they are listed too or `keep_unlisted`
+        is set. `resurvey` examines unchanged photos again. `dry_run` gives the report and changes nothing. `columns`
+        says what the list's own headers mean, and is remembered. `confined` refuses images outside the list's folder.
+        Runs that share `surveys` read each photo once.
         """
-        listed = read_catalogue_list(Path(catalogue_list), confined)
-        enrolment = Enrolment(self.store, _or_local(by), self.calibration, keep_unlisted, resurvey, self._examine)
+        path, by = Path(catalogue_list), _or_local(by)
+        matches = dict(list_columns.remembered_matches(self.store))
+        if columns:
+            matches.update([list_columns.with_columns(path, matches, columns)])
+        listed = read_catalogue_list(path, confined, matches)
+        if columns and not dry_run:
+            list_columns.remember_columns(self.store, path, columns, by)
+        enrolment = Enrolment(
+            self.store, by, self.calibration, keep_unlisted, resurvey, self._examine, dry_run, surveys
+        )
         report = enrolment.of_list(listed, progress, workers)
-        self._refresh_cache(sum(map(len, listed.products)))
+        if not dry_run:
+            self._refresh_cache(sum(map(len, listed.products)))
         return report
 
     def enroll_photo(
@@ -110,13 +128,12 @@ class Station:
         gtin: str | None = None,
         codes: Sequence[str] = (),
         units_per_pack: int | None = None,
+        printed_name: str | None = None,
         by: Person | None = None,
     ) -> Reference:
         """Adds one reference to a new or known product. If its `problem` is set, it confirms nothing."""
-        if isinstance(image, np.ndarray):
-            image = encode_jpeg(_as_picture(image), _BEST_JPEG_QUALITY)
-        source = Path(image) if isinstance(image, str) else image
-        listed = listing(product_id, name, source, kind, gtin, codes, units_per_pack)
+        source = None if image is None else _as_file(image)
+        listed = listing(product_id, name, source, kind, gtin, codes, units_per_pack, printed_name)
         reference = Enrolment(self.store, _or_local(by), self.calibration, examine=self._examine).of_one(listed)
         self._refresh_cache(1)
         return reference
@@ -132,20 +149,79 @@ class Station:
     def product(self, product_id: str) -> Product:
         return products.find_product(self.store, product_id)
 
-    def retire(self, product_id: str, reason: str = "", *, by: Person | None = None) -> Product:
-        return products.retire(self.store, product_id, reason, _or_local(by))
+    def retire(self, product_id: str, reason: str = "", *, in_error: bool = False, by: Person | None = None) -> Product:
+        """A retired product still stands in the way of one that looks the same, unless it was entered `in_error`."""
+        retiring.retire(self.store, product_id, reason, _or_local(by), in_error=in_error)
+        return self.product(product_id)
 
-    def retire_reference(self, reference_id: int, reason: str = "", *, by: Person | None = None) -> Product:
+    def retire_reference(
+        self, reference_id: int, reason: str = "", *, in_error: bool = False, by: Person | None = None
+    ) -> Product:
         product_id = self.store.catalogue.reference(reference_id).product_id
-        return products.retire(self.store, product_id, reason, _or_local(by), reference_id)
+        retiring.retire(self.store, product_id, reason, _or_local(by), reference_id, in_error)
+        return self.product(product_id)
+
+    def restore(
+        self, product_id: str, reason: str = "", *, reference_id: int | None = None, by: Person | None = None
+    ) -> Product:
+        """Brings back a retired product, or one retired reference of it."""
+        retiring.restore(self.store, product_id, reason, _or_local(by), reference_id, self.calibration, self._examine)
+        return self.product(product_id)
+
+    def approve(
+        self,
+        product_id: str,
+        reason: str,
+        *,
+        reference_id: int | None = None,
+        overrule: str | None = None,
+        by: Person | None = None,
+    ) -> list[Reference]:
+        """Vouches that photos show what the name says. To `overrule` a contradiction, give its `contradicting_text`."""
+        return approval.approve(self.store, product_id, reason, _or_local(by), reference_id, overrule)
+
+    def edit(
+        self,
+        product_id: str,
+        reason: str = "",
+        *,
+        name: str | None = None,
+        printed_name: str | None = None,
+        gtin: str | None = None,
+        codes: Sequence[str] | None = None,
+        units_per_pack: int | None = None,
+        reference_id: int | None = None,
+        by: Person | None = None,
+    ) -> Product:
+        """Changes what is given; "", () or 0 erases. `reference_id` chooses among several packaging levels."""
+        correction = Correction(name, printed_name, gtin, codes, units_per_pack)
+        self._editor(product_id, by).correct(correction, reference_id, reason)
+        return self.product(product_id)
+
+    def replace_photo(
+        self,
+        product_id: str,
+        image: Image,
+        reason: str = "",
+        *,
+        reference_id: int | None = None,
+        by: Person | None = None,
+    ) -> Reference:
+        """The new reference takes over the GTIN, codes and units. `reference_id` chooses among several photos."""
+        source = _as_file(image)
+        data, file_name = (read_image_file(source), str(source)) if isinstance(source, Path) else (source, "the photo")
+        return self._editor(product_id, by).replace_photo(reference_id, data, file_name, reason)
 
     def mark(self, reference_id: int, areas: Sequence[Area], *, by: Person | None = None) -> Reference:
         """Says where a reference's identifying print is. The areas replace earlier marks; none removes them."""
-        return products.mark(self.store, reference_id, areas, _or_local(by), self.calibration, self._examine)
+        return self._editor(self.store.catalogue.reference(reference_id).product_id, by).mark(reference_id, areas)
+
+    def _editor(self, product_id: str, by: Person | None) -> Editor:
+        return Editor(self.store, product_id, _or_local(by), self.calibration, self._examine)
 
     def calibrate(self, image: Image, long_side_mm: float, *, by: Person | None = None) -> Calibration:
         """From a frame of this rig that shows one pack or card of known length."""
-        from rightpack.recognition.calibration import measure_calibration
+        from rightpack.recognition.locate.calibration import measure_calibration
 
         if not (math.isfinite(long_side_mm) and long_side_mm > 0):
             raise InputError(f"the long side must be a length in millimetres, not {long_side_mm}")
@@ -170,6 +246,12 @@ class Station:
 
 def _or_local(person: Person | None) -> Person:
     return person or local_person(role=Role.PHARMACIST)
+
+
+def _as_file(image: Image) -> Path | bytes:
+    if isinstance(image, np.ndarray):
+        return encode_jpeg(_as_picture(image), _BEST_JPEG_QUALITY)
+    return Path(image) if isinstance(image, str) else image
 
 
 def _as_picture(image: Image) -> Picture:

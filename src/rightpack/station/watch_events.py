@@ -24,7 +24,12 @@ class PackSeen:
 
     @property
     def may_pass(self) -> bool:
-        """Nothing speaks against it. A belt diverts every other pack."""
+        """An order took it. A belt diverts every other pack."""
+        return self.order_id is not None and self.is_sound
+
+    @property
+    def is_sound(self) -> bool:
+        """Nothing speaks against it, though there may be no order."""
         return self.pack.verdict is Verdict.CONFIRMED and self.recorded and not (self.problems or self.refused)
 
 

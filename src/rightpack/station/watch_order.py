@@ -7,24 +7,36 @@ from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack
 from rightpack.station.checks import Checks
-from rightpack.station.watch_judge import Counted
+from rightpack.station.watch.tally import Counted
 
 
 @dataclass(frozen=True, slots=True)
 class CheckTally:
-    """Without an order, packs are still recorded, and expired and recalled ones are still flagged."""
+    """Without an order, none passes, and expired and recalled packs are still flagged."""
 
     checks: Checks
     order_id: str | None
     person: Person
+    record: bool = True  # packs of an order are always recorded
 
-    def count(self, packs: Sequence[Pack], picture: Picture, tracked: bool) -> list[Counted]:
-        if tracked:
-            scans = [self.checks.add_tracked(self.order_id, pack, picture, self.person) for pack in packs]
+    def begin(self, run: str) -> None:
+        if self.order_id is not None:
+            self.checks.watches.begin(self.order_id, run, self.person)
+
+    def end(self, run: str) -> None:
+        if self.order_id is not None:
+            self.checks.watches.end(self.order_id, run)
+
+    def count(self, packs: Sequence[Pack], picture: Picture, run: str | None) -> list[Counted]:
+        if self.order_id is None and not self.record:
+            return [Counted(view.pack, None, view.problems) for view in self.checks.preview(packs)]
+        if run:
+            scans = [self.checks.add_tracked(self.order_id, pack, picture, self.person, run=run) for pack in packs]
         else:
             scans = [self.checks.add_photo(self.order_id, picture, self.person, packs=packs)]
         views = [view for scan in scans for view in scan.packs]
-        return [Counted(view.number, view.problems, self.order_id is not None and not view.counted) for view in views]
+        has_order = self.order_id is not None
+        return [Counted(view.pack, view.number, view.problems, has_order and not view.counted) for view in views]
 
     def products(self) -> set[str]:
         packs = () if self.order_id is None else self.checks.view(self.order_id).packs

@@ -9,9 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from rightpack.domain.catalogue import Area, Kind, Reference, Survey
+from rightpack.domain.catalogue import Area, Kind, Reference, Retirement, Standing, Survey
 from rightpack.domain.errors import NotFoundError
-from rightpack.store import photos
+from rightpack.store import photos, tables
+from rightpack.store.catalogue_standing import NOT_JUDGED
 from rightpack.store.database import Database, upsert
 from rightpack.store.tables import derived, products, references, state, surveys
 
@@ -29,7 +30,10 @@ _REFERENCES = (
         references.c.product_id,
         products.c.name,
         *references.c["kind", "photo_sha256", "survey_sha256", "gtin", "codes", "units_per_pack"],
-        *references.c["problem", "active", "revision"],
+        *references.c["problem", "active", "revision", "printed_name", "in_error", "replaced", "retirement_json"],
+        *references.c["standing", "contradicting_text", "approved_by", "pack_counts"],
+        references.c.photo_sha256.is_not(None)
+        & ~sa.exists().where(tables.photos.c.sha256 == references.c.photo_sha256),
     )
     .join_from(references, products)
     .order_by(references.c.id)
@@ -68,7 +72,13 @@ class StoredCatalogue:
     def references_of(self, product_id: str) -> Sequence[Reference]:
         """Retired ones included."""
         with self._database.connect() as connection:
-            return read_references(connection, references.c.product_id == product_id)
+            return read_product(connection, product_id)
+
+    def names(self, id_prefix: str) -> Sequence[tuple[str, str]]:
+        """The id and name of each product whose id starts so."""
+        with self._database.connect() as connection:
+            found = connection.execute(sa.select(products).where(products.c.id.startswith(id_prefix, autoescape=True)))
+            return [(product_id, name) for product_id, name in found]
 
     def reference(self, reference_id: int) -> Reference:
         with self._database.connect() as connection:
@@ -83,10 +93,7 @@ class StoredCatalogue:
 
     def survey(self, reference_id: int) -> Survey:
         with self._database.connect() as connection:
-            text = connection.scalar(_SURVEY, {"id": reference_id}) if _fits_column(reference_id) else None
-        if text is None:
-            raise NotFoundError(f"there is no reference {reference_id} with a photo")
-        return _survey_reader().validate_json(text)
+            return read_survey(connection, reference_id)
 
     def photo(self, sha256: str) -> bytes:
         with self._database.connect() as connection:
@@ -114,6 +121,22 @@ def read_references(connection: sa.Connection, *conditions: sa.ColumnElement[boo
     return [_reference(row) for row in connection.execute(_REFERENCES.where(*conditions)).all()]
 
 
+def read_product(connection: sa.Connection, product_id: str) -> list[Reference]:
+    return read_references(connection, references.c.product_id == product_id)
+
+
+def read_survey(connection: sa.Connection, reference_id: int) -> Survey:
+    text = connection.scalar(_SURVEY, {"id": reference_id}) if _fits_column(reference_id) else None
+    if text is None:
+        raise NotFoundError(f"there is no reference {reference_id} with a photo")
+    return _survey_reader().validate_json(text)
+
+
+def read_unjudged_products(connection: sa.Connection, limit: int) -> list[str]:
+    unjudged = sa.select(references.c.product_id).filter_by(active=True, problem=NOT_JUDGED).distinct()
+    return list(connection.scalars(unjudged.order_by(references.c.product_id).limit(limit)))
+
+
 def read_enrolled(connection: sa.Connection, product_id: str) -> list[Enrolled]:
     origin = references.c["file_sha256", "listed_kind", "from_list", "marks_json"]
     rows = connection.execute(_REFERENCES.add_columns(*origin).where(references.c.product_id == product_id))
@@ -133,9 +156,22 @@ def _has_id(reference_id: int) -> sa.ColumnElement[bool]:
 
 def _reference(row: Sequence[Any]) -> Reference:
     number, product_id, name, kind, photo, survey, gtin, codes, *rest = row
+    *rest, retirement, standing, text, approver, counts, erased = rest
+    rest += [
+        retirement and _retirement_reader().validate_json(retirement),
+        standing and Standing(standing),
+        text,
+        approver,
+    ]
+    rest += [tuple(map(int, counts.split("|"))) if counts else (), bool(erased)]
     return Reference(
         number, product_id, name, _KINDS.get(kind), photo, survey, gtin, tuple(codes.split("|")) if codes else (), *rest
     )
+
+
+@cache
+def _retirement_reader() -> TypeAdapter[Retirement]:
+    return TypeAdapter(Retirement)
 
 
 @cache

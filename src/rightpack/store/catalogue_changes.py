@@ -2,16 +2,18 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from rightpack.domain.catalogue import Area, Kind, Reference, Survey
+from rightpack.domain.catalogue import Area, Kind, Reference, Retirement, Survey
 from rightpack.domain.errors import ConflictError
 from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.store import audit, photos
-from rightpack.store.catalogue import read_references, write_derived
+from rightpack.store.catalogue import read_references, read_survey, write_derived
+from rightpack.store.catalogue_standing import Approval, assess
 from rightpack.store.database import upsert
 from rightpack.store.serialise import as_json
 from rightpack.store.tables import products, references, state, surveys
@@ -37,6 +39,17 @@ class Draft:
     codes: tuple[str, ...] = ()
     units_per_pack: int | None = None
     from_list: bool = False
+    printed_name: str | None = None
+    approval: Approval | None = None
+    rejudged: Survey | None = None  # a new survey of the photo that it has
+
+
+@dataclass(frozen=True, slots=True)
+class Retiring:
+    reference_id: int
+    in_error: bool = False
+    replaced: bool = False
+    of_product: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +57,14 @@ class ProductChange:
     product_id: str
     name: str
     drafts: Sequence[Draft] = ()
-    retire: Sequence[int] = ()
+    retire: Sequence[Retiring] = ()
     based_on: int = 0  # the newest revision among the product's references when the change was planned
 
 
 @dataclass(frozen=True, slots=True)
 class _ChangedReferences:
     references: Sequence[Reference]
+    earlier_name: str | None = None
 
 
 def survey_sha256(survey: Survey) -> str:
@@ -70,11 +84,19 @@ def apply_change(
     revision = connection.execute(sa.select(state.c.catalogue_revision)).scalar_one() + 1
     connection.execute(state.update(), {"catalogue_revision": revision})
     upsert(connection, products, {"id": change.product_id, "name": change.name})
-    if before and before[0].product_name != change.name:
+    renamed = bool(before) and before[0].product_name != change.name
+    if renamed:
         connection.execute(references.update().where(of_product), {"revision": revision})
-    if change.retire:
-        retired = references.update().where(of_product, references.c.id.in_(change.retire))
-        connection.execute(retired, {"active": False, "revision": revision})
+    now = datetime.now(UTC)
+    for each in change.retire:
+        row: dict[str, object] = {
+            "active": False,
+            "in_error": each.in_error,
+            "replaced": each.replaced,
+            "revision": revision,
+        }
+        row |= {"retirement_json": as_json(Retirement(by.name, now, reason, each.of_product))}
+        connection.execute(references.update().where(of_product, references.c.id == each.reference_id), row)
     ids = [_write_draft(connection, change.product_id, draft, revision) for draft in change.drafts]
 
     changed = read_references(connection, of_product, references.c.revision == revision)
@@ -85,7 +107,7 @@ def apply_change(
         product_ids=(change.product_id,),
         photos=[reference.photo_sha256 for reference in changed if reference.photo_sha256],
         references=[f"{reference.id}@{revision}" for reference in changed],
-        details=_ChangedReferences(changed),
+        details=_ChangedReferences(changed, before[0].product_name if renamed else None),
     )
     audit.append(connection, event)
     by_id = {reference.id: reference for reference in changed}
@@ -100,22 +122,33 @@ def _write_draft(connection: sa.Connection, product_id: str, draft: Draft, revis
         "codes": "|".join(draft.codes),
         "units_per_pack": draft.units_per_pack,
         "from_list": draft.from_list,
+        "printed_name": draft.printed_name,
         "active": True,
+        "in_error": False,
+        "replaced": False,
+        "retirement_json": None,
         "revision": revision,
     }
     if surveyed := draft.surveyed:
         row |= {
             "kind": draft.listed_kind or surveyed.survey.kind,
             "photo_sha256": photos.save(connection, surveyed.photo),
-            "survey_sha256": survey_sha256(surveyed.survey),
             "marks_json": as_json(surveyed.marks),
-            "problem": surveyed.survey.problem,
         }
-        upsert(connection, surveys, {"sha256": row["survey_sha256"], "json": as_json(surveyed.survey)})
         if surveyed.features:
             write_derived(connection, *surveyed.features)
+    if survey := draft.surveyed.survey if draft.surveyed else draft.rejudged:
+        row["survey_sha256"] = survey_sha256(survey)
+        upsert(connection, surveys, {"sha256": row["survey_sha256"], "json": as_json(survey)})
+    elif draft.id is not None and connection.scalar(sa.select(references.c.photo_sha256).filter_by(id=draft.id)):
+        survey = read_survey(connection, draft.id)
+    if survey:
+        row |= asdict(assess(survey, draft.gtin, draft.codes, draft.approval))
+        row["pack_counts"] = "|".join(map(str, survey.pack_counts))
+    else:
+        row["kind"] = draft.listed_kind
     if draft.id is not None:
         connection.execute(references.update().filter_by(id=draft.id), row)
         return draft.id
-    row = {"product_id": product_id, "kind": draft.listed_kind, "marks_json": "[]", **row}
+    row = {"product_id": product_id, "marks_json": "[]", **row}
     return int(connection.execute(references.insert().returning(references.c.id), row).scalar_one())

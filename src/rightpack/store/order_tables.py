@@ -64,3 +64,24 @@ check_settings = sa.Table(
     sa.Column("name", PlainText, primary_key=True),
     sa.Column("value", sa.Integer, nullable=False),
 )
+
+scanners = sa.Table(
+    "scanners",
+    metadata,
+    sa.Column("name", PlainText, primary_key=True),
+    sa.Column("json", PlainText, nullable=False),
+)
+
+watches = sa.Table(
+    "watches",
+    metadata,
+    sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), primary_key=True),
+    sa.Column("run", PlainText, primary_key=True),
+)
+
+import_rules = sa.Table(
+    "import_rules",
+    metadata,
+    sa.Column("kind", PlainText, primary_key=True),
+    sa.Column("value", PlainText, primary_key=True),
+)

@@ -13,9 +13,13 @@ from rightpack.orders.view import State
 from rightpack.store.database import upsert
 from rightpack.store.order_tables import check_settings, order_requests, orders, serials
 from rightpack.store.serialise import as_json
+from rightpack.store.steps import STEP_ACTIONS
+from rightpack.store.tables import audit_entries, audit_subjects
 
 _VALUES_PER_QUERY = 500
 _SHELF_LIFE = "shelf_life_days"
+_NEVER_ACCEPTED = "refused"  # in place of a state
+IS_ORDER_ENTRY = audit_entries.c.action.startswith("order_", autoescape=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +38,33 @@ def find_order(connection: sa.Connection, number: str) -> Order | None:
     text = connection.scalar(sa.select(orders.c.json).filter_by(id=number)) or connection.scalar(
         sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == number)
     )
-    return _order_reader().validate_json(text) if text else None
+    return read_order(text) if text else None
+
+
+def find_unbegun(connection: sa.Connection, prefix: str) -> str | None:
+    """An open order whose number begins so, and whose check has no step."""
+    begun = _entries_of(orders.c.id).where(audit_entries.c.action.in_(STEP_ACTIONS)).exists()
+    query = sa.select(orders.c.id).filter_by(state=State.OPEN.value).where(orders.c.id.startswith(prefix), ~begun)
+    found: str | None = connection.scalar(query.order_by(orders.c.id).limit(1))
+    return found
+
+
+def past_versions(connection: sa.Connection, order_id: str) -> dict[int, Order]:
+    """By version, from the chain."""
+    query = _entries_of(order_id).where(IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)
+    return {order.version: order for order in map(read_order, connection.scalars(query))}
+
+
+def _entries_of(order_id: object) -> sa.Select[str]:
+    about = audit_subjects.c
+    return sa.select(audit_entries.c.details).join(audit_subjects).where(about.kind == "order", about.value == order_id)
+
+
+def waiting_orders(connection: sa.Connection, product_id: str) -> list[Order]:
+    """Those that ask for the product, are not finished, and have no pack in their check."""
+    waiting = sa.select(orders.c.json).where(orders.c.state.in_([State.OPEN, State.STOPPED]), orders.c.packs == 0)
+    texts = connection.scalars(waiting.where(orders.c.json.contains(as_json(product_id), autoescape=True)))
+    return [read_order(text) for text in texts]
 
 
 def save_order(connection: sa.Connection, order: Order) -> None:
@@ -45,14 +75,16 @@ def save_order(connection: sa.Connection, order: Order) -> None:
         connection.execute(
             orders.insert().values(**row, id=order.order_id, state=State.OPEN, packs=0, imported_at=now, changed_at=now)
         )
-    numbers = {line.request_number for line in order.lines} | {refusal.request_number for refusal in order.refusals}
+    current = order.current
+    numbers = {line.request_number for line in current.lines} | {each.request_number for each in current.refusals}
+    numbers.update(alias for history in current.histories for alias in history.aliases)
     for number in numbers - {""}:
         upsert(connection, order_requests, {"number": number, "order_id": order.order_id})
 
 
-def save_progress(connection: sa.Connection, order_id: str, state: State, packs: int) -> None:
-    changes = {"state": state, "packs": packs, "changed_at": datetime.now(UTC)}
-    connection.execute(orders.update().filter_by(id=order_id).values(changes))
+def save_progress(connection: sa.Connection, order: Order, state: State, packs: int) -> None:
+    changes = {"state": state if order.accepted else _NEVER_ACCEPTED, "packs": packs, "changed_at": datetime.now(UTC)}
+    connection.execute(orders.update().filter_by(id=order.order_id).values(changes))
 
 
 def list_orders(connection: sa.Connection, state: State | None, limit: int, offset: int) -> list[OrderSummary]:
@@ -60,13 +92,14 @@ def list_orders(connection: sa.Connection, state: State | None, limit: int, offs
     lapsed = (orders.c.state == State.OPEN) & (orders.c.valid_until <= datetime.now(UTC))
     present_state = sa.case((lapsed, State.STOPPED.value), else_=orders.c.state)
     query = sa.select(orders.c.json, present_state, *orders.c["packs", "imported_at", "changed_at"])
+    query = query.where(orders.c.state != _NEVER_ACCEPTED)
     if state:
         query = query.where(present_state == state.value)
     rows = connection.execute(query.order_by(orders.c.changed_at.desc(), orders.c.id).limit(limit).offset(offset))
     return [
         OrderSummary(order.order_id, order.source, State(found), len(order.lines), *rest)
         for text, found, *rest in rows
-        for order in [_order_reader().validate_json(text)]
+        for order in [read_order(text)]
     ]
 
 
@@ -108,6 +141,10 @@ def load_shelf_life_days(connection: sa.Connection) -> int:
 
 def save_shelf_life_days(connection: sa.Connection, days: int) -> None:
     upsert(connection, check_settings, {"name": _SHELF_LIFE, "value": days})
+
+
+def read_order(text: str) -> Order:
+    return _order_reader().validate_json(text)
 
 
 @cache

@@ -10,7 +10,7 @@ from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.store import audit
 from rightpack.store.database import wipe_log_after_commit
-from rightpack.store.tables import photos, references
+from rightpack.store.tables import derived, photos, references, state
 
 ERASED = "photo_erased"
 
@@ -39,6 +39,12 @@ def erase(connection: sa.Connection, sha256: str, by: Person, reason: str) -> No
     product_id = connection.scalar(sa.select(references.c.product_id).filter_by(photo_sha256=sha256, active=True))
     if product_id is not None:
         raise ConflictError(f"that photo is a reference of {product_id}: retire or replace it first")
+    # Cached features hold a copy of the face, and running stations must stop comparing with it.
+    connection.execute(derived.delete().where(derived.c.key.contains(sha256)))
+    if connection.scalar(sa.select(references.c.id).filter_by(photo_sha256=sha256)) is not None:
+        connection.execute(state.update().values(catalogue_revision=state.c.catalogue_revision + 1))
+        revision = sa.select(state.c.catalogue_revision).scalar_subquery()
+        connection.execute(references.update().filter_by(photo_sha256=sha256).values(revision=revision))
     delete_on_record(connection, [sha256], by, reason)
 
 

@@ -12,59 +12,60 @@ import sqlalchemy as sa
 from pydantic import Field, TypeAdapter, ValidationError
 
 from rightpack.domain.errors import ConflictError, StoreError
+from rightpack.domain.people import Role
 from rightpack.domain.results import Verdict
+from rightpack.orders.check import Check, replay
 from rightpack.orders.steps import Action, Step
-from rightpack.orders.tray import Tray, replay
 from rightpack.store.order_tables import request_keys, verdicts
 from rightpack.store.tables import audit_entries, audit_subjects
 
 STEP_ACTIONS = tuple(action.__dataclass_fields__["kind"].default for action in get_args(Action))
-_TRAYS_KEPT = 8
+_CHECKS_KEPT = 8
 
 
 @dataclass(frozen=True, slots=True)
 class _Replayed:
-    tray: Tray
+    check: Check
     last_sequence: int = 0
     last_hash: str = ""
 
 
-class Trays:
+class CheckCache:
     """Remembers the last few checks, so that each step of a long one reads only what is new."""
 
     def __init__(self) -> None:
         self._kept: OrderedDict[str, _Replayed] = OrderedDict()
         self._lock = threading.Lock()
 
-    def load(self, connection: sa.Connection, order_id: str) -> Tray:
+    def load(self, connection: sa.Connection, order_id: str) -> Check:
         """Call it before the transaction appends anything: what it reads is remembered as committed."""
         with self._lock:
             known = self._kept.pop(order_id, None)
         rows = _step_rows(connection, order_id, known.last_sequence if known else 0)
         if known and rows and rows[0].hash == known.last_hash:
-            tray, new = known.tray, rows[1:]
+            check, new = known.check, rows[1:]
         else:  # not seen before, or seen in a later snapshot or before a restore
-            tray, new = Tray(), _step_rows(connection, order_id, 0) if known else rows
+            check, new = Check(), _step_rows(connection, order_id, 0) if known else rows
         steps = [
-            Step(number, row.at, row.actor, row.reason, read_action(row.details))
-            for number, row in enumerate(new, start=len(tray.steps) + 1)
+            Step(number, row.at, row.actor, row.reason, read_action(row.details), _role(row.role))
+            for number, row in enumerate(new, start=len(check.steps) + 1)
         ]
         try:
-            tray = replay(steps, tray) if steps else tray
+            check = replay(steps, check) if steps else check
         except KeyError:
             raise _damaged() from None
         if last := (new or rows)[-1:]:
             with self._lock:
-                self._kept[order_id] = _Replayed(tray, last[0].sequence, last[0].hash)
-                if len(self._kept) > _TRAYS_KEPT:
+                self._kept[order_id] = _Replayed(check, last[0].sequence, last[0].hash)
+                if len(self._kept) > _CHECKS_KEPT:
                     self._kept.popitem(last=False)
-        return tray
+        return check
 
 
 def _step_rows(connection: sa.Connection, order_id: str, first_sequence: int) -> Sequence[Any]:
     about = audit_subjects.c
     return connection.execute(
-        sa.select(*audit_entries.c["sequence", "at", "actor", "reason", "details", "hash"])
+        sa.select(*audit_entries.c["sequence", "at", "actor", "role", "reason", "details", "hash"])
         .join(audit_subjects)
         .where(about.kind == "order", about.value == order_id, about.sequence >= first_sequence)
         .where(audit_entries.c.action.in_(STEP_ACTIONS))
@@ -76,6 +77,13 @@ def read_action(details: str) -> Action:
     try:
         return _action_reader().validate_json(details)
     except ValidationError:
+        raise _damaged() from None
+
+
+def _role(text: str) -> Role:
+    try:
+        return Role(text)
+    except ValueError:
         raise _damaged() from None
 
 

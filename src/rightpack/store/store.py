@@ -1,7 +1,7 @@
 """Opening a store."""
 
 import os
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +12,10 @@ from rightpack.domain.errors import InputError, NotFoundError, StoreError
 from rightpack.store import schema
 from rightpack.store.catalogue import StoredCatalogue
 from rightpack.store.database import Database, postgresql_database, sqlite_database
+from rightpack.store.privacy import make_private
 
 DATABASE_FILE = "rightpack.db"
+_OWN_NAMES = (DATABASE_FILE, f"{DATABASE_FILE}-wal", f"{DATABASE_FILE}-shm", "cache")
 
 
 class Store:
@@ -33,6 +35,7 @@ class Store:
                 raise _absent(self.label)
             if found != schema.known_formats()[-1]:
                 schema.upgrade(self.database)
+            make_private(self.private_paths())
         except BaseException:
             self.close()
             raise
@@ -49,6 +52,16 @@ class Store:
         if self.folder and not chosen:
             return self.folder / "cache"
         return Path(chosen or user_cache_path("rightpack")) / self.catalogue.identity()
+
+    def private_paths(self) -> list[Path]:
+        """What this machine holds of the store. A folder that also holds other things is not the store's to close."""
+        if self.folder is None:
+            return [self.cache_dir]
+        paths = [self.folder / name for name in _OWN_NAMES]
+        with suppress(OSError):
+            if set(self.folder.iterdir()) <= set(paths):
+                paths.append(self.folder)
+        return [*paths, self.cache_dir] if self.cache_dir not in paths else paths
 
     def read(self) -> AbstractContextManager[sa.Connection]:
         return self.database.read()
@@ -71,7 +84,9 @@ def _in_folder(folder: Path, create: bool) -> Database:
         if folder.is_file():
             raise InputError(f"{folder} is a file: a store is a folder or a postgresql:// URL")
         if create:
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(FileExistsError):  # SQLite gives its logs the rights of this file
+                (folder / DATABASE_FILE).touch(mode=0o600, exist_ok=False)
         elif not (folder / DATABASE_FILE).exists():
             raise _absent(str(folder))
     except OSError as error:

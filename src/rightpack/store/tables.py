@@ -92,6 +92,21 @@ references = sa.Table(
     sa.Column("from_list", sa.Boolean, nullable=False),
     sa.Column("active", sa.Boolean, nullable=False),
     sa.Column("revision", sa.Integer, nullable=False, index=True),
+    sa.Column("printed_name", PlainText),
+    sa.Column("retirement_json", PlainText),
+    sa.Column("in_error", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("replaced", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("standing", PlainText),
+    sa.Column("contradicting_text", PlainText),
+    sa.Column("approved_by", PlainText),
+    sa.Column("pack_counts", PlainText),  # separated by "|"
+)
+
+list_columns = sa.Table(
+    "list_columns",  # what a user has said that the columns of a kind of catalogue list mean
+    metadata,
+    sa.Column("layout_sha256", PlainText, primary_key=True),
+    sa.Column("json", PlainText, nullable=False),
 )
 
 derived = sa.Table(

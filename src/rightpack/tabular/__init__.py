@@ -1,6 +1,6 @@
 """Lists in CSV and xlsx files, as people save them."""
 
 from rightpack.tabular.rows import Row
-from rightpack.tabular.table import parse_table, read_table
+from rightpack.tabular.table import Table, header_key, layout_of, likely_header, load_table, parse_table, read_table
 
-__all__ = ["Row", "parse_table", "read_table"]
+__all__ = ["Row", "Table", "header_key", "layout_of", "likely_header", "load_table", "parse_table", "read_table"]

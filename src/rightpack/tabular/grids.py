@@ -34,10 +34,11 @@ class Line:
 class Grid:
     lines: Iterator[Line]
     sheet: str | None = None  # None for text
+    hidden: bool = False
 
 
 def grids(data: bytes, name: str) -> Iterator[Grid]:
-    """Each visible sheet of a workbook, or a text split at each of the usual separators."""
+    """Each sheet of a workbook, or a text split at each of the usual separators."""
     if data.startswith(b"PK\x03\x04"):
         yield from _sheets(data, name)
         return
@@ -76,7 +77,7 @@ def _sheets(data: bytes, name: str) -> Iterator[Grid]:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_MB * 1_000_000:
             raise InputError(f"{name} is too large: the limit is {MAX_UNPACKED_MB} MB once unpacked")
         workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = [Grid(iter(list(_lines(sheet))), sheet.title) for sheet in workbook if sheet.sheet_state == "visible"]
+        sheets = [Grid(iter(list(_lines(sheet))), sheet.title, sheet.sheet_state != "visible") for sheet in workbook]
     except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, OSError, SyntaxError, TypeError, ValueError):
         raise InputError(f"{name} is damaged or is not an xlsx workbook: save it as xlsx or as CSV UTF-8") from None
     yield from sheets
@@ -93,6 +94,8 @@ def _lines(sheet: Any) -> Iterator[Line]:
 def _shown(cell: Any) -> Cell:
     """The text that the person saw in the cell."""
     value = cell.value
+    if value is not None and cell.font and cell.font.strike:
+        return Spoilt("is struck through: delete the row, or take the line off its text")
     if value is None or isinstance(value, str | bool):
         return "" if value is None else str(value)
     if not isinstance(value, int | float):

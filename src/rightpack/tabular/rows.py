@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rightpack.domain.errors import InputError
 
@@ -36,6 +36,7 @@ class Row:
     number: int  # as a spreadsheet shows it
     cells: Mapping[str, Cell]
     fault: str | None = None  # why no cell of the row can be trusted
+    unread: Mapping[str, str] = field(default_factory=dict)  # the filled cells of other columns, by header
 
     def text(self, column: str) -> str:
         """Without the space around it. Empty if the cell is, or if the list has no such column."""

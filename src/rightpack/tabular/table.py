@@ -1,8 +1,9 @@
 """Finding a list's header, and naming the cells under it."""
 
+import hashlib
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +22,21 @@ Columns = Mapping[str, Sequence[str]]
 Required = Sequence[str | tuple[str, ...]]
 """The columns that a list must have. Of a tuple, one is enough."""
 
+Matches = Mapping[str, Mapping[str, str]]
+"""For each `layout_of` a header: the column that a user chose for each `header_key`, or "" for none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    rows: list[Row]
+    headers: list[tuple[str, str | None]]  # each as it is written, and the column that it was read as
+    above_header: list[list[str]]  # the filled cells of each row
+    other_sheets: dict[str, list[list[str]]]
+
+    @property
+    def ignored(self) -> list[str]:
+        return [header for header, column in self.headers if column is None]
+
 
 @dataclass(frozen=True, slots=True)
 class _Header:
@@ -28,6 +44,7 @@ class _Header:
     line: Line
     positions: Mapping[str, Sequence[int]]
     missing: Sequence[str]
+    above: Sequence[Line]
 
 
 def read_table(path: Path, columns: Columns, required: Required) -> list[Row]:
@@ -35,25 +52,67 @@ def read_table(path: Path, columns: Columns, required: Required) -> list[Row]:
 
 
 def parse_table(data: bytes, name: str, columns: Columns, required: Required) -> list[Row]:
+    return load_table(data, name, columns, required).rows
+
+
+def load_table(data: bytes, name: str, columns: Columns, required: Required, matches: Matches | None = None) -> Table:
     """The rows under the header, empty ones left out. Case, spaces and punctuation in a header do not matter."""
+    every = list(_grids(data, name))
+    sheets = {grid.sheet: list(grid.lines) for grid in every if grid.sheet}
+    visible = (
+        replace(grid, lines=iter(sheets[grid.sheet])) if grid.sheet else grid for grid in every if not grid.hidden
+    )
+    found = (_find_header(grid, columns, required, matches or {}) for grid in visible)
+    header = _choose(list(filter(None, found)), name)
+    rows = list(islice(_rows(header), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
+    others = {sheet: list(map(_filled, lines)) for sheet, lines in sheets.items() if sheet != header.grid.sheet}
+    return Table(rows, _named(header.line, header.positions), list(map(_filled, header.above)), others)
+
+
+def likely_header(data: bytes, name: str, columns: Columns, matches: Matches) -> list[tuple[str, str | None]]:
+    """For a user to match, as `Table.headers`: the line that names most columns, or else the first full one."""
+    visible = (grid for grid in _grids(data, name) if not grid.hidden)
+    lines = [line for grid in visible for line in islice(grid.lines, _MOST_ROWS_ABOVE_HEADER + 1)]
+    named = [_named(line, _positions(line, columns, matches)) for line in lines]
+    widest = max(map(len, named), default=0)
+    full = [headers for headers in named if len(headers) >= 0.8 * widest]
+    return max(full, key=lambda headers: sum(column is not None for _, column in headers), default=[])
+
+
+def header_key(header: Cell) -> str:
+    text = unicodedata.normalize("NFKC", header).casefold() if isinstance(header, str) else ""
+    return "".join(filter(str.isalnum, text))
+
+
+def layout_of(headers: Iterable[Cell]) -> str:
+    """Tells one program's exports from another's, in which the same header may mean something else."""
+    return hashlib.sha256(" ".join(sorted(set(map(header_key, headers)) - {""})).encode()).hexdigest()
+
+
+def _grids(data: bytes, name: str) -> Iterator[Grid]:
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     if not data.strip():
         raise InputError(f"{name} is empty")
-    header = _choose([header for grid in grids(data, name) if (header := _find_header(grid, columns, required))], name)
-    rows = list(islice(_rows(header), MAX_ROWS + 1))
-    if len(rows) > MAX_ROWS:
-        raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
-    return rows
+    return grids(data, name)
 
 
-def _find_header(grid: Grid, columns: Columns, required: Required) -> _Header | None:
+def _named(line: Line, positions: Mapping[str, Sequence[int]]) -> list[tuple[str, str | None]]:
+    columns = {at: column for column, places in positions.items() for at in places}
+    return [(str(cell).strip(), columns.get(at)) for at, cell in enumerate(line.cells) if header_key(cell)]
+
+
+def _find_header(grid: Grid, columns: Columns, required: Required, matches: Matches) -> _Header | None:
     """The first line with all required columns, which leaves the grid's lines just below it; else the nearest miss."""
     needs = [(need,) if isinstance(need, str) else need for need in required]
-    nearest = None
+    nearest, above = None, list[Line]()
     for line in islice(grid.lines, _MOST_ROWS_ABOVE_HEADER + 1):
-        positions = _positions(line, columns)
-        header = _Header(grid, line, positions, [" or ".join(need) for need in needs if not positions.keys() & need])
+        positions = _positions(line, columns, matches)
+        missing = [" or ".join(need) for need in needs if not positions.keys() & need]
+        header = _Header(grid, line, positions, missing, tuple(above))
+        above.append(line)
         if not header.missing:
             return header
         if nearest is None or len(positions) > len(nearest.positions):
@@ -61,20 +120,18 @@ def _find_header(grid: Grid, columns: Columns, required: Required) -> _Header | 
     return nearest
 
 
-def _positions(line: Line, columns: Columns) -> dict[str, list[int]]:
-    """A column's own name wins over another header for it."""
-    keys = [_key(cell) for cell in line.cells]
+def _positions(line: Line, columns: Columns, matches: Matches) -> dict[str, list[int]]:
+    """A user's match wins over a column's own name, and that over its other headers."""
+    keys = [header_key(cell) for cell in line.cells]
+    chosen = matches.get(layout_of(line.cells), {})
+    unchosen = set(keys) - chosen.keys()
     found = {}
     for column, others in columns.items():
-        accepted = {_key(column)} if _key(column) in keys else {_key(other) for other in others}
+        accepted = {key for key, meant in chosen.items() if meant == column}
+        accepted = accepted or unchosen & {header_key(column)} or unchosen.intersection(map(header_key, others))
         if positions := [position for position, key in enumerate(keys) if key in accepted]:
             found[column] = positions
     return found
-
-
-def _key(header: Cell) -> str:
-    text = unicodedata.normalize("NFKC", header).casefold() if isinstance(header, str) else ""
-    return "".join(filter(str.isalnum, text))
 
 
 def _choose(headers: Sequence[_Header], name: str) -> _Header:
@@ -95,6 +152,7 @@ def _choose(headers: Sequence[_Header], name: str) -> _Header:
 
 def _rows(header: _Header) -> Iterator[Row]:
     width = len(header.line.cells)
+    read = {at for (at,) in header.positions.values()}
     for line in header.grid.lines:
         if not (line.fault or _any_filled(line.cells)) or line.cells == header.line.cells:
             continue
@@ -102,7 +160,20 @@ def _rows(header: _Header) -> Iterator[Row]:
         if header.grid.sheet is None and _any_filled(line.cells[width:]):
             fault = "it has more cells than the header: put quotation marks around text that holds the separator"
         cells = {column: line.cells[at] if at < len(line.cells) else "" for column, (at,) in header.positions.items()}
-        yield Row(line.number, cells, fault)
+        unread: dict[str, str] = {}
+        for at, text in enumerate(map(_text, line.cells)):
+            if text and at not in read:
+                title = (_text(header.line.cells[at]) if at < width else "") or f"column {at + 1}"
+                unread[title] = f"{unread.get(title, '')} {text}".strip()
+        yield Row(line.number, cells, fault, unread)
+
+
+def _text(cell: Cell) -> str:
+    return cell.strip() if isinstance(cell, str) else "?"
+
+
+def _filled(line: Line) -> list[str]:
+    return list(filter(None, map(_text, line.cells)))
 
 
 def _any_filled(cells: Sequence[Cell]) -> bool:

@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 
 from rightpack.domain.people import Person, Role
 from rightpack.orders.view import CheckView, State
-from rightpack.station.accounts import LONGEST_NAME, name_key
+from rightpack.station.accounts.accounts import LONGEST_NAME, name_key
 from rightpack.web.services import Parts, Services
 
 SESSION_COOKIE = "rightpack_session"
@@ -47,7 +47,7 @@ def log_in(request: Request, services: Services, name: str, password: str) -> Pe
 def visible_check(services: Services, order_id: str, person: Person) -> CheckView:
     """A check that is over belongs to the history."""
     view = services.checks.view(order_id)
-    if view.state is State.FINISHED and view.order_id != services.desk.order_id:
+    if view.state is State.FINISHED and view.order_id != services.workstation.order_id:
         person.require(Role.PHARMACIST, "see a finished check")
     return view
 

@@ -14,7 +14,18 @@ from starlette.types import ASGIApp
 
 from rightpack.web.errors import Refusal, explain_errors
 from rightpack.web.guard import Guard
-from rightpack.web.routes import accounts, catalogue, checks, history, imports, live, packs, service
+from rightpack.web.routes import (
+    accounts,
+    catalogue,
+    catalogue_changes,
+    checks,
+    history,
+    imports,
+    live,
+    packs,
+    scanners,
+    service,
+)
 from rightpack.web.services import Services
 from rightpack.web.settings import MAX_JSON_MB
 
@@ -26,13 +37,13 @@ A file is the request's body itself, not a form."""
 
 
 def create_app(services: Services) -> ASGIApp:
-    """The desk's camera is watched for as long as the application runs."""
+    """The workstation's camera is watched for as long as the application runs."""
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        services.desk.camera.start()
+        services.workstation.camera.start()
         yield
-        await run_in_threadpool(services.desk.camera.stop)
+        await run_in_threadpool(services.workstation.camera.stop, cut_off=True)
         await run_in_threadpool(services.uploads.close)
 
     app = FastAPI(
@@ -49,7 +60,7 @@ def create_app(services: Services) -> ASGIApp:
     )
     app.state.services = services
     explain_errors(app)
-    for module in (checks, packs, live, catalogue, imports, history, accounts, service):
+    for module in (checks, packs, scanners, live, catalogue, catalogue_changes, imports, history, accounts, service):
         app.include_router(module.router)
 
     @app.get("/", include_in_schema=False)

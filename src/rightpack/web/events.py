@@ -1,4 +1,4 @@
-"""Hands a desk's events from its threads to each listening connection."""
+"""Hands a workstation's events from its threads to each listening connection."""
 
 import asyncio
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from dataclasses import asdict
 
 from fastapi.sse import ServerSentEvent
 
-from rightpack.station.desk import Changed, DeskEvent
+from rightpack.station.watch.event_json import seen_json
 from rightpack.station.watch_events import CameraChanged, Notice, PackLeft, PackSeen
-from rightpack.station.watch_json import seen_json
+from rightpack.station.workstation import Changed, WorkstationEvent
 
 MOST_UNREAD = 200
 
@@ -36,7 +36,7 @@ class Broadcast:
         finally:
             self._inboxes.pop(inbox, None)
 
-    def publish(self, event: DeskEvent) -> None:
+    def publish(self, event: WorkstationEvent) -> None:
         match event:
             case PackSeen():
                 self._send(ServerSentEvent(event="pack", data=seen_json(event)))

@@ -5,8 +5,8 @@ from prometheus_client import CollectorRegistry, Counter, Enum, Gauge, Histogram
 from rightpack.camera.health import CameraState
 from rightpack.domain.results import Verdict
 from rightpack.orders.steps import Origin
-from rightpack.station.desk import Changed, DeskEvent, Recognised
 from rightpack.station.watch_events import LiveView, Notice, NoticeKind, PackSeen
+from rightpack.station.workstation import Changed, Recognised, WorkstationEvent
 
 _BUCKETS_S = (0.025, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 5)
 
@@ -32,7 +32,7 @@ class Metrics:
         for kind in NoticeKind:
             self._notices.labels(kind)
 
-    def count(self, event: DeskEvent) -> None:
+    def count(self, event: WorkstationEvent) -> None:
         match event:
             case Changed(scanned=packs):
                 for pack in packs:

@@ -10,13 +10,13 @@ from fastapi import Depends, HTTPException, Request
 from rightpack.domain.errors import StoreError
 from rightpack.domain.people import Person
 from rightpack.orders.products import Products
-from rightpack.station.accounts import Accounts
-from rightpack.station.desk import Desk
-from rightpack.station.ledger import Ledger
-from rightpack.station.list_upload import ListUploads
-from rightpack.station.lookalike_sheet import Confusable, confusables
+from rightpack.station.accounts.accounts import Accounts
+from rightpack.station.catalogue.list_upload import ListUploads
+from rightpack.station.catalogue.lookalike_sheet import Confusable, confusables
+from rightpack.station.checks.ledger import Ledger
 from rightpack.station.orders import Orders
 from rightpack.station.station import Station
+from rightpack.station.workstation import Workstation
 from rightpack.web.events import Broadcast
 from rightpack.web.metrics import Metrics
 from rightpack.web.settings import Settings
@@ -30,14 +30,14 @@ T = TypeVar("T")
 class Services:
     """`local` is whom requests are recorded against while there are no accounts."""
 
-    def __init__(self, desk: Desk, settings: Settings, local: Person) -> None:
-        self.desk, self.settings, self.local = desk, settings, local
-        self.station, self.store, self.checks = desk.station, desk.station.store, desk.checks
+    def __init__(self, workstation: Workstation, settings: Settings, local: Person) -> None:
+        self.workstation, self.settings, self.local = workstation, settings, local
+        self.station, self.store, self.checks = workstation.station, workstation.station.store, workstation.checks
         self.accounts, self.orders = Accounts(self.store), Orders(self.store)
         self.uploads = ListUploads(self.station)
         self.broadcast, self.metrics, self.throttle = Broadcast(), Metrics(), Throttle()
-        desk.listen(self.broadcast.publish)
-        desk.listen(self.metrics.count)
+        workstation.listen(self.broadcast.publish)
+        workstation.listen(self.metrics.count)
         self._slow_jobs = anyio.CapacityLimiter(_SLOW_JOBS_AT_ONCE)
         self._slow_jobs_taken = 0
         self._lookalikes: tuple[int, list[Confusable]] | None = None

@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from rightpack.domain.people import Person, Role
-from rightpack.station.accounts import SESSION_LASTS, Account, IssuedToken, name_key
-from rightpack.station.passwords import LONGEST_PASSWORD
+from rightpack.station.accounts.accounts import SESSION_LASTS, Account, IssuedToken, name_key
+from rightpack.station.accounts.passwords import LONGEST_PASSWORD
 from rightpack.store.accounts import Token
 from rightpack.web import access
 from rightpack.web.access import SESSION_COOKIE, Admin, Operator
@@ -67,7 +67,7 @@ def log_out(request: Request, response: Response, services: Parts) -> None:
     """If the caller attends the station, it is unattended from now on."""
     if person := access.caller(request, services):
         services.accounts.end_session(request.cookies.get(SESSION_COOKIE, ""))
-        services.desk.leave(person)
+        services.workstation.leave(person)
     response.delete_cookie(SESSION_COOKIE)
 
 
@@ -92,7 +92,7 @@ def add_account(person: Admin, services: Parts, sent: NewAccount) -> Account:
     """The first must be an admin. From then on, everybody must log in."""
     account = services.accounts.add(sent.name, sent.role, sent.password, person)
     if person is services.local:
-        services.desk.leave(person)
+        services.workstation.leave(person)
     return account
 
 
@@ -100,8 +100,8 @@ def add_account(person: Admin, services: Parts, sent: NewAccount) -> Account:
 def change_account(person: Admin, services: Parts, name: str, sent: AccountChange) -> Account:
     """Disabling an account ends its sessions and revokes its tokens."""
     account = services.accounts.change(name, person, role=sent.role, active=sent.active)
-    if not account.active and name_key(services.desk.attendant.name) == name_key(name):
-        services.desk.leave(services.desk.attendant)
+    if not account.active and name_key(services.workstation.attendant.name) == name_key(name):
+        services.workstation.leave(services.workstation.attendant)
     return account
 
 

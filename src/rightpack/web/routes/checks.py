@@ -10,20 +10,23 @@ from rightpack.domain.catalogue import Kind
 from rightpack.domain.people import Role
 from rightpack.imaging.read import decode_picture
 from rightpack.orders.view import State
-from rightpack.station.orders import ImportResult
+from rightpack.station.checks.scanners import LONGEST_NAME
+from rightpack.station.orders.importing import ImportResult
+from rightpack.station.reports.check_json import CheckJson, ScanJson
 from rightpack.store.orders import OrderSummary
 from rightpack.web.access import Operator, visible_check
-from rightpack.web.answers import Check, Scan
 from rightpack.web.bodies import TAKES_FILE, File, Key, OptionalOrderId, OrderId, Sent
 from rightpack.web.services import Parts
 
 router = APIRouter(prefix="/api", tags=["Checks"])
+Latest = Annotated[bool, Query(description="A pharmacist's word that this is the newest version.")]
 Distinct = Annotated[bool, Query(description="These packs are in no other scan of the order.")]
 
 
 class ScannedText(Sent):
     text: str = Field(max_length=4000)
     pack_number: int | None = Field(None, description="The pack that the code is on. Else it is a pack of its own.")
+    scanner: str | None = Field(None, max_length=LONGEST_NAME, description="The name under which it was tested.")
 
 
 class Reasoned(Sent):
@@ -41,7 +44,7 @@ class Count(Sent):
 
 
 class Lot(Sent):
-    lot: str
+    lot: str | None = None
     expiry: date | None = None
 
 
@@ -64,15 +67,17 @@ def list_orders(
 
 
 @router.post("/orders", **TAKES_FILE)
-async def import_orders(person: Operator, services: Parts, data: File, name: str = "the file") -> list[ImportResult]:
+async def import_orders(
+    person: Operator, services: Parts, data: File, name: str = "the file", latest: Latest = False
+) -> list[ImportResult]:
     """A pick list (CSV or xlsx), FHIR JSON or an HL7 message. Importing it again changes nothing."""
-    return list(await services.in_turn(lambda: services.orders.import_bytes(data, name, person)))
+    return list(await services.in_turn(lambda: services.orders.import_bytes(data, name, person, as_latest=latest)))
 
 
 @router.get("/check")
-def get_check(person: Operator, services: Parts, order_id: OrderId) -> Check:
+def get_check(person: Operator, services: Parts, order_id: OrderId) -> CheckJson:
     """Where an order's check stands. A finished one is for pharmacists."""
-    return Check.of(visible_check(services, order_id, person))
+    return CheckJson.of(visible_check(services, order_id, person))
 
 
 @router.post("/scans/photo", **TAKES_FILE)
@@ -83,12 +88,12 @@ async def scan_photo(
     order_id: OptionalOrderId = None,
     distinct: Distinct = False,
     key: Key = None,
-) -> Scan:
+) -> ScanJson:
     """Recognises and records each pack in a photo."""
 
-    def scan() -> Scan:
+    def scan() -> ScanJson:
         picture = decode_picture(data, "the file")
-        return Scan.of(services.checks.add_photo(order_id, picture, person, distinct=distinct, key=key))
+        return ScanJson.of(services.checks.add_photo(order_id, picture, person, distinct=distinct, key=key))
 
     return await services.in_turn(scan)
 
@@ -101,65 +106,66 @@ async def scan_code(
     order_id: OptionalOrderId = None,
     distinct: Distinct = False,
     key: Key = None,
-) -> Scan:
+) -> ScanJson:
     """Takes the text of a barcode scanner."""
 
-    def scan() -> Scan:
-        number = sent.pack_number
-        return Scan.of(
-            services.checks.add_code(order_id, sent.text, person, pack_number=number, distinct=distinct, key=key)
-        )
+    def scan() -> ScanJson:
+        return ScanJson.of(services.checks.add_code(order_id, person=person, distinct=distinct, key=key, **dict(sent)))
 
     return await services.in_turn(scan)
 
 
 @router.post("/scans/hand")
-def add_by_hand(person: Operator, services: Parts, sent: Naming, order_id: OrderId, key: Key = None) -> Scan:
+def add_by_hand(person: Operator, services: Parts, sent: Naming, order_id: OrderId, key: Key = None) -> ScanJson:
     """Adds a pack that neither camera nor scanner can judge, on the caller's word."""
-    return Scan.of(services.checks.add_by_hand(order_id, person=person, key=key, **sent.model_dump()))
+    return ScanJson.of(services.checks.add_by_hand(order_id, person=person, key=key, **sent.model_dump()))
 
 
 @router.post("/packs/{number}/resolve")
-def resolve(person: Operator, services: Parts, number: int, sent: Naming, order_id: OrderId, key: Key = None) -> Check:
+def resolve(
+    person: Operator, services: Parts, number: int, sent: Naming, order_id: OrderId, key: Key = None
+) -> CheckJson:
     """Says what a pack is. Only a pharmacist may overrule print or a code that was read as different."""
-    return Check.of(services.checks.resolve(order_id, number, person=person, key=key, **sent.model_dump()))
+    return CheckJson.of(services.checks.resolve(order_id, number, person=person, key=key, **sent.model_dump()))
 
 
 @router.post("/packs/{number}/take-out")
 def take_out(
     person: Operator, services: Parts, number: int, sent: Reasoned, order_id: OrderId, key: Key = None
-) -> Check:
+) -> CheckJson:
     """Says that a pack was taken out, or that a gap was looked into."""
-    return Check.of(services.checks.take_out(order_id, number, person, sent.reason, key=key))
+    return CheckJson.of(services.checks.take_out(order_id, number, person, sent.reason, key=key))
 
 
 @router.post("/packs/{number}/count")
-def count(person: Operator, services: Parts, number: int, sent: Count, order_id: OrderId, key: Key = None) -> Check:
+def count(person: Operator, services: Parts, number: int, sent: Count, order_id: OrderId, key: Key = None) -> CheckJson:
     """Gives the units in a cut sheet or an opened carton."""
-    return Check.of(services.checks.count(order_id, number, sent.units, person, key=key))
+    return CheckJson.of(services.checks.count(order_id, number, sent.units, person, key=key))
 
 
 @router.post("/packs/{number}/lot")
-def give_lot(person: Operator, services: Parts, number: int, sent: Lot, order_id: OrderId, key: Key = None) -> Check:
-    """Gives a lot that no code told."""
-    return Check.of(services.checks.give_lot(order_id, number, sent.lot, person, expiry=sent.expiry, key=key))
+def give_lot(
+    person: Operator, services: Parts, number: int, sent: Lot, order_id: OrderId, key: Key = None
+) -> CheckJson:
+    """Gives the lot, the expiry or both, as a person reads them."""
+    return CheckJson.of(services.checks.give_lot(order_id, number, sent.lot, person, expiry=sent.expiry, key=key))
 
 
 @router.post("/check/acknowledge")
 def acknowledge(
     person: Operator, services: Parts, order_id: OrderId, product_id: str | None = None, key: Key = None
-) -> Check:
+) -> CheckJson:
     """Says that packs which might be one pack shown again are separate."""
-    return Check.of(services.checks.acknowledge(order_id, person, product_id, key=key))
+    return CheckJson.of(services.checks.acknowledge(order_id, person, product_id, key=key))
 
 
 @router.post("/check/undo")
-def undo(person: Operator, services: Parts, sent: Undo, order_id: OrderId, key: Key = None) -> Check:
+def undo(person: Operator, services: Parts, sent: Undo, order_id: OrderId, key: Key = None) -> CheckJson:
     """Takes back a step. On a finished check, which needs a pharmacist, that reopens it."""
-    return Check.of(services.checks.undo(order_id, person, sent.reason, sent.step, key=key))
+    return CheckJson.of(services.checks.undo(order_id, person, sent.reason, sent.step, key=key))
 
 
 @router.post("/check/finish")
-def finish(person: Operator, services: Parts, order_id: OrderId, key: Key = None) -> Check:
+def finish(person: Operator, services: Parts, order_id: OrderId, key: Key = None) -> CheckJson:
     """Seals a complete check. It is refused while a pack in view has no verdict."""
-    return Check.of(services.desk.finish(order_id, person, key))
+    return CheckJson.of(services.workstation.finish(order_id, person, key))

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from rightpack.imaging.clean import media_type
 from rightpack.orders.model import Source
 from rightpack.orders.steps import describe
-from rightpack.station.history import DayCounts, day_counts
-from rightpack.station.ledger import Ledger
-from rightpack.station.records import Search, entry_fields, find_entries
-from rightpack.station.reports import dispense_bundle, html_report
+from rightpack.station.checks.ledger import Ledger
+from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.station.reports.history import DayCounts, day_counts
+from rightpack.station.reports.records import Search, entry_fields, find_entries
 from rightpack.web.access import PHARMACISTS
 from rightpack.web.bodies import Jpeg, OrderId, printable
 from rightpack.web.services import Parts
@@ -56,10 +56,10 @@ def get_day(services: Parts, day: date | None = None) -> DayCounts:
 @router.get("/check/history")
 def get_history(services: Parts, order_id: OrderId) -> History:
     """Who did what in a check, and why."""
-    order, tray, _ = Ledger(services.store).read(order_id)
+    order, check, _ = Ledger(services.store).read(order_id)
     steps = [
         Step(number=step.number, at=step.at, by=step.by, summary=describe(step.action), reason=step.reason)
-        for step in tray.steps
+        for step in check.steps
     ]
     return History(is_prescription=order.source in (Source.PRESCRIPTION, Source.HL7), steps=steps)
 

@@ -4,13 +4,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from rightpack.station.list_upload import UploadStatus
+from rightpack.station.catalogue.list_columns import Header
+from rightpack.station.catalogue.list_upload import UploadStatus
 from rightpack.web.access import PHARMACISTS, Pharmacist
 from rightpack.web.bodies import TAKES_FILE, File
 from rightpack.web.services import Parts
 
 router = APIRouter(prefix="/api/imports", tags=["Catalogue"], dependencies=[PHARMACISTS])
 FilePath = Annotated[str, Query(max_length=1000, description="Within the import's folder, such as photos/a.jpg.")]
+Add = Annotated[bool, Query(description="Let no new photo or code replace an earlier one.")]
 
 
 @router.post("")
@@ -25,10 +27,30 @@ def upload_file(services: Parts, import_id: str, path: FilePath, data: File) -> 
     services.uploads.add_file(import_id, path, data)
 
 
+@router.get("/{import_id}/columns")
+def get_columns(services: Parts, import_id: str, path: FilePath) -> list[Header]:
+    """The headers of the list at this path, and the column that each is read as."""
+    return services.uploads.headers(import_id, path)
+
+
+@router.put("/{import_id}/columns", status_code=204)
+def match_columns(person: Pharmacist, services: Parts, import_id: str, path: FilePath, columns: dict[str, str]) -> None:
+    """Gives headers their columns, or "" to be ignored. This holds for every later list with the same headers."""
+    services.uploads.match_columns(import_id, path, columns, person)
+
+
+@router.post("/{import_id}/preview", status_code=202)
+def preview_import(
+    person: Pharmacist, services: Parts, import_id: str, path: FilePath, add: Add = False
+) -> UploadStatus:
+    """Starts a dry run, after which the list can be enrolled."""
+    return services.uploads.enrol(import_id, path, person, add, dry_run=True)
+
+
 @router.post("/{import_id}/enrol", status_code=202)
-def enrol_import(person: Pharmacist, services: Parts, import_id: str, path: FilePath) -> UploadStatus:
+def enrol_import(person: Pharmacist, services: Parts, import_id: str, path: FilePath, add: Add = False) -> UploadStatus:
     """Starts to enrol the list at this path, as `rightpack enroll` does."""
-    return services.uploads.enrol(import_id, path, person)
+    return services.uploads.enrol(import_id, path, person, add)
 
 
 @router.get("/latest")

@@ -17,8 +17,8 @@ from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.domain.picture import Picture, Point
 from rightpack.domain.results import Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.station.desk import NOBODY
 from rightpack.station.watch_events import PackSeen
+from rightpack.station.workstation import NOBODY
 from rightpack.web.access import OPERATORS, Operator, caller
 from rightpack.web.bodies import TAKES_FILE, File, Jpeg, Sent, data_url
 from rightpack.web.services import Parts, Services
@@ -49,7 +49,8 @@ class InView(BaseModel):
     points: list[Point]
     whole: bool
     verdict: Verdict | None = Field(description="null until it has one.")
-    may_pass: bool
+    may_pass: bool = Field(description="An order took it.")
+    sound: bool = Field(description="Nothing speaks against it, though there may be no order.")
 
 
 class Current(BaseModel):
@@ -78,26 +79,26 @@ class View(BaseModel):
 @router.get("/station")
 def get_station(services: Parts) -> StationState:
     """What this station is doing."""
-    desk = services.desk
+    workstation = services.workstation
     return StationState(
-        order_id=desk.order_id,
-        started_at=desk.started_at,
-        attendant=None if desk.attendant is NOBODY else desk.attendant.name,
-        camera="own" if desk.camera.is_own else "browser" if desk.camera.is_on else "off",
+        order_id=workstation.order_id,
+        started_at=workstation.started_at,
+        attendant=None if workstation.attendant is NOBODY else workstation.attendant.name,
+        camera="own" if workstation.camera.is_own else "browser" if workstation.camera.is_on else "off",
     )
 
 
 @router.put("/station/order")
 def call_up_order(person: Operator, services: Parts, sent: OrderChoice) -> StationState:
     """From now on the camera's packs count toward this order, under the caller's name. Packs in view keep theirs."""
-    services.desk.call_up(sent.order_id, person)
+    services.workstation.call_up(sent.order_id, person)
     return get_station(services)
 
 
 @router.put("/station/attendant")
 def attend(person: Operator, services: Parts) -> StationState:
     """From now on the camera's packs are recorded under the caller's name."""
-    services.desk.attend(person)
+    services.workstation.attend(person)
     return get_station(services)
 
 
@@ -107,7 +108,7 @@ async def get_view(
 ) -> View:
     """One frame, with the outlines and the verdict that belong to it."""
     until_s = time.monotonic() + _LONGEST_WAIT_S
-    while services.desk.camera.view().frame_number == after and time.monotonic() < until_s:
+    while services.workstation.camera.view().frame_number == after and time.monotonic() < until_s:
         await asyncio.sleep(0.015)
     return await run_in_threadpool(_view, services)
 
@@ -115,7 +116,7 @@ async def get_view(
 @router.get("/station/picture", response_class=Jpeg)
 def get_picture(services: Parts) -> Jpeg:
     """The newest frame at full size, to enrol from."""
-    view = services.desk.camera.view()
+    view = services.workstation.camera.view()
     if view.picture is None:
         raise ConflictError(view.message)
     return Jpeg(encode_jpeg(view.picture, 97))
@@ -124,19 +125,19 @@ def get_picture(services: Parts) -> Jpeg:
 @router.post("/station/camera")
 def lend_camera(services: Parts) -> Lease:
     """Offers frames to a station that has no camera of its own. Any earlier lease ends."""
-    return Lease(lease=services.desk.camera.borrow())
+    return Lease(lease=services.workstation.camera.borrow())
 
 
 @router.post("/station/frames", status_code=204, **TAKES_FILE)
 def send_frame(services: Parts, lease: str, data: File) -> None:
     """One frame. Send them one after another, all of one size: 8 a second for a plate, 25 for a belt."""
-    services.desk.camera.push(lease, decode_picture(data, "the frame"))
+    services.workstation.camera.push(lease, decode_picture(data, "the frame"))
 
 
 @router.delete("/station/camera", status_code=204)
 def turn_camera_off(services: Parts) -> None:
     """Stops watching a lent camera, so that its silence is no fault."""
-    services.desk.camera.give_back()
+    services.workstation.camera.give_back()
 
 
 @router.get("/events", response_class=EventSourceResponse)
@@ -176,7 +177,7 @@ def _still_allowed(request: Request, services: Services) -> bool:
 
 
 def _view(services: Services) -> View:
-    camera = services.desk.camera
+    camera = services.workstation.camera
     view = camera.view()
     return View(
         state=view.state,
@@ -187,7 +188,11 @@ def _view(services: Services) -> View:
         picture=None if view.picture is None else data_url(_shrunk(view.picture), 70),
         outlines=[
             InView(
-                points=list(each.points), whole=each.whole, verdict=each.verdict, may_pass=camera.passed(each.sequence)
+                points=list(each.points),
+                whole=each.whole,
+                verdict=each.verdict,
+                may_pass=camera.passed(each.sequence),
+                sound=camera.is_sound(each.sequence),
             )
             for each in view.outlines
         ],

@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from rightpack.imaging.read import encode_jpeg
 from rightpack.orders.view import PackView
-from rightpack.station.pack_pictures import evidence_of, pack_cutting, pack_thumbnail
+from rightpack.station.reports.check_json import CheckedPackJson
+from rightpack.station.reports.pack_pictures import evidence_of, pack_cutting, pack_thumbnail
 from rightpack.web.access import OPERATORS, Operator, visible_check
-from rightpack.web.answers import CheckedPack
 from rightpack.web.bodies import Jpeg, OptionalOrderId, data_url
 from rightpack.web.services import Parts
 
@@ -23,27 +23,29 @@ class Evidence(BaseModel):
     enrolled: str | None = Field(description="The first candidate's reference, the same way up.")
     seen_close: str | None = Field(description="The print that decided, enlarged.")
     enrolled_close: str | None
+    expiry_close: str | None = Field(description="Its printed expiry, enlarged.")
+    lot_close: str | None = Field(description="Its printed lot, enlarged.")
 
 
 def _find(person: Operator, services: Parts, number: int, order_id: OptionalOrderId = None) -> PackView:
     if order_id is not None:
         visible_check(services, order_id, person)
-    return services.desk.pack(order_id, number)
+    return services.workstation.pack(order_id, number)
 
 
 Found = Annotated[PackView, Depends(_find)]
 
 
 @router.get("")
-def recent_packs(services: Parts) -> list[CheckedPack]:
+def recent_packs(services: Parts) -> list[CheckedPackJson]:
     """This station's latest packs that belong to no order, oldest first."""
-    return [CheckedPack.of(pack) for pack in services.desk.recent()]
+    return [CheckedPackJson.of(pack) for pack in services.workstation.recent()]
 
 
 @router.delete("/{number}", status_code=204)
 def dismiss_pack(services: Parts, number: int) -> None:
     """Takes a pack off that list. Its record stays."""
-    services.desk.dismiss(number)
+    services.workstation.dismiss(number)
 
 
 @router.get("/{number}/evidence")

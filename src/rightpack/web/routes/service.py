@@ -25,7 +25,7 @@ class Health(BaseModel):
 @router.get("/api/health", responses={503: {"model": Health, "description": "The store is out of reach"}})
 def get_health(response: Response, services: Parts) -> Health:
     """Needs no log-in."""
-    camera, store = services.desk.camera, services.store_answers()
+    camera, store = services.workstation.camera, services.store_answers()
     view = camera.view()
     degraded = camera.is_on and (view.state is not CameraState.LIVE or view.behind)
     response.status_code = 200 if store else 503
@@ -36,4 +36,4 @@ def get_health(response: Response, services: Parts) -> Health:
 @router.get("/metrics", response_class=PlainTextResponse, dependencies=[OPERATORS])
 def get_metrics(services: Parts) -> Response:
     """In the Prometheus text format."""
-    return Response(services.metrics.as_text(services.desk.camera.view()), media_type=CONTENT_TYPE_LATEST)
+    return Response(services.metrics.as_text(services.workstation.camera.view()), media_type=CONTENT_TYPE_LATEST)

@@ -1,6 +1,6 @@
 import { pause } from "./dom.js";
 
-const MAX_UPLOAD_MB = 50;
+export const MAX_UPLOAD_MB = 50;
 const RETRIES = 2;
 
 /** Tells of "unauthorised" and "recovered". */

@@ -48,7 +48,9 @@ export function redraw(element, facts, draw) {
 }
 
 export const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+// A path or a column's name keeps its case.
+const LITERAL_START = /^(\S*[_/\\]|\S+\.\w|gtin\b|codes\b)/;
+export const sentence = (text) => (LITERAL_START.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const moment = (iso) => new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const clock = (iso) => new Date(iso).toLocaleTimeString([], { timeStyle: "medium" });

@@ -174,6 +174,7 @@ function drawPastCheck(check, { steps, is_prescription }, show) {
   return [
     h("header", h("h1", `Order ${check.order_id} `, tag(...STATES[check.state])), h(".actions", actions)),
     check.stopped && note("stop", sentence(check.stopped)),
+    check.later.map((event) => note("stop", `Since it was finished: ${event.message}.`)),
     h(
       ".split.even",
       h("section", h("h3.label", "Ordered"), h(".card.padded", check.lines.map(lineRow))),

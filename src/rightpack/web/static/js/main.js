@@ -120,6 +120,10 @@ function start() {
   get("session").then(enter, () => setTimeout(start, 1500));
 }
 
+/** How scanners type the separator between the fields of a GS1 code. In other layouts that key has another sign. */
+const isSeparator = ({ ctrlKey, altKey, key, code }) =>
+  key === "F8" || (ctrlKey && !altKey && (key === "]" || code === "BracketRight"));
+
 /** A barcode scanner is a keyboard, so what is typed anywhere goes to the field that is waiting for it. */
 function onKey(event) {
   const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? byId("screen");
@@ -128,9 +132,9 @@ function onKey(event) {
   if (shortcut) {
     event.preventDefault();
     shortcut.click();
-  } else if (event.ctrlKey && event.key === "]" && event.target === waiting) {
+  } else if (isSeparator(event) && event.target === waiting) {
     event.preventDefault();
-    waiting.value += "\x1d"; // how scanners type the separator between the fields of a GS1 code
+    waiting.value += "\x1d";
   } else if (/^\S$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.target.matches("input, select")) {
     waiting?.focus();
   }

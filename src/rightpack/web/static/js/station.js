@@ -106,7 +106,7 @@ export function listen() {
   on("notice", ({ message }) => toast(message, "review"));
   on("camera", ({ state }) => ["lost", "frozen", "covered"].includes(state) && play("fault"));
   on("pack", (pack) => {
-    play(signal(pack, pack.pass).tone);
+    play(signal(pack, pack.order_id ? pack.pass : null).tone);
     station.dispatchEvent(new Event("pack"));
   });
 }

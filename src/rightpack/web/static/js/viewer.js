@@ -24,7 +24,7 @@ export function pictureWithOutlines() {
     },
     showLive(view) {
       if (!view?.picture) return void (element.hidden = true);
-      const tone = (each) => (each.may_pass ? "pass" : (TONES[each.verdict] ?? "idle"));
+      const tone = (each) => (each.may_pass ? "pass" : each.sound ? "idle" : (TONES[each.verdict] ?? "idle"));
       this.show(
         view.picture,
         view.size_px,

@@ -4,13 +4,14 @@ import { call, get } from "../api.js";
 import { isLending, lendCamera } from "../camera.js";
 import { chooseProduct } from "../check/steps.js";
 import { form, openDialog, submit } from "../dialog.js";
-import { fill, h, redraw } from "../dom.js";
+import { fill, h, redraw, sentence } from "../dom.js";
 import { icon } from "../icons.js";
 import { callUp, station } from "../station.js";
 import { followView, pictureWithOutlines } from "../viewer.js";
 import { button, empty, field, fileButton, note, selectField, tag } from "../widgets.js";
+import { approvalQueue } from "./approve.js";
 import { markAreas } from "./mark.js";
-import { referenceThumbnail } from "./parts.js";
+import { awaitsApproval, referenceThumbnail } from "./parts.js";
 
 const KINDS = [
   ["", "Find it from the photo"],
@@ -19,23 +20,38 @@ const KINDS = [
 ];
 const ROLES = { name: "Name", strength: "Strength", detail: "Detail" };
 
-/** Resolves when its dialog is closed. */
-export function enrol({ photo = null, product = null } = {}) {
+/** `level` fills in the pack's numbers. `replacing` is a reference that gives way. Resolves when the dialog is closed. */
+export function enrol({ photo = null, product = null, level = null, replacing = null } = {}) {
   const body = h(".scroll.stack");
-  const dialog = openDialog(".wide", product ? "Add a view" : "Enrol a pack", body);
+  const dialog = openDialog(".wide", replacing ? "Replace the photo" : product ? "Add a view" : "Enrol a pack", body);
   let watching = new AbortController();
+
+  /** The old photo stays until the new one is enrolled. */
+  function replace(reference, values) {
+    watching = new AbortController();
+    const source = photoSource(null, watching.signal);
+    const about = [h("h3", reference.product_name), h("p.muted", "The pack keeps its GTIN, codes and units.")];
+    const details = form(about, submit("Replace"), async () => {
+      if (!source.photo()) throw new Error("take or choose a photo first");
+      const surveyed = await call("PUT", `references/${reference.id}/photo`, { file: source.photo() });
+      watching.abort();
+      await conclude(surveyed, values, true);
+    });
+    fill(body, h(".split", source.element, details));
+  }
 
   function begin(values, given) {
     watching = new AbortController();
     const source = photoSource(given, watching.signal);
     const fields = [
       field("Product id", { name: "product_id", required: true, maxlength: 200, value: values.product_id }),
-      field("Name, as printed, with its strength", {
+      field("Name, with its strength", {
         name: "name",
         required: true,
         maxlength: 500,
         value: values.name,
       }),
+      field("Name on the pack, if it differs", { name: "printed_name", maxlength: 500, value: values.printed_name }),
       h(
         ".pair",
         selectField("Kind", "kind", KINDS, values.kind),
@@ -55,21 +71,21 @@ export function enrol({ photo = null, product = null } = {}) {
     const details = form(fields, [!values.product_id && known, submit("Enrol")], async (query) => {
       if (!source.photo() && !query.gtin && !query.codes)
         throw new Error("take or choose a photo first, or give a code to know the product by");
+      const before = await get("product", { product_id: query.product_id }).catch((error) => {
+        if (error.status !== 404) throw error;
+      });
       const surveyed = await call("POST", "references", { query, file: source.photo() ?? new Blob() });
       watching.abort();
-      await conclude(surveyed, query);
+      await conclude(surveyed, query, !before?.references.some((each) => each.id === surveyed.reference.id));
     });
     fill(body, h(".split", source.element, details));
   }
 
-  async function conclude({ reference, survey, advice }, values) {
+  /** A photo that the product had before is not this dialog's to replace. */
+  async function conclude({ reference, survey, advice, warnings }, values, isNew) {
     const further = (await get("product", { product_id: reference.product_id })).advice;
-    const retake = async () => {
-      await call("POST", `references/${reference.id}/retire`, { json: { reason: "retaken" } });
-      begin(values);
-    };
-    const mark = () =>
-      markAreas(reference.id).then(async () => conclude(await get(`references/${reference.id}`), values));
+    const retake = () => (isNew ? replace(reference, values) : begin(values));
+    const again = async () => conclude(await get(`references/${reference.id}`), values, isNew);
     const read = [
       ...new Map(survey?.areas.filter((area) => ROLES[area.role]).map((area) => [area.text, area])).values(),
     ];
@@ -78,7 +94,13 @@ export function enrol({ photo = null, product = null } = {}) {
       ".stack",
       reference.problem
         ? note("review", h("b", "Enrolled, but it confirms nothing yet: "), reference.problem)
-        : h("div", tag("pass", "Enrolled")),
+        : h(
+            "div",
+            warnings.length
+              ? tag("review", "Enrolled, with a warning")
+              : tag("pass", isNew ? "Enrolled" : "Already enrolled"),
+          ),
+      warnings.map((text) => note("review", sentence(text))),
       h("h3", reference.product_name),
       read.length > 0 &&
         h(
@@ -101,7 +123,8 @@ export function enrol({ photo = null, product = null } = {}) {
     );
     const actions = h(
       ".actions.end",
-      survey && [button("", "Retake", retake), button("", "Mark areas", mark)],
+      survey && [button("", "Retake", retake), button("", "Mark areas", () => markAreas(reference.id).then(again))],
+      awaitsApproval(reference) && button("", "Approve…", () => approvalQueue([reference]).then(again)),
       !reference.problem && button("", "Another view", () => begin({ ...values, kind: reference.kind })),
       button(".primary", "Done", () => dialog.close()),
     );
@@ -109,7 +132,9 @@ export function enrol({ photo = null, product = null } = {}) {
     dialog.querySelector("h2").focus();
   }
 
-  begin(product ? valuesOf(product, product.levels.length === 1 ? product.levels[0] : {}) : {}, photo);
+  const values = product ? valuesOf(product, level ?? (product.levels.length === 1 ? product.levels[0] : {})) : {};
+  if (replacing) replace(replacing, values);
+  else begin(values, photo);
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(watching.abort())));
 }
 

@@ -1,23 +1,35 @@
-// Importing a catalogue list with its photos.
+// Importing a catalogue list with its photos: choose, match the columns, preview, enrol.
 
-import { call, get } from "../api.js";
+import { MAX_UPLOAD_MB, call, get } from "../api.js";
 import { form, openDialog, submit } from "../dialog.js";
-import { counted, fill, h, pause, sentence } from "../dom.js";
+import { counted, fill, h, pause } from "../dom.js";
 import { icon } from "../icons.js";
-import { button, fileButton, note, selectField, table } from "../widgets.js";
+import { button, fileButton, note, select, selectField, table } from "../widgets.js";
+import { drawReport } from "./import_report.js";
 
 const LIST = /\.(csv|tsv|xlsx)$/i;
 const PHOTO = /\.(jpe?g?|jfif|png|webp|tiff?|bmp|hei[cf])$/i;
-const FAULTS_SHOWN = 500;
+const COLUMNS = ["product_id", "name", "printed_name", "image", "kind", "gtin", "codes", "units_per_pack"];
+const NEW_PHOTOS = [
+  ["", "Replace the same pack's photo from an earlier list"],
+  ["true", "Are added to the earlier ones"],
+];
+const DISMISSED = "rightpack-dismissed-import";
 const pathOf = (file) => file.webkitRelativePath || file.name;
+const isRunning = (status) => ["previewing", "enrolling"].includes(status?.stage);
 
-/** Resolves when its dialog is closed. An enrolment carries on without it, and is shown when it is opened again. */
-export async function importList() {
+/** The work carries on when the dialog is closed, and is shown when it is opened again. `onChange` is told its end. */
+export async function importList(onChange) {
   const latest = await get("imports/latest");
   const body = h(".scroll.stack");
   const dialog = openDialog(".medium", "Import a list", body);
+  let skipped = [];
   const showProgress = (text, value, max) =>
     fill(body, h("p", { role: "status" }, text), h("progress", { value, max: max || 1, "aria-label": "Progress" }));
+  const skippedNote = () =>
+    skipped.length > 0 &&
+    note("review", h("b", `Skipped, as over ${MAX_UPLOAD_MB} MB: `), skipped.map(pathOf).join(", "));
+  const fail = (error) => offer(error.message);
 
   function offer(fault) {
     fill(
@@ -27,11 +39,8 @@ export async function importList() {
         "Choose the folder that holds the list and its photos. The list is a CSV or Excel file with a row for each photo:",
       ),
       table(["product_id", "name", "image"], [["007", "Alpha 20 mg tablets", "photos/alpha.jpg"]]),
-      h(
-        "small",
-        "It may also have kind, gtin, codes and units_per_pack. A listed product's photos from earlier lists are retired unless listed again.",
-      ),
-      fault && note("stop", sentence(fault)),
+      h("small", "It may have other headers, more columns, or barcodes and no photos. You see its changes beforehand."),
+      fault && note("stop", fault),
       h(
         ".actions.end",
         fileButton("", "Choose files", { multiple: true }, review),
@@ -41,88 +50,100 @@ export async function importList() {
   }
 
   function review(files) {
-    const [lists, photos] = [LIST, PHOTO].map((pattern) =>
+    const [lists, pictures] = [LIST, PHOTO].map((pattern) =>
       files.filter((file) => pattern.test(file.name) && !/^(\.|~\$)/.test(file.name)),
     );
-    if (!lists.length) return offer("there is no CSV or xlsx list among those files");
-    const paths = lists.map(pathOf).sort();
+    if (!lists.length) return offer("There is no CSV or xlsx list among those files");
+    skipped = pictures.filter((file) => file.size > MAX_UPLOAD_MB * 1e6);
+    const photos = pictures.filter((file) => !skipped.includes(file));
     const fields = [
       selectField(
         "The list",
         "path",
-        paths.map((path) => [path, path]),
+        lists
+          .map(pathOf)
+          .sort()
+          .map((path) => [path, path]),
       ),
+      selectField("New photos of a known product", "add", NEW_PHOTOS),
       h("p.muted", `With ${counted(photos.length, "photo")}.`),
+      skippedNote(),
     ];
-    const run = ({ path }) =>
-      send(
-        lists.find((file) => pathOf(file) === path),
+    const run = (query) =>
+      sendList(
+        lists.find((file) => pathOf(file) === query.path),
         photos,
-      ).catch((error) => offer(error.message));
-    fill(body, form(fields, submit("Import"), run));
+        query,
+      ).catch(fail);
+    fill(body, form(fields, submit("Next"), run));
   }
 
-  async function send(list, photos) {
+  async function sendList(list, photos, query) {
     const { id } = await call("POST", "imports");
-    for (const [done, file] of [list, ...photos].entries()) {
-      if (!dialog.open) return;
-      showProgress(`Uploading file ${done + 1} of ${photos.length + 1}. Keep this open.`, done, photos.length + 1);
-      await call("PUT", `imports/${id}/files`, { query: { path: pathOf(file) }, file });
-    }
-    await follow(await call("POST", `imports/${id}/enrol`, { query: { path: pathOf(list) } }));
+    await call("PUT", `imports/${id}/files`, { query: { path: query.path }, file: list });
+    const headers = await get(`imports/${id}/columns`, { path: query.path });
+    const preview = async () => {
+      for (const [done, file] of photos.entries()) {
+        if (!dialog.open) return;
+        showProgress(`Uploading photo ${done + 1} of ${photos.length}. Keep this open.`, done, photos.length);
+        await call("PUT", `imports/${id}/files`, { query: { path: pathOf(file) }, file });
+      }
+      await follow(await call("POST", `imports/${id}/preview`, { query }));
+    };
+    const menu = ({ text, column }, place) =>
+      select(
+        { name: place, "aria-label": `What ${text} is` },
+        [["", "Ignore it"], ...COLUMNS.map((each) => [each, each])],
+        column ?? "",
+      );
+    const run = async (chosen) => {
+      const columns = Object.fromEntries(headers.map(({ text }, place) => [text, chosen[place]]));
+      for (const needed of COLUMNS.slice(0, 2))
+        if (!Object.values(columns).includes(needed)) throw new Error(`say which column is the ${needed}`);
+      if (headers.some(({ text, column }) => columns[text] !== (column ?? "")))
+        await call("PUT", `imports/${id}/columns`, { query: { path: query.path }, json: columns });
+      await preview().catch(fail);
+    };
+    const rows = headers.map((header, place) => [header.text, menu(header, place)]);
+    const fields = [
+      h("p.muted", "Your choice is remembered for lists with these headers."),
+      table(["In the list", "Is read as"], rows),
+    ];
+    fill(body, form(fields, submit("Show the changes"), run));
   }
 
   async function follow(status) {
-    while (status?.stage === "enrolling" && dialog.open) {
+    const wasEnrolling = status.stage === "enrolling";
+    while (isRunning(status) && (dialog.open || wasEnrolling)) {
+      const rows = `${status.rows_done} of ${counted(status.rows, "row")}`;
       showProgress(
-        `Enrolled ${status.rows_done} of ${counted(status.rows, "row")}. It carries on if you close this.`,
+        `${wasEnrolling ? "Enrolled" : "Examined"} ${rows}. It carries on if you close this.`,
         status.rows_done,
         status.rows,
       );
       await pause(400);
-      status = await get("imports/latest").catch(() => status);
-    }
-    if (status?.report)
-      fill(
-        body,
-        drawReport(status.report),
-        h(
-          ".actions.end",
-          button(".primary", "Done", () => dialog.close()),
-        ),
+      status = await get("imports/latest").catch((error) =>
+        error.status >= 400 && error.status < 500 ? null : status,
       );
-    else offer(status?.error ?? "the import was broken off: choose the list again to go on from where it was");
+    }
+    if (wasEnrolling) onChange();
+    if (dialog.open) conclude(status);
   }
 
-  if (latest?.stage === "enrolling") follow(latest);
-  else offer();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve()));
-}
+  function conclude(status) {
+    const dismiss = () => sessionStorage.setItem(DISMISSED, status.id);
+    if (!status?.report) {
+      if (status) dismiss();
+      return offer(status?.error ?? "The import was broken off: choose the list again to go on from where it was");
+    }
+    const query = { path: status.path, add: status.keep_unlisted };
+    const actions = status.report.dry_run
+      ? button(".primary", "Import", async () => follow(await call("POST", `imports/${status.id}/enrol`, { query })))
+      : button(".primary", "Done", () => dialog.close(dismiss()));
+    const another = button("", "Choose another list", () => offer(dismiss()));
+    fill(body, skippedNote(), drawReport(status.report), h(".actions.end.sticky", another, actions));
+  }
 
-function drawReport({ added, updated, unchanged, restored, retired, refused, unusable }) {
-  const numbers = {
-    Added: added,
-    Updated: updated,
-    Unchanged: unchanged,
-    Restored: restored.length,
-    Retired: retired.length,
-    Refused: refused.length,
-  };
-  const faults = (title, rows) =>
-    rows.length > 0 && [
-      h("h3.label", title),
-      table(
-        ["Row", "Product", "Cause"],
-        rows.slice(0, FAULTS_SHOWN).map((each) => [each.row, each.product_id, sentence(each.cause)]),
-      ),
-    ];
-  const shown = Object.entries(numbers).filter(([name, number]) => number || name === "Added");
-  return [
-    h(
-      ".figures",
-      shown.map(([name, number]) => h(".card.figure", h("small", name), h("b", number.toLocaleString()))),
-    ),
-    faults("Not enrolled", refused),
-    faults("Enrolled, but confirm nothing yet", unusable),
-  ];
+  if (!latest || latest.stage === "uploading" || latest.id === sessionStorage.getItem(DISMISSED)) offer();
+  else follow(latest);
 }

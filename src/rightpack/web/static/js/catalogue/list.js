@@ -1,10 +1,11 @@
 // The Catalogue screen.
 
 import { get, url } from "../api.js";
-import { counted, h } from "../dom.js";
+import { counted, fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { may } from "../session.js";
-import { button, empty, load, searchBox, segments, tag } from "../widgets.js";
+import { button, empty, load, note, searchBox, segments, tag } from "../widgets.js";
+import { approvalQueue } from "./approve.js";
 import { enrol } from "./enrol.js";
 import { importList } from "./import.js";
 import { productLink, productThumbnail, referenceThumbnail } from "./parts.js";
@@ -25,13 +26,21 @@ const kept = { view: "all", search: "" }; // for the way back from a product
 
 export function catalogueScreen() {
   const results = h(".results", { "data-waiting": "Looking through the catalogue…" });
+  const queue = h("span.offer");
+  const offerQueue = (waiting) =>
+    fill(
+      queue,
+      waiting.length > 0 && button("", `Approve ${counted(waiting.length, "photo")}`, () => approvalQueue().then(show)),
+    );
   const show = (change) => {
+    if (!change && may("pharmacist")) get("approvals").then(offerQueue, () => {}); // the list below tells of an outage
     Object.assign(kept, change);
     if (change?.view) results.replaceChildren();
     return load(results, kept.view === "lookalikes" ? drawLookalikes : drawProducts);
   };
   const actions = may("pharmacist") && [
-    button("", [icon("upload"), "Import a list"], () => importList().then(show)),
+    queue,
+    button("", [icon("upload"), "Import a list"], () => importList(show)),
     button(".primary", [icon("plus"), "Enrol a pack"], () => enrol().then(show)),
   ];
   show();
@@ -92,10 +101,7 @@ function productCard(product) {
 }
 
 async function drawLookalikes() {
-  const words = kept.search.toLowerCase().split(/\s+/);
-  const fits = (reference) =>
-    words.every((word) => `${reference.product_id} ${reference.product_name}`.toLowerCase().includes(word));
-  const groups = (await get("lookalikes")).filter((group) => group.references.some(fits));
+  const groups = await get("lookalikes", { search: kept.search });
   if (!groups.length) return kept.search ? nothingFits() : empty(...NOTHING.lookalikes);
   const member = (each) =>
     h(
@@ -115,9 +121,17 @@ async function drawLookalikes() {
       sheet,
     ),
     groups.map((group) => {
-      const how = group.inseparable
-        ? tag("stop", "Cannot be told apart: always referred")
-        : tag("idle", `They differ in ${group.differ_in.join(", ")}`);
+      const called = (id) => {
+        const { product_name, product_id } = group.references.find((each) => each.id === id);
+        return `${product_name} (${product_id})`;
+      };
+      const others = group.inseparable ? "The others differ" : "They differ";
+      const how = [
+        group.inseparable_pairs.map((pair) =>
+          note("stop", `${pair.map(called).join(" and ")} cannot be told apart, and are always referred.`),
+        ),
+        group.differ_in.length > 0 && tag("idle", `${others} in ${group.differ_in.join(", ")}`),
+      ];
       return h("section.group", how, h(".grid", group.references.map(member)));
     }),
   ];

@@ -1,7 +1,7 @@
 // Marking where a reference's identifying print is: by dragging a box, or by changing the role of a line that was found.
 
 import { call, get, url } from "../api.js";
-import { openDialog } from "../dialog.js";
+import { ask, openDialog } from "../dialog.js";
 import { fill, h, svg } from "../dom.js";
 import { icon } from "../icons.js";
 import { button, note, segments, select, toast } from "../widgets.js";
@@ -26,6 +26,7 @@ export async function markAreas(referenceId) {
 
   let areas = [];
   let role = "strength";
+  let unsaved = false;
   const boxes = svg("g");
   const sheet = svg(
     "svg.sheet",
@@ -39,10 +40,13 @@ export async function markAreas(referenceId) {
   const [lines, problem] = [h(".rows.lines"), h("div", { role: "status" })];
 
   function take({ reference, survey, marks }) {
-    areas = survey.areas.map((area) => ({
+    // A line that gives both name and strength is listed once, as the name.
+    const isFirst = (area) => area === survey.areas.find((each) => String(each.corners) === String(area.corners));
+    areas = survey.areas.filter(isFirst).map((area) => ({
       ...area,
       marked: marks.some((mark) => mark.role === area.role && isNear(mark, area)),
     }));
+    unsaved = false;
     fill(problem, reference.problem && note("review", h("b", "Confirms nothing: "), reference.problem));
     draw();
   }
@@ -61,6 +65,7 @@ export async function markAreas(referenceId) {
       areas.map((area, place) => {
         const onchange = (event) => {
           Object.assign(area, { role: event.target.value, marked: true });
+          unsaved = true;
           draw();
         };
         const remove = () => draw(areas.splice(place, 1));
@@ -106,7 +111,8 @@ export async function markAreas(referenceId) {
     );
     const drop = () => {
       dragging.abort();
-      if (!isLarge) areas.shift();
+      if (isLarge) unsaved = true;
+      else areas.shift();
       draw();
     };
     for (const name of ["pointerup", "pointercancel"]) sheet.addEventListener(name, drop, { signal: dragging.signal });
@@ -135,6 +141,18 @@ export async function markAreas(referenceId) {
     toast("Saved. The list shows what was read.");
   }
 
+  const saveMarked = () => save(areas.filter((area) => area.marked));
+
+  /** The close button and Escape ask before they lose anything. */
+  async function leave(event) {
+    if (!unsaved) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const text = "Your changes to the areas are not saved.";
+    if (await ask({ title: "Discard the marks?", text, action: "Discard", danger: true, run: () => true }))
+      dialog.close();
+  }
+
   zoom("pack");
   take(first);
   const tools = h(
@@ -152,13 +170,16 @@ export async function markAreas(referenceId) {
   );
   const help = h(
     "small",
-    "Drag a box around one line of print. A marked name or strength replaces the ones that were found.",
+    "Drag a box around one line of print. Marks say where print is. They never change what it says.",
   );
   const actions = h(
     ".actions.end",
     button(".quiet", "Remove all marks", () => save([])),
-    button("", "Done", () => dialog.close()),
-    button(".primary", "Save marks", () => save(areas.filter((area) => area.marked))),
+    button("", "Save marks", saveMarked),
+    button(".primary", "Done", async () => {
+      if (unsaved) await saveMarked();
+      dialog.close();
+    }),
   );
   const dialog = openDialog(
     ".wide",
@@ -166,6 +187,10 @@ export async function markAreas(referenceId) {
     h(".scroll", h(".split", h(".stack", tools, sheet, help), h(".stack", problem, lines))),
     actions,
   );
+  dialog.addEventListener("cancel", leave);
+  dialog
+    .querySelector("header")
+    .addEventListener("click", (event) => event.target.closest("button") && leave(event), true);
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve()));
 }
 

@@ -3,12 +3,10 @@ import { thumbnail } from "../widgets.js";
 
 export const productLink = (id) => `#catalogue?${new URLSearchParams({ id })}`;
 
-export function referenceThumbnail(reference) {
-  return thumbnail(
-    reference?.photo_sha256 && url(`references/${reference.id}/thumbnail`, { revision: reference.revision }),
-    "code",
-  );
-}
+export const awaitsApproval = (reference) => Boolean(reference.active && reference.problem && reference.standing);
+export const thumbnailSource = ({ id, revision }) => url(`references/${id}/thumbnail`, { revision });
+export const referenceThumbnail = (reference) =>
+  thumbnail(reference?.photo_sha256 && thumbnailSource(reference), "code");
 
 export function productThumbnail({ references }) {
   const withPhoto = references.filter((each) => each.photo_sha256);

@@ -1,15 +1,16 @@
 // One product and its references.
 
-import { call, get } from "../api.js";
-import { levelText, reasonField } from "../check/steps.js";
-import { ask } from "../dialog.js";
-import { h, sentence } from "../dom.js";
+import { get } from "../api.js";
+import { levelText } from "../check/steps.js";
+import { h, moment, sentence } from "../dom.js";
 import { icon } from "../icons.js";
 import { may } from "../session.js";
 import { backLink, button, load, note, tag } from "../widgets.js";
+import { approvalQueue } from "./approve.js";
+import { callItAnError, editName, editPack, restore, retire } from "./edit.js";
 import { enrol } from "./enrol.js";
 import { markAreas } from "./mark.js";
-import { referenceThumbnail } from "./parts.js";
+import { awaitsApproval, referenceThumbnail } from "./parts.js";
 
 export function productScreen(id) {
   const content = h(".stack");
@@ -18,37 +19,26 @@ export function productScreen(id) {
   return h(".page", backLink("#catalogue", "Catalogue"), content);
 }
 
-function retireButton(label, question, text, path, query, show) {
-  const run = (json) => call("POST", path, { query, json });
-  return button("", label, () =>
-    ask({ title: question, text, fields: reasonField(), action: "Retire", danger: true, run }).then(show),
-  );
-}
-
 function drawProduct(product, show) {
-  const consequence = "No station will confirm it from the next picture on. Its past checks stay on record.";
-  const actions = may("pharmacist") && [
-    product.active &&
-      retireButton(
-        "Retire product",
-        `Retire ${product.name}?`,
-        consequence,
-        "product/retire",
-        { product_id: product.id },
-        show,
-      ),
-    button(".primary", [icon("plus"), "Add a view"], () => enrol({ product }).then(show)),
-  ];
+  const action = (spec, label, work) => button(spec, label, () => work().then(show));
+  const actions = product.active
+    ? [
+        action("", "Edit name", () => editName(product)),
+        action("", "Retire product", () => retire(product)),
+        action(".primary", [icon("plus"), "Add a view"], () => enrol({ product })),
+      ]
+    : action(".primary", "Restore product", () => restore(product));
   const inUseFirst = product.references.toSorted((first, second) => second.active - first.active);
   return [
     h(
       "header",
       h("div", h("h1", product.name), h("p.muted", product.id, " ", !product.active && tag("idle", "Retired"))),
-      h(".actions", actions),
+      h(".actions", may("pharmacist") && actions),
     ),
+    product.warnings.map((text) => note("review", sentence(text))),
     h(
       ".grid.roomy",
-      inUseFirst.map((reference) => referenceCard(reference, show)),
+      inUseFirst.map((reference) => referenceCard(product, reference, action)),
     ),
     product.advice.length > 0 &&
       h(
@@ -62,29 +52,53 @@ function drawProduct(product, show) {
   ];
 }
 
-function referenceCard(reference, show) {
+function referenceCard(product, reference, action) {
   const numbers = [reference.gtin && `GTIN ${reference.gtin}`, ...reference.codes].filter(Boolean).join(" · ");
-  const actions =
-    reference.active &&
-    may("pharmacist") &&
-    h(
-      ".actions",
-      reference.photo_sha256 && button("", "Mark areas", () => markAreas(reference.id).then(show)),
-      retireButton(
-        "Retire",
-        "Retire this reference?",
-        "The product's other references stay in use.",
-        `references/${reference.id}/retire`,
-        {},
-        show,
-      ),
-    );
+  const how = reference.in_error ? "Entered in error" : reference.replaced ? "Replaced" : "Retired";
+  const { retirement } = reference;
+  const actions = reference.active
+    ? [
+        awaitsApproval(reference) && action(".primary", "Approve…", () => approvalQueue([reference])),
+        action("", "Edit", () => editPack(product, reference)),
+        reference.photo_sha256 && [
+          action("", "Replace photo", () => enrol({ product, replacing: reference })),
+          action("", "Mark areas", () => markAreas(reference.id)),
+        ],
+        action("", "Retire", () => retire(product, reference)),
+      ]
+    : [
+        product.active && action("", "Restore", () => restore(product, reference)),
+        !reference.in_error && action(".quiet", "Entered in error…", () => callItAnError(reference)),
+      ];
   return h(
     `article.card.tile.${reference.active ? "" : "retired"}`,
     referenceThumbnail(reference),
-    h(".text", h("b", sentence(levelText(reference))), h("small", numbers || "No barcode number")),
-    !reference.active && tag("idle", "Retired"),
+    h(
+      ".text",
+      h("b", sentence(levelText(reference))),
+      h("small", numbers || "No barcode number"),
+      reference.printed_name && h("small", `Printed as ${reference.printed_name}`),
+      reference.active && reference.approved_by && h("small", `Approved by ${reference.approved_by}`),
+    ),
+    !reference.active && tag("idle", how),
+    retirement &&
+      h(
+        "p.muted.remark",
+        `${reference.replaced ? "Replaced" : "Retired"} by ${retirement.by}, ${moment(retirement.at)}`,
+        retirement.reason && `: ${retirement.reason}`,
+      ),
     reference.active && reference.problem && note("review", h("b", "Confirms nothing: "), reference.problem),
-    actions,
+    reference.active && reference.photo_sha256 && !reference.problem && photoAdvice(reference),
+    may("pharmacist") && h(".actions", actions),
   );
+}
+
+/** Which print the photo shows too poorly to protect. It is measured on request, so the card does not wait for it. */
+function photoAdvice(reference) {
+  const place = h("div");
+  get(`references/${reference.id}`).then(
+    ({ advice }) => place.append(...advice.map((each) => note("review", each))),
+    (error) => place.append(h("p.muted.remark", `The photo could not be assessed: ${error.message}`)),
+  );
+  return place;
 }

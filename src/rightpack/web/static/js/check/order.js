@@ -4,11 +4,12 @@ import { call, url } from "../api.js";
 import { ask } from "../dialog.js";
 import { counted, h, redraw, sentence } from "../dom.js";
 import { icon } from "../icons.js";
-import { session } from "../session.js";
+import { may, session } from "../session.js";
 import { packMessage, packSignal } from "../signals.js";
 import { attend, callUp, refresh, station } from "../station.js";
 import { button, empty, fileButton, note, tag, thumbnail, toast } from "../widgets.js";
 import { openPack } from "./pack.js";
+import { scannerButton } from "./scanner.js";
 import { chooseProduct, reasonField, takeStep } from "./steps.js";
 
 const SETTLED_SHOWN = 30;
@@ -25,7 +26,7 @@ export function orderPanel(onFinished) {
     ]);
     redraw(body, [check, recent, openOrders], () => (check ? drawCheck(check) : drawWaiting(openOrders, recent)));
     redraw(foot, [check?.order_id, check?.status, check?.state, check?.last_step], () =>
-      check ? drawFoot(check, onFinished) : importButton(),
+      check ? drawFoot(check, onFinished) : [importButton(), scannerButton()],
     );
   }
   const element = h(".panel", head, body, foot);
@@ -71,7 +72,7 @@ function drawCheck(check) {
 }
 
 function drawWaiting(orders, recent) {
-  const isReferred = (pack) => packSignal(pack, null).tone !== "pass";
+  const isReferred = (pack) => packSignal(pack, null).tone !== "idle";
   const orderRow = (order) => {
     const about = `${counted(order.lines, "line")} · ${order.packs ? `${counted(order.packs, "pack")} so far` : "not begun"}`;
     const content = [h(".text", h("b", order.order_id), h("small", about)), icon("next")];
@@ -176,12 +177,15 @@ function drawFoot(check, onFinished) {
   ];
 }
 
-const importButton = () => fileButton(".wide", [icon("upload"), "Import orders"], { multiple: true }, importOrders);
+const importButton = () => fileButton("", [icon("upload"), "Import orders"], { multiple: true }, importOrders);
 
-export async function importOrders(files) {
+export async function importOrders(files, latest = false) {
   const results = [];
-  for (const file of files) results.push(...(await call("POST", "orders", { query: { name: file.name }, file })));
-  const refused = results.filter((each) => ["refused", "stopped"].includes(each.outcome));
+  for (const file of files)
+    results.push(...(await call("POST", "orders", { query: { name: file.name, latest }, file })));
+  const refused = results.filter((each) => each.superseded || ["refused", "stopped", "amended"].includes(each.outcome));
+  const mayInsist =
+    may("pharmacist") && results.length === 1 && (results[0].superseded || results[0].disputed) && !latest;
   if (refused.length) {
     const causes = h(
       "ul.causes",
@@ -190,8 +194,9 @@ export async function importOrders(files) {
     ask({
       title: `${results.length - refused.length} of ${counted(results.length, "order")} accepted`,
       fields: causes,
-      action: "OK",
-      run: () => {},
+      action: mayInsist ? "Use this version" : "OK",
+      danger: mayInsist,
+      run: () => mayInsist && importOrders(files, true),
     });
   } else if (results.length === 1 && !station.state.order_id) {
     await callUp(results[0].order_id);

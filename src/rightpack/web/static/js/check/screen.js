@@ -10,6 +10,7 @@ import { callUp, refresh, station } from "../station.js";
 import { followView, pictureWithOutlines } from "../viewer.js";
 import { button, complain, empty, fileButton, tag, toast } from "../widgets.js";
 import { importOrders, orderPanel } from "./order.js";
+import { testedScanner } from "./scanner.js";
 import { drawVerdict, liveVerdict, scanVerdict } from "./verdict.js";
 
 const SCAN_SHOWN_MS = 8000;
@@ -141,7 +142,7 @@ export function checkScreen(signal) {
         if (error.status !== 404) throw error;
       }
       const orderId = station.state?.order_id;
-      const json = { text, pack_number: orderId ? packInView(seen, orderId) : null };
+      const json = { text, scanner: testedScanner(), pack_number: orderId ? packInView(seen, orderId) : null };
       const scan = await step("scans/code", { query: { order_id: orderId }, json }).catch((error) => {
         throw error.status === 400 ? new Error(`no order has that number, and ${error.message}`) : error;
       });

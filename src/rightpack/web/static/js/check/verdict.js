@@ -1,5 +1,6 @@
 // The large verdict.
 
+import { photoOffer } from "../catalogue/offers.js";
 import { counted, h, redraw, sentence } from "../dom.js";
 import { sign } from "../icons.js";
 import { packMessage, packSignal, signal } from "../signals.js";
@@ -16,17 +17,15 @@ const GRAVEST_FIRST = ["stop", "unknown", "review", "idle", "pass"];
 
 export function drawVerdict(element, verdict) {
   const { tone, shape = tone, word, name, detail, packNumber } = verdict;
-  const onclick = () =>
-    openPack(
-      (station.check?.packs ?? station.recent).find((each) => each.number === packNumber),
-      station.check,
-    );
+  const pack = () => (station.check?.packs ?? station.recent).find((each) => each.number === packNumber);
+  const onclick = () => openPack(pack(), station.check);
   const open = packNumber && !["pass", "idle"].includes(tone) && h("button.large", { onclick }, "Open");
   element.dataset.tone = tone;
   redraw(element, verdict, () => [
     sign(shape),
     h("div", h("h1", word), name && h("p.name", name), detail && h("p.detail", detail)),
     open,
+    ["pass", "idle"].includes(tone) && photoOffer("", pack(), station.check?.order_id),
   ]);
 }
 
@@ -62,7 +61,7 @@ function currentVerdict(current) {
     const under = current.order_id ? `under order ${current.order_id}` : "before the order was called up";
     return { tone: "idle", word: "Lift it off", name: current.name, detail: `This pack was seen ${under}.` };
   }
-  if (!current.order_id) return looseVerdict(current, signal(current, current.may_pass));
+  if (!current.order_id) return looseVerdict(current, signal(current, null));
   return {
     ...signal(current, current.may_pass),
     name: current.name,
@@ -70,7 +69,7 @@ function currentVerdict(current) {
   };
 }
 
-/** It says that there is no order, since green would otherwise be read as "ordered". */
+/** Without an order nothing passes, and the verdict says why. */
 function looseVerdict(pack, found) {
   const listed = station.recent.findLast((each) => each.reason === pack.reason && each.name === pack.name);
   const detail = pack.name ? [...batchOf(pack), "not checked against an order"].join(", ") : pack.reason;
@@ -98,7 +97,8 @@ export function scanVerdict(scan) {
     (first, second) => GRAVEST_FIRST.indexOf(first.tone) - GRAVEST_FIRST.indexOf(second.tone),
   );
   if (verdicts.length === 1) return gravest;
-  if (gravest.tone === "pass") return { ...gravest, name: `All ${counted(verdicts.length, "pack")}`, detail: null };
-  const others = verdicts.filter((each) => each.tone === "pass").length;
+  if (gravest.tone === "pass" || (gravest.tone === "idle" && !check))
+    return { ...gravest, name: `All ${counted(verdicts.length, "pack")}`, detail: null };
+  const others = verdicts.filter((each) => each.tone === (check ? "pass" : "idle")).length;
   return { ...gravest, detail: `${gravest.detail}. ${others} of ${verdicts.length} packs confirmed.` };
 }

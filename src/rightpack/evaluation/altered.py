@@ -1,0 +1,86 @@
+"""Makes look-alikes from a set's own photos, so that a pharmacy can test on its stock that none is confirmed."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from rightpack.domain.catalogue import Area, AreaRole, Catalogue
+from rightpack.domain.picture import Array, Picture
+from rightpack.domain.results import Pack, Verdict
+from rightpack.evaluation.answers import ask
+from rightpack.evaluation.methods import OURS, build_method
+from rightpack.evaluation.queries import Query
+from rightpack.imaging import geometry, retouch
+from rightpack.imaging.read import read_picture
+from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.unprotected import unprotected_print
+
+MOVED, ERASED, ADDED = "letters-moved", "print-erased", "print-added"
+TRIES = 40
+
+
+def altered_queries(catalogue: Catalogue, cache_dir: Path, queries: Sequence[Query], folder: Path) -> Iterator[Query]:
+    """Up to three for each photo of one pack, saved in the folder.
+
+    Only photos that are confirmed as they are get altered: one that is referred anyway would test nothing.
+    """
+    recogniser = build_method(OURS, catalogue, cache_dir)
+    references = {each.id: each for each in catalogue.references()}
+    for number, query in enumerate(queries):
+        packs = ask(recogniser, query).packs if len(query.confirmable) == 1 else ()
+        if len(packs) != 1 or packs[0].verdict is not Verdict.CONFIRMED or packs[0].by_code:
+            continue
+        reference = references[packs[0].reference_id or 0]
+        left_out = unprotected_print(catalogue, cache_dir, reference)
+        areas = [area for area in catalogue.survey(reference.id).areas if area not in left_out]
+        picture, rng = read_picture(query.image), random.Random(number)
+        for case in (MOVED, ERASED, ADDED):
+            if (altered := _altered(picture, packs[0], areas, case, rng)) is not None:
+                path = folder / f"{number + 1}-{query.image.stem}-{case}.png"
+                Image.fromarray(altered).save(path, compress_level=1)
+                yield Query(path, (), case)
+
+
+def _altered(picture: Picture, pack: Pack, areas: Sequence[Area], case: str, rng: random.Random) -> Picture | None:
+    to_picture, outline = np.reshape(pack.reference_to_picture or np.eye(3), (3, 3)), np.array(pack.outline, np.float32)
+    inner = geometry.common(
+        [geometry.grown(outline, *(-0.05 * each for each in geometry.sides(outline))), geometry.frame_of(picture)]
+    )
+    legible = [area for area in areas if area.role is not AreaRole.VARIABLE and Reading.of(area).weight > 3]
+    boxes = [box for area in legible if _lies_in(inner, box := geometry.project(to_picture, area.corners))]
+    for _ in range(TRIES if boxes else 0):
+        box = rng.choice(boxes)
+        line, count = geometry.straighten(picture, box)[0], rng.randint(1, 2)
+        if case == ADDED:
+            word, spot = (
+                line[:, : 3 * len(line)],
+                geometry.project(geometry.onto(outline, 1, 1), [(rng.random(), rng.random())]),
+            )
+            box = geometry.project(
+                geometry.onto(box, *geometry.sides_px(line)), geometry.rectangle(*geometry.sides_px(word))
+            )
+            box += spot - box.mean(axis=0)
+            line = geometry.cut(picture, geometry.onto(box, *geometry.sides_px(word)), *geometry.sides_px(word))
+            edited = (
+                retouch.with_print_of(line, word) if _lies_in(inner, box) and line.std(axis=(0, 1)).max() < 8 else None
+            )
+        else:
+            edited = (retouch.with_letters_moved if case == MOVED else retouch.with_letters_erased)(line, rng, count)
+        if edited is not None:
+            return _put_back(picture, box, line, edited)
+    return None
+
+
+def _lies_in(polygon: Array, box: Array) -> bool:
+    return geometry.shared_area(polygon, box) > 0.99 * geometry.area(box)
+
+
+def _put_back(picture: Picture, box: Array, before: Picture, after: Picture) -> Picture:
+    """Only the change is resampled, so that the rest of the line keeps its sharpness."""
+    to_picture = geometry.onto(box, *geometry.sides_px(before))
+    change = cv2.warpPerspective(after.astype(np.float32) - before, to_picture, geometry.sides_px(picture))
+    return cv2.add(picture, change, dtype=cv2.CV_8U)

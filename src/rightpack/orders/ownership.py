@@ -1,0 +1,46 @@
+"""Whether a file means the stored order that has its number, or another order that happens to share it."""
+
+import hashlib
+from dataclasses import replace
+
+from rightpack.domain.errors import InputError
+from rightpack.orders.model import Order, Request, RequestedOrder
+
+
+def require_same_order(stored: Order, requested: RequestedOrder) -> RequestedOrder:
+    """The request, with each of its items under the number by which the stored order knows it."""
+    if stored.source is not requested.source:
+        raise InputError(f"its number is taken by an order of another kind ({stored.source})")
+    requests = tuple(_as_known(stored, request) for request in requested.requests)
+    known = {history.request_number for history in stored.histories}
+    adds_requests = any(request.number not in known for request in requests)
+    if adds_requests and stored.issuer and requested.issuer and stored.issuer != requested.issuer:
+        raise InputError(f"its number is taken by an order from {stored.issuer}")
+    theirs = fingerprints(stored.order_id, requested)
+    if stored.patient and (theirs or adds_requests) and set(stored.patient).isdisjoint(theirs):
+        raise InputError(f"its number is taken by order {stored.order_id}, which is for another patient")
+    return replace(requested, requests=requests)
+
+
+def fingerprints(order_id: str, requested: RequestedOrder) -> tuple[str, ...]:
+    """Enough to tell two patients apart within one order. They differ from order to order, and so link none."""
+    return tuple(
+        sorted({hashlib.sha256(ascii((order_id, each)).encode()).hexdigest()[:8] for each in requested.patient})
+    )
+
+
+def _as_known(stored: Order, request: Request) -> Request:
+    history = next((each for each in stored.histories if each.request_number == request.number), None)
+    by_alias = [each for each in stored.histories if request.key in each.aliases]
+    if len(by_alias) > 1 and history is None:
+        raise InputError(f"the number {request.number} stands for several requests of order {stored.order_id}")
+    if len(by_alias) == 1:
+        return replace(request, number=by_alias[0].request_number, issuer=by_alias[0].issuer)
+    if history is None:
+        return request
+    # A hold or a cancellation may say less of itself than the order did, and stopping is the safe mistake.
+    if history.issuer != request.issuer and not (request.stops and None in (history.issuer, request.issuer)):
+        raise InputError(f"the number {request.number} is taken by a request from {history.issuer or 'another sender'}")
+    if history.resource_id and request.resource_id not in (None, history.resource_id) and not request.stops:
+        raise InputError(f"the number {request.number} is taken by the request with the id {history.resource_id}")
+    return request

@@ -1,0 +1,1 @@
+"""Lays a reference on a picture."""

@@ -1,0 +1,82 @@
+"""Bends a picture onto its reference: no pack is quite flat, and no lens quite true."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition.align.placement import Placement
+from rightpack.recognition.describe.strokes import bend, moved, strokes
+
+# In pixels of the view. The bend is smooth over more than a glyph, so that it cannot turn one glyph into another.
+BEND_SPAN_PX = {Kind.CARTON: 14, Kind.BLISTER: 9}
+BEND_REACH_PX = {Kind.CARTON: 5, Kind.BLISTER: 14}
+
+
+class Overlay:
+    """A window of a reference's view, and the same part of the picture. Places are in pixels of that window."""
+
+    def __init__(
+        self,
+        placement: Placement,
+        picture: Picture,
+        sheet: Array | None = None,
+        window: tuple[slice, slice] | None = None,
+    ) -> None:
+        """`sheet` is a blister's own outline in the picture. `window` is in rows and columns, at multiples of 8."""
+        self.placement, self.picture, self.sheet = placement, picture, sheet
+        self.face = placement.face
+        self.window = window or (slice(0, self.face.size_px[1]), slice(0, self.face.size_px[0]))
+        rows, columns = self.window
+        self.size_px = columns.stop - columns.start, rows.stop - rows.start
+        self.to_view = geometry.shift(columns.start, rows.start)
+        self.to_photo = self.face.to_photo @ self.to_view
+        self.to_picture = placement.to_picture @ self.to_photo
+
+    @property
+    def known(self) -> Picture:
+        return self.face.view[self.window]
+
+    @cached_property
+    def seen(self) -> Picture:
+        flat = geometry.cut(self.picture, self.to_picture, *self.size_px, sharp=True)
+        moves = 2 * cv2.resize(self._bend, self.size_px, interpolation=cv2.INTER_LINEAR)
+        return moved(flat, moves, cv2.INTER_CUBIC)
+
+    @property
+    def known_strokes(self) -> Array:
+        """At half scale, as are `seen_strokes` and `shared`."""
+        rows, columns = self.window
+        return self.face.strokes[rows.start // 2 : rows.stop // 2, columns.start // 2 : columns.stop // 2]
+
+    @cached_property
+    def seen_strokes(self) -> Array:
+        # A pack that was placed by its own four corners lies flat enough to be ranked as it is.
+        return moved(self._flat_strokes, self._bend) if self.placement.support else self._flat_strokes
+
+    @cached_property
+    def shared(self) -> Array:
+        """1 where the reference's face, the picture and the sheet all are."""
+        in_picture = [
+            self.placement.outline,
+            geometry.frame_of(self.picture),
+            *([] if self.sheet is None else [self.sheet]),
+        ]
+        common = geometry.project(np.linalg.inv(self.to_picture @ geometry.zoom(2)), geometry.common(in_picture))
+        return cv2.erode(geometry.filled([common], self.known_strokes.shape), np.ones((5, 5), np.uint8))
+
+    @cached_property
+    def _flat_strokes(self) -> Array:
+        return strokes(
+            geometry.cut(self.picture, self.to_picture @ geometry.zoom(2), *geometry.sides_px(self.known_strokes))
+        )
+
+    @cached_property
+    def _bend(self) -> Array:
+        kind = self.face.survey.kind
+        return bend(
+            self.known_strokes, self._flat_strokes, self.shared, BEND_SPAN_PX[kind] / 2, BEND_REACH_PX[kind] / 2
+        )

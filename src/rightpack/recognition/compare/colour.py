@@ -1,0 +1,145 @@
+"""Measures each flat patch of colour against the pack's own white, so that the lamp cancels out."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry, ranks
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.network import CELL_PX
+
+MIN_PATCH_CELLS = 14
+INK_LINE_PX = 24
+NEUTRAL = 0.1  # the chroma by which paper may differ from the white
+WASHED = 0.05
+FLAT = 0.16  # the most that a cell's neighbours may differ, as a share of the white
+MAX_TINT = 0.72  # a lamp weakens a channel by no more; beyond it the paper itself is coloured
+_HUE_AXES = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)
+
+
+@dataclass(frozen=True, slots=True)
+class Colours:
+    """One view's colours in a patch's cells."""
+
+    shade: Array  # the strongest channel, as a share of the white beside it
+    chroma: Array  # complex: hue as the angle, and saturation as the length
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    cells: Array
+    known: Colours
+    seen: Colours
+    burnt: Array  # for each of its cells, whether glare leaves no colour to measure
+    washed: Array  # whether light was added to all its channels, as glare does
+    beside_paper: Array  # and whether the light there is known from white close by
+    is_enrolled: bool  # its outline is that of a patch on the reference
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    tint: complex  # the chroma of the step from the ground to the ink
+    contrast: float  # the size of that step, after blurring, as a share of the paler side
+
+
+@dataclass(frozen=True, slots=True)
+class Palette:
+    patches: list[Patch]
+    known_white: complex  # as chroma, before any balancing
+    seen_white: complex
+
+
+def palette(known: Picture, seen: Picture, usable: Array) -> Palette:
+    """Patches are those of either view, so that one which only the pack has is measured too."""
+    views: list[Array] = [
+        cv2.resize(each, None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA) for each in (known, seen)
+    ]
+    burnt = np.logical_or.reduce([geometry.strongest_channel(~view) < 8 for view in views])
+    colours = [view.astype(np.float32) + 4 for view in views]
+    paleness = 255 - geometry.strongest_channel(~views[0])
+    white = usable & (paleness >= 0.85 * ranks.quantile(paleness[usable], 0.93))
+    lamps = [ranks.median_colour(each[white]) for each in colours]
+    balanced = [
+        each / np.maximum(lamp / lamp.max(), MAX_TINT) / lamp.max() for each, lamp in zip(colours, lamps, strict=True)
+    ]
+    flat = [usable & (_range_around(each) < FLAT) for each in balanced]
+    shades = [geometry.strongest_channel(each) for each in balanced]
+    chromas = [_chroma(each) for each in balanced]
+    # Paper in a shadow is no longer white, but no edge of print parts it from the paper that is.
+    neutral = (
+        flat[0] & flat[1] & (np.abs(chromas[0] - _chroma(np.median(balanced[0][white], axis=0)[None, None])) < NEUTRAL)
+    )
+    parts = cv2.connectedComponents(neutral.astype(np.uint8), connectivity=4)[1]
+    paper = neutral & np.isin(parts, parts[white & neutral]) & (np.abs(chromas[1] - chromas[0]) < NEUTRAL)
+    shades[1] = shades[1] / _spread(shades[1] / shades[0], paper)
+    washed = (balanced[1] - balanced[0]).min(axis=2) > WASHED
+    beside_paper = cells.grown(paper, 5)
+    patches = [
+        Patch(
+            each,
+            Colours(shades[0][each], chromas[0][each]),
+            Colours(shades[1][each], chromas[1][each]),
+            burnt[each],
+            washed[each],
+            beside_paper[each],
+            side == 0,
+        )
+        for side in range(2)
+        for each in _patches(shades[side], chromas[side], flat[side])
+    ]
+    return Palette(patches, *(complex(_chroma(lamp[None, None] / lamp.max())[0, 0]) for lamp in lamps))
+
+
+def inks_of(known: Picture, seen: Picture, line: Array) -> list[Ink]:
+    """The ink of one line, in each view.
+
+    Strokes are too thin to be patches. The mix of light that they take away is the same however blurred they are.
+    """
+    scale = min(1.0, INK_LINE_PX / geometry.sides(line)[1])
+    views = [
+        cv2.GaussianBlur(geometry.straighten(each, line, scale)[0].astype(np.float32), (0, 0), 1.2)
+        for each in (known, seen)
+    ]
+    steps = [(each - cv2.blur(each, (13, 1))).reshape(-1, 3) for each in views]
+    strokes = steps[0].sum(axis=1)
+    inks = []
+    for view, step in zip(views, steps, strict=True):
+        palest = view.reshape(-1, 3)[strokes >= 0].mean(axis=0) + 12
+        mix = strokes @ step / np.maximum(palest, MAX_TINT * palest.max())
+        strongest = max(float(np.abs(mix).max()), 1e-6)
+        inks.append(Ink(complex(mix @ _HUE_AXES / strongest), strongest / max(float(np.abs(strokes).sum()), 1e-6)))
+    return inks
+
+
+def _range_around(colours: Array) -> Array:
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    return geometry.strongest_channel(cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, cross))
+
+
+def _spread(light: Array, paper: Array) -> Array:
+    """The light at each cell: a slope over the whole face, and the shadows that the paper nearby shows."""
+    logs, weights = np.log(np.clip(light, 0.35, 2.8)), paper.astype(np.float32)
+    terms = np.dstack([np.ones(paper.shape), *(np.indices(paper.shape) / max(paper.shape))])
+    terms[..., 1:] -= terms[paper][:, 1:].sum(axis=0) / max(paper.sum(), 1)
+    known = terms[paper]
+    slope = terms @ np.linalg.solve(known.T @ known + np.diag([1e-3, 3, 3]), known.T @ logs[paper])
+    sums = cv2.merge([((logs - slope) * weights).astype(np.float32), weights])
+    sums = cv2.blur(sums, (9, 9)) + 0.1 * cv2.blur(sums, (41, 41))
+    return np.asarray(np.exp(slope + sums[..., 0] / (sums[..., 1] + 0.003)))
+
+
+def _chroma(colours: Array) -> Array:
+    return np.asarray((colours @ _HUE_AXES) / (geometry.strongest_channel(colours) + 0.06))
+
+
+def _patches(shade: Array, chroma: Array, flat: Array) -> list[Array]:
+    """Connected cells of about one colour."""
+    sectors = np.round(np.angle(chroma) / (np.pi / 3)).astype(int) % 6
+    kinds = np.where(np.abs(chroma) > 0.13, 3 + sectors, np.digitize(shade, (0.35, 0.7)))
+    return [
+        patch
+        for kind in np.flatnonzero(np.bincount(kinds[flat], minlength=1) >= MIN_PATCH_CELLS)
+        for patch in cells.clusters(cells.holding(flat & (kinds == kind), 2, 4), 1, MIN_PATCH_CELLS)
+    ]

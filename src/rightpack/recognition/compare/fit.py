@@ -1,0 +1,99 @@
+"""How well a reference fits a pack, at a glance. It ranks the candidates, and proves nothing."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from rightpack.domain.catalogue import AreaRole, Kind
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition.align.overlay import Overlay
+from rightpack.recognition.align.placement import Placement, place, refine
+from rightpack.recognition.align.sheets import repeats_over
+from rightpack.recognition.describe.strokes import correlation
+from rightpack.recognition.reference.face import Face
+
+MOST_FOLDED = 15
+
+
+class Fit:
+    def __init__(self, overlay: Overlay) -> None:
+        self.overlay = overlay
+        self.placement, self.face = overlay.placement, overlay.face
+
+    @property
+    def outline(self) -> Array:
+        return self.placement.outline if self.overlay.sheet is None else self.overlay.sheet
+
+    @cached_property
+    def _inner(self) -> Array:
+        """A pack's edge is its boldest stroke, and is never quite in register with its print."""
+        return cv2.erode(self.overlay.shared, np.ones((13, 13), np.uint8))
+
+    @cached_property
+    def likeness(self) -> float:
+        """The correlation of all the print in view."""
+        return correlation(self.overlay.known_strokes, self.overlay.seen_strokes, self._inner)
+
+    @cached_property
+    def name_likeness(self) -> float:
+        """That of the name's lines, or of all print where none of them is known or in view."""
+        planes, likenesses = (self.overlay.known_strokes, self.overlay.seen_strokes, self.overlay.shared), []
+        for area in self.face.lines(AreaRole.NAME)[:12]:
+            left, top, width, height = cv2.boundingRect(self.face.in_view(area) / 2)
+            ours, theirs, shared = (each[max(0, top) : top + height, max(0, left) : left + width] for each in planes)
+            if np.count_nonzero(shared) > 0.5 * width * height:
+                likenesses.append(correlation(ours, theirs, shared))
+        return float(np.quantile(likenesses, 0.7)) if likenesses else self.likeness
+
+    @property
+    def misfit(self) -> float:
+        """At the worst glyph-sized place: 0 for the same strokes, about 1 for unrelated ones."""
+        return float(self._misfits.max())
+
+    @cached_property
+    def _misfits(self) -> Array:
+        """For each pixel at half scale.
+
+        Endless print is first averaged over its repeats, which leaves what differs in all of them.
+        """
+        inner = self._inner.astype(np.float32)
+        planes = cv2.merge([self.overlay.known_strokes * inner, self.overlay.seen_strokes * inner, inner])
+        sums = np.zeros_like(planes)
+        for step in self.face.features.repeat_steps[:MOST_FOLDED]:
+            cv2.accumulate(geometry.shifted(planes, step / 2), sums)
+        counts = sums[..., 2]
+        ours, theirs = (sums[..., each] / np.maximum(counts, 1) for each in range(2))
+        apart, energy = (cv2.blur(each, (5, 5)) for each in ((ours - theirs) ** 2, ours * ours + theirs * theirs))
+        return np.asarray(apart / (energy + 2.5) * (counts >= 0.6 * counts.max()))
+
+    @cached_property
+    def score(self) -> float:
+        """0 to 1. Likeness tells artworks apart, and the misfit tells one artwork's strengths apart."""
+        likeness = max(0.0, 0.7 * self.likeness + 0.3 * self.name_likeness)
+        if len(self.face.features.repeat_steps) > 1:
+            return likeness * (1 - 0.5 * min(self.misfit, 1))
+        # A sticker or glare is the worst place for every candidate, and seldom lies on the numbers.
+        boxes = [self.face.in_view(area) / 2 for area in self.face.lines(AreaRole.STRENGTH, AreaRole.DETAIL)]
+        in_numbers = float((self._misfits * geometry.filled(boxes, self._misfits.shape)).max())
+        return likeness * (1 - 0.06 * min(self.misfit, 1) - 0.1 * min(in_numbers, 1))
+
+
+def fit_like(fit: Fit, other: Face) -> Fit | None:
+    """Lays a similar artwork on the same pack, by way of the first."""
+    between = place(other, fit.face.features.keypoints, repeats=3)
+    if between is None:
+        return None
+    placement = Placement(
+        other, fit.placement.to_picture @ between.to_picture, fit.placement.support, fit.placement.points
+    )
+    return fit_of(placement, fit.overlay.picture, fit.overlay.sheet)
+
+
+def fit_of(placement: Placement, picture: Picture, sheet: Array | None) -> Fit:
+    """`sheet` is the pack's own outline, if that is known. Only a blister needs it."""
+    if placement.face.survey.kind is Kind.CARTON:
+        return Fit(Overlay(refine(placement, picture), picture))
+    sheet = placement.outline if sheet is None else sheet
+    return Fit(Overlay(refine(repeats_over(placement, sheet)[0], picture, sheet), picture, sheet))

@@ -1,0 +1,1 @@
+"""Turns pixels into what an index can look up."""

@@ -1,0 +1,89 @@
+"""A view's print as one plane with the same contrast under any light, and how two such planes match."""
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+
+SLIP_PX = 1.5
+_MIX = np.array([[0.38, 0.42, 0.2]], np.float32)  # more even than luminance, in which blue on red hardly shows
+
+
+def strokes(view: Picture, floor: float = 3) -> Array:
+    """Float32, about -3 to 3. Where the contrast is below `floor` grey levels, it is not made up."""
+    grey = cv2.GaussianBlur(cv2.transform(view.astype(np.float32), _MIX), (3, 3), 0.7)
+    detail = grey - cv2.blur(grey, (11, 11))
+    return np.asarray(detail / (cv2.blur(np.abs(detail), (17, 17)) + floor))
+
+
+def as_grey(plane: Array) -> Array:
+    """Strokes as uint8, for optical flow."""
+    return cv2.add(plane * 45, 128, dtype=cv2.CV_8U)
+
+
+def correlations(first: Array, second: Array) -> tuple[Array, Array]:
+    """Two planes' correlation, and the area that they share, for every shift of the second over the first.
+
+    Each plane is 0 outside its pack. Shifts are in rows and columns, modulo the results' shape.
+    """
+    shape = [cv2.getOptimalDFTSize(ours + theirs) for ours, theirs in zip(first.shape, second.shape, strict=True)]
+
+    def spectra(plane: Array) -> list[Array]:
+        parts = plane, plane * plane, (plane != 0).astype(np.float32)
+        return [cv2.dft(np.pad(each, [(0, shape[0] - len(plane)), (0, shape[1] - plane.shape[1])])) for each in parts]
+
+    def summed(ours: Array, theirs: Array) -> Array:
+        return cv2.idft(cv2.mulSpectrums(ours, theirs, 0, conjB=True), flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT)
+
+    (ours, our_energy, our_area), (theirs, their_energy, their_area) = spectra(first), spectra(second)
+    energy = np.maximum(summed(our_energy, their_area), 1) * np.maximum(summed(our_area, their_energy), 1)
+    return summed(ours, theirs) / np.sqrt(energy), summed(our_area, their_area)
+
+
+def correlation(first: Array, second: Array, where: Array) -> float:
+    """Of two planes, where a uint8 mask is 1."""
+    ours, theirs = (first * where).ravel(), (second * where).ravel()
+    return float(ours @ theirs / np.sqrt((ours @ ours) * (theirs @ theirs) + 1))
+
+
+def bend(known: Array, seen: Array, shared: Array, span_px: float, reach_px: float) -> Array:
+    """Height x width x 2: the moves that bring `seen` onto `known`, smooth over the span and mostly within the reach.
+
+    It is optical flow, taken from where the print matches and spread over the rest.
+    """
+    finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    finder.setFinestScale(0)
+    finder.setCoarsestScale(2)
+    # Beyond the shared part lie a table or a sheet's edge, which would pull the print near them.
+    known, seen = known * shared, seen * shared
+    flow = finder.calc(as_grey(known), as_grey(seen), np.zeros((0, 0), np.float32))
+    seen = moved(seen, flow)
+    both, ours, theirs = (cv2.blur(each, (9, 9)) for each in (known * seen, known * known, seen * seen))
+    trust = cv2.pow(np.clip(both / np.sqrt(np.maximum(ours * theirs, 0) + 0.05), 0, 1), 6)
+    trust *= cv2.erode(shared, np.ones((7, 7), np.uint8))
+    # Along a straight edge, flow says nothing; so each direction counts by the slope that the print has that way.
+    weights = cv2.merge([trust * cv2.blur(cv2.Sobel(known, -1, x, 1 - x, ksize=1) ** 2, (5, 5)) for x in (1, 0)])
+    coarse, votes = (
+        np.asarray(cv2.resize(each, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.float32)
+        for each in (flow, weights)
+    )
+    votes = votes / (1 + cv2.pow(coarse / reach_px, 8))
+    # Flow that disagrees with all around it has slipped by a stroke.
+    votes = votes / (1 + cv2.pow((coarse - _smoothed(coarse, votes, 1.5 * span_px)) / SLIP_PX, 4))
+    return cv2.resize(_smoothed(coarse, votes, span_px / 2), known.shape[::-1])
+
+
+def _smoothed(flow: Array, weights: Array, span_px: float) -> Array:
+    near = cv2.GaussianBlur(cv2.merge([flow * weights, weights]), (0, 0), span_px)
+    sums = near + 0.03 * cv2.blur(near, (round(10 * span_px) | 1,) * 2)
+    return np.asarray(sums[..., :2] / (sums[..., 2:] + 1e-3))
+
+
+def moved(view: Array, moves: Array, interpolation: int = cv2.INTER_LINEAR) -> Array:
+    # WARP_RELATIVE_MAP would do this, but gives NaN for float planes in OpenCV 5.1.
+    height, width = view.shape[:2]
+    xs, ys = (
+        moves[..., 0] + np.arange(width, dtype=np.float32),
+        moves[..., 1] + np.arange(height, dtype=np.float32)[:, None],
+    )
+    return cv2.remap(view, xs, ys, interpolation, borderMode=cv2.BORDER_REPLICATE)

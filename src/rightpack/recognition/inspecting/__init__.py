@@ -1,1 +1,0 @@
-"""Compares a pack with one reference, line by line."""

@@ -1,0 +1,68 @@
+"""A reference, ready to be compared."""
+
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from rightpack.domain.catalogue import Area, AreaRole, Reference, Survey
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition.describe.strokes import strokes
+from rightpack.recognition.reference.features import Features
+
+VIEWS_IN_MEMORY = 24
+_KEYPOINT_BYTES = 30_000  # of a usual face
+
+
+class Face:
+    """The survey gives places in pixels of the photo. The face is compared as its `view`, which is straightened."""
+
+    def __init__(self, reference: Reference, survey: Survey, features: Features) -> None:
+        self.reference = reference
+        self.survey = survey
+        self.features = features
+        self.outline = features.edges
+        self.to_photo = features.view_to_photo
+        self.from_photo = np.linalg.inv(self.to_photo)
+
+    @property
+    def view(self) -> Picture:
+        return _decoded(self)
+
+    @cached_property
+    def size_px(self) -> tuple[int, int]:
+        """Of the view, in whose middle the face lies."""
+        width, height = np.round(2 * geometry.project(self.from_photo, self.outline).mean(axis=0)).astype(int).tolist()
+        return width, height
+
+    @property
+    def grown_bytes(self) -> int:
+        """About what it holds once it has been laid on a picture."""
+        return self.features.view_jpeg.nbytes + _KEYPOINT_BYTES + self.size_px[0] * self.size_px[1]
+
+    @cached_property
+    def strokes(self) -> Array:
+        """At half the view's scale."""
+        return strokes(cv2.resize(self.view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+
+    @cached_property
+    def corners(self) -> Array:
+        """N x 2 places in `strokes` that are easy to follow into a picture."""
+        own = geometry.filled(
+            [geometry.grown(geometry.project(self.from_photo, self.outline) / 2, -3, -3)], self.strokes.shape
+        )
+        found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own)
+        return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
+
+    def lines(self, *roles: AreaRole) -> list[Area]:
+        return [area for area in self.survey.areas if area.role in roles]
+
+    def in_view(self, area: Area) -> Array:
+        return geometry.project(self.from_photo, area.corners)
+
+
+@lru_cache(VIEWS_IN_MEMORY)
+def _decoded(face: Face) -> Picture:
+    """Kept apart from its face, since it is larger than all the rest and few candidates need it twice."""
+    return face.features.view()

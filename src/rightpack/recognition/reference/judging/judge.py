@@ -1,0 +1,34 @@
+"""Gives a photo's print its standing. It agrees only when nothing can be said against it."""
+
+from collections.abc import Sequence
+
+from rightpack.domain.catalogue import Judgement, Kind, Standing
+from rightpack.recognition.reference.judging import amounts, wording
+from rightpack.recognition.reference.judging.printed import Objection, Printed, Subject
+from rightpack.recognition.text.lines import Line
+from rightpack.recognition.text.names import Name
+
+
+def as_face(lines: Sequence[Line], name: Name) -> list[Printed]:
+    return [Printed(line, name) for line in sorted(lines, key=lambda line: -line.height_px) if line.height_px > 0]
+
+
+def objections(lines: Sequence[Line], name: Name, kind: Kind, printed_name: str | None = None) -> list[Objection]:
+    """Contradictions come first."""
+    printed = name.as_printed(printed_name)
+    face = as_face(lines, printed)
+    found = [
+        *wording.objections(face, printed),
+        *amounts.objections(face, printed, kind, wording.brand_lines(face, printed)),
+    ]
+    # A printed name says how the name is worded on the pack, and cannot vouch for another strength.
+    for dose in name.doses if printed.doses is not name.doses else ():
+        if not any(map(dose.equals, printed.doses)) and not amounts.stating(face, dose, printed):
+            found.append(Objection(Subject.STRENGTH, f"the name says {dose.text}, and the printed name does not"))
+    return sorted(found, key=lambda each: each.printed is None)
+
+
+def judgement(found: Sequence[Objection]) -> Judgement:
+    if not found:
+        return Judgement(Standing.AGREES)
+    return Judgement(Standing.CONTRADICTS if found[0].printed else Standing.UNSETTLED, found[0].cause, found[0].printed)

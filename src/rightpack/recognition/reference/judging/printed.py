@@ -1,0 +1,157 @@
+"""A line of print as it is held against a name, and what can be said against it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+
+from rapidfuzz.distance import Levenshtein
+
+from rightpack.recognition.text import terms, vocabulary
+from rightpack.recognition.text.lines import Line
+from rightpack.recognition.text.names import Name, Word, plain, split_words
+from rightpack.recognition.text.reader import SURE
+from rightpack.recognition.text.terms import Quantity
+
+_SHORTEST_MENDED_WORD = 5
+_MOST_WORDS_OF_A_HEADING = 6
+_SAME_STROKE = {"I": "l", "l": "i"}
+_TRADE_MARK_SIGNS = ("r", "tm", "m", "t", "o", "e")  # as the reader takes them
+
+
+class Subject(StrEnum):
+    NAME = "name"
+    STRENGTH = "strength"
+    VARIANT = "variant"  # suffix, form, salt, maker or pack size
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    subject: Subject
+    cause: str
+    printed: str | None = None  # what was surely read, and says otherwise; None for a mere doubt
+
+
+@dataclass(frozen=True, eq=False)
+class Printed:
+    line: Line
+    name: Name
+
+    @property
+    def height_px(self) -> float:
+        return self.line.height_px
+
+    @cached_property
+    def _characters(self) -> list[tuple[str, bool]]:
+        reading = self.line.reading
+        pairs = zip(reading.text, reading.certainties, strict=True)
+        return [(part, certainty >= SURE) for character, certainty in pairs for part in plain(character)]
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(character for character, _ in self._characters)
+
+    @cached_property
+    def is_readable(self) -> bool:
+        """Print in a script that the reader lacks comes out as letters too, but few of them are sure."""
+        sure = [is_sure for character, is_sure in self._characters if character.isalnum()]
+        return bool(sure) and sum(sure) >= 0.7 * len(sure)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        coded = [word for word in split_words(self.text) if word.text[-1].isdigit()]  # B12
+        return [q for q in terms.quantities(self.text) if not any(w.start <= q.start < w.end for w in coded)]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """Without units, and spelt as in the name where they are the name's. The reader drops and adds spaces."""
+        found = [w for w in split_words(self.text) if not any(q.start < w.start < q.end for q in self.quantities)]
+        words = []
+        while found:
+            spans = (found[:length] for length in (3, 2, 1) if length <= len(found))
+            span, parts = next(((each, parts) for each in spans if (parts := self._as_named(each))), (found[:1], None))
+            words += parts or span
+            found = found[len(span) :]
+        return [word for word in words if not self._is_trade_mark_sign(word) and not self._is_of_number(word)]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [word.text for word in self.words]
+
+    @property
+    def is_heading(self) -> bool:
+        return len(self.words) <= _MOST_WORDS_OF_A_HEADING and not terms.is_batch_label(self.text)
+
+    def is_sure(self, part: Word | Quantity) -> bool:
+        return all(sure for character, sure in self._characters[part.start : part.end] if character != " ")
+
+    def digits_are_sure(self, quantity: Quantity) -> bool:
+        return all(sure for character, sure in self._characters[quantity.start : quantity.end] if character.isdigit())
+
+    def against(self, subject: Subject, what_the_name_has: str, is_sure: bool = True) -> Objection:
+        cause = (
+            f'the photo {"shows" if is_sure else "seems to show"} "{self.line.text}", but the name {what_the_name_has}'
+        )
+        return Objection(subject, cause, self.line.text if is_sure else None)
+
+    def _as_named(self, span: Sequence[Word]) -> list[Word] | None:
+        if any(self.text[first.end : second.start].strip(" -.'") for first, second in pairwise(span)):
+            return None
+        text, whole = "".join(word.text for word in span), replace(span[0], end=span[-1].end)
+        unsure = [not sure for word in span for _, sure in self._characters[word.start : word.end]]
+        named = [word for word in (self.name.brand, *self.name.words, *self.name.marks) if word]
+        if text in named:
+            return [replace(whole, text=text)]
+        if match := next((word for word in named if self._looks_like(whole, word)), None):
+            return [replace(whole, text=match)]
+        if len(span) > 1:  # a suffix must not be taken for a word's ending in another language
+            return None
+        if match := next((word for word in named if _reads_as(word, text, unsure)), None):
+            return [replace(whole, text=match)]
+        parts = next(_run_together(text, named, [*named, *self.name.descriptions]), None)
+        starts = [whole.start + sum(map(len, parts[:at])) for at in range(len(parts))] if parts else []
+        return [Word(part, start, start + len(part)) for part, start in zip(parts or (), starts, strict=True)]
+
+    def _looks_like(self, printed: Word, word: str) -> bool:
+        """In many typefaces a capital I is a small l. Iodine is not Lodine, though."""
+        cased = [character for character in self.line.reading.text for _ in plain(character)][
+            printed.start : printed.end
+        ]
+        if len(cased) != len(word) or (cased[0], word[0]) == ("I", "l"):
+            return False
+        return all(
+            wanted in (plain(character), _SAME_STROKE.get(character))
+            for character, wanted in zip(cased, word, strict=True)
+        )
+
+    def _is_of_number(self, word: Word) -> bool:
+        """The signs of "6+" and "50/12.5" join no ingredients."""
+        is_sign = word.text in ("+", "/")
+        return is_sign and (self.text[: word.start][-1:].isdigit() or self.text[word.end :].lstrip()[:1].isdigit())
+
+    def _is_trade_mark_sign(self, word: Word) -> bool:
+        return word.text in _TRADE_MARK_SIGNS and word.text not in self.name.marks and not self.is_sure(word)
+
+
+def _reads_as(word: str, text: str, unsure: Sequence[bool]) -> bool:
+    """But for its language's spelling, or for one letter that was hard to read. No sure letter is ever excused."""
+    if vocabulary.international(word) == vocabulary.international(text):
+        return True
+    edits = list(Levenshtein.editops(text, word))
+    if len(edits) != 1 or len(word) < _SHORTEST_MENDED_WORD - (edits[0].tag == "delete"):
+        return False
+    at = edits[0].src_pos
+    is_sign = at in (0, len(text) - 1) and text[at] in _TRADE_MARK_SIGNS
+    return edits[0].tag != "insert" and at < len(unsure) and unsure[at] and (edits[0].tag == "replace" or is_sign)
+
+
+def _run_together(text: str, firsts: Sequence[str], others: Sequence[str]) -> Iterator[list[str]]:
+    """Ways to cut the text into a word of the name, and more of them or of the vocabulary."""
+    for first in firsts:
+        rest = text.removeprefix(first)
+        if rest in (text, "") or len(first) < 2:
+            continue
+        if rest in (*others, *vocabulary.MARKS, "tm") or (len(rest) > 3 and vocabulary.describes(rest)):
+            yield [first, rest]
+        yield from ([first, *more] for more in _run_together(rest, others, others))

@@ -1,0 +1,19 @@
+"""What the search gives the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rightpack.domain.picture import Array
+from rightpack.recognition.compare.fit import Fit
+from rightpack.recognition.locate.cutouts import Cutout
+
+
+@dataclass(frozen=True, slots=True)
+class Sighted:
+    """One pack in view, with the references that were laid on it."""
+
+    outline: Array
+    fits: Sequence[Fit]  # best first; empty if it resembles nothing enrolled
+    shortlist: Sequence[tuple[int, float]] = ()  # references, and their standing as a share of the best's
+    region: Cutout | None = None  # its own edge, if that was seen
+    printed: bool = True

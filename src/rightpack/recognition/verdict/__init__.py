@@ -1,0 +1,1 @@
+"""Every rule and threshold that a verdict rests on."""

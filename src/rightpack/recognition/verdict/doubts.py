@@ -1,0 +1,87 @@
+"""Sorts a pack's cells into those shown to be the same and those in doubt. Nothing passes by default."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rightpack.domain.picture import Array
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.pieces import Piece, face_cells
+from rightpack.recognition.reference.face import Face
+from rightpack.recognition.verdict import limits
+from rightpack.recognition.verdict.fine_print import (
+    IDENTIFYING,
+    has_many_repeats,
+    illegible_cells,
+    is_crumpled,
+    poor_lines,
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Doubts:
+    """Masks over the cells of one piece."""
+
+    piece: Piece
+    different: Array  # in print or ink
+    plainly_different: Array
+    hidden: Array  # covered, or written over
+    illegible: Array
+
+    @property
+    def any(self) -> Array:
+        return np.asarray(self.different | self.hidden | self.illegible)
+
+
+def rim_px(face: Face) -> float:
+    return max(limits.RIM_PX, limits.RIM_SHARE * float(np.sqrt(np.prod(face.size_px))))
+
+
+def doubts_of(piece: Piece) -> Doubts:
+    face, found = piece.overlay.face, piece.differences
+
+    def reaches(logits: Array, limit: float) -> Array:
+        return np.asarray(piece.cells & ~(logits < limit))  # so that a logit that is no number is a doubt
+
+    inner = piece.of_face(face_cells(face, limits.OUTER_RIMS * rim_px(face)))
+    changed, illegible = (
+        reaches(found.changed, limits.REPEATEDLY_CHANGED if has_many_repeats(face) else limits.CHANGED),
+        reaches(found.illegible, limits.ILLEGIBLE),
+    )
+    if (soft := reaches(found.illegible, limits.BLURRED)).any():
+        illegible |= soft & (piece.sharpness < limits.SHARPNESS)
+    changed &= inner | reaches(found.changed, limits.OUTER_CHANGED)
+    key = piece.cells_of(face.lines(*IDENTIFYING), 0.5, -0.15)
+    if crumpled := is_crumpled(face):
+        changed &= key | reaches(found.changed, limits.CRUMPLED_CHANGED)
+    fine = piece.cells_of(poor_lines(face), 0.3 * crumpled) & ~key
+    # The pair is no more legible than the reference, so plainly legible print spares the second pass.
+    if (cells.grown((changed | illegible) & ~fine, 2) & reaches(found.illegible, limits.UNPROTECTED - 2)).any():
+        fine |= piece.of_face(illegible_cells(face))
+    changed &= ~fine | reaches(found.changed, limits.UNPROTECTED_CHANGED[crumpled])
+    illegible &= ~fine
+    recoloured = reaches(found.recoloured, limits.RECOLOURED) & inner
+    hidden = (reaches(found.covered, limits.COVERED) | reaches(found.pen, limits.PEN)) & inner
+    # Print that is half hidden looks changed. It stays in doubt, but says nothing against the pack.
+    at_cover = cells.joined_to(
+        changed | recoloured | hidden, np.maximum(found.covered, found.pen) > limits.COVER_NEARBY, 2
+    )
+    different = (changed | recoloured) & ~at_cover
+    plain = different & reaches(found.changed, limits.PLAINLY_CHANGED)
+    illegible &= cells.holding(cells.grown(illegible, 1), 3, 6)
+    return Doubts(piece, different, plain, hidden | ((changed | recoloured) & at_cover), illegible)
+
+
+def votes(face: Face, doubts: Sequence[Doubts], shape: tuple[int, ...]) -> tuple[Array, Array, Array]:
+    """For each cell of the face: how many repeats have it in view, show it the same, and show it different."""
+    counts = np.zeros((3, *shape), np.uint8)
+    for each in doubts:
+        piece, hidden = each.piece, cells.grown(each.hidden | each.illegible, 1)
+        different = cells.grown(each.different, 1) & ~hidden
+        for count, mask in zip(counts, (piece.cells, ~hidden & ~different, different), strict=True):
+            piece.of_face(count)[...] += mask & piece.cells
+    in_view, same, different = (
+        np.sum([cells.shifted(count, step) for step in face.features.repeat_steps], axis=0) for count in counts
+    )
+    return in_view, same, different

@@ -1,0 +1,160 @@
+"""The only differences that are allowed: batch print, its barcode, and harmless stickers and pen marks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz.distance import LCSseq
+
+from rightpack.codes.read import read_codes
+from rightpack.domain.catalogue import AreaRole
+from rightpack.domain.picture import Array
+from rightpack.imaging import geometry
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.labels import paper_under, symbol_around
+from rightpack.recognition.compare.network import CELL_PX
+from rightpack.recognition.compare.pieces import Piece
+from rightpack.recognition.compare.reading import lines_around
+from rightpack.recognition.text import batch, terms
+from rightpack.recognition.text.lines import Line
+from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.verdict import limits
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """Cells in doubt that lie together, and what they may be."""
+
+    piece: Piece
+    cells: Array
+
+    @cached_property
+    def lines(self) -> list[tuple[Array, Reading]]:
+        """The pack's print there, with enough around it to take in a label."""
+        return [
+            line for line in lines_around(self.piece.overlay, cells.bounds_px(self.cells), 70) if line[1].weight > 0.1
+        ]
+
+    @property
+    def lines_read(self) -> list[Line]:
+        """`lines`, in the picture, if anything has asked for them."""
+        to_picture = self.piece.overlay.to_picture
+        return [Line(geometry.project(to_picture, box), reading) for box, reading in vars(self).get("lines", ())]
+
+    def pen_mark(self) -> Array:
+        found = self.piece.differences
+        stroke = self.cells & (found.pen > np.maximum(found.changed, limits.PEN))
+        near = cells.grown(stroke, 2)
+        if np.count_nonzero(stroke) < 0.4 * np.count_nonzero(self.cells) or (stroke & self._vital).any():
+            return np.zeros_like(stroke)
+        if any(each.certainty > limits.SURELY_READ and each.weight > 1.5 for each in self.new_lines(stroke)):
+            return np.zeros_like(stroke)  # a word or a number, even by hand, may change what the pack is
+        return np.asarray(near & (found.changed < limits.PLAINLY_CHANGED))
+
+    def batch_print(self) -> Array:
+        """Lines that a label marks, on the pack or at that place of the reference. No other print may be lost there."""
+        face = self.piece.overlay.face
+        areas = face.lines(*AreaRole)
+        enrolled = batch.batch_lines([(self.piece.box(area), area.text) for area in areas])
+        places = self.piece.cells_of([area for area, varies in zip(areas, enrolled, strict=True) if varies], 0.5, 0.25)
+        labelled = batch.batch_lines([(box, reading.text) for box, reading in self.lines])
+        allowed: list[Array] = []
+        others: list[Array] = []
+        for (box, reading), has_label in zip(self.lines, labelled, strict=True):
+            in_place = places[self._within([box], 0)].sum() > 0.5 * self._within([box], 0).sum()
+            is_value = batch.has_only_batch_words(reading.text) and len(reading.text) > 3
+            (allowed if has_label or (in_place and is_value) else others).append(box)
+        fixed = [
+            area for area, varies in zip(areas, enrolled, strict=True) if not varies and Reading.of(area).weight > 1
+        ]
+        kept = self._within(others, -0.2) | (
+            self.piece.cells_of(fixed, -0.1, -0.2) & (len(face.features.repeat_steps) == 1)
+        )
+        return np.asarray((places | self._within(allowed, 0.25)) & ~kept)
+
+    def batch_code(self) -> Array:
+        """A symbol that holds a lot or serial number, and names the product that the reference's symbol names."""
+        overlay, bounds = self.piece.overlay, cells.bounds_px(self.cells)
+        if min(geometry.sides(bounds)) < 5 * CELL_PX:
+            return np.zeros_like(self.cells)
+        region = geometry.grown(bounds, 40, 40)
+        known = read_codes(overlay.known, geometry.as_quad(region))
+        seen = read_codes(overlay.picture, geometry.as_quad(geometry.project(overlay.to_picture, region)))
+        centres = [
+            geometry.project(np.linalg.inv(overlay.to_picture), [code.centre])[0]
+            for code in seen
+            if code.centre
+            and (code.lot or code.expiry or code.serial)
+            and all(code.products == each.products for each in known)
+        ]
+        symbols = [symbol_around(overlay.seen, centre) for centre in centres]
+        symbols += [symbol_around(overlay.known, np.array(code.centre)) for code in known if code.centre and centres]
+        return np.asarray(self._within(symbols, 0.12) & ~self._vital)
+
+    def sticker(self) -> Array:
+        """Pale paper of its own with a price or batch print on it, and nothing else. A printed badge is none."""
+        for box, reading in self.lines:
+            if (batch.is_labelled(reading.text) or batch.is_price(reading.text)) and (
+                paper := self._paper_under(box)
+            ) is not None:
+                on_it = [each.text for line, each in self.lines if geometry.inside(paper, line.mean(axis=0)[None])[0]]
+                covered = self._within([paper], 0)
+                if all(map(batch.has_only_batch_words, on_it)) and not (covered & self._vital).any():
+                    return cells.grown(covered, 2)
+        return np.zeros_like(self.cells)
+
+    def with_halo(self, excused: Array) -> Array:
+        """The comparator sees a cover a little beyond its edge. Other words there are never excused."""
+        halo = cells.grown(excused, 3) & (self.piece.differences.changed < limits.CHANGED) & ~self._vital
+        if halo.any():
+            halo &= ~self._within([box for box, line in self.lines if not batch.has_only_batch_words(line.text)], 0)
+        return np.asarray(excused | halo)
+
+    def _paper_under(self, box: Array) -> Array | None:
+        overlay = self.piece.overlay
+        paper, enrolled = paper_under(overlay.seen, box), paper_under(overlay.known, box)
+        if (
+            paper is None
+            or not paper.has_dark_ink
+            or paper.shade < limits.STICKER_SHADE
+            or paper.fill < limits.STICKER_FILL
+        ):
+            return None
+        size = geometry.area(paper.corners)
+        # A pale panel that the reference has too is artwork, and what stands in it is print.
+        is_panel = enrolled and geometry.shared_area(paper.corners, enrolled.corners) > 0.7 * max(
+            size, geometry.area(enrolled.corners)
+        )
+        return None if is_panel or size > limits.HIDDEN_SHARE * np.prod(overlay.face.size_px) else paper.corners
+
+    def new_lines(self, where: Array) -> list[Reading]:
+        """Those that are more than what is left of one of the reference's lines."""
+        known = [terms.fold(area.text) for area in self.piece.overlay.face.lines(*AreaRole)]
+        return [
+            reading
+            for box, reading in self.lines
+            if (self._within([box], 0) & where).any()
+            and (text := "".join(terms.fold(reading.text).split()))
+            and not any(LCSseq.similarity(text, each) == len(text) for each in known)
+        ]
+
+    @cached_property
+    def _vital(self) -> Array:
+        """Name, strength, form and pack count, with the room that a suffix would take."""
+        face = self.piece.overlay.face
+        details = [
+            area
+            for area in face.lines(AreaRole.DETAIL, AreaRole.OTHER)
+            if terms.has_dose(area.text)
+            or terms.pack_counts(area.text)
+            or terms.names_form(area.text)
+            or (area.role.identifying and terms.numbers(area.text))
+        ]
+        key = face.lines(AreaRole.NAME, AreaRole.STRENGTH) or face.lines(AreaRole.OTHER)
+        return np.asarray(self.piece.cells_of(key, *limits.CLEARANCE) | self.piece.cells_of(details, -0.15, -0.2))
+
+    def _within(self, boxes: Sequence[Array], margin: float) -> Array:
+        """`margin` is in heights of each box."""
+        grown = [geometry.grown(box, *[margin * min(geometry.sides(box))] * 2) for box in boxes]
+        return cells.within(grown, self.cells.shape)

@@ -1,0 +1,1 @@
+"""Who may use a station, and who is acting."""

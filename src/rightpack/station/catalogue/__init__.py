@@ -1,0 +1,1 @@
+"""Enrolling products and looking after them."""

@@ -1,0 +1,66 @@
+"""What an enrolment did, or would do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rightpack.domain.catalogue import Reference
+from rightpack.station.catalogue.catalogue_list import RowFault
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    row: int | None  # None if it follows from another row
+    product_id: str
+    what: str
+
+    def __str__(self) -> str:
+        return f"row {self.row} ({self.product_id}): {self.what}" if self.row else f"{self.product_id}: {self.what}"
+
+
+@dataclass(frozen=True, slots=True)
+class EnrolmentReport:
+    """The counts are of references."""
+
+    added: int
+    updated: int
+    unchanged: int
+    changes: tuple[Change, ...]
+    retired: tuple[Reference, ...]  # replaced by a new row of their product
+    refused: tuple[RowFault, ...]  # not enrolled
+    held: tuple[RowFault, ...]  # not enrolled, since they might make an id into another medicine
+    unusable: tuple[RowFault, ...]  # enrolled, but confirm nothing until approved or replaced
+    warnings: tuple[RowFault, ...]
+    ignored_columns: tuple[str, ...]
+    dry_run: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return not (self.refused or self.held or self.unusable)
+
+
+def describe_new(reference: Reference) -> str:
+    facts = (f"{label} {value}" for label, value in _facts(reference).items() if value and label != "kind")
+    what = f"a photo of a {reference.kind}" if reference.photo_sha256 else "a code with no photo"
+    return f"added {reference.product_name!r}: {', '.join((what, *facts))}"
+
+
+def describe_changes(before: Reference, after: Reference) -> Iterator[str]:
+    """All but the product's name."""
+    was, now = _facts(before), _facts(after)
+    for label in was:
+        if was[label] != now[label]:
+            yield f"{label} of reference {after.id} changed from {was[label] or 'none'} to {now[label] or 'none'}"
+    if bool(before.problem) != bool(after.problem):
+        yield f"reference {after.id} {'stops' if after.problem else 'starts'} confirming"
+    elif was == now and before.product_name == after.product_name and before.survey_sha256 != after.survey_sha256:
+        yield f"the photo of reference {after.id} was examined again"
+
+
+def _facts(reference: Reference) -> dict[str, object]:
+    return {
+        "kind": reference.kind,
+        "gtin": reference.gtin,
+        "codes": "|".join(reference.codes),
+        "units_per_pack": reference.units_per_pack,
+        "printed_name": reference.printed_name and repr(reference.printed_name),
+    }

@@ -1,0 +1,295 @@
+"""Checking packs against an order."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from typing import Protocol
+
+from rightpack.codes.numbers import other_number
+from rightpack.codes.parse import parse_scan
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.codes import Code
+from rightpack.domain.errors import ConflictError, InputError, NotFoundError
+from rightpack.domain.people import Person
+from rightpack.domain.picture import Picture
+from rightpack.domain.results import Pack, Recogniser, Verdict
+from rightpack.imaging.clean import CleanPhoto
+from rightpack.imaging.read import decode_picture, encode_jpeg
+from rightpack.orders.check import Check, CheckedPack
+from rightpack.orders.continuation import continued_pack
+from rightpack.orders.gate import finish_objection
+from rightpack.orders.rules import Rules
+from rightpack.orders.sightings import sight, unseen, with_details
+from rightpack.orders.steps import Action, Origin, Sighting, Step
+from rightpack.orders.view import CheckView, PackView, ScanResult, State, Status
+from rightpack.station.checks.ledger import LONGEST_REASON, Attempt, Ledger, OnStep, stated_reason
+from rightpack.station.checks.scanners import known_scanner
+from rightpack.station.checks.watches import Watches
+from rightpack.store import audit
+from rightpack.store.store import Store
+
+
+class CodeRecogniser(Recogniser, Protocol):
+    def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack: ...
+
+
+class Checks:
+    """Every step is committed before it returns, and any thread or station may take the next.
+
+    `key` is an idempotency key: a request that is sent again with it changes nothing. A scan without an order is
+    recorded as an identification.
+    """
+
+    def __init__(self, store: Store, recogniser: CodeRecogniser | None = None, on_step: OnStep | None = None) -> None:
+        self._store = store
+        self._given_recogniser = recogniser
+        self._ledger = Ledger(store, on_step)
+        self.watches = Watches(self._ledger)
+
+    def view(self, order_id: str) -> CheckView:
+        return self._ledger.read(order_id)[2]
+
+    def steps(self, order_id: str) -> tuple[Step, ...]:
+        return self._ledger.read(order_id)[1].steps
+
+    def add_photo(
+        self,
+        order_id: str | None,
+        picture: Picture,
+        person: Person,
+        *,
+        packs: Sequence[Pack] | None = None,
+        name: str = "",
+        distinct: bool = False,
+        run: str | None = None,
+        key: str | None = None,
+    ) -> ScanResult:
+        """A still. `packs` spares recognising it again.
+
+        `distinct` says that its packs are in no other scan at all, and `run` that they are in no other of that run.
+        """
+        sightings = self._sight(self._recogniser.recognise(picture).packs if packs is None else packs)
+        if not sightings and order_id is not None:
+            sightings = (unseen("no pack was found in the photo"),)
+        photo, pixels = _as_photo(picture), hashlib.sha256(picture.tobytes()).hexdigest()
+        attempt = Attempt(order_id, person, key=key, request=("photo", pixels))
+        try:
+            return self._ledger.record(
+                attempt, lambda rules: rules.scan(Origin.PHOTO, sightings, photo.sha256, pixels, distinct, run), photo
+            )
+        except ConflictError as error:
+            self._record_refusal(order_id, person, str(error))
+            # The name is shown and never stored: people call photos after patients.
+            raise ConflictError(f"{name}: {error}" if name else str(error)) from None
+
+    def add_tracked(
+        self,
+        order_id: str | None,
+        pack: Pack,
+        picture: Picture,
+        person: Person,
+        *,
+        run: str | None = None,
+        key: str | None = None,
+    ) -> ScanResult:
+        """A pack that was followed through a live view. It is recorded whatever the state of the order.
+
+        Tracking tells packs apart only within one `run` of a camera.
+        """
+        sightings, photo = self._sight([pack]), _as_photo(picture)
+        watch = run if self.watches.is_on(order_id, run) else None
+        attempt = Attempt(order_id, person, key=key, request=("tracked", photo.sha256), watch=watch)
+        return self._ledger.record(
+            attempt, lambda rules: rules.scan(Origin.CAMERA, sightings, photo.sha256, run=run), photo
+        )
+
+    def preview(self, packs: Sequence[Pack]) -> tuple[PackView, ...]:
+        """Judges packs that belong to no order, and records nothing."""
+        return self._ledger.preview(self._sight(packs))
+
+    def take_up(self, number: str, person: Person) -> str:
+        """The id of an order that a station is about to work on. It must be open."""
+        view = self.view(number)
+        if view.state is State.STOPPED:
+            raise ConflictError(f"order {view.order_id} is stopped: {view.stopped}")
+        if view.state is State.FINISHED:
+            raise ConflictError(f"order {view.order_id} is finished: a pharmacist can reopen it")
+        self.watches.note_broken(view.order_id, person)
+        return view.order_id
+
+    def add_gap(self, order_id: str | None, why: str, person: Person, *, key: str | None = None) -> ScanResult:
+        """Packs may have passed unseen. The order stays open until a person takes this entry out or names it."""
+        attempt = Attempt(order_id, person, key=key, request=("gap", why))
+        return self._ledger.record(attempt, lambda rules: rules.scan(Origin.GAP, (unseen(why[:LONGEST_REASON]),)))
+
+    def add_code(
+        self,
+        order_id: str | None,
+        text: str,
+        person: Person,
+        *,
+        pack_number: int | None = None,
+        scanner: str | None = None,
+        distinct: bool = False,
+        run: str | None = None,
+        key: str | None = None,
+    ) -> ScanResult:
+        """A scanner's text: the code of the pack with that number, or else a pack that is checked by code alone.
+
+        `scanner` is the name under which it was tested. A pack's second symbol joins the scan before it.
+        """
+        code = self._usable_code(order_id, text, scanner, person)
+        attempt = Attempt(order_id, person, key=key, request=("code", text, pack_number))
+        check = Check() if order_id is None else self._ledger.read(order_id)[1]
+        is_named = order_id is not None and pack_number is not None
+        item = check.item(pack_number or 0) if is_named else continued_pack(check, code)
+        if item is None:
+            sightings = self._sight([self._recogniser.with_code(None, code)])
+            return self._ledger.record(
+                attempt, lambda rules: rules.scan(Origin.SCANNER, sightings, distinct=distinct, run=run)
+            )
+        sighting = self._judged_with(item, code) if code.products else with_details(item.sighting, code)
+        return self._ledger.record(attempt, lambda rules: rules.attach(item.number, item.sighting, sighting))
+
+    def add_by_hand(
+        self,
+        order_id: str,
+        product_id: str,
+        person: Person,
+        reason: str,
+        *,
+        kind: Kind | None = None,
+        units_per_pack: int | None = None,
+        key: str | None = None,
+    ) -> ScanResult:
+        """A pack that neither camera nor scanner can judge, on a person's word."""
+        identity = self._ledger.products().identity(product_id, kind, units_per_pack)
+        sighting = Sighting(Pack(Verdict.CONFIRMED, product_id, "checked by hand", (), ()), identity)
+        attempt = Attempt(order_id, person, stated_reason(reason), key, ("hand", identity))
+        return self._ledger.record(attempt, lambda rules: rules.scan(Origin.HAND, (sighting,)))
+
+    def resolve(
+        self,
+        order_id: str,
+        pack_number: int,
+        product_id: str,
+        person: Person,
+        reason: str,
+        *,
+        kind: Kind | None = None,
+        units_per_pack: int | None = None,
+        key: str | None = None,
+    ) -> CheckView:
+        """Says what a pack is. Kind and size choose among a product's packaging levels."""
+        said = (pack_number, product_id, kind, units_per_pack)
+        attempt = Attempt(order_id, person, stated_reason(reason), key, ("resolve", *said))
+        return self._decide(attempt, lambda rules: rules.resolve(*said))
+
+    def take_out(
+        self, order_id: str, pack_number: int, person: Person, reason: str, *, key: str | None = None
+    ) -> CheckView:
+        attempt = Attempt(order_id, person, stated_reason(reason), key, ("take out", pack_number))
+        return self._decide(attempt, lambda rules: rules.take_out(pack_number))
+
+    def count(
+        self, order_id: str, pack_number: int, units: int | None, person: Person, *, key: str | None = None
+    ) -> CheckView:
+        """The units in a cut sheet or an opened carton; None if it is whole."""
+        attempt = Attempt(order_id, person, key=key, request=("count", pack_number, units))
+        return self._decide(attempt, lambda rules: rules.count(pack_number, units))
+
+    def give_lot(
+        self,
+        order_id: str,
+        pack_number: int,
+        lot: str | None,
+        person: Person,
+        *,
+        expiry: date | None = None,
+        key: str | None = None,
+    ) -> CheckView:
+        """The lot, the expiry or both, as a person reads them off the pack."""
+        attempt = Attempt(order_id, person, key=key, request=("lot", pack_number, lot, expiry))
+        return self._decide(attempt, lambda rules: rules.give_lot(pack_number, lot, expiry))
+
+    def acknowledge(
+        self, order_id: str, person: Person, product_id: str | None = None, *, key: str | None = None
+    ) -> CheckView:
+        """Says that the packs which might be repeats are separate packs."""
+        attempt = Attempt(order_id, person, key=key, request=("acknowledge", product_id))
+        return self._decide(attempt, lambda rules: rules.acknowledge(product_id))
+
+    def undo(
+        self, order_id: str, person: Person, reason: str, step_number: int | None = None, *, key: str | None = None
+    ) -> CheckView:
+        """Takes back the latest step, or the one given. On a finished check that reopens it."""
+        attempt = Attempt(order_id, person, stated_reason(reason), key, ("undo", step_number))
+        return self._decide(attempt, lambda rules: rules.undo(step_number))
+
+    def finish(
+        self, order_id: str, person: Person, *, unchecked: str | None = None, key: str | None = None
+    ) -> CheckView:
+        """Seals a complete check. `unchecked` names what the caller was given and has not judged, which prevents it."""
+        if not finish_objection(self.view(order_id), unchecked):
+            self.watches.note_broken(order_id, person)
+        attempt = Attempt(order_id, person, key=key, request=("finish",))
+        return self._decide(attempt, lambda rules: rules.finish(unchecked))
+
+    def conclude(self, order_id: str, person: Person, unchecked: str | None = None) -> CheckView:
+        """Finishes the check if it may. The status is complete only if it is finished and nothing went unchecked."""
+        with suppress(ConflictError):
+            return self.finish(order_id, person, unchecked=unchecked)
+        view = self.view(order_id)
+        return view if view.state is State.FINISHED and not unchecked else replace(view, status=Status.INCOMPLETE)
+
+    @property
+    def _recogniser(self) -> CodeRecogniser:
+        if self._given_recogniser is None:
+            raise ValueError("photos and codes need Checks to be given a recogniser")
+        return self._given_recogniser
+
+    def _decide(self, attempt: Attempt, decide: Callable[[Rules], Action]) -> CheckView:
+        view = self._ledger.record(attempt, decide).check
+        assert view is not None
+        return view
+
+    def _sight(self, packs: Sequence[Pack]) -> tuple[Sighting, ...]:
+        products = self._ledger.products()
+        return tuple(sight(pack, products) for pack in packs)
+
+    def _judged_with(self, item: CheckedPack, code: Code) -> Sighting:
+        seen, picture = item.sighting.pack, None
+        if item.scan.photo_sha256:
+            with suppress(NotFoundError):  # erased
+                picture = decode_picture(self._store.catalogue.photo(item.scan.photo_sha256), "the pack's photo")
+        judged = self._recogniser.with_code(seen if seen.outline or seen.codes else None, code, picture)
+        if seen.kind is Kind.BLISTER and seen.verdict is not Verdict.UNKNOWN:
+            judged = replace(judged, kind=Kind.BLISTER)  # the carton's code does not turn a sheet into a carton
+        return self._sight([judged])[0]
+
+    def _usable_code(self, order_id: str | None, text: str, scanner: str | None, person: Person) -> Code:
+        """Text that is no pack's code stays off the record: it may be a patient's label."""
+        code, products = parse_scan(text, known_scanner(self._store, scanner)), self._ledger.products()
+        if not code.products and products.numbered([label := other_number(code.text)]):
+            return Code(code.symbology, code.text, (label,))  # an in-house label that happens to read like a date
+        if (
+            code.has_details
+            or any(each.scheme != "other" for each in code.products)
+            or products.numbered(code.products)
+        ):
+            return code
+        self._record_refusal(order_id, person, "the scanned text holds no valid product code")
+        cause = code.problem or "it is no code of any product. If it came from a pack, test the scanner"
+        raise InputError(f"the scan cannot be used: {cause}")
+
+    def _record_refusal(self, order_id: str | None, person: Person, cause: str) -> None:
+        with self._store.write() as connection:
+            own_id = None if order_id is None else self._ledger.load(connection, order_id)[0].order_id
+            audit.append(connection, audit.Event("scan_refused", person, cause, own_id))
+
+
+def _as_photo(picture: Picture) -> CleanPhoto:
+    data = encode_jpeg(picture)  # from pixels alone, so it has no metadata
+    return CleanPhoto(data, hashlib.sha256(data).hexdigest())

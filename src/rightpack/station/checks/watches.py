@@ -1,0 +1,44 @@
+"""The cameras that this program has watching orders, and the watches of others that never ended."""
+
+from rightpack.domain.people import Person
+from rightpack.orders.sightings import unseen
+from rightpack.orders.steps import Origin
+from rightpack.station.checks.ledger import Attempt, Ledger
+from rightpack.store import watches
+
+_BROKEN = "an earlier watch of this order was cut off, or goes on at another station"
+
+
+class Watches:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._store = ledger, ledger.store
+        self._own: set[tuple[str, str]] = set()  # order and run
+
+    def is_on(self, order_id: str | None, run: str | None) -> bool:
+        return (order_id, run) in self._own
+
+    def begin(self, order_id: str, run: str, person: Person) -> None:
+        """Unless `end` follows, the next station to take up or finish the order asks for a recount."""
+        order, check, _ = self._ledger.read(order_id)
+        if not check.finish_step(order.version):
+            self.note_broken(order_id, person)
+            self._own.add((order_id, run))
+            with self._store.write() as connection:
+                watches.note_run(connection, order.order_id, run)
+
+    def end(self, order_id: str, run: str) -> None:
+        with self._store.write() as connection:
+            watches.forget_runs(connection, self._ledger.load(connection, order_id)[0].order_id, [run])
+        self._own.discard((order_id, run))
+
+    def note_broken(self, order_id: str, person: Person) -> None:
+        """Asks for a recount if another program began to watch this order, and has not ended."""
+        own_runs = {run for _, run in self._own.copy()}
+        with self._store.read() as connection:
+            order_id = self._ledger.load(connection, order_id)[0].order_id
+            runs = watches.runs_of(connection, order_id)
+        # One of its own may begin or end while the store is read.
+        if runs := runs - own_runs - {run for _, run in self._own.copy()}:
+            self._ledger.record(Attempt(order_id, person), lambda rules: rules.scan(Origin.GAP, (unseen(_BROKEN),)))
+            with self._store.write() as connection:
+                watches.forget_runs(connection, order_id, runs)

@@ -1,0 +1,116 @@
+"""One order of a file, taken into the store."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from rightpack.domain.errors import InputError
+from rightpack.domain.people import Person
+from rightpack.orders.check import Check
+from rightpack.orders.model import Order, RequestedOrder, Source
+from rightpack.orders.ownership import require_same_order
+from rightpack.orders.revise import HOW_TO_INSIST, Revision, is_spent, revise
+from rightpack.station.checks.ledger import Ledger, local_now, record_order
+from rightpack.store import orders
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+CAUSES_SHOWN = 10
+
+
+class Outcome(StrEnum):
+    ADDED = "added"
+    UNCHANGED = "unchanged"
+    CHANGED = "changed"
+    STOPPED = "stopped"
+    AMENDED = "amended"  # its check is finished, so the new version was put beside it
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True, slots=True)
+class ImportResult:
+    order_id: str
+    outcome: Outcome
+    cause: str | None = None
+    faulty: bool = False  # a stored order did not become what the file asks for, and a person should look
+    superseded: bool = False  # the store holds a newer version
+    disputed: bool = False  # nothing says whether this version or the stored one is the newer
+
+
+def import_order(
+    ledger: Ledger, requested: RequestedOrder, person: Person, as_latest: bool = False, spare_number: str | None = None
+) -> ImportResult:
+    """An order without a number gets `spare_number`, or else one from its content and the day."""
+    products, now = ledger.products(), local_now()
+    order_id = requested.order_id or spare_number or _content_number(requested)
+    try:
+        with ledger.store.write() as connection:
+            if not (requested.order_id or spare_number):
+                order_id = orders.find_unbegun(connection, order_id) or f"{order_id}-{now:%y%m%d}"
+            stored = _stored(connection, order_id, requested)
+            order_id = stored.order_id if stored else order_id
+            check = ledger.checks.load(connection, order_id)
+            if stored and not stored.accepted and not _is_same_order(stored, requested):
+                stored = None
+            revision = revise(stored and stored.current, order_id, requested, products, now, as_latest)
+            order, result = _settled(stored, revision, requested, check, now)
+            if order and order != stored:
+                record_order(connection, order, check, f"order_{result.outcome}", person, result.cause or "")
+            return result
+    except InputError as error:
+        return ImportResult(order_id[:100], Outcome.REFUSED, str(error))
+
+
+def _settled(
+    stored: Order | None, revision: Revision, requested: RequestedOrder, check: Check, now: datetime
+) -> tuple[Order | None, ImportResult]:
+    """What is to be stored, and what to tell."""
+    order, is_list = revision.order, requested.source is Source.PICK_LIST
+    cause = "; ".join(refusal.cause for refusal in revision.refusals[:CAUSES_SHOWN]) or None
+    faulty = any(not refusal.cancelled for refusal in revision.refusals)
+    if revision.superseded and not cause:
+        cause, faulty = f"a newer version of it was imported before: {HOW_TO_INSIST}", is_list
+    result = ImportResult(order.order_id, Outcome.UNCHANGED, cause, faulty, revision.superseded, revision.disputed)
+
+    if stored is None or not stored.accepted:
+        if not (revision.refusals or order.stop_cause(None)):
+            return replace(order, accepted=True), replace(result, outcome=Outcome.ADDED)
+        # A hold or a change may overtake its order, which must then not come in as if nothing had happened.
+        is_kept = requested.order_id and not (is_list and not any(each.stops for each in requested.requests))
+        refused = replace(result, outcome=Outcome.REFUSED, cause=cause or order.stop_cause(None), faulty=False)
+        return replace(order, accepted=False) if is_kept else None, refused
+    if check.finish_step(stored.version):
+        if not revision.is_news or is_spent(requested, now):
+            order, result = stored.current, replace(result, faulty=result.faulty and revision.superseded)
+        if order.stop_cause(None) or order.demands != stored.demands:
+            cause = "its check is finished, and stays as it is until a pharmacist reopens it"
+            result = replace(result, outcome=Outcome.AMENDED, cause="; ".join(filter(None, (result.cause, cause))))
+        return stored if order is stored else replace(stored, amended=order), result
+    if stop_cause := order.stop_cause(None):
+        return order, replace(result, outcome=Outcome.STOPPED, cause=cause or stop_cause)
+    is_changed = (order.lines, order.refusals) != (stored.lines, stored.refusals)
+    return order, replace(result, outcome=Outcome.CHANGED if is_changed else Outcome.UNCHANGED)
+
+
+def _stored(connection: "Connection", order_id: str, requested: RequestedOrder) -> Order | None:
+    numbers = {order_id, *requested.numbers, *(request.key for request in requested.requests if request.key)}
+    by_id = {order.order_id: order for number in numbers if (order := orders.find_order(connection, number))}
+    if len(by_id) > 1:
+        raise InputError(f"its requests belong to the separate orders {' and '.join(sorted(by_id))}: send them apart")
+    return next(iter(by_id.values()), None)
+
+
+def _is_same_order(stored: Order, requested: RequestedOrder) -> bool:
+    try:
+        require_same_order(stored, requested)
+    except InputError:
+        return False
+    return True
+
+
+def _content_number(requested: RequestedOrder) -> str:
+    content = [(each.identifiers, each.quantity, each.unit, each.validity) for each in requested.requests]
+    return "L-" + hashlib.sha256(ascii((content, *requested.patient)).encode()).hexdigest()[:10].upper()

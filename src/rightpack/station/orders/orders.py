@@ -1,0 +1,133 @@
+"""Importing, finding and cancelling orders."""
+
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rightpack.domain.errors import ConflictError, InputError, NotFoundError
+from rightpack.domain.people import Person, Role
+from rightpack.files import read_file
+from rightpack.orders.import_rules import ImportRules, RuleKind
+from rightpack.orders.read import MAX_FILE_MB, read_orders
+from rightpack.orders.revise import cancel
+from rightpack.orders.view import State
+from rightpack.station.checks.ledger import Ledger, local_now, record_order, stated_reason
+from rightpack.station.orders.importing import CAUSES_SHOWN, ImportResult, Outcome, import_order
+from rightpack.store import audit, import_rules, orders
+from rightpack.store.orders import OrderSummary
+from rightpack.store.store import Store
+
+LONGEST_SHELF_LIFE_DAYS = 3650
+LONGEST_RULE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _ShelfLife:
+    days: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    kind: RuleKind
+    value: str
+    holds: bool
+
+
+class Orders:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._ledger = Ledger(store)
+
+    def import_file(self, path: Path, person: Person, *, as_latest: bool = False) -> tuple[ImportResult, ...]:
+        return self.import_bytes(read_file(path, MAX_FILE_MB), str(path), person, as_latest=as_latest)
+
+    def import_bytes(
+        self, data: bytes, name: str, person: Person, *, as_latest: bool = False
+    ) -> tuple[ImportResult, ...]:
+        """A refused order loses no other. `as_latest` says that the file is newer than any version before it."""
+        if as_latest:
+            person.require(Role.PHARMACIST, "say which version of an order is the latest")
+        found = read_orders(data, name, self.rules())
+        return tuple(import_order(self._ledger, each, person, as_latest) for each in found)
+
+    def call_up(self, number_or_path: str, person: Person, order_id: str | None = None) -> str:
+        """The id of an imported order, or of the order in a file. `order_id` chooses among several in the file.
+
+        A file that gives no number starts a new check each time: yesterday's packs must not fill today's list.
+        """
+        path = Path(number_or_path)
+        if not _is_file(path):
+            with self._store.read() as connection:
+                order = orders.find_order(connection, number_or_path.strip())
+            if order is None:
+                raise NotFoundError(f"{number_or_path} is neither a file nor the number of an imported order")
+            return order.order_id
+
+        found = read_orders(read_file(path, MAX_FILE_MB), str(path), self.rules())
+        if order_id and len(found) == 1 and found[0].order_id is None:
+            found = [replace(found[0], order_id=order_id)]
+        chosen = [each for each in found if order_id is None or order_id in each.numbers]
+        if not chosen or len({each.order_id for each in chosen}) > 1:
+            numbers = ", ".join(str(each.order_id) for each in found[:CAUSES_SHOWN])
+            raise InputError(f"{path} holds the orders {numbers}: choose one with --order-id")
+        fresh_number = f"L-{local_now():%y%m%d}-{secrets.token_hex(3).upper()}"
+        results = [import_order(self._ledger, each, person, spare_number=fresh_number) for each in chosen]
+        # Of several versions in one file, the newest counts, wherever it stands.
+        newest = next((each for each in reversed(results) if not each.superseded), results[-1])
+        if newest.superseded or newest.outcome in (Outcome.REFUSED, Outcome.STOPPED, Outcome.AMENDED):
+            raise InputError(f"{path} is refused: {newest.cause}")
+        return newest.order_id
+
+    def list(self, state: State | None = None, limit: int = 100, offset: int = 0) -> list[OrderSummary]:
+        with self._store.read() as connection:
+            return orders.list_orders(connection, state, limit, offset)
+
+    def cancel(self, order_id: str, person: Person, reason: str) -> None:
+        person.require(Role.PHARMACIST, "cancel an order")
+        reason = stated_reason(reason)
+        with self._store.write() as connection:
+            order, check = self._ledger.load(connection, order_id)
+            if not order.current.lines:
+                raise ConflictError(f"order {order.order_id} is already cancelled")
+            cancelled = cancel(order.current, f"it was cancelled: {reason}")
+            is_sealed = check.finish_step(order.version) is not None
+            order, outcome = (
+                (replace(order, amended=cancelled), Outcome.AMENDED) if is_sealed else (cancelled, Outcome.STOPPED)
+            )
+            record_order(connection, order, check, f"order_{outcome}", person, reason)
+
+    def rules(self) -> ImportRules:
+        with self._store.read() as connection:
+            return import_rules.load_rules(connection)
+
+    def set_rule(self, kind: RuleKind, value: str, person: Person, holds: bool = True) -> None:
+        """For every later import, on every station of this store."""
+        person.require(Role.PHARMACIST, "change how orders are read")
+        if not value.strip() or len(value) > LONGEST_RULE or not value.isprintable():
+            raise InputError(f"a name is one line of 1 to {LONGEST_RULE} characters")
+        with self._store.write() as connection:
+            rules = import_rules.load_rules(connection)
+            if not holds and value not in (rules.ignored if kind is RuleKind.IGNORE else rules.own_systems):
+                raise NotFoundError(f"there is no such rule for {value}")
+            import_rules.save_rule(connection, kind, value, holds)
+            audit.append(connection, audit.Event("import_rule_set", person, details=_Rule(kind, value, holds)))
+
+    def shelf_life_days(self) -> int:
+        with self._store.read() as connection:
+            return orders.load_shelf_life_days(connection)
+
+    def set_shelf_life_days(self, days: int, person: Person) -> None:
+        """How long a pack must still keep to pass a check, on every station of this store."""
+        person.require(Role.PHARMACIST, "set the minimum shelf life")
+        if not 0 <= days <= LONGEST_SHELF_LIFE_DAYS:
+            raise InputError(f"the minimum shelf life is from 0 to {LONGEST_SHELF_LIFE_DAYS} days")
+        with self._store.write() as connection:
+            orders.save_shelf_life_days(connection, days)
+            audit.append(connection, audit.Event("shelf_life_set", person, details=_ShelfLife(days)))
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # an order's number need not be a possible file name
+        return False

@@ -1,0 +1,1 @@
+"""What leaves the station: JSON, pages to print, and searches of the record."""

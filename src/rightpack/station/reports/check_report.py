@@ -1,0 +1,101 @@
+"""What leaves the station about a check: a page to print, and a FHIR dispense."""
+
+import base64
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+import cv2
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rightpack.domain.errors import ConflictError, NotFoundError
+from rightpack.imaging.read import decode_picture, encode_jpeg
+from rightpack.orders.assess import assess
+from rightpack.orders.check import replay
+from rightpack.orders.hazards import Facts
+from rightpack.orders.model import Source
+from rightpack.orders.steps import Finished, describe
+from rightpack.orders.view import PackView, State
+from rightpack.station.checks.ledger import Ledger
+from rightpack.store import audit, orders
+from rightpack.store.store import Store
+
+_PHOTO_WIDTH_PX = 900
+
+
+@dataclass(frozen=True, slots=True)
+class _Figure:
+    sha256: str
+    pack_numbers: tuple[int, ...]
+    jpeg_base64: str | None  # None if the photo was erased
+
+
+def html_report(store: Store, order_id: str) -> str:
+    """One file with its photos inside. A check that is not finished says so at the top."""
+    order, check, view = Ledger(store).read(order_id)
+    with store.read() as connection:
+        (latest,) = audit.search(connection, audit.Query(order_id=order.order_id, newest_first=True, limit=1))
+    packs = sorted((*view.packs, *view.undone_packs, *view.late_packs), key=lambda pack: pack.number)
+    pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
+    return pages.get_template("check_report.html").render(
+        order=order,
+        view=view,
+        finish=check.finish_step(order.version) if view.state is State.FINISHED else None,
+        steps=check.steps,
+        describe=describe,
+        packs=packs,
+        figures=_figures(store, packs),
+        latest=latest,
+        printed_at=datetime.now(UTC),
+        software_version=version("rightpack"),
+    )
+
+
+def dispense_bundle(store: Store, order_id: str) -> str:
+    from rightpack.orders.dispense import Seal, dispense_json  # slow to load
+
+    order, check, view = Ledger(store).read(order_id)
+    if order.source not in (Source.PRESCRIPTION, Source.HL7):
+        raise ConflictError(f"order {order.order_id} is a {order.source}, and only a prescription is dispensed")
+    finish = check.finish_step(order.version)
+    if finish is None or view.state is not State.FINISHED:
+        raise ConflictError(f"order {order.order_id} is not finished")
+    with store.read() as connection:
+        versions = orders.past_versions(connection, order.order_id)
+    seals = []
+    for step in check.steps[: finish.number - 1]:
+        if isinstance(step.action, Finished):
+            then = versions[step.action.order_version]
+            seals.append(Seal(then, assess(then, replay(check.steps[: step.number]), Facts(step.at)), step))
+    return dispense_json([*seals, Seal(order, view, finish)])
+
+
+def _figures(store: Store, packs: list[PackView]) -> list[_Figure]:
+    shown: dict[str, list[PackView]] = {}
+    for pack in packs:
+        if pack.photo_sha256:
+            shown.setdefault(pack.photo_sha256, []).append(pack)
+    return [
+        _Figure(sha256, tuple(pack.number for pack in in_photo), _numbered_photo(store, sha256, in_photo))
+        for sha256, in_photo in shown.items()
+    ]
+
+
+def _numbered_photo(store: Store, sha256: str, packs: list[PackView]) -> str | None:
+    try:
+        picture = decode_picture(store.catalogue.photo(sha256), "a pack's photo")
+    except NotFoundError:
+        return None
+    scale = min(1.0, _PHOTO_WIDTH_PX / max(picture.shape))
+    height, width = (max(1, round(side * scale)) for side in picture.shape[:2])
+    picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
+    for pack in packs:
+        if pack.pack.outline:
+            outline = (np.array(pack.pack.outline) * scale).astype(np.int32)
+            x, y = outline[outline[:, 1].argmin()]
+            label_at = (int(np.clip(x, 0, width - 40)), max(int(y) - 8, 26))
+            for colour, thickness in (((0, 0, 0), 5), ((255, 255, 255), 2)):  # legible on any ground, and in grey
+                cv2.polylines(picture, [outline], True, colour, thickness - 1, cv2.LINE_AA)
+                cv2.putText(picture, str(pack.number), label_at, cv2.FONT_HERSHEY_SIMPLEX, 0.9, colour, thickness)
+    return base64.b64encode(encode_jpeg(picture, quality=80)).decode()

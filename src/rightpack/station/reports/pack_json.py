@@ -1,0 +1,67 @@
+"""A recognised pack as JSON. Scripts rely on these field names."""
+
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.codes import ProductCode
+from rightpack.domain.results import Outcome, Pack, Verdict
+
+_Pixels = Annotated[float, AfterValidator(lambda value: round(value, 1))]
+
+
+class CandidateJson(BaseModel):
+    product_id: str
+    score: Annotated[float, AfterValidator(lambda value: round(value, 4))]
+    reference_id: int | None
+
+
+class CodeJson(BaseModel):
+    symbology: str
+    text: str
+    products: list[ProductCode]
+    lot: str | None
+    expiry: date | None
+    serial: str | None
+    problem: str | None = Field(description="Why it was not understood in full.")
+
+
+class PrintedExpiryJson(BaseModel):
+    text: str
+    earliest: date | None = Field(
+        description="The earliest last good day that it may mean; null if its year is unsure."
+    )
+    latest: date | None = Field(description="The latest; null unless every character is sure.")
+
+
+class PrintedLotJson(BaseModel):
+    text: str
+    sure: bool
+
+
+class FindingJson(BaseModel):
+    subject: str
+    outcome: Outcome
+    detail: str
+
+
+class PackJson(BaseModel):
+    verdict: Verdict = Field(description="The machine's, whatever a person has said since.")
+    product_id: str | None
+    reason: str
+    candidates: list[CandidateJson]
+    outline: list[tuple[_Pixels, _Pixels]]
+    kind: Kind | None
+    whole: bool | None
+    by_code: bool
+    code_conflict: bool
+    codes: list[CodeJson]
+    printed_expiry: PrintedExpiryJson | None
+    printed_lot: PrintedLotJson | None
+    findings: list[FindingJson]
+
+
+def pack_json(pack: Pack) -> dict[str, Any]:
+    return PackJson.model_validate(pack, from_attributes=True).model_dump(mode="json")

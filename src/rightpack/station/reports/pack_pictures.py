@@ -1,0 +1,84 @@
+"""Pictures of a recorded pack, in pieces that a screen can lay out for itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rightpack.domain.errors import NotFoundError
+from rightpack.domain.picture import Picture
+from rightpack.imaging.read import decode_picture
+from rightpack.imaging.views import Window
+from rightpack.orders.view import PackView
+from rightpack.station.comparison import Comparison, EnrolledPhoto
+from rightpack.station.evidence import deciding_finding
+from rightpack.store.catalogue import StoredCatalogue
+
+THUMBNAIL_PX = (540, 360)
+_FACE_PX = (720, 480)
+_CLOSE_UP_PX = (720, 220)
+_CUTTING_MARGIN = 0.15  # of the pack's shorter extent: enrolment finds a pack by the background around it
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Evidence:
+    """Each is None if there is nothing to show: no photo, an erased one, or no reference that fits."""
+
+    seen: Picture | None = None
+    enrolled: Picture | None = None
+    seen_close: Picture | None = None
+    enrolled_close: Picture | None = None
+    expiry_close: Picture | None = None
+    lot_close: Picture | None = None
+
+
+def evidence_of(catalogue: StoredCatalogue, view: PackView) -> Evidence:
+    pack = view.pack
+    enrolled = EnrolledPhoto.load(catalogue, catalogue.reference(pack.reference_id)) if pack.reference_id else None
+    face = enrolled.window(_FACE_PX).view(enrolled.photo) if enrolled else None
+    try:
+        photo = _photo_of(catalogue, view)
+    except NotFoundError:
+        return Evidence(enrolled=face)
+    expiry, lot = (
+        Window.onto(each.seen_at, _CLOSE_UP_PX, (0.8, 0.3)).view(photo) if each and each.seen_at else None
+        for each in (pack.printed_expiry, pack.printed_lot)
+    )
+    if not (enrolled and pack.reference_to_picture):
+        return Evidence(_around(photo, view, _FACE_PX), face, expiry_close=expiry, lot_close=lot)
+    comparison = Comparison(enrolled, photo, pack.outline, pack.reference_to_picture)
+    finding = deciding_finding(pack)
+    seen_close, enrolled_close = comparison.close_ups(finding, _CLOSE_UP_PX) if finding else (None, None)
+    return Evidence(*comparison.faces(pack.findings, _FACE_PX), seen_close, enrolled_close, expiry, lot)
+
+
+def pack_thumbnail(catalogue: StoredCatalogue, view: PackView) -> Picture:
+    return _around(_photo_of(catalogue, view), view, THUMBNAIL_PX)
+
+
+def pack_cutting(catalogue: StoredCatalogue, view: PackView) -> Picture:
+    """The photo's own pixels around this one pack, to enrol it from."""
+    photo = _photo_of(catalogue, view)
+    if not view.pack.outline:
+        return photo
+    first, last = np.min(view.pack.outline, axis=0), np.max(view.pack.outline, axis=0)
+    margin_px = _CUTTING_MARGIN * min(last - first) + 1
+    (left, top), (right, bottom) = np.maximum([first - margin_px, last + margin_px], 0).astype(int)
+    return np.ascontiguousarray(photo[top:bottom, left:right])
+
+
+def reference_thumbnail(catalogue: StoredCatalogue, reference_id: int) -> Picture:
+    enrolled = EnrolledPhoto.load(catalogue, catalogue.reference(reference_id))
+    if enrolled is None:
+        raise NotFoundError(f"reference {reference_id} has no photo")
+    return Window.onto(enrolled.survey.outline, THUMBNAIL_PX, (0, 0)).view(enrolled.photo)
+
+
+def _photo_of(catalogue: StoredCatalogue, view: PackView) -> Picture:
+    if view.photo_sha256 is None:
+        raise NotFoundError(f"pack {view.number} has no photo")
+    return decode_picture(catalogue.photo(view.photo_sha256), "the pack's photo")
+
+
+def _around(photo: Picture, view: PackView, within_px: tuple[int, int]) -> Picture:
+    outline = view.pack.outline
+    return (Window.around(outline, within_px) if outline else Window.onto_all(photo, within_px)).view(photo)

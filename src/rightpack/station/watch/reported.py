@@ -1,0 +1,134 @@
+"""The packs that have had their verdict and may still be in view, so that none is reported twice.
+
+Tracking cannot tell a nudged pack from a look-alike that a hand put in its place. So whatever was touched is recognised
+again, and only here is it decided whether that is news.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rightpack.camera.appearances import Appearance
+from rightpack.domain.results import Pack, Verdict
+from rightpack.orders.sightings import refer
+from rightpack.station.watch.looks import Look
+from rightpack.station.watch_events import PackSeen
+
+
+@dataclass(slots=True, eq=False)
+class _Known:
+    event: PackSeen
+    shown_by: int  # the newest appearance that showed it
+    looks: set[int]  # it has left when none of these appearances is in view
+    other_tracks: set[int] = field(default_factory=set)
+
+
+class ReportedPacks:
+    """Changed by one thread. The list is replaced, never altered, so that others may read it."""
+
+    def __init__(self) -> None:
+        self._known: list[_Known] = []
+
+    def shown_by(self, appearance_id: int) -> list[PackSeen]:
+        return [known.event for known in self._known if known.shown_by == appearance_id]
+
+    def sort_out(self, appearance: Appearance, look: Look) -> list[Pack]:
+        """The packs of this look that are new."""
+        unclaimed = [
+            known
+            for known in self._known
+            if known.looks & appearance.earlier.keys() or appearance.track_id in known.other_tracks
+        ]
+        fresh = list(look.packs)
+        same_tests: list[Callable[[Pack, Pack], bool]] = [_same_confirmed, _same_referred]
+        if appearance.riding:
+            same_tests.append(_unproven_again)  # no hand has swapped it
+        for is_same in same_tests:
+            for pack in list(fresh):
+                near = [known for known in unclaimed if _in_place(known, pack, appearance, look)]
+                if match := next((known for known in near if is_same(known.event.pack, pack)), None):
+                    match.shown_by, match.looks = appearance.id, {appearance.id}
+                    match.other_tracks = look.tracks_under(pack)
+                    unclaimed.remove(match)
+                    fresh.remove(pack)
+
+        news = [_in_doubt(pack, [known.event for known in unclaimed]) for pack in fresh]
+        if not look.packs or any(pack.verdict is not Verdict.CONFIRMED and not pack.differs for pack in news):
+            for known in unclaimed:  # it may be this one, badly seen, and must not count again when it is seen well
+                known.looks.add(appearance.id)
+        return news
+
+    def add(self, event: PackSeen, appearance: Appearance, look: Look) -> None:
+        self._known = [*self._known, _Known(event, appearance.id, {appearance.id}, look.tracks_under(event.pack))]
+
+    def holds(self, appearance_id: int) -> bool:
+        return any(appearance_id in known.looks for known in self._known)
+
+    def release(self, appearance_ids: Collection[int]) -> list[int]:
+        """Those appearances are out of view. Returns the sequence numbers of the packs that left with them."""
+        for known in self._known:
+            known.looks.difference_update(appearance_ids)
+        left = [known.event.sequence for known in self._known if not known.looks]
+        self._known = [known for known in self._known if known.looks]
+        return left
+
+
+def _in_place(known: _Known, pack: Pack, appearance: Appearance, look: Look) -> bool:
+    """On a belt, the next pack of the same product is told apart by where it is."""
+    box = appearance.earlier.get(known.shown_by)
+    if box is None or appearance.track_id in known.other_tracks:
+        return True
+    centre = np.mean(pack.outline, axis=0) / look.view.scale
+    return bool((box[:2] <= centre).all() and (centre <= box[2:]).all())
+
+
+def _same_confirmed(before: Pack, now: Pack) -> bool:
+    return now.verdict is Verdict.CONFIRMED and before.product_id == now.product_id and not _other_batch(before, now)
+
+
+def _same_referred(before: Pack, now: Pack) -> bool:
+    """A referral stands until a person resolves it, however well the pack is seen afterwards."""
+    if before.verdict is Verdict.CONFIRMED or _other_batch(before, now):
+        return False
+    return before.verdict is now.verdict is Verdict.UNKNOWN or (
+        before.differs == now.differs and _resemble(before, now)
+    )
+
+
+def _unproven_again(before: Pack, now: Pack) -> bool:
+    return (
+        now.verdict is not Verdict.CONFIRMED and (before.differs or not now.differs) and not _other_batch(before, now)
+    )
+
+
+def _in_doubt(pack: Pack, missing: list[PackSeen]) -> Pack:
+    """Say so where a new pack may be one that was reported before."""
+    for earlier in missing:
+        before = earlier.pack
+        if not _resemble(before, pack) or _other_batch(before, pack):
+            continue
+        if pack.verdict is Verdict.CONFIRMED and before.differs:
+            reason = f"may be pack {earlier.sequence} again, whose print differed: take it away and put it down anew"
+            return refer(pack, reason)
+        if pack.verdict is not Verdict.CONFIRMED:
+            return replace(pack, reason=f"{pack.reason} (it may be pack {earlier.sequence}, moved)")
+    return pack
+
+
+def _resemble(before: Pack, now: Pack) -> bool:
+    if not before.candidates or not now.candidates:
+        return False
+    if now.verdict is Verdict.CONFIRMED:
+        return now.product_id in {candidate.product_id for candidate in before.candidates[:2]}
+    return before.candidates[0].product_id in {candidate.product_id for candidate in now.candidates[:2]}
+
+
+def _other_batch(before: Pack, now: Pack) -> bool:
+    """Two packs of one product differ at most in serial, lot and expiry."""
+    for name in ("serial", "lot", "expiry"):
+        first, second = ({getattr(code, name) for code in pack.codes} - {None} for pack in (before, now))
+        if first and second and first.isdisjoint(second):
+            return True
+    days = {pack.printed_expiry and pack.printed_expiry.day for pack in (before, now)}
+    return len(days - {None}) > 1

@@ -1,0 +1,43 @@
+"""What to draw over the live picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rightpack.camera.appearances import View
+from rightpack.camera.track import Track
+from rightpack.station.watch.reported import ReportedPacks
+from rightpack.station.watch_events import Outline, PackSeen
+
+
+@dataclass(frozen=True, slots=True)
+class Thing:
+    """A track as it was in one frame, for other threads to read."""
+
+    view: View
+    answered_by: int | None  # None once it has been touched
+    came_s: float | None  # set while it waits for a look
+
+    @classmethod
+    def of(cls, track: Track) -> "Thing":
+        assert track.latest is not None
+        return cls(track.latest, track.answered_by if track.as_answered else None, track.came_s)
+
+
+def overlay(things: Sequence[Thing], reported: ReportedPacks) -> tuple[tuple[Outline, ...], PackSeen | None]:
+    """Outlines, and the verdict to show: none while a pack lies there that has no verdict of its own yet."""
+    outlines, answers, waiting = [], [], False
+    for thing in things:
+        event = most_urgent(reported.shown_by(thing.answered_by)) if thing.answered_by else None
+        whole = thing.view.blob.whole
+        if event:
+            answers.append(event)
+            outlines.append(Outline(thing.view.outline(), event.sequence, event.pack.verdict, whole))
+        else:
+            waiting |= whole
+            outlines.append(Outline(thing.view.outline(), None, None, whole))
+    return tuple(outlines), None if waiting else most_urgent(answers)
+
+
+def most_urgent(events: Sequence[PackSeen]) -> PackSeen | None:
+    """A good pack must not hide a doubtful one that lies beside it."""
+    return max(events, key=lambda event: (not event.is_sound, event.sequence), default=None)

@@ -1,0 +1,149 @@
+"""A station at work: the order that it is checking, who attends it, and what it has just seen."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import count
+from typing import TypeAlias
+
+from rightpack.camera.frames import Source
+from rightpack.domain.codes import Code
+from rightpack.domain.errors import NotFoundError
+from rightpack.domain.people import Person
+from rightpack.domain.picture import Picture
+from rightpack.domain.results import Pack, Recognition
+from rightpack.orders.steps import Action, Scanned
+from rightpack.orders.view import CheckView, PackView, ScanResult, State
+from rightpack.station.checks import Checks
+from rightpack.station.station import Station
+from rightpack.station.watch_events import Event
+from rightpack.station.watch_order import CheckTally
+from rightpack.station.workstation_camera import WorkstationCamera
+
+NOBODY = Person("unattended station")
+RECENT_PACKS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Changed:
+    """A check, or the workstation itself, is no longer as it was."""
+
+    order_id: str | None
+    scanned: tuple[PackView, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Recognised:
+    seconds: float
+
+
+WorkstationEvent: TypeAlias = Event | Changed | Recognised
+
+
+class Workstation:
+    """One camera and one order at a time, shared by every page and program that is connected. Thread-safe.
+
+    Without a `source`, a browser may lend its camera. Packs that the camera sees are recorded under `attendant`.
+    """
+
+    def __init__(self, station: Station, source: Source | None = None, attendant: Person = NOBODY) -> None:
+        self.station = station
+        self.started_at = datetime.now(UTC)
+        self._listeners: list[Callable[[WorkstationEvent], None]] = []
+        recogniser = _PresentRecogniser(station, self._tell)
+        self.checks = Checks(station.store, recogniser, self._on_step)
+        self._tally = CheckTally(self.checks, None, attendant)
+        self.camera = WorkstationCamera(source, recogniser, self._tell, self._tally)
+        self._recent: deque[PackView] = deque(maxlen=RECENT_PACKS)
+        self._numbers = count(1)
+        self._lock = threading.RLock()
+
+    @property
+    def order_id(self) -> str | None:
+        return self._tally.order_id
+
+    @property
+    def attendant(self) -> Person:
+        return self._tally.person
+
+    def listen(self, listener: Callable[[WorkstationEvent], None]) -> None:
+        """It is called from any thread, and must not block."""
+        self._listeners.append(listener)
+
+    def call_up(self, number: str | None, person: Person) -> None:
+        """Packs count toward this order from now on; with None they are only identified."""
+        self._switch(None if number is None else self.checks.take_up(number, person), person)
+
+    def attend(self, person: Person) -> None:
+        with self._lock:
+            self._switch(self.order_id, person)
+
+    def leave(self, person: Person) -> None:
+        with self._lock:
+            if self.attendant.name == person.name:
+                self.attend(NOBODY)
+
+    def finish(self, number: str, person: Person, key: str | None = None) -> CheckView:
+        """Seals the check and puts it away."""
+        order_id = self.checks.view(number).order_id
+        waiting = self.camera.unanswered(CheckTally(self.checks, order_id, person))
+        unchecked = "a pack in view has no verdict yet: wait for it, or take it away" if waiting else None
+        view = self.checks.finish(order_id, person, unchecked=unchecked, key=key)
+        with self._lock:
+            if self.order_id == order_id and view.state is State.FINISHED:
+                self._switch(None, self.attendant)
+        return view
+
+    def recent(self) -> list[PackView]:
+        """The latest packs that belong to no order, oldest first. They are numbered from the workstation's start."""
+        with self._lock:
+            return list(self._recent)
+
+    def dismiss(self, number: int) -> None:
+        """Takes a pack off the list of recent ones. Its record stays."""
+        with self._lock:
+            self._recent = deque((pack for pack in self._recent if pack.number != number), RECENT_PACKS)
+        self._tell(Changed(None))
+
+    def pack(self, order_id: str | None, number: int) -> PackView:
+        for pack in self.recent() if order_id is None else self.checks.view(order_id).packs:
+            if pack.number == number:
+                return pack
+        raise NotFoundError(f"there is no pack {number}")
+
+    def _switch(self, order_id: str | None, person: Person) -> None:
+        with self._lock:
+            self._tally = CheckTally(self.checks, order_id, person)
+            self.camera.switch_order(self._tally)
+        self._tell(Changed(order_id))
+
+    def _on_step(self, action: Action, result: ScanResult) -> None:
+        if result.check is None:
+            with self._lock:
+                self._recent += [replace(pack, number=next(self._numbers)) for pack in result.packs]
+        order_id = result.check.order_id if result.check else None
+        self._tell(Changed(order_id, result.packs if isinstance(action, Scanned) else ()))
+
+    def _tell(self, event: WorkstationEvent) -> None:
+        for listener in self._listeners:
+            listener(event)
+
+
+@dataclass(frozen=True, slots=True)
+class _PresentRecogniser:
+    """The station's recogniser is replaced when its rig is calibrated, so it is fetched for each picture."""
+
+    station: Station
+    tell: Callable[[Recognised], None]
+
+    def recognise(self, picture: Picture) -> Recognition:
+        started_s = time.perf_counter()
+        recognition = self.station.recogniser.recognise(picture)
+        self.tell(Recognised(time.perf_counter() - started_s))
+        return recognition
+
+    def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack:
+        return self.station.recogniser.with_code(pack, code, picture)

@@ -1,0 +1,139 @@
+"""A workstation's camera: its own, or one that a browser lends it frame by frame."""
+
+import logging
+import secrets
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from rightpack.camera.frames import Source
+from rightpack.camera.health import CameraState
+from rightpack.camera.push import PushSource
+from rightpack.domain.errors import ConflictError, InputError
+from rightpack.domain.picture import Picture
+from rightpack.domain.results import Recogniser
+from rightpack.station.watch import Watcher
+from rightpack.station.watch.tally import Tally
+from rightpack.station.watch_events import Event, LiveView, PackSeen
+
+MAX_FRAME_MEGAPIXELS = 9  # 4K. A second of frames may wait in memory.
+_OFF = LiveView(CameraState.ENDED, "No camera is on")
+_MOST_IN_VIEW = 200
+
+logger = logging.getLogger(__name__)
+
+
+class WorkstationCamera:
+    def __init__(
+        self, source: Source | None, recogniser: Recogniser, tell: Callable[[Event], None], tally: Tally
+    ) -> None:
+        self._own_source, self._recogniser, self._tell, self._tally = source, recogniser, tell, tally
+        self._watcher: Watcher | None = None
+        self._lent: tuple[PushSource, tuple[int, ...]] | None = None  # with the shape of its frames
+        self._lease: str | None = None
+        self._saw_a_pack = False
+        self._sound: deque[tuple[int, bool]] = deque(maxlen=_MOST_IN_VIEW)  # sequence, and whether it passed
+        self._changing = threading.RLock()  # held while a watcher ends, so its threads must never wait for it
+        self._switching = threading.Lock()
+
+    @property
+    def is_own(self) -> bool:
+        return self._own_source is not None
+
+    @property
+    def is_on(self) -> bool:
+        return self._watcher is not None
+
+    def start(self) -> None:
+        if self._own_source is not None:
+            self._watch(self._own_source)
+
+    def stop(self, *, cut_off: bool = False) -> None:
+        """Packs that were seen still get their verdicts."""
+        with self._changing:
+            if self._watcher:
+                self._watcher.stop(cut_off=cut_off)
+            self._watcher = self._lent = self._lease = None
+
+    def borrow(self) -> str:
+        """A lease to send frames under. It ends the one before, since two cameras' frames must never be mixed."""
+        self._require_none_of_its_own()
+        with self._changing:
+            self._lease = secrets.token_urlsafe(12)
+            return self._lease
+
+    def give_back(self) -> None:
+        self._require_none_of_its_own()
+        with self._changing:
+            self._note_pack_in_view()
+            self.stop()
+
+    def push(self, lease: str, picture: Picture) -> None:
+        if picture.shape[0] * picture.shape[1] > MAX_FRAME_MEGAPIXELS * 1_000_000:
+            raise InputError(f"a frame may have at most {MAX_FRAME_MEGAPIXELS} megapixels")
+        with self._changing:
+            if lease != self._lease:
+                raise ConflictError("the camera was turned off, or another browser has taken over")
+            # The watcher outlives a reloaded page, so that a pack which lies there is not counted again.
+            if self._lent is None or self._lent[1] != picture.shape or self.view().state is CameraState.ENDED:
+                self.give_back()
+                self._lease, self._lent = lease, (PushSource(), picture.shape)
+                self._watch(self._lent[0])
+            self._lent[0].push(picture)
+            self._saw_a_pack = self._sees_a_pack()
+
+    def view(self) -> LiveView:
+        watcher = self._watcher
+        return watcher.view() if watcher else _OFF
+
+    def passed(self, sequence: int | None) -> bool:
+        """Whether an order took that pack, which is still in view."""
+        return (sequence, True) in self._sound.copy()
+
+    def is_sound(self, sequence: int | None) -> bool:
+        """Whether nothing spoke against it."""
+        return any(sequence == each for each, _ in self._sound.copy())
+
+    def switch_order(self, tally: Tally) -> None:
+        with self._switching:
+            self._tally = tally
+            if watcher := self._watcher:
+                watcher.switch_order(tally)
+
+    def unanswered(self, tally: Tally) -> int:
+        watcher = self._watcher
+        return watcher.unanswered(tally) if watcher else 0
+
+    def _watch(self, source: Source) -> None:
+        self._sound.clear()
+        with self._switching:
+            watcher = self._watcher = Watcher(source, self._recogniser, self._on_event, self._tally)
+            watcher.start()
+        threading.Thread(target=_log_fault, args=(watcher,), daemon=True).start()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, PackSeen) and event.is_sound:
+            self._sound.append((event.sequence, event.may_pass))
+        self._tell(event)
+
+    def _note_pack_in_view(self) -> None:
+        """A new watcher would take it for a new pack."""
+        if self._sees_a_pack():
+            self._tally.note_gap("the camera was changed or turned off with a pack in view, which may count twice")
+        self._saw_a_pack = False
+
+    def _sees_a_pack(self) -> bool:
+        """Or did so when it last had a picture."""
+        view = self.view()
+        return self._saw_a_pack if view.picture is None else bool(view.outlines)
+
+    def _require_none_of_its_own(self) -> None:
+        if self.is_own:
+            raise ConflictError("this station has its own camera")
+
+
+def _log_fault(watcher: Watcher) -> None:
+    try:
+        watcher.wait()
+    except Exception:
+        logger.exception("Watching the camera failed")

@@ -1,0 +1,62 @@
+"""Orders, recalls and settings have tables of their own, for speed. The chain holds what those must say."""
+
+import json
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from rightpack.store import orders
+from rightpack.store.order_tables import import_rules, recalls
+from rightpack.store.order_tables import orders as order_rows
+from rightpack.store.tables import audit_entries
+
+_MOST_FAULTS = 20
+_RECALL_ACTIONS = ("recalled", "recall_closed", "recall_withdrawn")
+
+
+def copy_faults(connection: sa.Connection) -> list[str]:
+    try:
+        return list(islice(_faults(connection), _MOST_FAULTS))
+    except (ValueError, KeyError, TypeError):
+        return ["an order, a recall or a setting was edited and cannot be read"]
+
+
+def _faults(connection: sa.Connection) -> Iterator[str]:
+    recorded = {each["id"]: each for each in _details(connection, audit_entries.c.action.in_(_RECALL_ACTIONS))}
+    yield from _differences(
+        "recall", recorded, {row.id: row._asdict() for row in connection.execute(sa.select(recalls))}
+    )
+
+    rules = {
+        f"{each['kind']} {each['value']}": each["holds"]
+        for each in _details(connection, audit_entries.c.action == "import_rule_set")
+    }
+    stored_rules = {f"{row.kind} {row.value}": True for row in connection.execute(sa.select(import_rules))}
+    yield from _differences("the rule", {rule: True for rule, holds in rules.items() if holds}, stored_rules)
+    days = [0, *(each["days"] for each in _details(connection, audit_entries.c.action == "shelf_life_set"))]
+    if days[-1] != orders.load_shelf_life_days(connection):
+        yield "the minimum shelf life differs from its latest entry"
+
+    # Hashes, so that a large store need not fit into memory.
+    entries = sa.select(audit_entries.c.details).where(orders.IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)
+    versions = map(orders.read_order, connection.scalars(entries.execution_options(yield_per=200)))
+    latest = {order.order_id: hash(order) for order in versions}
+    rows = connection.execute(sa.select(order_rows.c.id, order_rows.c.json).execution_options(yield_per=200))
+    yield from _differences("order", latest, {row.id: hash(orders.read_order(row.json)) for row in rows})
+
+
+def _details(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Any]:
+    query = sa.select(audit_entries.c.details).where(condition).order_by(audit_entries.c.sequence)
+    return list(map(json.loads, connection.scalars(query)))
+
+
+def _differences(noun: str, recorded: Mapping[Any, object], stored: Mapping[Any, object]) -> Iterator[str]:
+    for name in {**recorded, **stored}:
+        if name not in stored:
+            yield f"{noun} {name} was deleted"
+        elif name not in recorded:
+            yield f"{noun} {name} has no entry in the chain"
+        elif stored[name] != recorded[name]:
+            yield f"{noun} {name} differs from its latest entry"

@@ -1,0 +1,93 @@
+"""What an operator may not overrule, an operator cannot get round."""
+
+import pytest
+
+from rightpack.domain.errors import NotAllowedError
+from rightpack.domain.results import Outcome
+from rightpack.station.reports.check_report import html_report
+from tests.orders.bench import GTIN_A20, OPERATOR, PHARMACIST, confirmed, gs1, kinds, referred
+
+TURNED_AWAY = {
+    "print differs": referred("A20", Outcome.FAILED),
+    "another product": confirmed("A40"),
+    "expired": confirmed("A20", gs1(expiry="200101")),
+    "code in doubt": confirmed("A20", f"01{GTIN_A20}10AB717200131"),
+}
+turned_away = pytest.mark.parametrize("pack", TURNED_AWAY.values(), ids=TURNED_AWAY)
+
+
+@pytest.fixture
+def bench(sqlite_bench):
+    sqlite_bench.order("A20,1")
+    return sqlite_bench
+
+
+@turned_away
+def test_only_a_pharmacist_undoes_it_and_it_stays_in_the_report(bench, pack):
+    bench.photo(pack)
+    with pytest.raises(NotAllowedError):
+        bench.checks.undo("O1", OPERATOR, "never there")
+    view = bench.checks.undo("O1", PHARMACIST, "never there")
+    assert (view.packs, len(view.undone_packs)) == ((), 1)
+    with pytest.raises(NotAllowedError):
+        bench.checks.add_by_hand("O1", "A20", OPERATOR, "looks right")
+    bench.photo(confirmed("A20"))
+    bench.checks.finish("O1", OPERATOR)
+    report = html_report(bench.store, "O1")
+    assert (f"undone: {pack.reason}" in report, report.count("<img")) == (True, 2)
+
+
+@turned_away
+def test_only_a_pharmacist_adds_it_by_hand_after_it_was_taken_out(bench, pack):
+    bench.photo(pack)
+    bench.checks.take_out("O1", 1, OPERATOR, "wrong")
+    with pytest.raises(NotAllowedError):
+        bench.checks.add_by_hand("O1", "A20", OPERATOR, "looks right")
+    assert bench.checks.add_by_hand("O1", "A20", PHARMACIST, "another pack").check.status == "complete"
+
+
+@turned_away
+def test_adding_it_by_hand_beforehand_is_no_way_round(bench, pack):
+    bench.checks.add_by_hand("O1", "A20", OPERATOR, "looks right")
+    bench.photo(pack)
+    assert kinds(bench.checks.take_out("O1", 2, OPERATOR, "wrong")) == ["needs_second_check"]
+    with pytest.raises(NotAllowedError):
+        bench.checks.resolve("O1", 1, "A20", OPERATOR, "it is right")
+    assert bench.checks.resolve("O1", 1, "A20", PHARMACIST, "it is right").status == "complete"
+
+
+def test_showing_it_again_with_its_strength_covered_is_no_way_round(bench):
+    bench.photo(referred("A20", Outcome.FAILED))
+    bench.checks.take_out("O1", 1, OPERATOR, "wrong")
+    bench.photo(referred("A20"))
+    with pytest.raises(NotAllowedError):
+        bench.checks.resolve("O1", 2, "A20", OPERATOR, "read it myself")
+
+
+def test_an_expired_pack_does_not_come_back_by_its_plain_barcode(bench):
+    bench.type(gs1(expiry="200101"))
+    bench.checks.take_out("O1", 1, OPERATOR, "expired")
+    assert kinds(bench.type(GTIN_A20)) == ["needs_second_check"]
+    assert bench.type(gs1(lot="L2"), pack_number=2).status == "complete"
+
+
+def test_a_stray_pack_does_not_stop_an_operators_ordinary_work(bench):
+    bench.photo(confirmed("box"), referred("A20"))
+    bench.checks.take_out("O1", 1, OPERATOR, "not ordered")
+    assert bench.checks.resolve("O1", 2, "A20", OPERATOR, "read it myself").status == "complete"
+
+
+def test_a_pharmacists_word_stands_against_an_operator(bench):
+    bench.photo(confirmed("A20"))
+    bench.checks.count("O1", 1, 29, PHARMACIST)
+    with pytest.raises(NotAllowedError):
+        bench.checks.count("O1", 1, None, OPERATOR)
+    bench.checks.take_out("O1", 1, PHARMACIST, "tampered with")
+    with pytest.raises(NotAllowedError):
+        bench.checks.undo("O1", OPERATOR, "put it back")
+
+
+def test_an_operator_recounts_after_a_gap_and_cannot_undo_it(bench):
+    bench.checks.add_gap("O1", "the camera was lost", OPERATOR)
+    with pytest.raises(NotAllowedError):
+        bench.checks.undo("O1", OPERATOR, "never mind")

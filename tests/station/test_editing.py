@@ -1,0 +1,102 @@
+"""Correcting a product by hand."""
+
+import pytest
+
+from rightpack import InputError, Kind
+from rightpack.domain.errors import ConflictError
+from rightpack.station.checks import Checks
+from tests.catalogues import PHARMACIST
+from tests.scans import open_order, scan
+from tests.stations import entries, named
+
+GTIN, OTHER_GTIN = "04006381333931", "00000096385074"
+
+
+@pytest.fixture
+def carton(station, photos):
+    return station.enroll_photo(
+        "A", "Alpha 20 mg", photos.of("Alpha", "20 mg"), gtin=GTIN, codes=["X"], units_per_pack=30
+    )
+
+
+def packs(station):
+    return [(each.gtin, each.codes, each.units_per_pack) for each in station.product("A").active_references]
+
+
+def test_a_name_is_corrected_on_record_and_its_photos_are_judged_again(station, photos):
+    station.enroll_photo("A", "Alpha 40 mg", photo := photos.of("Alpha", "20 mg"))
+    station.edit("A", "a typing slip", name="Alpha 20 mg", by=PHARMACIST)
+    entry = entries(station.store)[-1]
+    assert (entry.action, entry.reason, named(station, photo)) == ("product_edited", "a typing slip", "A")
+    assert '"earlier_name":"Alpha 40 mg"' in entry.details
+
+
+def test_numbers_are_corrected_for_one_packaging_level(station, photos, carton):
+    station.enroll_photo("A", "Alpha 20 mg", photos.of("Alpha 20 mg"))
+    station.enroll_photo("A", "Alpha 20 mg", photos.of("Alpha 20"), kind=Kind.BLISTER, units_per_pack=10)
+    with pytest.raises(InputError, match="references 1, 2, 3"):
+        station.edit("A", units_per_pack=28)
+    station.edit("A", gtin=OTHER_GTIN, units_per_pack=28, codes=(), reference_id=carton.id)
+    assert packs(station) == [(OTHER_GTIN, (), 28), (OTHER_GTIN, (), 28), (None, (), 10)]
+
+
+def test_a_bad_correction_changes_nothing(station):
+    station.enroll_photo("A", "Saline", None, gtin=GTIN)
+    for change, cause in (
+        ({"gtin": ""}, "no code"),
+        ({"gtin": "4006381333932"}, "check digit"),
+        ({"name": " "}, "empty"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            station.edit("A", **change)
+    assert packs(station) == [(GTIN, (), None)]
+
+
+def test_a_packs_numbers_survive_any_change_of_photo(station, photos, carton):
+    second = station.replace_photo("A", photos.of("ALPHA", "20 mg"), "new artwork")
+    assert (packs(station), station.product("A").references[0].replaced) == ([(GTIN, ("X",), 30)], True)
+    station.enroll_photo("A", "Alpha 20 mg", photos.of("Alpha 20"))
+    station.retire_reference(second.id, "old artwork")
+    assert packs(station) == [(GTIN, ("X",), 30)]
+
+
+def test_another_medicines_photo_does_not_replace_a_sound_one(station, photos, carton):
+    with pytest.raises(ConflictError, match=r'keeps its photo.*"40 mg"'):
+        station.replace_photo("A", photos.of("Alpha", "40 mg"))
+    assert station.product("A").references == (carton,)
+
+
+def test_a_misfiled_photo_that_is_replaced_was_an_error(station, photos):
+    station.enroll_photo("A", "Alpha 20 mg", photos.of("Alpha", "40 mg"))
+    station.replace_photo("A", photos.of("Alpha", "20 mg"))
+    assert [each.in_error for each in station.product("A").references] == [True, False]
+
+
+def test_a_product_is_restored_with_the_references_that_it_was_retired_with(station, photos, carton):
+    station.enroll_photo("A", "Alpha 20 mg", photos.of("Alpha 20"))
+    station.retire_reference(carton.id, "old artwork")
+    station.retire("A", "withdrawn")
+    with pytest.raises(ConflictError, match="restore it first"):
+        station.edit("A", name="Beta")
+    assert [each.id for each in station.restore("A", "back").active_references] == [2]
+    assert entries(station.store)[-1].action == "product_restored"
+    assert station.restore("A", reference_id=carton.id).references[0].retirement is None
+
+
+def test_an_order_that_is_not_yet_begun_follows_a_correction(station, carton):
+    checks = Checks(station.store)
+    for order_id in ("waiting", "begun"):
+        open_order(station.store, order_id, 2)
+    scan(checks, "begun", carton, "S1")
+    begun = checks.view("begun").lines
+    (corrected,) = station.edit("A", name="ALPHA 20MG TAB", units_per_pack=28).references
+    (line,) = scan(checks, "waiting", corrected, "S2").check.lines
+    assert (line.name, line.unit, line.confirmed) == ("ALPHA 20MG TAB", "carton of 28", 1)
+    assert checks.view("begun").lines == begun
+
+
+@pytest.mark.parametrize("search", ["noclot 75mg", "NOCLOT 75 MG", "cápsula", "75MG noc"])
+def test_search_minds_neither_spaces_nor_accents(station, search):
+    station.enroll_photo("A", "Noclot 75 mg capsulas", None, gtin=GTIN)
+    station.enroll_photo("B", "Noclot 300mg", None, gtin=OTHER_GTIN)
+    assert [each.id for each in station.products(search)] == ["A"]
