@@ -1,0 +1,1 @@
+"""Trains the learned parts that ship with rightpack. Needs the `training` dependency group."""

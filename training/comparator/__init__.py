@@ -1,0 +1,1 @@
+"""Trains the network that compares two aligned views of a pack."""

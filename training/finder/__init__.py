@@ -1,0 +1,1 @@
+"""Trains the finder, which outlines every item in a picture."""
