@@ -13,6 +13,7 @@ from rightpack.domain.picture import Quad
 class Kind(StrEnum):
     CARTON = "carton"
     BLISTER = "blister"
+    BOTTLE = "bottle"  # any round container: also a vial, an ampoule or a tube
 
 
 class AreaRole(StrEnum):

@@ -136,7 +136,7 @@ class Level:
     units_per_pack: int | None = None
 
     def __str__(self) -> str:
-        noun = {Kind.CARTON: "carton", Kind.BLISTER: "sheet", None: "pack"}[self.kind]
+        noun = {Kind.CARTON: "carton", Kind.BLISTER: "sheet", Kind.BOTTLE: "bottle", None: "pack"}[self.kind]
         return f"{noun} of {self.units_per_pack}" if self.units_per_pack else noun
 
 

@@ -100,7 +100,7 @@ def _kind(text: str | None) -> Kind | None:
     try:
         return Kind(unicodedata.normalize("NFKC", text).strip().lower()) if text and text.strip() else None
     except ValueError:
-        raise InputError(f"kind is {text!r}: write carton or blister, or leave it empty") from None
+        raise InputError(f"kind is {text!r}: write carton, blister or bottle, or leave it empty") from None
 
 
 def read_catalogue_list(path: Path, confined: bool = False, matches: Matches | None = None) -> CatalogueList:

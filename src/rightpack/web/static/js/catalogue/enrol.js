@@ -17,6 +17,7 @@ const KINDS = [
   ["", "Find it from the photo"],
   ["carton", "Carton"],
   ["blister", "Blister sheet"],
+  ["bottle", "Bottle, vial, ampoule or tube"],
 ];
 const ROLES = { name: "Name", strength: "Strength", detail: "Detail" };
 

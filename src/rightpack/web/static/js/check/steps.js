@@ -32,7 +32,8 @@ export async function takeStep(path, orderId, json, query = {}) {
 export const reasonField = (value) => field("Reason", { name: "reason", required: true, maxlength: 500, value });
 
 export function levelText({ kind, units_per_pack }) {
-  return ({ carton: "carton", blister: "sheet" }[kind] ?? "pack") + (units_per_pack ? ` of ${units_per_pack}` : "");
+  const noun = { carton: "carton", blister: "sheet", bottle: "bottle" }[kind] ?? "pack";
+  return noun + (units_per_pack ? ` of ${units_per_pack}` : "");
 }
 
 /** One for each packaging level: a sheet never fills a line for a carton. */
