@@ -1,31 +1,22 @@
 """The station's HTTP API and page, as one ASGI application."""
 
 import mimetypes
+import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from rightpack.web import routes
 from rightpack.web.errors import Refusal, explain_errors
 from rightpack.web.guard import Guard
-from rightpack.web.routes import (
-    accounts,
-    catalogue,
-    catalogue_changes,
-    checks,
-    history,
-    imports,
-    live,
-    packs,
-    scanners,
-    service,
-)
 from rightpack.web.services import Services
 from rightpack.web.settings import MAX_JSON_MB
 
@@ -34,6 +25,11 @@ _DESCRIPTION = """Everything that the station page does. An aid to a pharmacist,
 
 Send an API token as `Authorization: Bearer TOKEN`, and a new `Idempotency-Key` with each step of a check.
 A file is the request's body itself, not a form."""
+
+
+def routers() -> list[APIRouter]:
+    """The `router` of every module in `web/routes`. No request may fit two of them, so their order means nothing."""
+    return [import_module(f"{routes.__name__}.{found.name}").router for found in pkgutil.iter_modules(routes.__path__)]
 
 
 def create_app(services: Services) -> ASGIApp:
@@ -60,8 +56,8 @@ def create_app(services: Services) -> ASGIApp:
     )
     app.state.services = services
     explain_errors(app)
-    for module in (checks, packs, scanners, live, catalogue, catalogue_changes, imports, history, accounts, service):
-        app.include_router(module.router)
+    for router in routers():
+        app.include_router(router)
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
