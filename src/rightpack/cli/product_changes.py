@@ -57,14 +57,21 @@ def edit(
     gtin: Annotated[str | None, typer.Option(help="The pack's barcode number.")] = None,
     codes: Annotated[str | None, typer.Option(help="Other identifiers, separated by |.")] = None,
     units_per_pack: Annotated[int | None, typer.Option(min=0, help="Tablets, or other units, in the pack.")] = None,
+    unit: Annotated[str | None, typer.Option(help="What those units are, such as ml.")] = None,
+    controlled: Annotated[
+        bool | None, typer.Option("--controlled/--not-controlled", help="Whether its orders need a second person.")
+    ] = None,
     reason: ReasonOption = "",
     by: ActorOption = None,
 ) -> None:
     """Correct a product's name or a pack's numbers. An empty text, or 0 units, erases one."""
-    if (name, printed_name, gtin, codes, units_per_pack) == (None,) * 5:
-        raise InputError("give --name, --printed-name, --gtin, --codes or --units-per-pack")
+    from rightpack.station.catalogue.editing import correct_dispensing
+
+    if (name, printed_name, gtin, codes, units_per_pack, unit, controlled) == (None,) * 7:
+        raise InputError("give --name, --printed-name, --gtin, --codes, --units-per-pack, --unit or --controlled")
     with open_station(store) as station:
-        product = station.edit(
+        person = acting(by, Role.PHARMACIST)
+        station.edit(
             product_id,
             reason,
             name=name,
@@ -73,9 +80,10 @@ def edit(
             codes=None if codes is None else [codes],
             units_per_pack=units_per_pack,
             reference_id=reference,
-            by=acting(by, Role.PHARMACIST),
+            by=person,
         )
-    _conclude(product)
+        correct_dispensing(station.store, product_id, reason, person, reference, unit, controlled)
+        _conclude(station.product(product_id))
 
 
 def photo(

@@ -31,10 +31,19 @@ def facts_of(reference: "Reference") -> str:
         reference.printed_name and f'printed as "{reference.printed_name}"',
         reference.gtin and f"GTIN {reference.gtin}",
         reference.codes and f"codes {' | '.join(reference.codes)}",
-        reference.units_per_pack and f"{counted(reference.units_per_pack, 'unit')} a pack",
+        _content(reference),
+        reference.controlled and "controlled drug",
         reference.approved_by and f"approved by {reference.approved_by}",
     )
     return ", ".join(str(fact) for fact in facts if fact)
+
+
+def _content(reference: "Reference") -> str | None:
+    if reference.units_per_pack is None:
+        return reference.unit and f"counted in {reference.unit}"
+    if reference.unit:
+        return f"{reference.units_per_pack} {reference.unit} a pack"
+    return f"{counted(reference.units_per_pack, 'unit')} a pack"
 
 
 def show_areas(areas: Iterable["Area"]) -> None:

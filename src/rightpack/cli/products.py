@@ -113,6 +113,7 @@ def _product_json(product: "Product") -> dict[str, object]:
         "product_id": product.id,
         "name": product.name,
         "active": product.active,
+        "controlled": product.controlled,
         "warnings": product.warnings,
         "references": [asdict(reference) for reference in product.references],
     }

@@ -104,6 +104,8 @@ class Reference:
     approved_by: str | None = None
     pack_counts: tuple[int, ...] = ()  # the survey's
     photo_erased: bool = False  # only that of a retired reference can be
+    unit: str | None = None  # what `units_per_pack` counts, as the user wrote it: "ml", "tablets"
+    controlled: bool = False  # a controlled drug; the same in all of a product's references
 
     @property
     def awaits_approval(self) -> bool:

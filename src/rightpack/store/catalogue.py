@@ -34,6 +34,8 @@ _REFERENCES = (
         *references.c["standing", "contradicting_text", "approved_by", "pack_counts"],
         references.c.photo_sha256.is_not(None)
         & ~sa.exists().where(tables.photos.c.sha256 == references.c.photo_sha256),
+        references.c.unit,
+        products.c.controlled,
     )
     .join_from(references, products)
     .order_by(references.c.id)
@@ -77,7 +79,8 @@ class StoredCatalogue:
     def names(self, id_prefix: str) -> Sequence[tuple[str, str]]:
         """The id and name of each product whose id starts so."""
         with self._database.connect() as connection:
-            found = connection.execute(sa.select(products).where(products.c.id.startswith(id_prefix, autoescape=True)))
+            starts_so = products.c.id.startswith(id_prefix, autoescape=True)
+            found = connection.execute(sa.select(products.c.id, products.c.name).where(starts_so))
             return [(product_id, name) for product_id, name in found]
 
     def reference(self, reference_id: int) -> Reference:
@@ -156,14 +159,14 @@ def _has_id(reference_id: int) -> sa.ColumnElement[bool]:
 
 def _reference(row: Sequence[Any]) -> Reference:
     number, product_id, name, kind, photo, survey, gtin, codes, *rest = row
-    *rest, retirement, standing, text, approver, counts, erased = rest
+    *rest, retirement, standing, text, approver, counts, erased, unit, controlled = rest
     rest += [
         retirement and _retirement_reader().validate_json(retirement),
         standing and Standing(standing),
         text,
         approver,
     ]
-    rest += [tuple(map(int, counts.split("|"))) if counts else (), bool(erased)]
+    rest += [tuple(map(int, counts.split("|"))) if counts else (), bool(erased), unit, controlled]
     return Reference(
         number, product_id, name, _KINDS.get(kind), photo, survey, gtin, tuple(codes.split("|")) if codes else (), *rest
     )

@@ -42,6 +42,7 @@ class Draft:
     printed_name: str | None = None
     approval: Approval | None = None
     rejudged: Survey | None = None  # a new survey of the photo that it has
+    unit: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +60,14 @@ class ProductChange:
     drafts: Sequence[Draft] = ()
     retire: Sequence[Retiring] = ()
     based_on: int = 0  # the newest revision among the product's references when the change was planned
+    controlled: bool | None = None  # None leaves it as it is
 
 
 @dataclass(frozen=True, slots=True)
 class _ChangedReferences:
     references: Sequence[Reference]
     earlier_name: str | None = None
+    earlier_controlled: bool | None = None
 
 
 def survey_sha256(survey: Survey) -> str:
@@ -83,9 +86,12 @@ def apply_change(
 
     revision = connection.execute(sa.select(state.c.catalogue_revision)).scalar_one() + 1
     connection.execute(state.update(), {"catalogue_revision": revision})
-    upsert(connection, products, {"id": change.product_id, "name": change.name})
+    was_controlled = any(reference.controlled for reference in before)
+    controlled = was_controlled if change.controlled is None else change.controlled
+    upsert(connection, products, {"id": change.product_id, "name": change.name, "controlled": controlled})
+    reclassified = bool(before) and controlled != was_controlled
     renamed = bool(before) and before[0].product_name != change.name
-    if renamed:
+    if renamed or reclassified:
         connection.execute(references.update().where(of_product), {"revision": revision})
     now = datetime.now(UTC)
     for each in change.retire:
@@ -107,7 +113,9 @@ def apply_change(
         product_ids=(change.product_id,),
         photos=[reference.photo_sha256 for reference in changed if reference.photo_sha256],
         references=[f"{reference.id}@{revision}" for reference in changed],
-        details=_ChangedReferences(changed, before[0].product_name if renamed else None),
+        details=_ChangedReferences(
+            changed, before[0].product_name if renamed else None, was_controlled if reclassified else None
+        ),
     )
     audit.append(connection, event)
     by_id = {reference.id: reference for reference in changed}
@@ -121,6 +129,7 @@ def _write_draft(connection: sa.Connection, product_id: str, draft: Draft, revis
         "gtin": draft.gtin,
         "codes": "|".join(draft.codes),
         "units_per_pack": draft.units_per_pack,
+        "unit": draft.unit,
         "from_list": draft.from_list,
         "printed_name": draft.printed_name,
         "active": True,

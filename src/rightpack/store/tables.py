@@ -72,6 +72,7 @@ products = sa.Table(
     metadata,
     sa.Column("id", PlainText, primary_key=True),
     sa.Column("name", PlainText, nullable=False),
+    sa.Column("controlled", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 references = sa.Table(
@@ -100,6 +101,7 @@ references = sa.Table(
     sa.Column("contradicting_text", PlainText),
     sa.Column("approved_by", PlainText),
     sa.Column("pack_counts", PlainText),  # separated by "|"
+    sa.Column("unit", PlainText),
 )
 
 list_columns = sa.Table(

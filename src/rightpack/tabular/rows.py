@@ -16,6 +16,10 @@ _FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from 
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?", re.ASCII)
 _GROUPED_NUMBER = re.compile(r"\d{1,3}[.,]\d{3}")
 _SPACED_NUMBER = re.compile(r"\d{1,3}([ ']\d{3})+")
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "1", "\u2713", "ja", "wahr", "oui", "vrai", "si", "s\xed", "verdadero"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso"), False),
+}
 _INVISIBLE = dict.fromkeys(map(ord, "\r\u200b\u200e\u200f\ufeff"))
 
 
@@ -58,6 +62,13 @@ class Row:
             )
         forced = _FORCED_TEXT.fullmatch(text)
         return forced[1].strip() if forced else text
+
+    def yes_or_no(self, column: str) -> bool | None:
+        text = self.text(column)
+        answer = _ANSWERS.get(unicodedata.normalize("NFKC", text).casefold())
+        if text and answer is None:
+            raise InputError(f"{column} is {text!r}: write yes or no, or leave it empty")
+        return answer
 
     def whole_number(self, column: str) -> int | None:
         text = unicodedata.normalize("NFKC", self.text(column))

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rightpack.codes.numbers import normalise_gtin, refuse_rounded_number
@@ -20,6 +20,7 @@ from rightpack.tabular.table import MAX_FILE_MB, Matches
 
 MAX_ID_LENGTH = 200
 MAX_NAME_LENGTH = 500
+MAX_UNIT_LENGTH = 60
 MAX_UNITS_PER_PACK = 1_000_000
 
 
@@ -36,6 +37,8 @@ class Listing:
     units_per_pack: int | None = None
     printed_name: str | None = None
     row: int | None = None
+    unit: str | None = None
+    controlled: bool | None = None  # of the whole product
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +70,7 @@ def listing(
     units_per_pack: int | None = None,
     printed_name: str | None = None,
     row: int | None = None,
+    unit: str | None = None,
 ) -> Listing:
     product_id, name, printed_name = product_id.strip(), " ".join(name.split()), " ".join((printed_name or "").split())
     for column, text in (("product_id", product_id), ("name", name)):
@@ -86,7 +90,18 @@ def listing(
         raise InputError(f"units_per_pack is {units_per_pack}: it must be from 1 to {MAX_UNITS_PER_PACK:,}")
     gtin = normalise_gtin(gtin) if gtin and gtin.strip() else None
     codes = _codes([codes] if isinstance(codes, str) else codes)
-    return Listing(product_id, name, image, _kind(kind), gtin, codes, units_per_pack, printed_name or None, row)
+    return Listing(
+        product_id, name, image, _kind(kind), gtin, codes, units_per_pack, printed_name or None, row, _unit(unit)
+    )
+
+
+def _unit(text: str | None) -> str | None:
+    unit = " ".join(unicodedata.normalize("NFKC", text or "").lower().split())
+    if len(unit) > MAX_UNIT_LENGTH:
+        raise InputError(f"unit is longer than {MAX_UNIT_LENGTH} characters")
+    if re.search(r"\d", unit):
+        raise InputError(f"unit is {text!r}: give the number as units_per_pack, and here only a word such as ml")
+    return unit or None
 
 
 def _codes(texts: Sequence[str]) -> tuple[str, ...]:
@@ -111,18 +126,37 @@ def read_catalogue_list(path: Path, confined: bool = False, matches: Matches | N
     images = ImageFinder(path.parent, confined, _cells(table.rows, "image"))
     mended = mended_codes(code.strip() for cell in _cells(table.rows, "codes") for code in re.split(r"[|\n]", cell))
     products: defaultdict[str, list[Listing]] = defaultdict(list)
+    controlled, unclear = _controlled(table.rows)
     faults = []
     for row in table.rows:
         product_id = None
         try:
             product_id = row.text("product_id")
-            listed = _read_row(row, images, mended)
+            if product_id in unclear:
+                raise InputError(unclear[product_id])
+            listed = replace(_read_row(row, images, mended), controlled=controlled.get(product_id))
             if (earlier := products[product_id]) and folded(earlier[0].name) != folded(listed.name):
                 raise InputError(f"its name is {listed.name!r} here, but {earlier[0].name!r} in row {earlier[0].row}")
             earlier.append(listed)
         except InputError as error:
             faults.append(RowFault(row.number, product_id or None, str(error)))
     return CatalogueList(list(products.values()), faults, table.ignored)
+
+
+def _controlled(rows: Sequence[Row]) -> tuple[dict[str, bool], dict[str, str]]:
+    """By product: what its rows say, or why that is unclear. No row may enrol a controlled drug as an ordinary one."""
+    said: dict[str, bool] = {}
+    unclear: dict[str, str] = {}
+    for row in rows:
+        with suppress(InputError):  # reported with its row
+            product_id = row.text("product_id")
+            try:
+                answer = row.yes_or_no("controlled")
+                if answer is not None and said.setdefault(product_id, answer) != answer:
+                    raise InputError("controlled differs from an earlier row, but it holds for the whole product")
+            except InputError as error:
+                unclear.setdefault(product_id, f"in row {row.number}, {error}")
+    return said, unclear
 
 
 def _cells(rows: Sequence[Row], column: str) -> Iterator[str]:
@@ -144,4 +178,5 @@ def _read_row(row: Row, images: ImageFinder, mended: Mapping[str, str]) -> Listi
         row.whole_number("units_per_pack"),
         row.text("printed_name"),
         row.number,
+        row.text("unit"),
     )

@@ -9,7 +9,7 @@ from rightpack.domain.catalogue import Area, Calibration, Reference, Standing
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.people import Person, Role
 from rightpack.station.catalogue.catalogue_list import listing
-from rightpack.station.catalogue.examine import Examiner, PhotoJob
+from rightpack.station.catalogue.examine import Examiner, PhotoJob, examine_photo
 from rightpack.station.catalogue.products import chosen, enrolled_of
 from rightpack.station.catalogue.replacement import as_replaced
 from rightpack.station.catalogue.saving import Saved, save
@@ -30,6 +30,8 @@ class Correction:
     gtin: str | None = None
     codes: Sequence[str] | None = None
     units_per_pack: int | None = None
+    unit: str | None = None
+    controlled: bool | None = None
 
 
 class Editor:
@@ -56,9 +58,10 @@ class Editor:
             codes=correction.codes or (),
             units_per_pack=correction.units_per_pack or None,
             printed_name=correction.printed_name,
+            unit=correction.unit,
         )
         self._name = checked.name
-        if (correction.gtin, correction.codes, correction.units_per_pack) != (None, None, None):
+        if (correction.gtin, correction.codes, correction.units_per_pack, correction.unit) != (None,) * 4:
             level = self._level(reference_id)
             shown_codes = level[0].draft.codes
             for step in level:
@@ -69,6 +72,7 @@ class Editor:
                     gtin=gtin if correction.gtin is None else checked.gtin,
                     codes=codes if keeps_codes else checked.codes,
                     units_per_pack=units if correction.units_per_pack is None else checked.units_per_pack,
+                    unit=step.draft.unit if correction.unit is None else checked.unit,
                 )
         if correction.printed_name is not None:
             for step in self._steps if reference_id is None else [self._step(reference_id)]:
@@ -80,7 +84,7 @@ class Editor:
                 )
             if step.needs_new_survey(self._name):
                 step.examine_again(self._store.catalogue, self._name, self._calibration)
-        return self._save("product_edited", reason)
+        return self._save("product_edited", reason, controlled=correction.controlled)
 
     def replace_photo(self, reference_id: int | None, data: bytes, file_name: str, reason: str) -> Reference:
         """The new photo takes over the pack's numbers. One that is plainly no good does not replace one that works."""
@@ -143,7 +147,9 @@ class Editor:
             )
         return self._steps
 
-    def _save(self, action: str, reason: str = "", retiring: Sequence[Retiring] = ()) -> Saved:
+    def _save(
+        self, action: str, reason: str = "", retiring: Sequence[Retiring] = (), controlled: bool | None = None
+    ) -> Saved:
         for step in self._steps:
             if step.job:
                 step.draft = replace(step.draft, surveyed=self._examine(step.job))
@@ -158,7 +164,22 @@ class Editor:
             action=action,
             by=self._by,
             reason=reason,
+            controlled=controlled,
         )
+
+
+def correct_dispensing(
+    store: Store,
+    product_id: str,
+    reason: str,
+    by: Person,
+    reference_id: int | None,
+    unit: str | None,
+    controlled: bool | None,
+) -> None:
+    """Sets what only orders need to know: a pack's unit, and whether the product is a controlled drug."""
+    correction = Correction(unit=unit, controlled=controlled)
+    Editor(store, product_id, by, None, examine_photo).correct(correction, reference_id, reason)
 
 
 def _ids(steps: Sequence[Step]) -> str:

@@ -140,6 +140,7 @@ class Enrolment:
                 action=action,
                 by=self.by,
                 dry_run=self.dry_run,
+                controlled=plan.controlled,
             )
         except ConflictError as error:
             plan.refused += [RowFault(row, plan.product_id, str(error)) for row in rows]
@@ -171,6 +172,9 @@ class Enrolment:
         steps = sorted(plan.steps, key=lambda step: not step.listed)
         if plan.known and plan.before[0].product_name != plan.name:
             note(steps[0].row, f"name changed from {plan.before[0].product_name!r} to {plan.name!r}")
+        controlled = saved.references[0].controlled
+        if controlled != any(each.controlled for each in plan.before):
+            note(steps[0].row, "it is now a controlled drug" if controlled else "it is no longer a controlled drug")
         for step in steps:
             reference, before = saved.of_step[step], step.before and step.before.reference
             for what in describe_changes(before, reference) if before else [describe_new(reference)]:

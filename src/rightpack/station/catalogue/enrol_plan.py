@@ -23,6 +23,7 @@ class Plan:
     product_id: str
     name: str
     known: Sequence[Enrolled]  # retired ones included
+    controlled: bool | None = None  # None leaves it as it is
     steps: list[Step] = field(default_factory=list)  # one for each reference that is in use, or new
     refused: list[RowFault] = field(default_factory=list)
     held: list[RowFault] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Planner:
 
     def plan(self, listings: Sequence[Listing]) -> Plan:
         product_id, name = listings[0].product_id, listings[0].name
-        plan = Plan(product_id, name, self.catalogue.enrolled(product_id))
+        plan = Plan(product_id, name, self.catalogue.enrolled(product_id), listings[0].controlled)
         for cause, rows in ((self._why_left_out(plan, listings[0]), plan.warnings), (self._why_held(plan), plan.held)):
             if cause:
                 rows += [RowFault(each.row, product_id, cause) for each in listings]
@@ -63,7 +64,7 @@ class Planner:
             except InputError as error:
                 plan.refused.append(RowFault(listed.row, product_id, str(error)))
         for earlier, step in as_enrolled.items():
-            if step in said and step.level != earlier.level:
+            if step in said and (step.level, step.draft.unit) != (earlier.level, earlier.draft.unit):
                 for fellow in map(as_enrolled.__getitem__, same_level(earlier, as_enrolled)):
                     _follow(fellow, step, said.get(fellow))
         for step in plan.steps if said else ():
@@ -110,7 +111,7 @@ class Planner:
         if not plan.steps:
             raise InputError("image is empty, and there is no gtin or code to know the product by")
         steps = [step for step in plan.steps if listed.kind is None or step.kind in (None, listed.kind)]
-        if listed.units_per_pack and not may_be_one_pack(steps):
+        if (listed.units_per_pack or listed.unit) and not may_be_one_pack(steps):
             steps = [step for step in steps if step.draft.units_per_pack == listed.units_per_pack]
         if not steps:
             raise InputError("it is not clear which of the product's packs this row is about: give its image or gtin")
@@ -179,11 +180,12 @@ def _apply(listed: Listing, step: Step, said: dict[Step, Listing]) -> None:
         gtin=listed.gtin or draft.gtin,
         codes=codes or draft.codes,
         units_per_pack=listed.units_per_pack or draft.units_per_pack,
+        unit=listed.unit or draft.unit,
         printed_name=listed.printed_name or draft.printed_name,
     )
     if earlier and _disagree(earlier, listed):
         raise InputError(
-            f"it repeats row {earlier.row}, but with another kind, gtin, codes, units_per_pack or printed_name"
+            f"it repeats row {earlier.row}, but with another kind, gtin, codes, units_per_pack, unit or printed_name"
         )
     step.draft, step.listed, step.row = changed, True, step.row or listed.row
     if step.job and not step.before:
@@ -200,7 +202,10 @@ def _with_known_zeros(listed: Sequence[str], known: Sequence[str]) -> tuple[str,
 
 
 def _disagree(first: Listing, second: Listing) -> bool:
-    facts = [(each.kind, each.gtin, each.units_per_pack, each.printed_name, each.codes) for each in (first, second)]
+    facts = [
+        (each.kind, each.gtin, each.units_per_pack, each.unit, each.printed_name, each.codes)
+        for each in (first, second)
+    ]
     if second.image is not None:
         return facts[0] != facts[1]
     return any(ours and theirs and ours != theirs for ours, theirs in zip(facts[0][:-1], facts[1][:-1], strict=True))
@@ -218,3 +223,5 @@ def _follow(step: Step, corrected: Step, own_row: Listing | None) -> None:
         and not (own_row and own_row.units_per_pack)
     ):
         step.draft = replace(step.draft, units_per_pack=now.units_per_pack)
+    if step.draft.unit == was.unit and not (own_row and own_row.unit):
+        step.draft = replace(step.draft, unit=now.unit)

@@ -45,7 +45,7 @@ def describe_new(reference: Reference) -> str:
 
 
 def describe_changes(before: Reference, after: Reference) -> Iterator[str]:
-    """All but the product's name."""
+    """All but what holds for the whole product."""
     was, now = _facts(before), _facts(after)
     for label in was:
         if was[label] != now[label]:
@@ -62,5 +62,6 @@ def _facts(reference: Reference) -> dict[str, object]:
         "gtin": reference.gtin,
         "codes": "|".join(reference.codes),
         "units_per_pack": reference.units_per_pack,
+        "unit": reference.unit,
         "printed_name": reference.printed_name and repr(reference.printed_name),
     }

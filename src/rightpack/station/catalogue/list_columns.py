@@ -22,6 +22,8 @@ COLUMNS = {
     "gtin": ("ean", "ean13", "jan", "upc", "barcode"),
     "codes": ("code",),
     "units_per_pack": (),
+    "unit": (),
+    "controlled": ("controlled drug", "controlled substance"),
 }
 REQUIRED = ("product_id", "name")
 

@@ -31,6 +31,10 @@ class Product:
         return bool(self.active_references)
 
     @property
+    def controlled(self) -> bool:
+        return self.references[0].controlled
+
+    @property
     def needs_attention(self) -> bool:
         return bool(self.warnings) or any(reference.problem for reference in self.active_references)
 

@@ -35,13 +35,17 @@ def save(
     by: Person,
     reason: str = "",
     dry_run: bool = False,
+    controlled: bool | None = None,
 ) -> Saved:
     """`before` are the references on which the steps were planned. If nothing changes, nothing is recorded."""
     changing = [step for step in steps if step.changes_something]
     saved = Saved(before, {step: step.before.reference for step in steps if step.before})
-    if not (changing or retiring or (before and before[0].product_name != name)):
+    product_changes = any(each.product_name != name or controlled not in (None, each.controlled) for each in before)
+    if not (changing or retiring or product_changes):
         return saved
-    change = ProductChange(product_id, name, [step.draft for step in changing], retiring, newest_revision(before))
+    change = ProductChange(
+        product_id, name, [step.draft for step in changing], retiring, newest_revision(before), controlled
+    )
     try:
         with store.write() as connection:
             written = dict(zip(changing, apply_change(connection, change, action, by, reason), strict=True))

@@ -84,6 +84,7 @@ class Step:
             gtin=ours.gtin or theirs.gtin,
             codes=ours.codes or theirs.codes,
             units_per_pack=ours.units_per_pack or theirs.units_per_pack,
+            unit=ours.unit or theirs.unit,
         )
 
 
@@ -97,6 +98,7 @@ def draft_of(enrolled: Enrolled) -> Draft:
         gtin=reference.gtin,
         codes=reference.codes,
         units_per_pack=reference.units_per_pack,
+        unit=reference.unit,
         from_list=enrolled.from_list,
         printed_name=reference.printed_name,
         approval=Approval(reference.approved_by, reference.contradicting_text) if reference.approved_by else None,

@@ -29,6 +29,7 @@ class Product(BaseModel):
     id: str
     name: str
     active: bool
+    controlled: bool = Field(description="A controlled drug, whose orders need a second person.")
     needs_attention: bool = Field(description="It has warnings, or a reference in use confirms nothing.")
     warnings: list[str]
     levels: list[Level]
@@ -41,6 +42,7 @@ class Product(BaseModel):
             id=product.id,
             name=product.name,
             active=product.active,
+            controlled=product.controlled,
             needs_attention=product.needs_attention,
             warnings=list(product.warnings),
             levels=index.levels(index.references_of(product.id)),

@@ -8,6 +8,7 @@ from pydantic import Field
 from rightpack.domain.catalogue import Area, AreaRole, Kind
 from rightpack.domain.picture import Quad
 from rightpack.station.catalogue.approval import approve
+from rightpack.station.catalogue.editing import correct_dispensing
 from rightpack.web.access import PHARMACISTS, Pharmacist
 from rightpack.web.bodies import TAKES_FILE, File, Sent
 from rightpack.web.routes.catalogue import Product, Surveyed
@@ -38,6 +39,8 @@ class Correcting(Sent):
     gtin: str | None = None
     codes: list[str] | None = None
     units_per_pack: int | None = None
+    unit: str | None = Field(None, description="What units_per_pack counts, such as ml.")
+    controlled: bool | None = Field(None, description="Holds for the whole product.")
     reference_id: int | None = Field(None, description="Chooses among several packaging levels.")
 
 
@@ -49,9 +52,15 @@ class Mark(Sent):
 @router.post("/product/edit")
 async def edit_product(person: Pharmacist, services: Parts, product_id: str, sent: Correcting) -> Product:
     """Corrects a name, or the numbers of one packaging level. Orders that are not yet begun follow."""
-    return await services.in_turn(
-        lambda: Product.of(services.station.edit(product_id, **sent.model_dump(), by=person), services.products())
-    )
+
+    def edit() -> Product:
+        services.station.edit(product_id, **sent.model_dump(exclude={"unit", "controlled"}), by=person)
+        correct_dispensing(
+            services.store, product_id, sent.reason, person, sent.reference_id, sent.unit, sent.controlled
+        )
+        return Product.of(services.station.product(product_id), services.products())
+
+    return await services.in_turn(edit)
 
 
 @router.post("/product/retire")
@@ -86,6 +95,8 @@ async def enrol_photo(
     codes: Annotated[str, Query(description="Other identifiers, separated by |.")] = "",
     units_per_pack: int | None = None,
     printed_name: Annotated[str | None, Query(description="The name on the pack, where that differs.")] = None,
+    unit: Annotated[str | None, Query(description="What units_per_pack counts, such as ml.")] = None,
+    controlled: Annotated[bool | None, Query(description="Holds for the whole product.")] = None,
 ) -> Surveyed:
     """Adds a photo to a new or known product. With an empty body, it is enrolled by its code alone."""
 
@@ -101,7 +112,8 @@ async def enrol_photo(
             printed_name=printed_name,
             by=person,
         )
-        return Surveyed.of(reference, services.station)
+        correct_dispensing(services.store, product_id, "", person, reference.id, unit, controlled)
+        return Surveyed.of(services.store.catalogue.reference(reference.id), services.station)
 
     return await services.in_turn(enrol)
 

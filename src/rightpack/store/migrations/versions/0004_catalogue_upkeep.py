@@ -1,4 +1,4 @@
-"""Each reference's standing and retirement, and the columns of users' lists."""
+"""Each reference's standing, retirement and unit, controlled drugs, and the columns of users' lists."""
 
 import json
 from datetime import UTC
@@ -25,6 +25,8 @@ def upgrade() -> None:
         op.add_column("product_references", sa.Column(name, sa.Text(), nullable=True))
     for name in ("in_error", "replaced"):
         op.add_column("product_references", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("product_references", sa.Column("unit", sa.Text(), nullable=True))
+    op.add_column("products", sa.Column("controlled", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.create_table(
         "list_columns",
         sa.Column("layout_sha256", sa.Text(), nullable=False),
