@@ -1,5 +1,6 @@
 """Recalled lots. Every station reads them for every step, so a new recall holds at once."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import asdict
@@ -10,8 +11,11 @@ import sqlalchemy as sa
 from rightpack.domain.errors import NotFoundError
 from rightpack.orders.recalls import Recall, RecallState
 from rightpack.store.database import upsert
+from rightpack.store.matching import is_among
 from rightpack.store.order_tables import recalls
+from rightpack.store.tables import audit_entries, audit_subjects, products
 
+LOT_CONFIRMED = "recall_lot_confirmed"
 _MOST_IDS_IN_A_QUERY = 500
 
 
@@ -30,11 +34,29 @@ def list_recalls(connection: sa.Connection) -> list[Recall]:
     return [_recall(row) for row in connection.execute(sa.select(recalls).order_by(recalls.c.id))]
 
 
+def product_names(connection: sa.Connection) -> dict[str, str]:
+    """Of the products that have a recall, by id."""
+    recalled = products.c.id.in_(sa.select(recalls.c.product_id))
+    return {row.id: row.name for row in connection.execute(sa.select(products).where(recalled))}
+
+
 def load_recall(connection: sa.Connection, recall_id: int) -> Recall:
     row = connection.execute(sa.select(recalls).filter_by(id=recall_id)).first() if 0 < recall_id < 2**31 else None
     if row is None:
         raise NotFoundError(f"there is no recall {recall_id}")
     return _recall(row)
+
+
+def confirmed_ids(connection: sa.Connection, product_ids: Collection[str]) -> set[int]:
+    """Among those products' recalls, the ones whose lot a pharmacist has declared to be one lot, as it is printed."""
+    about = audit_subjects.c
+    query = (
+        sa.select(audit_entries.c.details)
+        .join(audit_subjects)
+        .where(about.kind == "product", is_among(connection, about.value, product_ids))
+        .where(audit_entries.c.action == LOT_CONFIRMED)
+    )
+    return {json.loads(details)["id"] for details in connection.scalars(query)}
 
 
 def next_recall_id(connection: sa.Connection) -> int:

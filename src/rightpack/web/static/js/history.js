@@ -6,6 +6,7 @@ import { reasonField, takeStep } from "./check/steps.js";
 import { ask } from "./dialog.js";
 import { clock, counted, h, moment, sentence } from "./dom.js";
 import { icon } from "./icons.js";
+import { recallsScreen } from "./recalls/screen.js";
 import { callUp } from "./station.js";
 import { backLink, button, empty, load, note, segments, table, tag } from "./widgets.js";
 
@@ -22,6 +23,7 @@ const VIEWS = [
 const checkLink = (id) => `#history?${new URLSearchParams({ id })}`;
 
 export function historyScreen() {
+  if (location.hash === "#history?recalls") return recallsScreen();
   const [summary, list] = [h(".summary"), h(".results")];
   let view = "";
   const showList = () => load(list, () => (view === "record" ? drawRecord(day.value) : drawChecks(view)));
@@ -49,7 +51,7 @@ export function historyScreen() {
     h("form.entry", { onsubmit }, icon("search"), number),
     segments("Show", VIEWS, view, (chosen) => showList((view = chosen))),
   );
-  return h(".page", h("header", h("h1", "History"), day), summary, toolbar, list);
+  return h(".page", h("header", h("h1", "History"), h("a.button", { href: "#history?recalls" }, "Recalls"), day), summary, toolbar, list);
 }
 
 function drawDay({ packs, confirmed, review, unknown, referral_rate, causes, orders_finished }) {

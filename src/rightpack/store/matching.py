@@ -1,0 +1,28 @@
+"""Finding text in part and in any case. The databases fold only some letters, and differently, so Python does it."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+# Accents, but not the marks that make other syllables in Japanese or Hindi.
+_IGNORED = re.compile("[\u0300-\u036f\\s]")
+
+
+def folded(text: str) -> str:
+    """Without case, accents, width and spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text).replace("\u0131", "i")  # Turkish writes its capital as I
+    return _IGNORED.sub("", text.casefold())
+
+
+def is_among(
+    connection: sa.Connection, column: sa.ColumnElement[str], values: Collection[str]
+) -> sa.ColumnElement[bool]:
+    """Like `in_`, for more values than a statement may have parameters."""
+    listed = json.dumps(list(values), ensure_ascii=False)
+    if connection.dialect.name == "sqlite":
+        return column.in_(sa.select(sa.func.json_each(listed).table_valued("value")))
+    return column.in_(sa.select(sa.func.json_array_elements_text(sa.cast(sa.literal(listed), sa.JSON))))
