@@ -1,5 +1,9 @@
-"""Reading a file that a user named."""
+"""Files that a user named, and files that other programs write or wait for."""
 
+import os
+import signal
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from rightpack.domain.errors import InputError
@@ -16,3 +20,36 @@ def read_file(path: Path, limit_mb: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def is_open_for_writing(path: Path) -> bool:
+    """Only Linux tells, and only of a file that this user owns: it refuses a read lease on one that has a writer."""
+    if sys.platform == "linux":
+        import fcntl
+
+        try:
+            with path.open("rb") as file:
+                fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # if the lease is broken, SIGIO would end the process
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    """A new file, which is on the disk under its name when this returns."""
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    flush_folder(path.parent)
+
+
+def flush_folder(folder: Path) -> None:
+    """Makes new names in it last through a power failure. Windows and some network shares have no way to ask."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -19,6 +19,7 @@ COMMAND_MODULES = [
     "identify",
     "check",
     "orders",
+    "intake",
     "recalls",
     "audit",
     "watch",

@@ -11,6 +11,7 @@ from rightpack.cli.output import say
 from rightpack.domain.people import Role
 
 if TYPE_CHECKING:
+    from rightpack.station.intake.intake import Intake
     from rightpack.web.server import Server
 
 DEFAULT_PORT = 8700
@@ -36,26 +37,51 @@ def serve(
     certificate: Annotated[Path | None, typer.Option(help="Serve TLS with this PEM certificate chain.")] = None,
     key: Annotated[Path | None, typer.Option(help="The certificate's private key.")] = None,
     proxy: Annotated[str | None, typer.Option(metavar="ADDRESS", help="The address of a TLS proxy in front.")] = None,
+    inbox: Annotated[Path | None, typer.Option(help="Import the order files that are put in this folder.")] = None,
+    outbox: Annotated[Path | None, typer.Option(help="Write each finished check's result to this folder.")] = None,
+    mllp_port: Annotated[int | None, typer.Option(min=0, max=65535, help="Listen for HL7 orders on this port.")] = None,
+    mllp_sender: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDRESS", help="An address or network that may send HL7. May be repeated."),
+    ] = None,
+    mllp_host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Listen for HL7 on only this address of the machine.")
+    ] = None,
     by: ActorOption = None,
 ) -> None:
     """Serve the station page and the HTTP API. Ctrl-C ends it."""
     from rightpack.camera.sources import open_source
     from rightpack.station.accounts.accounts import Accounts
+    from rightpack.station.intake.intake import IntakeSettings
     from rightpack.station.station import Station
     from rightpack.station.workstation import NOBODY, Workstation
     from rightpack.web.server import Server
     from rightpack.web.services import Services
     from rightpack.web.settings import Settings
 
-    settings, local = Settings(host, port, tuple(name or ()), certificate, key, proxy), acting(by, Role.ADMIN)
+    intake = IntakeSettings(inbox, outbox, mllp_port, mllp_host, tuple(mllp_sender or ()))
+    settings, local = Settings(host, port, tuple(name or ()), certificate, key, proxy, intake), acting(by, Role.ADMIN)
     with ExitStack() as stack:
         station = stack.enter_context(Station(store))
         has_accounts = Accounts(station.store).exist()
         settings.refuse_unsafe(has_accounts)
+        intake.refuse_unusable(station.store)
         station.recogniser.warm_up()  # before the camera opens, or its first frames would be stale
         frames = None if source is None else stack.enter_context(closing(open_source(source, paced=True)))
         workstation = Workstation(station, frames, NOBODY if has_accounts else local)
-        run(Server(Services(workstation, settings, local)), f"The station for {station.store.label}")
+        services = Services(workstation, settings, local)
+        server = Server(services)
+        _describe(stack.enter_context(services.intake))
+        run(server, f"The station for {station.store.label}")
+
+
+def _describe(intake: "Intake") -> None:
+    if intake.settings.inbox:
+        say(f"Order files are taken from {intake.settings.inbox}.")
+    if intake.listener:
+        say(f"HL7 orders are taken on {intake.listener.host}, port {intake.listener.port}.")
+    if intake.settings.outbox:
+        say(f"Results are written to {intake.settings.outbox}.")
 
 
 def run(server: "Server", what: str) -> None:

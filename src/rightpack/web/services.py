@@ -14,9 +14,10 @@ from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.catalogue.list_upload import ListUploads
 from rightpack.station.catalogue.lookalike_sheet import Confusable, confusables
 from rightpack.station.checks.ledger import Ledger
+from rightpack.station.intake.intake import Intake
 from rightpack.station.orders import Orders
 from rightpack.station.station import Station
-from rightpack.station.workstation import Workstation
+from rightpack.station.workstation import Changed, Workstation
 from rightpack.web.events import Broadcast
 from rightpack.web.metrics import Metrics
 from rightpack.web.settings import Settings
@@ -36,6 +37,7 @@ class Services:
         self.accounts, self.orders = Accounts(self.store), Orders(self.store)
         self.uploads = ListUploads(self.station)
         self.broadcast, self.metrics, self.throttle = Broadcast(), Metrics(), Throttle()
+        self.intake = Intake(self.store, settings.intake, lambda order_id: self.broadcast.publish(Changed(order_id)))
         workstation.listen(self.broadcast.publish)
         workstation.listen(self.metrics.count)
         self._slow_jobs = anyio.CapacityLimiter(_SLOW_JOBS_AT_ONCE)

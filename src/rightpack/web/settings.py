@@ -1,11 +1,12 @@
 """Where a station listens, and what follows from that for its safety."""
 
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import ip_address, ip_network
 from pathlib import Path
 
 from rightpack.domain.errors import InputError
+from rightpack.station.intake.intake import IntakeSettings
 
 MAX_UPLOAD_MB = 50
 MAX_JSON_MB = 1
@@ -19,6 +20,7 @@ class Settings:
     certificate: Path | None = None
     key: Path | None = None
     proxy: str | None = None  # the address or network of a proxy that ends TLS
+    intake: IntakeSettings = field(default_factory=IntakeSettings)
 
     @property
     def exposed(self) -> bool:

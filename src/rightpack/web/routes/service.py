@@ -16,7 +16,7 @@ router = APIRouter(tags=["Monitoring"])
 
 class Health(BaseModel):
     status: Literal["ok", "degraded", "down"] = Field(
-        description="degraded: the camera is blind, or verdicts are late."
+        description="degraded: the camera is blind, verdicts are late, or an intake folder cannot be served."
     )
     store: bool = Field(description="Whether the store answers.")
     camera: CameraState | None = Field(description="null if none is on.")
@@ -27,7 +27,7 @@ def get_health(response: Response, services: Parts) -> Health:
     """Needs no log-in."""
     camera, store = services.workstation.camera, services.store_answers()
     view = camera.view()
-    degraded = camera.is_on and (view.state is not CameraState.LIVE or view.behind)
+    degraded = services.intake.troubles or (camera.is_on and (view.state is not CameraState.LIVE or view.behind))
     response.status_code = 200 if store else 503
     status: Literal["ok", "degraded", "down"] = "down" if not store else "degraded" if degraded else "ok"
     return Health(status=status, store=store, camera=view.state if camera.is_on else None)

@@ -1,0 +1,1 @@
+"""Orders that arrive by themselves, and results that leave by themselves."""

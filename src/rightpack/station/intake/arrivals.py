@@ -1,0 +1,127 @@
+"""Taking in a file or a message that nobody is there to look at. What is refused stays on record until dismissed."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rightpack.domain.errors import InputError, StoreError
+from rightpack.domain.people import Person
+from rightpack.orders.model import RequestedOrder
+from rightpack.orders.read import read_orders
+from rightpack.station.checks.ledger import Ledger, stated_reason
+from rightpack.station.orders import Orders
+from rightpack.station.orders.importing import ImportResult, Outcome, import_order
+from rightpack.store import refusals
+from rightpack.store.refusals import Arrived, Channel, RefusedOrder
+from rightpack.store.store import Store
+
+MOST_REFUSALS_AT_ONCE = 100
+_LONGEST_CAUSE = 2000
+_LONGEST_REFERENCE = 100
+# Causes quote a faulty cell as Python does, and a row that has slipped may have a patient's name in any cell.
+_QUOTED = re.compile(r"""(?P<heading>column |unit )?(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    channel: Channel
+    sender: str  # the name on the record
+    reference: str  # by which a person finds the file or the message
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    order_id: str | None
+    cause: str
+
+    def __str__(self) -> str:
+        return f"order {self.order_id}: {self.cause}" if self.order_id else self.cause
+
+
+class Arrivals:
+    """`on_change` is told of each order that has changed, and with None of a change among the refusals."""
+
+    def __init__(self, store: Store, on_change: Callable[[str | None], None] = lambda _order_id: None) -> None:
+        self._store, self._on_change = store, on_change
+        self._ledger = Ledger(store)
+
+    def take(self, arrival: Arrival, data: bytes) -> list[Fault]:
+        """All is committed when it returns. After a StoreError or a crash, taking the arrival again does no harm."""
+        try:
+            faults = self._import(arrival, data)
+        except StoreError:
+            raise
+        except InputError as error:
+            faults = [Fault(None, str(error))]
+        except Exception:  # one file that trips a reader must not hold up all that come after it
+            logger.exception("reading %s failed", arrival.reference)
+            faults = [Fault(None, "the station met a fault while reading it: its log says more")]
+        self.record(arrival, faults, data)
+        return faults
+
+    def record(self, arrival: Arrival, faults: Sequence[Fault], data: bytes = b"") -> None:
+        """Puts new faults on record, and dismisses those that the same content no longer has."""
+        digest = hashlib.sha256(data or arrival.reference.encode(errors="replace")).hexdigest()
+        arrived = Arrived(arrival.channel, _printable(arrival.reference)[:_LONGEST_REFERENCE], digest)
+        sender, present = Person(arrival.sender), dict.fromkeys(map(_for_the_record, faults[:MOST_REFUSALS_AT_ONCE]))
+        if (more := len(faults) - MOST_REFUSALS_AT_ONCE) > 0:
+            present[Fault(None, f"{more:,} more of its orders were refused")] = None
+        with self._store.write() as connection:
+            earlier = refusals.earlier_refusals(connection, arrived)
+            gone = [each for each in earlier if each.is_open and Fault(each.order_id, each.cause) not in present]
+            known = {Fault(each.order_id, each.cause) for each in earlier}
+            new = [fault for fault in present if fault not in known]
+            for refusal in gone:
+                refusals.dismiss_refusal(connection, refusal.id, sender, "it came again, and this cause was gone")
+            for fault in new:
+                refusals.add_refusal(connection, arrived, sender, fault.order_id, fault.cause)
+        if gone or new:
+            self._on_change(None)
+
+    def refused(self, dismissed_too: bool = False, limit: int = 100, offset: int = 0) -> list[RefusedOrder]:
+        with self._store.read() as connection:
+            return refusals.list_refusals(connection, dismissed_too, limit, offset)
+
+    def count_refused(self) -> int:
+        with self._store.read() as connection:
+            return refusals.count_open(connection)
+
+    def dismiss(self, refusal_id: int, person: Person, reason: str) -> None:
+        reason = stated_reason(reason)
+        with self._store.write() as connection:
+            refusals.dismiss_refusal(connection, refusal_id, person, reason)
+        self._on_change(None)
+
+    def _import(self, arrival: Arrival, data: bytes) -> list[Fault]:
+        is_file, faults = arrival.channel is Channel.FOLDER, []
+        found = read_orders(data, "the file" if is_file else "the message", Orders(self._store).rules())
+        for place, requested in enumerate(found):
+            # Each file without a number is a new order, and the same one when it is read again after a crash.
+            spare_number = f"L-{arrival.reference}{f'-{place + 1}' if place else ''}" if is_file else None
+            result = import_order(self._ledger, requested, Person(arrival.sender), spare_number=spare_number)
+            if result.outcome not in (Outcome.UNCHANGED, Outcome.REFUSED):
+                self._on_change(result.order_id)
+            if _needs_a_person(requested, result):
+                is_unnamed = result.outcome is Outcome.REFUSED and requested.order_id is None
+                faults.append(Fault(None if is_unnamed else result.order_id, result.cause or f"it is {result.outcome}"))
+        return faults
+
+
+def _needs_a_person(requested: RequestedOrder, result: ImportResult) -> bool:
+    """Whether the order did not become what its sender asked for. A hold that took effect is what was asked for."""
+    if result.outcome in (Outcome.REFUSED, Outcome.AMENDED) or result.disputed:
+        return True
+    return result.faulty and (result.superseded or not all(request.stops for request in requested.requests))
+
+
+def _for_the_record(fault: Fault) -> Fault:
+    cause = _QUOTED.sub(lambda found: found[0] if found["heading"] else "'...'", fault.cause[:_LONGEST_CAUSE])
+    return Fault(fault.order_id and _printable(fault.order_id), _printable(cause))
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else "?" for each in text)

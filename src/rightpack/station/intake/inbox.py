@@ -1,0 +1,125 @@
+"""A folder into which another program puts order files.
+
+A file is first renamed into `taking`, so that its sender cannot replace it unread, and is moved on only after the
+commit. Whatever a crash leaves in `taking` is read again. Nothing is ever deleted.
+"""
+
+import secrets
+import stat
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from rightpack.domain.errors import InputError
+from rightpack.files import is_open_for_writing, read_file
+from rightpack.orders.read import MAX_FILE_MB
+from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault
+from rightpack.store.refusals import Channel
+
+QUIET_S = 3.0  # a file is read once it has not changed for so long
+UNFINISHED_QUIET_S = 60.0  # or so long, if it is empty or its writer still has it open
+GROWTH_WATCH_S = 3600.0  # a file that changes within this time after it was read is read again
+SENDER = "the incoming folder"
+
+_TEMPORARY_SUFFIXES = {".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class _Version:
+    modified_ns: int
+    path: Path
+    size: int
+
+    @staticmethod
+    def of(path: Path) -> "_Version | None":
+        """None unless it is an ordinary file."""
+        try:
+            status = path.lstat()
+        except FileNotFoundError:
+            return None
+        return _Version(status.st_mtime_ns, path, status.st_size) if stat.S_ISREG(status.st_mode) else None
+
+
+class Inbox:
+    def __init__(self, folder: Path, arrivals: Arrivals) -> None:
+        self._folder, self._arrivals = folder, arrivals
+        self._taking, self._done, self._refused = (folder / name for name in ("taking", "done", "refused"))
+        self._seen_since_s: dict[_Version, float] = {}
+        self._filed: dict[Path, tuple[_Version, float]] = {}  # as each was read, and when
+
+    def look(self, now_s: float | None = None) -> None:
+        """Takes in the files that are ready, oldest first. Raises OSError or StoreError if any has to wait."""
+        now_s = time.monotonic() if now_s is None else now_s
+        ready = self._ready(now_s)
+        if not ready and not self._claimed():
+            return
+        for folder in (self._taking, self._done, self._refused):
+            folder.mkdir(exist_ok=True)
+        # Stations take turns, so that two versions of an order are applied in the order in which they came.
+        with suppress(Timeout), FileLock(self._taking / ".lock", blocking=False):
+            self._take_all(ready, now_s)
+
+    def _take_all(self, ready: list[_Version], now_s: float) -> None:
+        for claimed in self._claimed():
+            self._take(claimed, now_s)
+        stuck = None
+        for version in ready:
+            if _Version.of(version.path) != version:  # another station has taken it, or it has grown
+                continue
+            name = version.path.name if version.path in self._filed else _kept_name(version.path)
+            try:
+                claimed = version.path.rename(self._taking / name)
+            except OSError as error:  # as on Windows, while its writer has it open
+                stuck = error
+                continue
+            self._take(claimed, now_s)
+        if stuck:
+            raise stuck
+
+    def _take(self, claimed: Path, now_s: float) -> None:
+        arrival, version = Arrival(Channel.FOLDER, SENDER, claimed.name.partition("_")[0]), _Version.of(claimed)
+        try:
+            data = read_file(claimed, MAX_FILE_MB)
+        except InputError as error:
+            # People call files after patients.
+            faults = [Fault(None, str(error).replace(str(claimed), "the file"))]
+            self._arrivals.record(arrival, faults)
+        else:
+            faults = self._arrivals.take(arrival, data)
+        if faults:
+            causes = "".join(f"{fault}\n" for fault in faults)
+            (self._refused / f"{arrival.reference}.txt").write_text(causes, "utf-8", "replace")
+        filed = claimed.replace((self._refused if faults else self._done) / claimed.name)
+        if version:
+            self._filed[filed] = _Version(version.modified_ns, filed, version.size), now_s
+
+    def _claimed(self) -> list[Path]:
+        return sorted(path for path in self._taking.glob("[0-9]*_*") if _Version.of(path))
+
+    def _ready(self, now_s: float) -> list[_Version]:
+        """Quiet is timed by this machine's clock, as a file server's may differ."""
+        self._filed = {path: kept for path, kept in self._filed.items() if now_s - kept[1] < GROWTH_WATCH_S}
+        paths = [*filter(_is_offered, self._folder.iterdir()), *self._filed]
+        versions = set(filter(None, map(_Version.of, paths))) - {version for version, _ in self._filed.values()}
+        self._seen_since_s = {version: self._seen_since_s.get(version, now_s) for version in versions}
+        return sorted(
+            version
+            for version, since_s in self._seen_since_s.items()
+            if now_s - since_s >= UNFINISHED_QUIET_S
+            or (now_s - since_s >= QUIET_S and version.size and not is_open_for_writing(version.path))
+        )
+
+
+def _is_offered(path: Path) -> bool:
+    name = path.name.lower()
+    return not (name.startswith((".", "~")) or path.suffix.lower() in _TEMPORARY_SUFFIXES or name in _SYSTEM_FILES)
+
+
+def _kept_name(path: Path) -> str:
+    """A reference, which goes on record, and as much of the file's own name as any file system holds."""
+    return f"{datetime.now():%y%m%d-%H%M}-{secrets.token_hex(3).upper()}_{path.stem[:45]}{path.suffix[:10]}"

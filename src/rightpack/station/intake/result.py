@@ -1,0 +1,60 @@
+"""What the outgoing folder says about one finish of a check."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from rightpack.domain.errors import ConflictError, StoreError
+from rightpack.orders.assess import assess
+from rightpack.orders.check import replay
+from rightpack.orders.hazards import Facts
+from rightpack.orders.steps import Finished, Step
+from rightpack.station.checks.ledger import Ledger
+from rightpack.station.reports.check_json import CheckJson
+from rightpack.station.reports.check_report import dispense_bundle
+from rightpack.store import orders
+from rightpack.store.store import Store
+
+
+class ResultJson(BaseModel):
+    """Other programs rely on these field names."""
+
+    order_id: str
+    finish: int  # 1 for the order's first finish. A later one replaces those before it.
+    finished_at: datetime
+    finished_by: str
+    reason: str
+    reopened: bool  # already, when this was written
+    check: CheckJson  # as that finish left it
+    dispense: dict[str, Any] | None  # a FHIR Bundle, for a prescription that was not reopened
+
+
+def result_of(store: Store, order_id: str, finished_at: datetime) -> ResultJson:
+    dispense = None
+    with suppress(ConflictError):  # first, so that it is of this finish if that still stands afterwards
+        dispense = json.loads(dispense_bundle(store, order_id))
+    order, check, view = Ledger(store).read(order_id)
+    finishes: list[tuple[Step, int]] = [
+        (step, step.action.order_version) for step in check.steps if isinstance(step.action, Finished)
+    ]
+    place = next((place for place, (step, _) in enumerate(finishes) if step.at == finished_at), None)
+    if place is None:
+        raise StoreError(f"a finish of order {order_id} is missing from its record: run rightpack audit verify")
+    finish, version = finishes[place]
+    if reopened := check.finish_step(order.version) != finish:
+        with store.read() as connection:
+            then = orders.past_versions(connection, order_id)[version]
+        view, dispense = assess(then, replay(check.steps[: finish.number]), Facts(finish.at)), None
+    return ResultJson(
+        order_id=order_id,
+        finish=place + 1,
+        finished_at=finish.at,
+        finished_by=finish.by,
+        reason=finish.reason,
+        reopened=reopened,
+        check=CheckJson.of(view),
+        dispense=dispense,
+    )
