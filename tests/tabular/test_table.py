@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from rightpack import InputError
-from rightpack.tabular import grids, parse_table, table
+from rightpack.tabular import looks, parse_table, table
 
 COLUMNS = {"product_id": ("sku",), "name": (), "quantity": ()}
 EXPECTED = [("007", "Alpha 2,5 mg", 3), ("7", "錠剤", None)]
@@ -93,7 +93,7 @@ def test_a_doubtful_row_is_refused_and_spares_the_next(line, cause):
         ("product_id;title\nA;Alpha", "row 1 has no column called name"),
         ("A,Alpha", "no row is a header"),
         ("product_id,name,Name\nA,Alpha,Beta", "2 columns for name"),
-        ("product_id,name\nA,Müller".encode("cp1252"), r"not UTF-8 text \(line 2\)"),
+        ("product_id,name\nA,ムコダイン錠、ボルタレン錠".encode("cp932"), "not text in UTF-8"),
         (workbook([["product_id", "name"]])[:900], "damaged"),
         (workbook([["product_id", "name"]], [["product_id", "name"]]), "several sheets"),
     ],
@@ -108,7 +108,7 @@ def test_limits_of_size(monkeypatch):
     monkeypatch.setattr(table, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="too long"):
         parse("product_id,name\n" + "A,Alpha\n" * 3)
-    monkeypatch.setattr(grids, "MAX_UNPACKED_MB", 1)
+    monkeypatch.setattr(looks, "MAX_UNPACKED_MB", 1)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 1_000_001)
     with pytest.raises(InputError, match="once unpacked"):

@@ -1,4 +1,4 @@
-"""Lists in CSV and xlsx files, as people save them."""
+"""Lists in text files and workbooks, as people save them."""
 
 from rightpack.tabular.rows import Row
 from rightpack.tabular.table import Table, header_key, layout_of, likely_header, load_table, parse_table, read_table

@@ -13,9 +13,9 @@ _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
-_WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,](?:00?|0{4,}))?", re.ASCII)
 _GROUPED_NUMBER = re.compile(r"\d{1,3}[.,]\d{3}")
-_SPACED_NUMBER = re.compile(r"\d{1,3}([ ']\d{3})+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([ '])\d{3}(?:\1\d{3})*(?:[.,]0+)?|(?:,\d{3})+\.0+|(?:\.\d{3})+,0+)")
 _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "1", "\u2713", "ja", "wahr", "oui", "vrai", "si", "s\xed", "verdadero"), True),
     **dict.fromkeys(("no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso"), False),
@@ -76,8 +76,8 @@ class Row:
             return None
         if _GROUPED_NUMBER.fullmatch(text):
             raise InputError(f"{column} is {text}, which could be thousands or a fraction: write digits only")
-        if _SPACED_NUMBER.fullmatch(text):
-            text = re.sub("[ ']", "", text)
+        if _THOUSANDS.fullmatch(text):
+            text = re.sub(r"[.,]0+$|\D", "", text)
         if number := _WHOLE_NUMBER.fullmatch(text):
             return int(number[1])
         raise InputError(f"{column} is {text!r}: expected a whole number, in at most nine digits with no sign")

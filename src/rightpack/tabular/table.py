@@ -9,12 +9,14 @@ from pathlib import Path
 
 from rightpack.domain.errors import InputError
 from rightpack.files import read_file
-from rightpack.tabular.grids import Grid, Line, grids
+from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, Grid, Line
+from rightpack.tabular.looks import XLS_SIGNATURE, ZIP_SIGNATURE
 from rightpack.tabular.rows import Cell, Row
+from rightpack.tabular.text import text_grids
+from rightpack.tabular.totals import without_totals
+from rightpack.tabular.workbook import workbook_grids
 
 MAX_FILE_MB = 50
-MAX_ROWS = 250_000
-_MOST_ROWS_ABOVE_HEADER = 50
 
 Columns = Mapping[str, Sequence[str]]
 """Each column's name, and the other headers that mean the same."""
@@ -56,8 +58,8 @@ def parse_table(data: bytes, name: str, columns: Columns, required: Required) ->
 
 
 def load_table(data: bytes, name: str, columns: Columns, required: Required, matches: Matches | None = None) -> Table:
-    """The rows under the header, empty ones left out. Case, spaces and punctuation in a header do not matter."""
-    every = list(_grids(data, name))
+    """The rows under the header, but for empty ones and totals. A header's case and punctuation do not matter."""
+    every = _grids(data, name)
     sheets = {grid.sheet: list(grid.lines) for grid in every if grid.sheet}
     visible = (
         replace(grid, lines=iter(sheets[grid.sheet])) if grid.sheet else grid for grid in every if not grid.hidden
@@ -68,13 +70,18 @@ def load_table(data: bytes, name: str, columns: Columns, required: Required, mat
     if len(rows) > MAX_ROWS:
         raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
     others = {sheet: list(map(_filled, lines)) for sheet, lines in sheets.items() if sheet != header.grid.sheet}
-    return Table(rows, _named(header.line, header.positions), list(map(_filled, header.above)), others)
+    return Table(
+        list(without_totals(rows, name)),
+        _named(header.line, header.positions),
+        list(map(_filled, header.above)),
+        others,
+    )
 
 
 def likely_header(data: bytes, name: str, columns: Columns, matches: Matches) -> list[tuple[str, str | None]]:
     """For a user to match, as `Table.headers`: the line that names most columns, or else the first full one."""
     visible = (grid for grid in _grids(data, name) if not grid.hidden)
-    lines = [line for grid in visible for line in islice(grid.lines, _MOST_ROWS_ABOVE_HEADER + 1)]
+    lines = [line for grid in visible for line in islice(grid.lines, MOST_ROWS_ABOVE_HEADER + 1)]
     named = [_named(line, _positions(line, columns, matches)) for line in lines]
     widest = max(map(len, named), default=0)
     full = [headers for headers in named if len(headers) >= 0.8 * widest]
@@ -91,12 +98,12 @@ def layout_of(headers: Iterable[Cell]) -> str:
     return hashlib.sha256(" ".join(sorted(set(map(header_key, headers)) - {""})).encode()).hexdigest()
 
 
-def _grids(data: bytes, name: str) -> Iterator[Grid]:
+def _grids(data: bytes, name: str) -> list[Grid]:
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     if not data.strip():
         raise InputError(f"{name} is empty")
-    return grids(data, name)
+    return workbook_grids(data, name) if data.startswith((ZIP_SIGNATURE, XLS_SIGNATURE)) else text_grids(data, name)
 
 
 def _named(line: Line, positions: Mapping[str, Sequence[int]]) -> list[tuple[str, str | None]]:
@@ -108,7 +115,7 @@ def _find_header(grid: Grid, columns: Columns, required: Required, matches: Matc
     """The first line with all required columns, which leaves the grid's lines just below it; else the nearest miss."""
     needs = [(need,) if isinstance(need, str) else need for need in required]
     nearest, above = None, list[Line]()
-    for line in islice(grid.lines, _MOST_ROWS_ABOVE_HEADER + 1):
+    for line in islice(grid.lines, MOST_ROWS_ABOVE_HEADER + 1):
         positions = _positions(line, columns, matches)
         missing = [" or ".join(need) for need in needs if not positions.keys() & need]
         header = _Header(grid, line, positions, missing, tuple(above))
