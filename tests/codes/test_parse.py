@@ -36,6 +36,8 @@ def test_a_pack_code_however_the_scanner_types_it(text):
     ("text", "expected"),
     [
         ("036000291452", ["gtin:00036000291452"]),
+        ("]E04006381333931", [f"gtin:{GTIN}"]),
+        (f"]e001{GTIN}", [f"gtin:{GTIN}"]),
         ("-12345678", ["pzn:12345678"]),
         ("A012345676", ["aic:012345676"]),
         ("4150123456782", ["gtin:04150123456782", "pzn:12345678"]),

@@ -16,6 +16,7 @@ SYMBOLS = [
     (BarcodeFormat.PZN, "1234567", "12345678", 3),
     (BarcodeFormat.Code32, "01234567", "012345676", 3),
     (BarcodeFormat.EAN8, "96385074", "00000096385074", 2),
+    (BarcodeFormat.ITF, "14006381333938", "14006381333938", 2),
     (BarcodeFormat.Code128, f"(01){GTIN}(10)AB7", GTIN, 2),
     (BarcodeFormat.QRCode, f"https://example.org/01/{GTIN}", GTIN, 4),
     (BarcodeFormat.DataMatrix, "[)>\x1e06\x1d9N111234567842\x1d1TAB7\x1e\x04", "111234567842", 4),
@@ -80,3 +81,8 @@ def test_links_blank_packs_and_outlines_off_the_picture_give_nothing():
     assert read_codes(picture, outline) == ()
     assert read_codes(picture, [(-50, -50), (-30, -50), (-30, -30)]) == ()
     assert read_codes(picture, [(0, 0), (1, 0), (1, 1)]) == ()
+
+
+@pytest.mark.parametrize("digits", ["96385074", "14006381333939"], ids=["too short", "a wrong check digit"])
+def test_only_an_itf_that_holds_a_gtin_14_is_read(digits):
+    assert read_codes(*pack_with([(BarcodeFormat.ITF, digits, None, 2)])) == ()

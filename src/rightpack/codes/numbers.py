@@ -9,6 +9,9 @@ from rightpack.domain.errors import InputError
 
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?E\+?\d+", re.IGNORECASE)
 _LABELLED = re.compile(r"(GTIN|EAN|UPC|JAN|PZN|PPN|AIC|A|-)[ :-]*([0-9][0-9 -]*)")
+_NDC = re.compile(r"(?:NDC[ :#-]*)?([0-9]{10,11}|[0-9]{4,5}-[0-9]{3,4}-[0-9]{1,2})")
+_PADDED_NDC_LENGTHS = (5, 4, 2)  # labeler, product and package
+_US_DRUG_PREFIX = "003"  # with the indicator 0: a case holds the same NDC, but is another pack
 _GERMAN_NTIN_PREFIX = "04150"
 _GERMAN_PPN_AGENCY = "11"
 
@@ -19,9 +22,9 @@ def normalise_gtin(text: str) -> str:
     refuse_rounded_number(text)
     if not re.fullmatch(r"[0-9]{1,14}", digits) or len(digits.lstrip("0")) < 6:
         raise InputError(f"{text!r} is not a GTIN, which has 8, 12, 13 or 14 digits")
-    if not from_gtin(digits):
+    if not (numbers := from_gtin(digits) or from_upc_e(digits.zfill(8))):
         raise InputError(f"the GTIN {text} has a wrong check digit")
-    return digits.zfill(14)
+    return numbers[0].value
 
 
 def refuse_rounded_number(text: str) -> None:
@@ -34,7 +37,8 @@ def refuse_rounded_number(text: str) -> None:
 
 def product_codes(reference: Reference) -> tuple[ProductCode, ...]:
     """Every number that stands for this reference, in the form of `Code.products`."""
-    numbers = list(from_gtin(reference.gtin)) if reference.gtin else []
+    gtin = reference.gtin or ""
+    numbers = [*from_gtin(gtin), *from_upc_e(gtin.removeprefix("000000"))]  # some UPC-E are valid as GTIN-8 too
     for text in reference.codes:
         numbers += listed_numbers(text)
     return tuple(dict.fromkeys(numbers))
@@ -42,7 +46,7 @@ def product_codes(reference: Reference) -> tuple[ProductCode, ...]:
 
 def listed_numbers(text: str) -> tuple[ProductCode, ...]:
     """An identifier in a catalogue or an order: the text itself, and each number that it validly spells."""
-    return (other_number(text), *spelled_numbers(text))
+    return (other_number(text), *spelled_numbers(text), *from_ndc(_tidy(text)))
 
 
 def other_number(text: str) -> ProductCode:
@@ -56,20 +60,61 @@ def spelled_numbers(text: str) -> tuple[ProductCode, ...]:
         label, digits = labelled[1], re.sub("[ -]", "", labelled[2])
         if label == "A" and len(digits) != 9:
             return ()
-        read = {"PZN": from_pzn, "-": from_pzn, "PPN": from_ppn, "AIC": from_aic, "A": from_aic}.get(label, from_gtin)
-        return read(digits)
-    readers = {8: (from_gtin, from_pzn), 9: (from_aic,), 12: (from_gtin, from_ppn), 13: (from_gtin,), 14: (from_gtin,)}
+        read = {"PZN": from_pzn, "-": from_pzn, "PPN": from_ppn, "AIC": from_aic, "A": from_aic}.get(label)
+        return read(digits) if read else from_gtin(digits) + from_upc_e(digits)
+    readers = {
+        7: (from_pzn,),
+        8: (from_gtin, from_pzn, from_upc_e),
+        9: (from_aic,),
+        12: (from_gtin, from_ppn),
+        13: (from_gtin,),
+        14: (from_gtin,),
+    }
     return tuple(number for read in readers.get(len(text), ()) for number in read(text))
 
 
 def from_gtin(digits: str) -> tuple[ProductCode, ...]:
-    """Empty unless valid, like the three below. A German NTIN also holds the PZN."""
+    """Empty unless valid, like those below. A German NTIN also holds the PZN, and a US medicine's UPC its NDC."""
     if not re.fullmatch(r"[0-9]{6,14}", digits) or not int(digits):
         return ()
     gtin = digits.zfill(14)
     if sum(int(digit) * (1 if place % 2 else 3) for place, digit in enumerate(gtin)) % 10:
         return ()
-    return (ProductCode("gtin", gtin), *(from_pzn(gtin[5:13]) if gtin.startswith(_GERMAN_NTIN_PREFIX) else ()))
+    pzn = from_pzn(gtin[5:13]) if gtin.startswith(_GERMAN_NTIN_PREFIX) else ()
+    return (ProductCode("gtin", gtin), *pzn, *(from_ndc(gtin[3:13]) if gtin.startswith(_US_DRUG_PREFIX) else ()))
+
+
+def from_upc_e(digits: str) -> tuple[ProductCode, ...]:
+    """A UPC with zeros left out. The digit before the check digit says which."""
+    if not re.fullmatch(r"0[0-9]{7}", digits):
+        return ()
+    if digits[6] in "012":
+        body = digits[:3] + digits[6] + "0000" + digits[3:6]
+    elif digits[6] in "34":
+        kept = int(digits[6]) + 1
+        body = digits[:kept] + "00000" + digits[kept:6]
+    else:
+        body = digits[:6] + "0000" + digits[6]
+    return from_gtin(body + digits[7])
+
+
+def from_ndc(text: str) -> tuple[ProductCode, ...]:
+    """The ten digits that a barcode holds and the eleven that billing uses, each only if the text leaves no doubt.
+
+    Ten digits are divided 4-4-2, 5-3-2 or 5-4-1, and a zero before the short part makes eleven. Only hyphens show
+    which part is short, and where several parts of the eleven begin with a zero, any of those may be the added one.
+    """
+    if not (found := _NDC.fullmatch(text)):
+        return ()
+    parts, digits = found[1].split("-"), found[1].replace("-", "")
+    if len(digits) == 11:
+        unpadded = {digits[:at] + digits[at + 1 :] for at in (0, 5, 9) if digits[at] == "0"}
+        forms = [digits, *unpadded] if len(unpadded) == 1 else [digits]
+    elif len(digits) == 10:
+        forms = [digits, "".join(map(str.zfill, parts, _PADDED_NDC_LENGTHS))] if len(parts) > 1 else [digits]
+    else:
+        forms = []
+    return tuple(ProductCode("ndc", form) for form in forms)
 
 
 def from_pzn(digits: str) -> tuple[ProductCode, ...]:

@@ -17,6 +17,7 @@ LONGEST_SCAN = 512
 SCANNER = "scanner"
 _SYMBOLOGY_IDENTIFIER = re.compile(r"\][A-Za-z][0-9]")
 _GS1_IDENTIFIERS = ("]c1", "]d2", "]e0", "]q3")  # in lower case, as Caps Lock may have turned them
+_EAN_OR_UPC = re.compile(r"\][Ee]0([0-9]{8}|[0-9]{12,14})")  # only its case tells this identifier from DataBar's
 _DATE = r"[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9]"
 # Without an identifier, GS1 data is known by a GTIN, a separator or a date. Lot and expiry may come without a GTIN.
 _GS1_START = re.compile(
@@ -52,7 +53,7 @@ def parse_symbol(text: str, symbology: str, *, is_gs1: bool) -> Code | None:
 
 def _parse_typed(text: str, keeps_separators: bool) -> Code:
     text = unicodedata.normalize("NFKC", text).strip(" " + LINE_ENDS)
-    is_gs1 = text.lower().startswith(_GS1_IDENTIFIERS)
+    is_gs1 = text.lower().startswith(_GS1_IDENTIFIERS) and not _EAN_OR_UPC.fullmatch(text)
     if _SYMBOLOGY_IDENTIFIER.match(text):
         text = text[3:]
     if not text:

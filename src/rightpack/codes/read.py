@@ -20,9 +20,10 @@ _DATA_MATRIX = zxingcpp.BarcodeFormats([BarcodeFormat.DataMatrix])
 _DATA_BAR = zxingcpp.BarcodeFormats([BarcodeFormat.DataBar])
 _MATRIX = zxingcpp.BarcodeFormats([BarcodeFormat.DataMatrix, BarcodeFormat.QRCode])
 _LINEAR = zxingcpp.BarcodeFormats(
-    [BarcodeFormat.EANUPC, BarcodeFormat.DataBar, BarcodeFormat.Code39, BarcodeFormat.Code128]
+    [BarcodeFormat.EANUPC, BarcodeFormat.DataBar, BarcodeFormat.Code39, BarcodeFormat.Code128, BarcodeFormat.ITF]
 )
 _PLAIN = zxingcpp.TextMode.Plain
+_ITF_14_DIGITS = 14
 _MARGIN_PX = 20
 _DARK_PACK = 110
 _DATA_BAR_ROW_STEP = 2  # at two pixels a module, the lowest row is ten pixels high, and blur spoils its edges
@@ -124,6 +125,8 @@ def _meaning(symbol: zxingcpp.Barcode) -> Code | None:
     symbology = symbol.format.name
     if symbol.symbology == BarcodeFormat.EANUPC:
         numbers = from_gtin(symbol.text)
+    elif symbol.symbology == BarcodeFormat.ITF:  # a part of such a symbol is a valid one too, so its length must fit
+        numbers = from_gtin(symbol.text) if len(symbol.text) == _ITF_14_DIGITS else ()
     elif symbol.format in (BarcodeFormat.PZN, BarcodeFormat.Code32):
         numbers = spelled_numbers(symbol.text)
     else:

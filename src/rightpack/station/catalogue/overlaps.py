@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from rightpack.codes.numbers import spelled_numbers
+from rightpack.codes.numbers import from_ndc, spelled_numbers
 from rightpack.domain.catalogue import Reference
 
 _MOST_NAMED = 3
@@ -34,5 +34,6 @@ class Overlaps:
 
 def _keys(reference: Reference) -> list[tuple[str, str]]:
     numbers = [(number.scheme, number.value) for code in reference.codes for number in spelled_numbers(code)[:1]]
+    numbers += [("ndc", number.value) for code in reference.codes if not code.isdigit() for number in from_ndc(code)]
     keys = [("photo", reference.photo_sha256), ("gtin", reference.gtin), *numbers]
     return list(dict.fromkeys((what, value) for what, value in keys if value))
