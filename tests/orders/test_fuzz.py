@@ -22,7 +22,7 @@ from rightpack.orders.revise import revise
 from rightpack.store.orders import read_order
 from rightpack.store.serialise import as_json
 from tests.orders.bench import GTIN_A20, REFERENCES
-from tests.orders.messages import bundle, concept, prescription, rde
+from tests.orders.messages import as_xml, bundle, concept, e_rezept, japanese, prescription, rde
 
 ROUNDS = int(os.environ.get("RIGHTPACK_TEST_FUZZ_ROUNDS", "1500"))
 PRODUCTS, NOW = Products(REFERENCES.values()), datetime(2025, 6, 15, tzinfo=UTC)
@@ -112,6 +112,14 @@ SAMPLES = {
         rde("RXO|A20^^L", orc="ORC|NW|H1^W|F1|G|||||202401011200+0100") + "\rTQ1|1|||||||2030",
     ),
     "FHIR": (read_order_file, damaged_json, json.dumps(bundle(PRESCRIPTION, MEDICATION) | {"total": 1, "link": []})),
+    "FHIR as XML": (read_order_file, damaged, as_xml(e_rezept(period={"start": "2025-06-02"}))),
+    "e-prescription": (read_order_file, damaged_json, json.dumps(e_rezept(period={"start": "2025-06-02"}))),
+    "Japanese HL7": (
+        read_order_file,
+        damaged,
+        japanese(("NW", "01", "A20", 9), ("NW", "02", "A40", 5)) + "\rNTE|1||ok",
+    ),
+    "totals": (read_order_file, damaged, "order_id,product_id,qty\n1,A20,2\n1,A40,1\n1 Total,,3\nTotal: 2 lines,,3\n"),
     "recalls": (read_recalls, damaged, 'product_id,lot,reason\nA20,"AB7, AB8",impurity\nA40,*,\n'),
 }
 

@@ -1,4 +1,4 @@
-"""FHIR R4 MedicationRequest and SupplyRequest in JSON, alone or in a Bundle.
+"""FHIR R4 MedicationRequest and SupplyRequest in JSON, NDJSON or XML, alone or in a Bundle.
 
 Only the elements that a check needs are validated and read, so that no personal field can reach a message or a record.
 Any other element must be known to leave product, amount and status as they are.
@@ -14,16 +14,20 @@ from fhir.resources.R4B.quantity import Quantity
 from pydantic import BaseModel
 
 from rightpack.domain.errors import InputError
+from rightpack.orders import e_rezept
 from rightpack.orders.fhir_bundle import Entry, Json, read_entries, refuse_modifiers
 from rightpack.orders.grouping import Filed, group_requests
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
 from rightpack.orders.model import Request, RequestedOrder, Source, Stamp
-from rightpack.orders.periods import moment, validity
+from rightpack.orders.notes import refuse_unread_notes
+from rightpack.orders.periods import moment, overlap, validity
 from rightpack.orders.quantities import Unit, agreed_unit, known_unit, whole_quantity
 from rightpack.orders.systems import coded
 
 _Element = TypeVar("_Element", bound=BaseModel)
 
+_SHAPE_ERRORS = (AttributeError, KeyError, TypeError, RecursionError)
+_WRONG_SHAPE = "an element is missing or has the wrong type"
 _SOURCES = {"MedicationRequest": Source.PRESCRIPTION, "SupplyRequest": Source.SUPPLY}
 _ORDER_INTENTS = ("order", "original-order", "reflex-order", "filler-order", "instance-order")
 _CANCELLED = ("cancelled", "stopped", "entered-in-error")
@@ -49,12 +53,12 @@ _KNOWN_RESOURCES = (
 )
 
 
-def read_fhir(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
+def read_fhir(data: bytes, name: str, rules: ImportRules, *, is_xml: bool) -> list[RequestedOrder]:
     try:
-        entries = read_entries(data, name)
+        entries = read_entries(data, name, is_xml=is_xml)
         filed = [_file(entry, rules) for entry in entries if entry.kind in _SOURCES]
-    except (AttributeError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{name} is not a FHIR R4 resource: an element is missing or has the wrong type") from None
+    except _SHAPE_ERRORS:
+        raise InputError(f"{name} is not a FHIR R4 resource: {_WRONG_SHAPE}") from None
     if not filed:
         raise InputError(f"{name} holds no MedicationRequest or SupplyRequest")
     for kind in sorted({entry.kind for entry in entries} - {*_SOURCES, *_KNOWN_RESOURCES.split()}):
@@ -70,6 +74,8 @@ def _file(entry: Entry, rules: ImportRules) -> Filed:
     group = _element(FhirIdentifier, resource.get("groupIdentifier", {}), "groupIdentifier")
     resource_id, status = resource.get("id", "").strip(), resource.get("status")
     number, issuer = (own.value.strip(), own.system) if own and own.value else (resource_id, entry.base)
+    if prescription_id := e_rezept.prescription_id(entry):
+        number, issuer, own = prescription_id, e_rezept.ID_SYSTEM, None
     request = Request(
         f"{entry.kind} {resource_id or number}".strip(),
         number,
@@ -81,10 +87,11 @@ def _file(entry: Entry, rules: ImportRules) -> Filed:
     )
     try:
         request = _request(request, entry, rules)
-    except InputError as error:
+    except (InputError, *_SHAPE_ERRORS) as error:
+        cause = str(error) if isinstance(error, InputError) else _WRONG_SHAPE
         stops = status != "active" or resource.get("doNotPerform") is True
         request = replace(
-            request, refusal=str(error), stops=stops, cancelled=status in _CANCELLED, fulfilled=status == "completed"
+            request, refusal=cause, stops=stops, cancelled=status in _CANCELLED, fulfilled=status == "completed"
         )
     return Filed(request, _SOURCES[entry.kind], group.value, group.system, _recipient(entry), _patient(entry))
 
@@ -144,6 +151,8 @@ def _request(request: Request, entry: Entry, rules: ImportRules) -> Request:
     substitution = resource.get("substitution", {})
     codes = [each.get("code") for each in substitution.get("allowedCodeableConcept", {}).get("coding", ())]
     no_substitute = substitution.get("allowedBoolean") is False or "N" in codes
+    notes = [each.get("text", "") for each in resource.get("note", ())]
+    refuse_unread_notes(notes, "note", resource.get("subject", {}).get("display", ""), rules)
     return replace(request, quantity=quantity, unit=unit, no_substitute=no_substitute)
 
 
@@ -175,6 +184,7 @@ def _with_product(request: Request, entry: Entry, rules: ImportRules) -> Request
     named, reference = entry.resource.get(f"{prefix}CodeableConcept"), entry.resource.get(f"{prefix}Reference")
     if named and reference:
         raise InputError(f"it contradicts itself: it has both {prefix}CodeableConcept and {prefix}Reference")
+    medication: Json | None = None
     if reference:
         medication = entry.resolve(reference.get("reference", ""))
         if medication is None or medication["resourceType"] not in ("Medication", "Substance"):
@@ -183,10 +193,14 @@ def _with_product(request: Request, entry: Entry, rules: ImportRules) -> Request
             raise InputError(f"the {prefix} that it refers to is not active")
         refuse_modifiers(medication, f"the {prefix} that it refers to")
         _refuse_unread(medication, medication["resourceType"])
+        e_rezept.refuse_uncoded(medication)
         size = _element(Quantity, medication.get("amount", {}).get("numerator", {}), "amount")
         if size.value and known_unit(_unit(size)) in (Unit.DOSE, Unit.PIECE, Unit.UNSTATED):
             request = replace(request, pack_size=whole_quantity(size.value))
         named = medication.get("code")
+    if e_rezept.prescription_id(entry):
+        period = e_rezept.redemption_period(entry.resource, medication or {})
+        request = replace(request, validity=overlap(request.validity, period))
     concept = _element(CodeableConcept, named or {}, prefix)
     codings = concept.coding or ()
     identifiers = (coded(coding.code, coding.system, rules) for coding in codings if coding.code)

@@ -9,16 +9,20 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from rightpack.domain.errors import InputError
+from rightpack.orders.fhir_xml import read_xml
 
 Json: TypeAlias = Mapping[str, Any]
 
+_SIGNED = ("final", "amended", None)
 _RESTFUL_URL = re.compile(r"(https?://.+/)[A-Z][A-Za-z]+/[A-Za-z0-9.-]+")
+_SPACE = re.compile(r"[ \t\r\n]*")
 _PARTIAL_TAGS = {"SUBSETTED": "only a part of a resource", "HTEST": "test data"}
 
 
 @dataclass(eq=False)
 class _Bundle:
     timestamp: str | None = None
+    identifier: Json = field(default_factory=dict)
     by_url: dict[str, list["Entry"]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -54,14 +58,24 @@ class Entry:
         return found[0] if found else None
 
 
-def read_entries(data: bytes, name: str) -> list[Entry]:
+def read_entries(data: bytes, name: str, *, is_xml: bool) -> list[Entry]:
+    """The lines of an NDJSON file refer to each other as the entries of a Bundle do."""
+    documents, file = [read_xml(data, name)] if is_xml else _read_json(data, name), _Bundle()
+    return [entry for document in documents for entry in _entries(document, "", file)]
+
+
+def _read_json(data: bytes, name: str) -> Iterator[Json]:
+    decoder, position = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_sound_object), 0
     try:
-        document = json.loads(data, parse_float=Decimal, object_pairs_hook=_sound_object)
+        text = data.decode(json.detect_encoding(data)).strip()
+        while position < len(text):
+            document, position = decoder.raw_decode(text, position)
+            position = next(_SPACE.finditer(text, position)).end()
+            yield document
     except json.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON: {error.msg} at line {error.lineno}") from None
     except (ValueError, RecursionError, ArithmeticError):
         raise InputError(f"{name} is not JSON in UTF-8, or is nested too deeply") from None
-    return list(_entries(document, "", _Bundle()))
 
 
 def refuse_modifiers(element: object, owner: str = "it") -> None:
@@ -102,8 +116,10 @@ def _entries(resource: Json, full_url: str, bundle: _Bundle) -> Iterator[Entry]:
     if is_paged or resource.get("total", 0) > len(entries):
         raise InputError("the Bundle is one page of several, so an order in it might lack lines")
     refuse_modifiers({**resource, "entry": [{**entry, "resource": None} for entry in entries]}, "the Bundle")
-    own = _Bundle(resource.get("timestamp") or bundle.timestamp)
+    own = _Bundle(resource.get("timestamp") or bundle.timestamp, resource.get("identifier", {}))
     for each in entries:
         if "resource" not in each or each.get("request", {}).get("method") in ("DELETE", "PATCH"):
             raise InputError("the Bundle has an entry that deletes, patches or lacks its resource")
+        if each["resource"]["resourceType"] == "Composition" and each["resource"].get("status") not in _SIGNED:
+            raise InputError("the Bundle is a document that is not final, or was entered in error")
         yield from _entries(each["resource"], each.get("fullUrl", ""), own)

@@ -4,12 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import takewhile
 
 from rightpack.domain.errors import InputError
-from rightpack.orders.grouping import Filed, group_requests
+from rightpack.orders.grouping import Filed
+from rightpack.orders.hl7_charsets import is_japanese
 from rightpack.orders.hl7_message import Segment, read_messages
+from rightpack.orders.hl7_prescriptions import Item, group_items
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
 from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source, Stage, Stamp
+from rightpack.orders.notes import refuse_unread_notes
 from rightpack.orders.periods import moment, validity
 from rightpack.orders.quantities import Unit, agreed_unit, known_unit, whole_quantity
 from rightpack.orders.systems import coded
@@ -20,6 +24,10 @@ _ACTIVE_CONTROLS = (*_STAGES, "XO", "XX", "XR", "RO", "SC", "RF")
 _CANCELLING_CONTROLS = ("CA", "OC", "CR", "DC", "OD", "DR", "RP", "RQ", "RU")
 _ACTIVE_STATUSES = ("", "IP", "SC")
 _CANCELLED_STATUSES = ("CA", "DC", "RP")
+# What RXE-9 says was substituted (table 0167), and what RXO-9 must then allow (table 0161).
+_SUBSTITUTIONS = {"G": ("G", "T"), "T": ("T",)}
+_SUBSTITUTION_BANS = ("1", "7")  # in RXE-9
+_PRESCRIPTION_CLASSES = "MR9P"  # Japanese codes in RXE-21, such as "for an outpatient"
 _ORDER_SEGMENTS = ("ORC", "RXO", "RXE", "RXC", "TQ1")
 # The other segments of an RDE^O11, which are about the patient, the dosing, the people and the bill.
 _OTHER_SEGMENTS = "MSH SFT UAC NTE PID PD1 PRT ARV PV1 PV2 IN1 IN2 IN3 GT1 AL1 DG1 TQ2 RXR CDO OBX FT1 BLG CTI"
@@ -42,18 +50,21 @@ def _read_message(message: Sequence[Segment], name: str, rules: ImportRules) -> 
     for segment in message:
         if segment.name == "ORC":
             groups.append([])
-        if segment.name in _ORDER_SEGMENTS:
-            if not groups:
-                raise InputError(f"{name}: no ORC segment comes before the {segment.name}")
+        if segment.name in _ORDER_SEGMENTS and not groups:
+            raise InputError(f"{name}: no ORC segment comes before the {segment.name}")
+        if groups:
             groups[-1].append(segment)
     if not groups:
         raise InputError(f"{name}: a message has no ORC segment")
-    patient, filed = _patient_ids(patients[0]) if patients else (), []
+    patient, items = _patient_ids(patients[0]) if patients else (), []
+    patient_name = f"{patients[0].text(5)} {patients[0].text(5, 2)}" if patients else ""
+    unread = _unread(message, patient_name, rules)
     for position, segments in enumerate(groups, start=1):
-        request = _request(_numbered(segments[0], header, position), message, segments, rules)
+        request = _request(_numbered(segments[0], header, position), segments, unread, patient_name, rules)
         group = segments[0].text(4) or None
-        filed.append(Filed(request, Source.HL7, group, _namespace(segments[0], 4), "the message's patient", patient))
-    orders = group_requests(filed)
+        filed = Filed(request, Source.HL7, group, _namespace(segments[0], 4), "the message's patient", patient)
+        items.append(Item(filed, next((each.text(2) for each in segments if each.name == "RXE"), "")))
+    orders = group_items(items, is_japanese(header.texts(18)) or header.text(17) == "JPN")
     if header.text(11) not in ("P", "") or header.text(11, 2) not in ("T", ""):
         fault = "it is not a live order: MSH-11 marks it as training, debugging, an archive or a reload"
         return [replace(order, fault=fault) for order in orders]
@@ -84,7 +95,9 @@ def _numbered(orc: Segment, header: Segment, position: int) -> Request:
     )
 
 
-def _request(request: Request, message: Sequence[Segment], segments: Sequence[Segment], rules: ImportRules) -> Request:
+def _request(
+    request: Request, segments: Sequence[Segment], unread: str | None, patient_name: str, rules: ImportRules
+) -> Request:
     control, status = segments[0].text(1), segments[0].text(5)
     cancelled = control in _CANCELLING_CONTROLS or status in _CANCELLED_STATUSES
     stopped = replace(request, stops=True, cancelled=cancelled, fulfilled=status == "CM")
@@ -92,19 +105,43 @@ def _request(request: Request, message: Sequence[Segment], segments: Sequence[Se
         return replace(stopped, refusal=f"its order control (ORC-1) is {control[:8] or 'missing'}, not an active order")
     if status not in _ACTIVE_STATUSES:
         return replace(stopped, refusal=f"its status (ORC-5) is {status[:8]}, not active")
+    if unread:
+        return replace(request, refusal=unread)
     try:
-        _refuse_unread(message, segments, rules)
-        return _encoded(request, segments, rules)
+        _refuse_unread_fields(segments)
+        encoded = _encoded(request, segments, rules)
+        _refuse_unread_notes(segments, patient_name, rules)
+        return encoded
     except InputError as error:
         return replace(request, refusal=str(error))
 
 
-def _refuse_unread(message: Sequence[Segment], segments: Sequence[Segment], rules: ImportRules) -> None:
+def _unread(message: Sequence[Segment], patient_name: str, rules: ImportRules) -> str | None:
+    """What was not read and could change any of the message's requests."""
     for name in dict.fromkeys(segment.name for segment in message):
         if name in ("DSC", "ADD") or message[0].text(14):
-            raise InputError("it is one part of a message that was split")
+            return "it is one part of a message that was split"
         if name not in (*_ORDER_SEGMENTS, *_OTHER_SEGMENTS.split()) and not rules.ignores(name):
-            raise InputError(f"its message has a {name} segment, which is not read: {HOW_TO_IGNORE} {name}")
+            return f"its message has a {name} segment, which is not read: {HOW_TO_IGNORE} {name}"
+    try:
+        _refuse_unread_notes(list(takewhile(lambda each: each.name != "ORC", message)), patient_name, rules)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _refuse_unread_notes(segments: Sequence[Segment], patient_name: str, rules: ImportRules) -> None:
+    """Comments, and what is addressed to the pharmacy. Directions for taking the medicine are neither."""
+    for place, name, field, codes in (
+        ("NTE", "NTE", 3, ""),
+        ("RXO-6", "RXO", 6, ""),
+        ("RXE-21", "RXE", 21, _PRESCRIPTION_CLASSES),
+    ):
+        notes = [each.free_text(field, but_system=codes) for each in segments if each.name == name]
+        refuse_unread_notes([" ".join(notes)], place, patient_name, rules)
+
+
+def _refuse_unread_fields(segments: Sequence[Segment]) -> None:
     names = [segment.name for segment in segments]
     if names.count("RXE") != 1 or names.count("RXO") > 1:
         raise InputError(
@@ -132,9 +169,15 @@ def _encoded(request: Request, segments: Sequence[Segment], rules: ImportRules) 
     if not rxe.text(10):
         raise InputError("the quantity to dispense (RXE-10) is missing")
     quantity, unit = _amount(rxe.text(10)), agreed_unit(rxe.text(11), rxe.text(11, 2))
+    descriptions = [rxe.text(2, 2), rxe.text(2, 5), f"{rxe.text(25)} {rxe.text(26)}"]
+    no_substitute = rxe.text(9) in _SUBSTITUTION_BANS
     if "RXO" in names:
         rxo = segments[names.index("RXO")]
-        identifiers = _agree_on_product(_identifiers(rxo, 1, rules), identifiers)
+        no_substitute |= rxo.text(9) == "N"
+        if rxo.text(9) not in _SUBSTITUTIONS.get(rxe.text(9), ()):
+            identifiers = _agree_on_product(_identifiers(rxo, 1, rules), identifiers)
+        elif rxe.text(9) == "G":  # a generic has the strength that was asked for
+            descriptions += [rxo.text(1, 2), f"{rxo.text(18)} {rxo.text(19)}"]
         _agree_on_amount(rxo, quantity, unit)
     codes = {identifier.value for identifier in identifiers}
     if any(segment.name == "RXC" and segment.text(2) not in codes for segment in encoded):
@@ -149,7 +192,8 @@ def _encoded(request: Request, segments: Sequence[Segment], rules: ImportRules) 
         quantity=quantity,
         unit=unit,
         validity=validity(orc.text(15), max(ends) if all(ends) else None),
-        descriptions=(rxe.text(2, 2), rxe.text(2, 5), f"{rxe.text(25)} {rxe.text(26)}"),
+        descriptions=tuple(descriptions),
+        no_substitute=no_substitute,
         pack_size=_amount(rxe.text(28)) if has_size else None,
     )
 

@@ -1,5 +1,6 @@
 """HL7 v2 messages as segments and fields. Positions are the same in every version, from 2.3 on."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from hl7apy.exceptions import HL7apyException
 from hl7apy.parser import get_message_info
 
 from rightpack.domain.errors import InputError
+from rightpack.orders.hl7_charsets import decode_message
 
 _ESCAPES = {"F": "FIELD", "S": "COMPONENT", "T": "SUBCOMPONENT", "R": "REPETITION", "E": "ESCAPE"}
+_MESSAGE_START = re.compile(rb"(?:\A|[\r\n\x0b])(?:[\x1c\x1a \t]|\xef\xbb\xbf){0,100}MSH")
 _BATCH_SEGMENTS = ("FHS", "BHS", "BTS", "FTS")
 
 
@@ -26,6 +29,16 @@ class Segment:
         value = re.sub(f"{escape}([FSTRE]){escape}", lambda found: self.marks[_ESCAPES[found[1]]], value).strip()
         return "" if value == '""' else value
 
+    def texts(self, field: int) -> list[str]:
+        """Its first component, in each repetition."""
+        return [each.split(self.marks["COMPONENT"])[0] for each in self._repetitions(field)]
+
+    def free_text(self, field: int, but_system: str = "") -> str:
+        """All that the field holds, but for the repetitions that are codes of that system."""
+        values = (each.split(self.marks["COMPONENT"]) for each in self._repetitions(field))
+        text = " ".join(part for parts in values if not but_system or parts[2:] != [but_system] for part in parts)
+        return text.replace(f"{self.marks['ESCAPE']}.br{self.marks['ESCAPE']}", " ")
+
     def repetitions(self, field: int) -> int:
         return len(self._repetitions(field))
 
@@ -41,8 +54,7 @@ class Segment:
 
 
 def read_messages(data: bytes, name: str) -> list[list[Segment]]:
-    # Only codes and numbers are read, so names in another character set do no harm.
-    lines = [line.strip("\x0b\x1c\x1a\ufeff \t") for line in re.split(r"[\r\n]+", data.decode("utf-8-sig", "replace"))]
+    lines = [line.strip("\x0b\x1c\x1a\ufeff \t") for line in re.split(r"[\r\n]+", _text(data, name))]
     messages: list[list[Segment]] = []
     for line in filter(None, lines):
         if line.startswith("MSH"):
@@ -56,6 +68,15 @@ def read_messages(data: bytes, name: str) -> list[list[Segment]]:
     if not messages:
         raise InputError(f"{name} holds no HL7 message")
     return messages
+
+
+def _text(data: bytes, name: str) -> str:
+    """Each message names its own character set, unless the whole file is marked as Unicode."""
+    encoding = json.detect_encoding(data)  # by a byte order mark or zero bytes, as for any text that begins in ASCII
+    if is_unicode := encoding != "utf-8":
+        data = data.decode(encoding, "replace").encode()
+    messages = _MESSAGE_START.split(data)[1:]
+    return "\r".join(decode_message(b"MSH" + message, name, is_unicode=is_unicode) for message in messages)
 
 
 def _marks(header: str, name: str) -> Mapping[str, str]:

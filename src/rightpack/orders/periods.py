@@ -21,6 +21,11 @@ def validity(start: str | None, end: str | None) -> Validity:
     return period
 
 
+def overlap(first: Validity, second: Validity) -> Validity:
+    starts, ends = filter(None, (first.start, second.start)), filter(None, (first.end, second.end))
+    return Validity(max(starts, default=None), min(ends, default=None))
+
+
 def moment(text: object) -> Validity:
     """The time at which a message was written, as the span that its precision leaves open. Empty if it is no time."""
     if not isinstance(text, str) or not (found := _TIME.fullmatch(text)):

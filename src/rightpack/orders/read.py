@@ -14,15 +14,14 @@ def read_orders(data: bytes, name: str, rules: ImportRules = NO_RULES) -> list[R
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     start = data[:1000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\x0b \t\r\n")
+    is_xml = bool(re.match(rb"<(\?xml|!|[\w:]+[^>]*xmlns|Bundle|MedicationRequest|SupplyRequest|RDE_)", start))
     # These two libraries are slow to load, and a pick list needs neither.
-    if start.startswith(b"{"):
+    if is_xml or start.startswith(b"{"):
         from rightpack.orders.fhir import read_fhir
 
-        return read_fhir(data, name, rules)
+        return read_fhir(data, name, rules, is_xml=is_xml)
     if re.match(rb"(MSH|FHS|BHS)[^\w\s]{4}", start):
         from rightpack.orders.hl7 import read_hl7
 
         return read_hl7(data, name, rules)
-    if re.match(rb"<(\?xml|Bundle|MedicationRequest|SupplyRequest|RDE_)", start):
-        raise InputError(f"{name} is XML: give FHIR as JSON, and HL7 v2 in its usual form with | between fields")
     return read_pick_list(data, name, rules)

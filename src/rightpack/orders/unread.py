@@ -5,6 +5,7 @@ import unicodedata
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.notes import is_harmless
 from rightpack.orders.quantities import Unit, known_unit
 from rightpack.tabular import Row, Table, header_key
 
@@ -19,10 +20,6 @@ _HARMLESS = re.compile(
     r"|(order|delivery|due|pick|created)?(date|time)|created(at|on)|priority|category|manufacturer"
 )
 _NOTES = re.compile(r"(note|comment|remark)s?")
-_HARMLESS_NOTE_WORDS = (
-    "ok checked urgent asap routine please thanks thank you fridge fragile cold cool chain keep store refrigerate "
-    "refrigerated handle with care top bottom shelf deliver today tomorrow morning"
-)
 _HALTING = re.compile(r"\b(cancel\w*|void\w*|draft|hold|stopped|superseded|obsolete|returns?|do not|storn\w*)\b")
 
 
@@ -36,7 +33,7 @@ def refuse_unread_cells(row: Row, rules: ImportRules) -> None:
         key = header_key(header)
         if _is_description(header) or _HARMLESS.fullmatch(key) or header == "#" or rules.ignores(header):
             continue
-        if _NOTES.fullmatch(key) and set(re.findall(r"\w+", _folded(text))) <= set(_HARMLESS_NOTE_WORDS.split()):
+        if _NOTES.fullmatch(key) and is_harmless(text):
             continue
         raise InputError(f"the column {header[:40]!r} is not read, and could change the order: {HOW_TO_IGNORE}")
 
