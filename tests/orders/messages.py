@@ -19,7 +19,7 @@ def prescription(number="RX1", code="A20", value=30, unit="TAB", dispense=None, 
         "status": "active",
         "intent": "order",
         "subject": {"reference": f"Patient/{PATIENT}", "display": PATIENT},
-        "note": [{"text": f"for {PATIENT}"}],
+        "dosageInstruction": [{"text": f"for {PATIENT}"}],
         "medicationCodeableConcept": concept(code),
         "dispenseRequest": {"quantity": {"value": value, "unit": unit}, **(dispense or {})},
     }
@@ -57,7 +57,6 @@ def e_rezept(issued="2025-06-01", period=None, category="00", code=None):
     repeat += [{"url": "Zeitraum", "valuePeriod": period}] if period else []
     request = prescription(
         identifier=None,
-        note=None,
         extension=[{"url": f"{extension}Multiple_Prescription", "extension": repeat}],
         authoredOn=issued,
         medicationCodeableConcept=None,

@@ -84,7 +84,7 @@ def test_an_xml_element_that_is_given_twice_is_never_read_as_one(twice):
 def test_ndjson_is_read_as_a_bundle_of_its_lines():
     resources = [
         prescription(medicationCodeableConcept=None, medicationReference={"reference": "Medication/m"}),
-        prescription("RX2", subject={"reference": "Patient/other"}, note=None),
+        prescription("RX2", subject={"reference": "Patient/other"}),
         {"resourceType": "Medication", "id": "m", "code": concept("A40")},
     ]
     text = "".join(json.dumps(each) + "\r\n" for each in resources)

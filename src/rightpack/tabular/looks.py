@@ -140,7 +140,8 @@ class _XlsxWalk(_Walk):
 def _xlsx_looks(archive: ZipFile, name: str) -> dict[str, dict[Place, Look]]:
     _refuse_looks(name, bool(_XLSX_STRUCK_WORDS.search(_part(archive, "xl/sharedStrings.xml"))))
     targets = {each.get("Id"): each.get("Target", "") for each in _tree(archive, "xl/_rels/workbook.xml.rels")}
-    walk, looks = _XlsxWalk(name, _xlsx_styles(archive)), {}
+    walk = _XlsxWalk(name, _xlsx_styles(archive))
+    looks: dict[str, dict[Place, Look]] = {}
     for sheet in _tree(archive, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
         target = targets[{key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]]
         walk.next_sheet()

@@ -1,7 +1,7 @@
 """The sheets of an xlsx, xls or ods workbook."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
@@ -32,7 +32,8 @@ def workbook_grids(data: bytes, name: str) -> list[Grid]:
 
 
 def _lines(sheet: CalamineSheet, looks: Mapping[Place, Look]) -> Iterator[Line]:
-    for row, values in enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True)):
+    rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for row, values in enumerate(rows):
         if values.count("") < len(values):
             yield Line(row + 1, [_shown(value, looks.get((row, at), PLAIN)) for at, value in enumerate(values)])
 
