@@ -110,7 +110,7 @@ def test_bad_rows_are_named_and_lose_no_good_one(station, tmp_path):
         ("E", "Epsilon", "cut.jpg"): "cut short",
         ("B", "Beta 50 mg", "b2.jpg"): "'Beta 5 mg' in row 3",
         ("F", "Phi", ""): "no gtin or code",
-        ("G", "Gimel", "g.jpg", "bottle"): "write carton or blister",
+        ("G", "Gimel", "g.jpg", "bag"): "write carton, blister or bottle",
         ("H", "Eta", "h.jpg", "", "4006381333932"): "check digit",
         ("I", "Iota", "i.jpg", "", "", "A|8.47E+12"): "spreadsheet",
         ("J", "Jod", "j.jpg", "", "", "", "0"): "units_per_pack",
