@@ -69,6 +69,7 @@ class Survey:
     judgement: Judgement | None = None  # of the print against the product's name; None in version 1
     pack_counts: tuple[int, ...] = ()  # that the print may mean: "3 x 10 tablets" gives 3, 10 and 30
     barcodes: tuple[ProductCode, ...] = ()
+    container: Quad | None = None  # the silhouette of a round one, starting with an end; `outline` is then its panel
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,8 @@ from rightpack.recognition.align.placement import Placement
 from rightpack.recognition.describe.strokes import bend, moved, strokes
 
 # In pixels of the view. The bend is smooth over more than a glyph, so that it cannot turn one glyph into another.
-BEND_SPAN_PX = {Kind.CARTON: 14, Kind.BLISTER: 9}
-BEND_REACH_PX = {Kind.CARTON: 5, Kind.BLISTER: 14}
+BEND_SPAN_PX = {Kind.CARTON: 14, Kind.BOTTLE: 14, Kind.BLISTER: 9}
+BEND_REACH_PX = {Kind.CARTON: 5, Kind.BOTTLE: 5, Kind.BLISTER: 14}
 
 
 class Overlay:

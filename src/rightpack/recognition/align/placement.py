@@ -14,6 +14,7 @@ from rightpack.recognition.describe.strokes import as_grey, strokes
 from rightpack.recognition.reference.face import Face
 
 MIN_INLIERS = 8  # fewer keypoints agree by chance
+MIN_CORNERS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +98,7 @@ def _fit(source: Array, target: Array, face: Face) -> Array | None:
         if free is not None and inliers.sum() > 1.05 * agreeing.sum() and _plausible(free, face):
             # One crease would pass for the perspective of a whole sheet.
             carried = geometry.area(cv2.convexHull(source[inliers.ravel() > 0])) > 0.25 * geometry.area(face.outline)
-            if carried or face.survey.kind is Kind.CARTON:
+            if carried or face.survey.kind is not Kind.BLISTER:
                 return np.asarray(free)
         affine, inliers = cv2.estimateAffine2D(source, target, ransacReprojThreshold=tolerance, maxIters=200)
         if (
@@ -131,32 +132,37 @@ def refine(placement: Placement, picture: Picture, within: Array | None = None) 
     `within` is a sheet's own outline, beyond which its print is not looked for.
     """
     face, matrix = placement.face, placement.to_picture
-    known, to_photo = as_grey(face.strokes), face.to_photo @ geometry.zoom(2)
+    to_photo = face.to_photo @ geometry.zoom(2)
     limits = [geometry.frame_of(picture), *([] if within is None else [within])]
     for _ in range(2):
-        seen = as_grey(strokes(geometry.cut(picture, matrix @ to_photo, *geometry.sides_px(known))))
+        seen = geometry.cut(picture, matrix @ to_photo, *geometry.sides_px(face.strokes))
         usable = np.logical_and.reduce(
             [geometry.inside(each, geometry.project(matrix @ to_photo, face.corners)) for each in limits]
         )
-        corners = face.corners[usable]
-        if len(corners) < 12:
+        corners, moved = follow_corners(face, seen, face.corners[usable])
+        if len(corners) < MIN_CORNERS:
             break
-        moved, found, errors = cv2.calcOpticalFlowPyrLK(
-            known, seen, corners, corners.copy(), winSize=(17, 17), maxLevel=2
-        )
-        good = (found.ravel() > 0) & (errors.ravel() < 26)
-        if good.sum() < 12:
-            break
-        step, inliers = _step(corners[good], moved[good], face.survey.kind is Kind.CARTON and placement.support > 0)
-        if step is None or inliers.sum() < max(12, 0.3 * len(corners)):
+        step, inliers = _step(corners, moved, face.survey.kind is not Kind.BLISTER and placement.support > 0)
+        if step is None or inliers.sum() < max(MIN_CORNERS, 0.3 * usable.sum()):
             break
         better = matrix @ to_photo @ step @ np.linalg.inv(to_photo)
         if not _plausible(better, face):
             break
-        matrix, frame = better, geometry.frame_of(known)
+        matrix, frame = better, geometry.frame_of(seen)
         if np.abs(geometry.project(step, frame) - frame).max() < 4:
             break
     return Placement(face, matrix, placement.support, placement.points)
+
+
+def follow_corners(face: Face, seen: Picture, corners: Array) -> tuple[Array, Array]:
+    """Those of the face's corners that are found in a picture of the size of its strokes, and where."""
+    if len(corners) < MIN_CORNERS:
+        return corners[:0], corners[:0]
+    moved, found, errors = cv2.calcOpticalFlowPyrLK(
+        as_grey(face.strokes), as_grey(strokes(seen)), corners, corners.copy(), winSize=(17, 17), maxLevel=2
+    )
+    good = (found.ravel() > 0) & (errors.ravel() < 26)
+    return corners[good], moved[good]
 
 
 def _step(source: Array, target: Array, free: bool) -> tuple[Array | None, Array]:

@@ -6,25 +6,44 @@ import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import AreaRole, Kind
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
 from rightpack.recognition.align.placement import Placement, place, refine
+from rightpack.recognition.align.rounds import Unrolled, unroll
 from rightpack.recognition.align.sheets import repeats_over
 from rightpack.recognition.describe.strokes import correlation
 from rightpack.recognition.reference.face import Face
 
 MOST_FOLDED = 15
+ROUNDER_LIKENESS = 0.01  # a freer shape always fits a little better
 
 
 class Fit:
-    def __init__(self, overlay: Overlay) -> None:
-        self.overlay = overlay
+    """On a round container, the overlay and the placement are on its unrolled picture, and not on the camera's."""
+
+    def __init__(self, overlay: Overlay, unrolled: Unrolled | None = None) -> None:
+        self.overlay, self.unrolled = overlay, unrolled
         self.placement, self.face = overlay.placement, overlay.face
 
     @property
+    def on_foil(self) -> bool:
+        return self.overlay.sheet is not None
+
+    @property
     def outline(self) -> Array:
+        """Of the pack, in the camera's picture."""
+        if self.unrolled:
+            return self.unrolled.outline
         return self.placement.outline if self.overlay.sheet is None else self.overlay.sheet
+
+    @property
+    def face_outline(self) -> Array:
+        return self.in_picture(self.placement.outline)
+
+    def in_picture(self, corners: Array | Quad) -> Array:
+        """From the overlay's picture to the camera's."""
+        return self.unrolled.in_picture(corners) if self.unrolled else np.asarray(corners, np.float32)
 
     @cached_property
     def _inner(self) -> Array:
@@ -88,12 +107,23 @@ def fit_like(fit: Fit, other: Face) -> Fit | None:
     placement = Placement(
         other, fit.placement.to_picture @ between.to_picture, fit.placement.support, fit.placement.points
     )
-    return fit_of(placement, fit.overlay.picture, fit.overlay.sheet)
+    return Fit(_laid_flat(placement, fit.overlay.picture, fit.overlay.sheet), fit.unrolled)
 
 
 def fit_of(placement: Placement, picture: Picture, sheet: Array | None) -> Fit:
     """`sheet` is the pack's own outline, if that is known. Only a blister needs it."""
-    if placement.face.survey.kind is Kind.CARTON:
-        return Fit(Overlay(refine(placement, picture), picture))
+    face, flat = placement.face, Fit(_laid_flat(placement, picture, sheet))
+    # Artwork does not show whether it is for a flat face or a round one.
+    may_be_round = face.cylinder or face.survey.kind is Kind.BOTTLE or (face.is_artwork and not flat.on_foil)
+    if not may_be_round or not (wrapped := unroll(flat.placement, picture)):
+        return flat
+    on_label, unrolled = wrapped
+    curved = Fit(Overlay(on_label, unrolled.picture), unrolled)
+    return curved if face.cylinder or curved.likeness > flat.likeness + ROUNDER_LIKENESS else flat
+
+
+def _laid_flat(placement: Placement, picture: Picture, sheet: Array | None) -> Overlay:
+    if placement.face.survey.kind is not Kind.BLISTER:
+        return Overlay(refine(placement, picture), picture)
     sheet = placement.outline if sheet is None else sheet
-    return Fit(Overlay(refine(repeats_over(placement, sheet)[0], picture, sheet), picture, sheet))
+    return Overlay(refine(repeats_over(placement, sheet)[0], picture, sheet), picture, sheet)

@@ -15,14 +15,14 @@ UNIT_LENGTH = 512
 
 def layout_of(picture: Picture, corners: Array, kind: Kind) -> Array:
     """A unit vector of 2 x 16 x 32, as int8. `corners` start with a long side."""
-    cells = _stroke_map(picture, corners) if kind is Kind.CARTON else _spectrum(picture, corners)
+    cells = _spectrum(picture, corners) if kind is Kind.BLISTER else _stroke_map(picture, corners)
     cells -= cells.mean()
     length = max(float(np.linalg.norm(cells)), 1e-6)
     return np.asarray(np.clip(np.round(cells * UNIT_LENGTH / length), -127, 127), np.int8)
 
 
 def half_turned(layout: Array, kind: Kind) -> Array:
-    return layout[..., ::-1, ::-1] if kind is Kind.CARTON else layout
+    return layout if kind is Kind.BLISTER else layout[..., ::-1, ::-1]
 
 
 def shifted_likeness(layout: Array, others: Array) -> Array:

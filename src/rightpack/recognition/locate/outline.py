@@ -65,6 +65,10 @@ def is_flat_artwork(picture: Picture, lines: Sequence[Array], radians: float) ->
     return bool(still > 0.4 and abs(np.sin(2 * radians)) < 0.03 and span.max() > 0.5)
 
 
+def fills_frame(outline: Array, frame: Array) -> bool:
+    return geometry.shared_area(outline, frame) > 0.99 * geometry.area(frame)
+
+
 def _unlike_border(pixels: Picture, small: Picture) -> Array:
     border = np.concatenate([small[0, ::4], small[-1, ::4], small[::4, 0], small[::4, -1]]).astype(np.int16)
     steps = (np.abs(pixels[:, :, None, channel].astype(np.int16) - border[:, channel]) for channel in range(3))

@@ -6,21 +6,28 @@ import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole, Reference, Survey
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
+from rightpack.imaging.cylinder import Cylinder
 from rightpack.recognition.describe.strokes import strokes
+from rightpack.recognition.locate.outline import fills_frame
 from rightpack.recognition.reference.features import Features
+from rightpack.recognition.reference.label import on_label
 
 VIEWS_IN_MEMORY = 24
 _KEYPOINT_BYTES = 30_000  # of a usual face
 
 
 class Face:
-    """The survey gives places in pixels of the photo. The face is compared as its `view`, which is straightened."""
+    """The survey gives places in pixels of the photo. The face is compared as its `view`, which is straightened.
+
+    Of a round container, "the photo" means its unrolled photo, everywhere but in `in_real_photo`.
+    """
 
     def __init__(self, reference: Reference, survey: Survey, features: Features) -> None:
         self.reference = reference
-        self.survey = survey
+        self.survey = on_label(survey)
+        self.cylinder = Cylinder.of_silhouette(survey.container) if survey.container else None
         self.features = features
         self.outline = features.edges
         self.to_photo = features.view_to_photo
@@ -54,6 +61,13 @@ class Face:
         )
         found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own)
         return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
+
+    @cached_property
+    def is_artwork(self) -> bool:
+        return fills_frame(self.outline, self.features.photo_frame)
+
+    def in_real_photo(self, corners: Array | Quad) -> Quad:
+        return geometry.as_quad(self.cylinder.in_picture(corners) if self.cylinder else np.asarray(corners))
 
     def lines(self, *roles: AreaRole) -> list[Area]:
         return [area for area in self.survey.areas if area.role in roles]

@@ -16,7 +16,9 @@ from rightpack.recognition.describe import keypoints
 from rightpack.recognition.describe.keypoints import Keypoints
 from rightpack.recognition.describe.layout import layout_of
 from rightpack.recognition.locate.cutouts import Backdrop
+from rightpack.recognition.locate.outline import fills_frame
 from rightpack.recognition.reference.edges import face_edges
+from rightpack.recognition.reference.label import on_label, unrolled_photo
 from rightpack.recognition.reference.repeats import repeat_steps
 from rightpack.recognition.text import terms
 from rightpack.recognition.text.reader import Reading
@@ -53,6 +55,8 @@ def features_key(photo_sha256: str, survey_sha256: str) -> str:
 
 
 def describe_reference(picture: Picture, survey: Survey) -> bytes:
+    if survey.container:
+        picture, survey = unrolled_photo(picture, survey.container), on_label(survey)
     outline = np.array(survey.outline, np.float32)
     long, short = sorted(geometry.sides(outline), reverse=True)
     lines = [np.array(area.corners, np.float32) for area in survey.areas if Reading.of(area).weight > 2]
@@ -103,12 +107,14 @@ def load_features(data: bytes) -> Features:
 def _edges(picture: Picture, survey: Survey, lines: Sequence[Array]) -> Array:
     outline, frame = np.array(survey.outline, np.float32), geometry.frame_of(picture)
     on_foil = survey.kind is Kind.BLISTER
+    if survey.kind is Kind.BOTTLE:
+        return outline  # a panel has no edge of its own
     for cutout in [] if survey.frame_px else Backdrop(picture).cutouts[:1]:
         # An outline that was grown from the few lines that could be read may hold only a scrap of its pack.
         is_scrap = geometry.area(cutout.corners) > 2 * geometry.area(outline)
         if cutout.is_rectangle and is_scrap and geometry.inside(cutout.corners, outline).all():
             return geometry.facing(cutout.corners, geometry.heading(outline))
-    if (on_foil and survey.frame_px) or geometry.shared_area(outline, frame) > 0.99 * geometry.area(frame):
+    if (on_foil and survey.frame_px) or fills_frame(outline, frame):
         return outline  # a cut-out sheet has its own edge already, and artwork fills its file
     # Endless print runs over a sheet's edge, so only the middles of its lines are sure to lie on it.
     inner = [

@@ -47,10 +47,10 @@ def cast(lines: Sequence[Line], name_text: str, kind: Kind, printed_name: str | 
     fixed = [line for line in lines if line not in variable]
     names, strengths = _name_lines(fixed, name, kind), _strength_lines(fixed, name, kind)
     roles = [(line, AreaRole.NAME) for line in names] + [(line, AreaRole.STRENGTH) for line in strengths]
-    maker = _maker_line(fixed, name, names[0]) if names and kind is Kind.CARTON else None
+    maker = _maker_line(fixed, name, names[0]) if names and kind is not Kind.BLISTER else None
     for line in fixed:
         if not any(line is other for other, _ in roles):
-            detail = kind is Kind.CARTON and bool(names) and _is_detail(line, name, names[0])
+            detail = kind is not Kind.BLISTER and bool(names) and _is_detail(line, name, names[0])
             detail |= line is maker or _is_lone_mark(line, name, names)
             roles.append((line, AreaRole.DETAIL if detail else AreaRole.OTHER))
     roles += [(line, AreaRole.VARIABLE) for line in variable]
@@ -90,7 +90,7 @@ def _gives_only_doses(line: Line, name: Name) -> bool:
 
 def _name_lines(lines: Sequence[Line], name: Name, kind: Kind) -> list[Line]:
     branded = [line for line in lines if shows(name.brand, line.text)]
-    if branded and kind is Kind.CARTON:
+    if branded and kind is not Kind.BLISTER:
         return ([each.line for each in wording.brand_lines(judge.as_face(lines, name), name)] or branded)[:1]
     if branded:
         # A repeat that was cut short, misread or run together with other print must not pass for the name.

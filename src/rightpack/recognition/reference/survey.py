@@ -15,16 +15,19 @@ from rightpack.domain.catalogue import Area, AreaRole, Calibration, Judgement, K
 from rightpack.domain.codes import ProductCode
 from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
+from rightpack.recognition.locate.bodies import Body, find_body
 from rightpack.recognition.locate.calibration import size_mm
 from rightpack.recognition.locate.cutouts import Backdrop
+from rightpack.recognition.locate.outline import fills_frame
 from rightpack.recognition.locate.pockets import looks_intact
 from rightpack.recognition.reference.judging.amounts import printed_counts
 from rightpack.recognition.reference.judging.judge import as_face
+from rightpack.recognition.reference.label import front_panel, label_in_view, on_photo, unrolled_photo
 from rightpack.recognition.reference.reread import reread_name_lines
 from rightpack.recognition.reference.roles import Casting, Name, cast, shows
 from rightpack.recognition.reference.transcribe import OTHER_VIEWS, Transcript, look_again, transcribe
 from rightpack.recognition.text import terms
-from rightpack.recognition.text.lines import Line
+from rightpack.recognition.text.lines import Line, read_region
 from rightpack.recognition.text.reader import Reading
 
 SURVEY_VERSION = 2
@@ -32,7 +35,7 @@ SURVEY_VERSION = 2
 MAX_BLUR, MAX_FACE_BLUR = 0.048, 0.0036
 _LENS_BLUR_PX = 2.2  # up to here a photo is as sharp as its pixels allow
 # A carton must also show its pack count, which is smaller than its name and strength.
-MIN_LINE_HEIGHT_PX = {Kind.CARTON: 18, Kind.BLISTER: 13}
+MIN_LINE_HEIGHT_PX = {Kind.CARTON: 18, Kind.BOTTLE: 18, Kind.BLISTER: 13}
 _BLURRED = "the photo is too blurred: hold the camera still and focus on the print"
 _TOO_SMALL = "the print is too small in the photo: come closer, or use more pixels"
 _NO_PACK = "the photo shows no pack"
@@ -54,7 +57,33 @@ def survey_reference(
         everything, problem = geometry.as_quad(geometry.frame_of(picture)), _why_no_print(picture)
         unsettled = Judgement(Standing.UNSETTLED, problem)
         return Survey(SURVEY_VERSION, kind or Kind.CARTON, everything, (), problem, judgement=unsettled)
-    kind = kind or _guess_kind(picture, transcript, sought.brand)
+    if not (body := _round_body(picture, transcript, kind)):
+        kind = kind or _guess_kind(picture, transcript, sought.brand)
+        return _survey(picture, transcript, name, printed_name, kind, calibration)
+    label, in_view = unrolled_photo(picture, body.container), label_in_view(body.container, body.barrel)
+    lines, radians = read_region(label, in_view)
+    transcript = Transcript(geometry.facing(in_view, radians), lines)
+    survey = _survey(label, transcript, name, printed_name, Kind.BOTTLE, None)
+    return on_photo(dataclasses.replace(survey, container=geometry.as_quad(body.container)))
+
+
+def _round_body(picture: Picture, transcript: Transcript, kind: Kind | None) -> Body | None:
+    """One sign of roundness will do for what is listed as a bottle. A carton's flap or shadow may give one too."""
+    if kind not in (None, Kind.BOTTLE) or fills_frame(transcript.outline, geometry.frame_of(picture)):
+        return None
+    body = find_body(picture, transcript.outline.mean(axis=0))
+    return body if body and body.has_neck + body.is_shaded >= (1 if kind else 2) else None
+
+
+def _survey(
+    picture: Picture,
+    transcript: Transcript,
+    name: str,
+    printed_name: str | None,
+    kind: Kind,
+    calibration: Calibration | None,
+) -> Survey:
+    sought = Name.parse(name).as_printed(printed_name)
     casting = cast(_lines(picture, transcript, sought, kind), name, kind, printed_name)
     for attempt in range(len(OTHER_VIEWS)):
         if casting.problem is None or (casting.contradicts and attempt):
@@ -66,15 +95,19 @@ def survey_reference(
         geometry.facing(transcript.outline, geometry.heading(key_lines[0].corners)) if key_lines else transcript.outline
     )
     frame = geometry.sides_px(picture) if transcript.exact else None
+    areas = tuple(as_area(line, role) for line, role in casting.roles)
+    if kind is Kind.BOTTLE:
+        outline = front_panel(outline, areas)
+        areas = tuple(area for area in areas if geometry.inside(outline, np.mean(area.corners, axis=0)[None])[0])
     return Survey(
         SURVEY_VERSION,
         kind,
         geometry.as_quad(outline),
-        tuple(as_area(line, role) for line, role in casting.roles),
+        areas,
         problem=why_unclear(picture, key_lines or transcript.lines, kind, outline),
         size_mm=size_mm(frame, outline, calibration),
         frame_px=frame,
-        intact=kind is Kind.CARTON
+        intact=kind is not Kind.BLISTER
         or looks_intact(picture, outline, [line.corners for line in transcript.lines if line.legible]),
         judgement=casting.judgement,
         pack_counts=_pack_counts(casting, sought, kind),
@@ -116,7 +149,7 @@ def lines_of(survey: Survey) -> list[Line]:
 
 def _pack_counts(casting: Casting, name: Name, kind: Kind) -> tuple[int, ...]:
     """A sheet's print may give the count of the carton that it came from."""
-    fixed = [line for line, role in casting.roles if role is not AreaRole.VARIABLE and kind is Kind.CARTON]
+    fixed = [line for line, role in casting.roles if role is not AreaRole.VARIABLE and kind is not Kind.BLISTER]
     return tuple(sorted(printed_counts(as_face(fixed, name))))
 
 

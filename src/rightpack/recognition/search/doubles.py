@@ -11,7 +11,7 @@ from rightpack.recognition.compare.fit import fit_of
 from rightpack.recognition.search.sighted import Sighted
 
 # Of the smaller outline. A sheet's two finds lie a repeat apart, so they overlap less than a carton's.
-MIN_OVERLAP = {Kind.CARTON: 0.85, Kind.BLISTER: 0.15}
+MIN_OVERLAP = {Kind.CARTON: 0.85, Kind.BOTTLE: 0.85, Kind.BLISTER: 0.15}
 MAX_TURN_DEGREES = 8
 IN_REGISTER_PX = 6  # of the reference's view
 
@@ -23,8 +23,8 @@ def as_one_pack(first: Sighted, second: Sighted) -> Sighted | None:
     ours, theirs = first.fits[0], second.fits[0]
     if ours.face.reference.product_id != theirs.face.reference.product_id:
         return None
-    radians = geometry.heading(ours.placement.outline)
-    square = math.cos(radians - geometry.heading(theirs.placement.outline)) > math.cos(math.radians(MAX_TURN_DEGREES))
+    radians = geometry.heading(ours.face_outline)
+    square = math.cos(radians - geometry.heading(theirs.face_outline)) > math.cos(math.radians(MAX_TURN_DEGREES))
     overlap = geometry.shared_area(first.outline, second.outline) / min(
         geometry.area(first.outline), geometry.area(second.outline)
     )
@@ -33,9 +33,8 @@ def as_one_pack(first: Sighted, second: Sighted) -> Sighted | None:
     outline = geometry.bounds_along(np.concatenate([first.outline, second.outline]), radians)
     better = max(first, second, key=lambda each: each.fits[0].score)
     # All of the joined sheet is compared. With no edge of its own, it is never taken as whole.
-    return Sighted(
-        outline, [fit_of(each.placement, each.overlay.picture, outline) for each in better.fits], better.shortlist
-    )
+    fits = [fit_of(each.placement, each.overlay.picture, outline) if each.on_foil else each for each in better.fits]
+    return Sighted(outline, fits, better.shortlist)
 
 
 def _share_foil(first: Sighted, second: Sighted) -> bool:
@@ -45,7 +44,7 @@ def _share_foil(first: Sighted, second: Sighted) -> bool:
     near = geometry.shared_area(first.outline, geometry.grown(second.outline, reach, reach))
     if (
         ours.face is not theirs.face
-        or ours.face.survey.kind is Kind.CARTON
+        or ours.face.survey.kind is not Kind.BLISTER
         or (first.region and second.region)
         or not near
     ):

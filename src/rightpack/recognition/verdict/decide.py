@@ -1,6 +1,7 @@
 """Gives one pack its verdict, from the references that were laid on it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from rightpack.recognition.search.sighted import Sighted
 from rightpack.recognition.shortlist.shelf import Shelf
 from rightpack.recognition.text import terms
 from rightpack.recognition.verdict import limits
+from rightpack.recognition.verdict.places import in_real_pictures
 from rightpack.recognition.verdict.proof import Proof
 from rightpack.recognition.verdict.sizes import check_size, is_whole
 
@@ -23,9 +25,7 @@ MAX_CANDIDATES = 5
 def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibration | None) -> Pack:
     def size_findings(fit: Fit) -> list[Finding]:
         own_edge = sighted.region if fit.face.survey.kind is Kind.CARTON else None
-        return check_size(
-            fit.face.survey, picture, own_edge.corners if own_edge else fit.placement.outline, calibration
-        )
+        return check_size(fit.face.survey, picture, own_edge.corners if own_edge else fit.face_outline, calibration)
 
     fits = [each for each in sighted.fits if each.face.reference.active]
     if not fits:
@@ -59,9 +59,11 @@ def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibr
         kind=kind,
         whole=is_whole(best.fit.placement, picture, sighted.region) if kind is Kind.BLISTER else None,
         findings=tuple(findings),
-        reference_to_picture=tuple(best.fit.placement.to_picture.ravel().tolist()),
     )
-    return with_batch_print(pack, picture, best.lines_read, best.fit.overlay, best.other_new_print())
+    overlay = best.fit.overlay
+    on_overlay = replace(pack, outline=geometry.as_quad(best.fit.placement.outline)) if best.fit.unrolled else pack
+    dated = with_batch_print(on_overlay, overlay.picture, best.lines_read, overlay, best.other_new_print())
+    return in_real_pictures(replace(dated, outline=pack.outline), best.fit)
 
 
 def _failed(findings: Iterable[Finding]) -> list[Finding]:

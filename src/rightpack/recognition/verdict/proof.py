@@ -139,7 +139,7 @@ class Proof:
             sliver = 1 + self._repeats  # repeats are laid on each other to the nearest cell
             lost |= cells.holding(absent, sliver, sliver) & print_cells(self.face) & inked_cells(self.face)
         if lost.any():
-            yield wording.out_of_view(self.face, lost)
+            yield wording.out_of_view(self.fit, lost)
         if self._beyond_share > limits.BEYOND_SHARE:
             yield Finding(
                 "print", Outcome.NOT_VISIBLE, "part of the sheet has print that the enrolled photo does not show"

@@ -7,9 +7,9 @@ from rightpack.domain.picture import Array
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.fit import Fit
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reading import read_both
-from rightpack.recognition.reference.face import Face
 from rightpack.recognition.text import reader, spelling, terms
 from rightpack.recognition.verdict.doubts import Doubts
 from rightpack.recognition.verdict.excuses import Place
@@ -83,19 +83,30 @@ def in_doubt(doubts: Doubts, place: Place, where: Array) -> Finding:
     )
 
 
-def out_of_view(face: Face, where: Array) -> Finding:
+def out_of_view(fit: Fit, where: Array) -> Finding:
+    face = fit.face
     lines = (area for role in _SUBJECTS for area in face.lines(role))
     area = next((each for each in lines if (cells.within([face.in_view(each)], where.shape) & where).any()), None)
     what = "part of the face" if area is None else called(area)
-    detail = (
-        f"{what} is cut off by the edge of the picture"
-        if face.survey.kind is Kind.CARTON
-        else f"no whole repeat of {what.replace('part of the face', 'the print')} is in view"
-    )
+    detail = f"{what} is cut off by the edge of the picture"
+    if face.survey.kind is Kind.BLISTER:
+        detail = f"no whole repeat of {what.replace('part of the face', 'the print')} is in view"
+    elif side := _side_turned_away(fit):
+        detail = f"{what} is turned away: turn the container to show more of its label's {side}"
     corners = geometry.as_quad(geometry.project(face.to_photo, cells.bounds_px(cells.clusters(where, 1)[0])))
     return Finding(
         _SUBJECTS[area.role] if area else "print", Outcome.NOT_VISIBLE, detail, area.corners if area else corners
     )
+
+
+def _side_turned_away(fit: Fit) -> str | None:
+    """As the print reads."""
+    if not fit.unrolled:
+        return None
+    corners = geometry.project(fit.unrolled.to_surface, fit.placement.outline)
+    arcs, (first, last) = (corners[:, 0] + np.roll(corners[:, 0], -1)) / 2, fit.unrolled.arcs_in_view
+    beyond = np.maximum(first - arcs, arcs - last)
+    return ("top", "right side", "bottom", "left side")[beyond.argmax()] if beyond.max() > 0 else None
 
 
 def _line_at(piece: Piece, where: Array) -> Area | None:

@@ -33,7 +33,7 @@ def printed_counts(face: Sequence[Printed]) -> dict[int, Printed]:
 
 
 def objections(face: Sequence[Printed], name: Name, kind: Kind, branded: Sequence[Printed]) -> Iterator[Objection]:
-    counts = printed_counts(face) if kind is Kind.CARTON else {}
+    counts = {} if kind is Kind.BLISTER else printed_counts(face)
     if name.dose_may_be_count and int(name.doses[0].number) in counts and not stating(face, name.doses[0], name):
         if strength := next((line for line in face if _is_bare(line, branded) and _doses(line)), None):
             yield strength.against(Subject.STRENGTH, f"may mean {name.doses[0].text} as the strength", is_sure=False)

@@ -1,0 +1,41 @@
+"""Gives a verdict's places in the real photo and picture, where the comparison had them on an unrolled label."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Quad
+from rightpack.domain.results import Finding, Pack
+from rightpack.imaging import geometry
+from rightpack.recognition.compare.fit import Fit
+
+
+def in_real_pictures(pack: Pack, fit: Fit) -> Pack:
+    def seen_at(corners: Quad | None) -> Quad | None:
+        return corners and geometry.as_quad(fit.in_picture(corners))
+
+    expiry, lot = pack.printed_expiry, pack.printed_lot
+    return replace(
+        pack,
+        findings=tuple(real_finding(each, fit) for each in pack.findings),
+        reference_to_picture=tuple(photo_to_picture(fit).ravel().tolist()),
+        printed_expiry=expiry and replace(expiry, seen_at=seen_at(expiry.seen_at)),
+        printed_lot=lot and replace(lot, seen_at=seen_at(lot.seen_at)),
+    )
+
+
+def real_finding(finding: Finding, fit: Fit) -> Finding:
+    if not finding.area or not (fit.unrolled or fit.face.cylinder):
+        return finding
+    seen_at = fit.in_picture(finding.seen_at or geometry.project(fit.placement.to_picture, finding.area))
+    return replace(finding, area=fit.face.in_real_photo(finding.area), seen_at=geometry.as_quad(seen_at))
+
+
+def photo_to_picture(fit: Fit) -> Array:
+    """Of a round container, it holds only about the middle of the panel."""
+    if not (fit.unrolled or fit.face.cylinder):
+        return fit.placement.to_picture
+    middle = geometry.grown(fit.face.outline, *(-0.25 * side for side in geometry.sides(fit.face.outline)))
+    seen = fit.in_picture(geometry.project(fit.placement.to_picture, middle))
+    return cv2.getPerspectiveTransform(np.array(fit.face.in_real_photo(middle), np.float32), seen)
