@@ -70,6 +70,7 @@ class Survey:
     pack_counts: tuple[int, ...] = ()  # that the print may mean: "3 x 10 tablets" gives 3, 10 and 30
     barcodes: tuple[ProductCode, ...] = ()
     container: Quad | None = None  # the silhouette of a round one, starting with an end; `outline` is then its panel
+    stock_labels: tuple[Quad, ...] = ()  # a pharmacy's own. Their print is not among `areas`.
 
 
 @dataclass(frozen=True, slots=True)

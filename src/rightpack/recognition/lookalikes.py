@@ -1,17 +1,19 @@
 """Finds the catalogue's confusable references without comparing all pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 from rapidfuzz import fuzz
 
-from rightpack.domain.picture import Homography
+from rightpack.domain.picture import Array, Homography, Quad
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition.align.placement import Placement, place
-from rightpack.recognition.compare.fit import fit_of
+from rightpack.recognition.compare.fit import Fit, laid_flat
 from rightpack.recognition.reference.face import Face
 from rightpack.recognition.shortlist.shelf import Shelf
 from rightpack.recognition.verdict import limits
+from rightpack.recognition.verdict.places import real_finding
 from rightpack.recognition.verdict.proof import Proof
 
 NEIGHBOURS = 6
@@ -65,11 +67,18 @@ def _compare(first: Face, second: Face) -> LookalikePair | None:
     if overlay is None:
         return None
     placement = Placement(first, second.from_photo @ overlay.to_picture, overlay.support, overlay.points)
-    fit = fit_of(placement, second.view, geometry.project(second.from_photo, second.outline))
+    fit = Fit(laid_flat(placement, second.view, geometry.project(second.from_photo, second.outline)))
     # Two names of one length in one typeface correlate fairly well, whatever their letters.
     spelt_alike = fuzz.ratio(first.features.name_key, second.features.name_key) >= limits.LOOKALIKE_SPELLING
     if fit.name_likeness < (limits.LOOKALIKE_LIKENESS if spelt_alike else limits.LOOKALIKE_UNSPELT_LIKENESS):
         return None
-    differences = [each for each in Proof(fit).checks() if each.outcome is Outcome.FAILED]
-    matrix = second.to_photo @ fit.placement.to_picture
+
+    def in_second_photo(corners: Array | Quad) -> Quad:
+        return second.in_real_photo(geometry.project(second.to_photo, corners))
+
+    failed = (real_finding(each, fit) for each in Proof(fit).checks() if each.outcome is Outcome.FAILED)
+    differences = [replace(each, seen_at=each.seen_at and in_second_photo(each.seen_at)) for each in failed]
+    middle = geometry.grown(first.outline, *(-0.25 * side for side in geometry.sides(first.outline)))
+    there = in_second_photo(geometry.project(fit.placement.to_picture, middle))
+    matrix = geometry.onto(there, 1, 1) @ np.linalg.inv(geometry.onto(first.in_real_photo(middle), 1, 1))
     return LookalikePair(first.reference.id, second.reference.id, tuple(matrix.ravel().tolist()), tuple(differences))

@@ -1,5 +1,6 @@
 """Tells the user which print on a reference is too small or poor to be compared."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -23,4 +24,5 @@ def unprotected_print(catalogue: Catalogue, cache_dir: Path, reference: Referenc
     ]
     unread = cells.holding(poor & ~cells.grown(np.logical_or.reduce([np.zeros_like(poor), *boxes.values()]), 1), 3, 6)
     places = [geometry.project(face.to_photo, cells.bounds_px(each)) for each in cells.clusters(unread, 1)]
-    return [*lines, *(Area(geometry.as_quad(place), AreaRole.OTHER) for place in places)]
+    areas = [*lines, *(Area(geometry.as_quad(each), AreaRole.OTHER) for each in (*places, *face.survey.stock_labels))]
+    return [dataclasses.replace(area, corners=face.in_real_photo(area.corners)) for area in areas]

@@ -1,7 +1,8 @@
 """Seeded pictures and films of invented packs, for the demo and the tests."""
 
-from rightpack.simulator.blemishes import with_cover, with_glare, with_price_sticker
+from rightpack.simulator.blemishes import with_cover, with_glare, with_price_sticker, with_stock_label
 from rightpack.simulator.blister import Sheet
+from rightpack.simulator.bottle import Pose, label_face, on_bottle
 from rightpack.simulator.carton import Batch, gs1_text
 from rightpack.simulator.designs import Design, Difference, Sign, Symbol, Typeface, as_cream, invent, look_alike
 from rightpack.simulator.face import Face
@@ -21,6 +22,7 @@ __all__ = [
     "Difference",
     "Face",
     "Placed",
+    "Pose",
     "Sheet",
     "Sign",
     "Spacing",
@@ -35,8 +37,10 @@ __all__ = [
     "hand",
     "hand_photo",
     "invent",
+    "label_face",
     "line_corners",
     "look_alike",
+    "on_bottle",
     "outline",
     "photograph",
     "pile",
@@ -48,6 +52,7 @@ __all__ = [
     "with_cover",
     "with_glare",
     "with_price_sticker",
+    "with_stock_label",
     "write_catalogue",
     "write_film",
     "write_test_set",

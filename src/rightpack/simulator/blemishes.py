@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+import zxingcpp
 from PIL import Image
 
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Array, Point
+from rightpack.simulator.designs import Colour
 from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, Face, to_px
 
 
@@ -22,6 +24,18 @@ def with_price_sticker(face: Face, price: str = "$ 7.95") -> Face:
     canvas.box(face.spare_mm, (255, 226, 92), 1.2)
     canvas.text((left + 3, bottom - 2.8), price, 4.6, BLACK, AreaRole.VARIABLE)
     return replace(face, pixels=canvas.pixels(), lines=(*face.lines, *canvas.lines))
+
+
+def with_stock_label(face: Face, name: str, corner_mm: Point, paper: Colour = (255, 255, 255)) -> Face:
+    """A pharmacy's own, of 36 x 15 mm, with a QR code, the name and a price."""
+    canvas, (left, top) = Canvas(Image.fromarray(face.pixels)), corner_mm
+    canvas.box((left, top, left + 36, top + 15), paper, 1)
+    code = zxingcpp.create_barcode(f"STOCK-{len(name)}", zxingcpp.BarcodeFormat.QRCode)
+    ink = ~np.array(zxingcpp.write_barcode_to_image(code, scale=6, add_quiet_zones=False))
+    canvas.image.paste(BLACK, to_px((left + 2, top + 2)), Image.fromarray(ink))
+    canvas.text((left + 14.5, top + 5.5), name, 2.5, BLACK, AreaRole.VARIABLE)
+    canvas.text((left + 14.5, top + 11.5), "$ 12.40", 3.6, BLACK, AreaRole.VARIABLE)
+    return replace(face, pixels=canvas.pixels())
 
 
 def with_cover(face: Face, role: AreaRole = AreaRole.STRENGTH) -> Face:

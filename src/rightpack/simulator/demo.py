@@ -29,7 +29,8 @@ HIGH_DOSE = replace(look_alike(LOW_DOSE, Difference.DECIMAL), product_id="C005")
 CAPSULES = replace(_CARTONS[2], form="capsules", ink=INKS[1])
 CREAM = replace(as_cream(_CARTONS[3]), ink=INKS[6])
 SHEET = replace(invent(1, seed=8, kind=Kind.BLISTER)[0], strength="10 mg", ink=INKS[0])
-STOCK = (TABLETS, LOW_DOSE, CAPSULES, CREAM, HIGH_DOSE, SHEET)
+BOTTLE = replace(invent(1, seed=8, kind=Kind.BOTTLE)[0], brand="Orsaphen", ink=INKS[3])
+STOCK = (TABLETS, LOW_DOSE, CAPSULES, CREAM, HIGH_DOSE, SHEET, BOTTLE)
 
 ORDERED = (TABLETS, TABLETS, LOW_DOSE, CAPSULES)
 PICKED = (TABLETS, TABLETS, HIGH_DOSE, CAPSULES)
@@ -53,6 +54,7 @@ def scenes() -> Iterator[Scene]:
     )
     yield Scene("covered", f"{CAPSULES.name}, with tape on the strength", shoot(CAPSULES, Case.HIDDEN, seed=3))
     yield Scene("blister", f"A blister of {SHEET.name}, with a rubber band", shoot(SHEET, Case.BANDED, seed=4))
+    yield Scene("bottle", f"A bottle of {BOTTLE.name}, rolled a little", shoot(BOTTLE, Case.ROLLED, seed=7))
     stranger = replace(invent(1, seed=2)[0], brand="Hestibrix")
     yield Scene("pile", "Three packs, one of them not enrolled", pile([CREAM, stranger, SHEET], Spacing.TOUCHING, 5))
 

@@ -31,6 +31,7 @@ _SALTS = ("sodium", "maleate", "citrate", "besilate", "acetate", "fumarate")
 _MAKERS = ("Northfen Pharma", "Oakmere Labs", "Brackwater", "Tessary Health", "Halden Moor", "Quillon Generics")
 _STRENGTHS = ("2.5 mg", "5 mg", "10 mg", "20 mg", "40 mg", "50 mg", "75 mg", "100 mg", "250 mg", "400 mcg")
 _COUNTS = (14, 20, 28, 30, 56, 60, 90)
+_ID_LETTERS = {Kind.CARTON: "C", Kind.BLISTER: "B", Kind.BOTTLE: "R"}
 _OTHER_DIGIT = str.maketrans("123456789", "248768538")
 
 
@@ -116,15 +117,15 @@ class Design:
 
 
 def invent(count: int, seed: int = 0, kind: Kind = Kind.CARTON, symbol: Symbol | None = None) -> list[Design]:
-    """Products with distinct names, numbered C001... (cartons) or B001... (blisters)."""
-    brands = _BRANDS[kind is Kind.BLISTER :: 2]
+    """Products with distinct names, numbered C001... (cartons), B001... (blisters) or R001... (bottles)."""
+    brands = _BRANDS[kind is not Kind.CARTON :: 2]
     if not 0 <= count <= len(brands):
         raise InputError(f"the simulator can invent up to {len(brands)} products of a kind, not {count}")
     rng = random.Random(f"{kind} {seed}")
     designs = []
     for number, brand in enumerate(rng.sample(brands, len(brands))[:count], start=1):
         carton = Design(
-            product_id=f"{kind[0].upper()}{number:03d}",
+            product_id=f"{_ID_LETTERS[kind]}{number:03d}",
             brand=brand,
             strength=rng.choice(_STRENGTHS),
             ingredient=f"{rng.choice(_BRANDS).lower()} {rng.choice(_SALTS)}",
@@ -137,7 +138,11 @@ def invent(count: int, seed: int = 0, kind: Kind = Kind.CARTON, symbol: Symbol |
             symbol=symbol,
         )
         sheet_mm = (rng.randrange(96, 110), rng.randrange(48, 56))
-        designs.append(carton if kind is Kind.CARTON else replace(carton, kind=kind, count=10, size_mm=sheet_mm))
+        others = {
+            Kind.BLISTER: replace(carton, kind=kind, count=10, size_mm=sheet_mm),
+            Kind.BOTTLE: replace(carton, kind=kind, size_mm=(sheet_mm[1] + 14, 64)),  # of its label
+        }
+        designs.append(others.get(kind, carton))
     return designs
 
 

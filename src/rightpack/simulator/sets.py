@@ -72,7 +72,7 @@ def _differences(design: Design) -> list[Difference]:
     ]
     if design.strength:
         differences += [Difference.STRENGTH, Difference.DECIMAL, Difference.UNIT]
-    if design.kind is Kind.CARTON:
+    if design.kind is not Kind.BLISTER:
         differences.append(Difference.COUNT)
     return differences
 

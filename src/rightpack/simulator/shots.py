@@ -21,6 +21,7 @@ from rightpack.simulator.blemishes import (
     with_shadow,
 )
 from rightpack.simulator.blister import Sheet, blister_face
+from rightpack.simulator.bottle import Pose, label_face, on_bottle
 from rightpack.simulator.carton import Batch, carton_face
 from rightpack.simulator.designs import Design
 from rightpack.simulator.face import Face
@@ -48,12 +49,19 @@ class Case(StrEnum):
     EMPTIED = "emptied"
     PILL_SIDE = "pill_side"
     STACKED = "stacked"
+    ROLLED = "rolled"
+    STANDING = "standing"
+    TURNED_AWAY = "turned_away"  # so far that the start of each line is out of view
 
     def applies_to(self, design: Design) -> bool:
         if self in _SHEETS:
             return design.kind is Kind.BLISTER
+        if self in _POSES and design.kind is not Kind.BOTTLE:
+            return False
         if self.hides_strength and not design.strength:
             return False
+        if design.kind is Kind.BOTTLE:
+            return self in (*_POSES, Case.CLEAN, Case.DESK, Case.BLURRED, Case.BATCH, Case.HIDDEN)
         return design.kind is Kind.CARTON or self not in (
             Case.STICKER,
             Case.PEN,
@@ -64,7 +72,7 @@ class Case(StrEnum):
 
     @property
     def hides_strength(self) -> bool:
-        return self in (Case.HIDDEN, Case.DAZZLED, Case.CUT_OFF, Case.PILL_SIDE)
+        return self in (Case.HIDDEN, Case.DAZZLED, Case.CUT_OFF, Case.PILL_SIDE, Case.TURNED_AWAY)
 
 
 class Spacing(StrEnum):
@@ -80,16 +88,24 @@ _SHEETS = {
     Case.PILL_SIDE: Sheet(pill_side=True),
     Case.STACKED: Sheet(stacked=True, banded=True),
 }
+_POSES = {
+    Case.ROLLED: Pose(roll_deg=-14, glare_deg=-20),
+    Case.STANDING: Pose(roll_deg=6, lean_deg=25, glare_deg=5),
+    Case.TURNED_AWAY: Pose(roll_deg=-50),
+}
 _GAP_MM = {Spacing.APART: 16.0, Spacing.TOUCHING: 0.0, Spacing.OVERLAPPING: -6.0}
 
 
 def face_of(design: Design, seed: int = 0, batch: Batch | None = None, sheet: Sheet | None = None) -> Face:
+    if design.kind is Kind.BOTTLE:
+        return on_bottle(label_face(design, batch), Pose())
     return carton_face(design, batch) if design.kind is Kind.CARTON else blister_face(design, seed, sheet, batch)
 
 
 def artwork(design: Design) -> Picture:
     """The flat print, edge to edge, as a maker would supply it."""
-    return cv2.cvtColor(face_of(design).pixels, cv2.COLOR_RGBA2RGB)
+    flat = label_face(design) if design.kind is Kind.BOTTLE else face_of(design)
+    return cv2.cvtColor(flat.pixels, cv2.COLOR_RGBA2RGB)
 
 
 def reference_photo(design: Design, batch: Batch | None = None, camera: Camera | None = None) -> Picture:
@@ -107,7 +123,10 @@ def shoot(
     seeded_angle_deg = rng.uniform(0, 360)
     if case is Case.BATCH and batch is None:
         batch = Batch(f"{rng.choice('BKMT')}{rng.randrange(10000, 99999)}", date(2040, rng.randint(1, 12), 28))
-    face = _blemished(face_of(design, seed + 1, batch, _SHEETS.get(case)), case, seed)
+    if design.kind is Kind.BOTTLE:
+        face = on_bottle(_blemished(label_face(design, batch), case, seed), _POSES.get(case, Pose()))
+    else:
+        face = _blemished(face_of(design, seed + 1, batch, _SHEETS.get(case)), case, seed)
     centre_mm = (rng.uniform(-25, 25), rng.uniform(-6, 6))
     placed = Placed(face, centre_mm, seeded_angle_deg if angle_deg is None else angle_deg)
     camera = Camera(exposure=rng.uniform(0.88, 1.0))
@@ -158,5 +177,6 @@ def pile(designs: Sequence[Design], spacing: Spacing = Spacing.APART, seed: int 
         )
         packs.append(Placed(face, centre_mm, 0 if spacing is Spacing.TOUCHING else rng.uniform(-6, 6)))
     camera = Camera()
+    height_px = max([1080, *(round((2 * face.size_mm[1] + 40) * camera.px_per_mm) for face in faces)])
     width_px = max(camera.size_px[0], round((columns * column_mm + 20) * camera.px_per_mm))
-    return photograph(packs, replace(camera, size_px=(width_px, 1080)), seed)
+    return photograph(packs, replace(camera, size_px=(width_px, height_px)), seed)

@@ -107,12 +107,12 @@ def fit_like(fit: Fit, other: Face) -> Fit | None:
     placement = Placement(
         other, fit.placement.to_picture @ between.to_picture, fit.placement.support, fit.placement.points
     )
-    return Fit(_laid_flat(placement, fit.overlay.picture, fit.overlay.sheet), fit.unrolled)
+    return Fit(laid_flat(placement, fit.overlay.picture, fit.overlay.sheet), fit.unrolled)
 
 
 def fit_of(placement: Placement, picture: Picture, sheet: Array | None) -> Fit:
     """`sheet` is the pack's own outline, if that is known. Only a blister needs it."""
-    face, flat = placement.face, Fit(_laid_flat(placement, picture, sheet))
+    face, flat = placement.face, Fit(laid_flat(placement, picture, sheet))
     # Artwork does not show whether it is for a flat face or a round one.
     may_be_round = face.cylinder or face.survey.kind is Kind.BOTTLE or (face.is_artwork and not flat.on_foil)
     if not may_be_round or not (wrapped := unroll(flat.placement, picture)):
@@ -122,7 +122,7 @@ def fit_of(placement: Placement, picture: Picture, sheet: Array | None) -> Fit:
     return curved if face.cylinder or curved.likeness > flat.likeness + ROUNDER_LIKENESS else flat
 
 
-def _laid_flat(placement: Placement, picture: Picture, sheet: Array | None) -> Overlay:
+def laid_flat(placement: Placement, picture: Picture, sheet: Array | None) -> Overlay:
     if placement.face.survey.kind is not Kind.BLISTER:
         return Overlay(refine(placement, picture), picture)
     sheet = placement.outline if sheet is None else sheet

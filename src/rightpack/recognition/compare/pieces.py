@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole, Kind
-from rightpack.domain.picture import Array
+from rightpack.domain.picture import Array, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
 from rightpack.recognition.align.sheets import repeats_over
@@ -51,7 +51,10 @@ class Piece:
 
     def box(self, area: Area) -> Array:
         """A line of the reference, in pixels of the window."""
-        return geometry.project(np.linalg.inv(self.overlay.to_photo), area.corners)
+        return self.in_window(area.corners)
+
+    def in_window(self, corners: Quad) -> Array:
+        return geometry.project(np.linalg.inv(self.overlay.to_photo), corners)
 
     def cells_of(self, areas: list[Area], along: float = 0, across: float = 0) -> Array:
         """With a margin that is given in heights of each line."""

@@ -42,6 +42,11 @@ def find_body(picture: Picture, point: Array) -> Body | None:
     return max(filter(None, bodies), key=lambda each: (each.has_neck, -each.flank_light), default=None)
 
 
+def looks_round(picture: Picture, corners: Array) -> bool:
+    """From the shading within an item's outline, along either side."""
+    return min(_flank_light(picture, np.roll(corners, turns, axis=0)) for turns in (0, 1)) < SHADED_FLANK
+
+
 def _silhouette_at(picture: Picture, point: Array) -> Cutout | None:
     def at_point(cutouts: list[Cutout]) -> Cutout | None:
         return next((each for each in cutouts if cv2.pointPolygonTest(each.contour, point.tolist(), False) > 0), None)

@@ -8,8 +8,11 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
+from rightpack.recognition.locate.items import find_items
 
 WORKING_SIDE_PX = 128
+WHOLE_SHARE = 0.8  # of an item's outline, which is rough and takes in a carton's sides
+EVEN_SHARE = 0.2
 
 
 def outline_around(picture: Picture, lines: Sequence[Array], radians: float) -> Array:
@@ -57,12 +60,21 @@ def stand_on_background(picture: Picture, lines: Sequence[Array]) -> list[bool]:
     return [not unlike for unlike in _unlike_border(grounds, geometry.shrink(picture, WORKING_SIDE_PX)[0])[0]]
 
 
+def whole_item(picture: Picture, outline: Array) -> Array:
+    """The outline or, if that is only a part of an item, the item's. Print alone does not show where a pack ends."""
+    for item in find_items(picture):
+        shared = geometry.shared_area(item.corners, outline)
+        if shared > 0.9 * geometry.area(outline) and shared < WHOLE_SHARE * geometry.area(item.corners):
+            return geometry.facing(item.corners, geometry.heading(outline))
+    return outline
+
+
 def is_flat_artwork(picture: Picture, lines: Sequence[Array], radians: float) -> bool:
-    """Artwork is level, free of noise, and fills its file."""
-    grey = geometry.grey(geometry.shrink(picture, 1000)[0])
-    still = np.mean(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) == 0)
+    """Artwork is level and fills its file, and no light falls on it: much of it has one colour exactly."""
+    colours = cv2.medianBlur(geometry.shrink(picture, 400)[0], 3).reshape(-1, 3) // 4
+    evenness = np.bincount(colours @ np.array([1 << 12, 1 << 6, 1])).max() / len(colours)
     span = np.ptp(np.concatenate(lines), axis=0) / picture.shape[1::-1]
-    return bool(still > 0.4 and abs(np.sin(2 * radians)) < 0.03 and span.max() > 0.5)
+    return bool(evenness > EVEN_SHARE and abs(np.sin(2 * radians)) < 0.03 and span.min() > 0.5)
 
 
 def fills_frame(outline: Array, frame: Array) -> bool:

@@ -50,8 +50,12 @@ class Face:
 
     @cached_property
     def strokes(self) -> Array:
-        """At half the view's scale."""
-        return strokes(cv2.resize(self.view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        """At half the view's scale. A stock label has none: it lies elsewhere on each pack, and would mislead."""
+        found = strokes(cv2.resize(self.view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        labels = [
+            geometry.grown(geometry.project(self.from_photo, each) / 2, 3, 3) for each in self.survey.stock_labels
+        ]
+        return np.asarray(found * (1 - geometry.filled(labels, found.shape)))
 
     @cached_property
     def corners(self) -> Array:

@@ -15,15 +15,14 @@ from rightpack.imaging import geometry
 from rightpack.recognition.describe import keypoints
 from rightpack.recognition.describe.keypoints import Keypoints
 from rightpack.recognition.describe.layout import layout_of
-from rightpack.recognition.locate.cutouts import Backdrop
-from rightpack.recognition.locate.outline import fills_frame
+from rightpack.recognition.locate.outline import fills_frame, whole_item
 from rightpack.recognition.reference.edges import face_edges
 from rightpack.recognition.reference.label import on_label, unrolled_photo
 from rightpack.recognition.reference.repeats import repeat_steps
 from rightpack.recognition.text import terms
 from rightpack.recognition.text.reader import Reading
 
-FEATURES_VERSION = 7
+FEATURES_VERSION = 8
 MAX_KEYPOINTS = 600
 # A face is compared at a scale that makes its small print this high, as far as these bounds allow.
 SMALL_LINE_PX = 20
@@ -109,11 +108,6 @@ def _edges(picture: Picture, survey: Survey, lines: Sequence[Array]) -> Array:
     on_foil = survey.kind is Kind.BLISTER
     if survey.kind is Kind.BOTTLE:
         return outline  # a panel has no edge of its own
-    for cutout in [] if survey.frame_px else Backdrop(picture).cutouts[:1]:
-        # An outline that was grown from the few lines that could be read may hold only a scrap of its pack.
-        is_scrap = geometry.area(cutout.corners) > 2 * geometry.area(outline)
-        if cutout.is_rectangle and is_scrap and geometry.inside(cutout.corners, outline).all():
-            return geometry.facing(cutout.corners, geometry.heading(outline))
     if (on_foil and survey.frame_px) or fills_frame(outline, frame):
         return outline  # a cut-out sheet has its own edge already, and artwork fills its file
     # Endless print runs over a sheet's edge, so only the middles of its lines are sure to lie on it.
@@ -121,7 +115,7 @@ def _edges(picture: Picture, survey: Survey, lines: Sequence[Array]) -> Array:
         line.mean(axis=0)[None] if on_foil else geometry.grown(line, *[-0.2 * geometry.sides(line)[1]] * 2)
         for line in lines
     ]
-    return face_edges(picture, outline, inner)
+    return face_edges(picture, outline if survey.frame_px else whole_item(picture, outline), inner)
 
 
 def _view(picture: Picture, edges: Array, lines: Sequence[Array]) -> tuple[Picture, Array]:
@@ -143,15 +137,12 @@ def name_key(text: str) -> str:
 
 
 def _keypoints(picture: Picture, survey: Survey) -> Keypoints:
-    """Only from the pack, and not from its lot and expiry: the background is never evidence."""
+    """Only from the pack, and not from its lot, expiry and stock labels: the background is never evidence."""
     outline = np.array(survey.outline, np.float32)
     width, height = geometry.sides(outline)
     view, to_photo = geometry.straighten(picture, outline, min(1.0, 300 / np.sqrt(width * height)))
-    variable = [
-        geometry.project(np.linalg.inv(to_photo), area.corners)
-        for area in survey.areas
-        if area.role is AreaRole.VARIABLE
-    ]
+    stamps = (area.corners for area in survey.areas if area.role is AreaRole.VARIABLE)
+    variable = [geometry.project(np.linalg.inv(to_photo), each) for each in (*stamps, *survey.stock_labels)]
     return keypoints.detect(geometry.grey(view), to_photo, MAX_KEYPOINTS, 1 - geometry.filled(variable, view.shape))
 
 

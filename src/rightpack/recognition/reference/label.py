@@ -64,4 +64,5 @@ def on_photo(survey: Survey) -> Survey:
 
 def _moved(survey: Survey, move: Callable[[Quad], Array]) -> Survey:
     areas = tuple(dataclasses.replace(area, corners=geometry.as_quad(move(area.corners))) for area in survey.areas)
-    return dataclasses.replace(survey, outline=geometry.as_quad(move(survey.outline)), areas=areas)
+    outline, *labels = (geometry.as_quad(move(each)) for each in (survey.outline, *survey.stock_labels))
+    return dataclasses.replace(survey, outline=outline, areas=areas, stock_labels=tuple(labels))

@@ -20,6 +20,7 @@ from rightpack.recognition.locate.calibration import size_mm
 from rightpack.recognition.locate.cutouts import Backdrop
 from rightpack.recognition.locate.outline import fills_frame
 from rightpack.recognition.locate.pockets import looks_intact
+from rightpack.recognition.locate.stickers import stock_labels
 from rightpack.recognition.reference.judging.amounts import printed_counts
 from rightpack.recognition.reference.judging.judge import as_face
 from rightpack.recognition.reference.label import front_panel, label_in_view, on_photo, unrolled_photo
@@ -69,10 +70,17 @@ def survey_reference(
 
 def _round_body(picture: Picture, transcript: Transcript, kind: Kind | None) -> Body | None:
     """One sign of roundness will do for what is listed as a bottle. A carton's flap or shadow may give one too."""
-    if kind not in (None, Kind.BOTTLE) or fills_frame(transcript.outline, geometry.frame_of(picture)):
+    if (
+        kind not in (None, Kind.BOTTLE)
+        or not transcript.lines
+        or fills_frame(transcript.outline, geometry.frame_of(picture))
+    ):
         return None
     body = find_body(picture, transcript.outline.mean(axis=0))
-    return body if body and body.has_neck + body.is_shaded >= (1 if kind else 2) else None
+    if body is None or body.has_neck + body.is_shaded < (1 if kind else 2):
+        return None
+    middles = np.array([line.corners.mean(axis=0) for line in transcript.lines])
+    return body if geometry.inside(body.container, middles).mean() > 0.8 else None  # or it is a shape in the artwork
 
 
 def _survey(
@@ -84,12 +92,13 @@ def _survey(
     calibration: Calibration | None,
 ) -> Survey:
     sought = Name.parse(name).as_printed(printed_name)
-    casting = cast(_lines(picture, transcript, sought, kind), name, kind, printed_name)
+    labels = list(stock_labels(picture, transcript.lines, functools.partial(shows, sought.brand)))
+    casting = cast(_lines(picture, transcript, sought, kind, labels), name, kind, printed_name)
     for attempt in range(len(OTHER_VIEWS)):
         if casting.problem is None or (casting.contradicts and attempt):
             break
         transcript = look_again(picture, transcript, attempt)
-        casting = cast(_lines(picture, transcript, sought, kind), name, kind, printed_name)
+        casting = cast(_lines(picture, transcript, sought, kind, labels), name, kind, printed_name)
     key_lines = [line for line, role in casting.roles if role in (AreaRole.NAME, AreaRole.STRENGTH)]
     outline = (
         geometry.facing(transcript.outline, geometry.heading(key_lines[0].corners)) if key_lines else transcript.outline
@@ -112,6 +121,7 @@ def _survey(
         judgement=casting.judgement,
         pack_counts=_pack_counts(casting, sought, kind),
         barcodes=read_barcodes(picture, geometry.as_quad(outline)),
+        stock_labels=tuple(map(geometry.as_quad, labels)),
     )
 
 
@@ -153,8 +163,13 @@ def _pack_counts(casting: Casting, name: Name, kind: Kind) -> tuple[int, ...]:
     return tuple(sorted(printed_counts(as_face(fixed, name))))
 
 
-def _lines(picture: Picture, transcript: Transcript, name: Name, kind: Kind) -> list[Line]:
-    lines = transcript.lines
+def _lines(picture: Picture, transcript: Transcript, name: Name, kind: Kind, labels: Sequence[Array]) -> list[Line]:
+    """The pack's own: what stands on those stock labels is no evidence."""
+    lines = [
+        line
+        for line in transcript.lines
+        if not any(geometry.inside(each, line.corners.mean(axis=0)[None])[0] for each in labels)
+    ]
     if kind is Kind.BLISTER:
         lines = [part for line in lines for part in _split_repeats(line, name.brand)]
         lines = [line for line in lines if not transcript.exact or _clear_of_edge(line, transcript.outline)]

@@ -10,7 +10,13 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.locate.cutouts import Backdrop
-from rightpack.recognition.locate.outline import ground_colour, is_flat_artwork, outline_around, stand_on_background
+from rightpack.recognition.locate.outline import (
+    ground_colour,
+    is_flat_artwork,
+    outline_around,
+    stand_on_background,
+    whole_item,
+)
 from rightpack.recognition.text import reader, terms
 from rightpack.recognition.text.lines import MAX_LINES, Line, levelled, main_direction, read_either_way, read_region
 
@@ -45,9 +51,9 @@ def transcribe(picture: Picture, is_name: Callable[[str], bool]) -> Transcript |
         math.cos(4 * (geometry.heading(anchor.corners) - radians)) < 0.96
     ):  # other print than the pack's set the direction
         lines, radians = _read_around(picture, seeds, geometry.heading(anchor.corners))
-    if is_flat_artwork(picture, seeds, radians):
+    if is_flat_artwork(picture, [line.corners for line in lines], radians):
         return Transcript(geometry.facing(geometry.frame_of(picture), radians), lines, exact=True)
-    outline = outline_around(picture, seeds, main_direction(seeds))
+    outline = whole_item(picture, outline_around(picture, seeds, main_direction(seeds)))
     within = [line for line in lines if geometry.inside(outline, line.corners.mean(axis=0)[None])[0]]
     return Transcript(geometry.facing(outline, radians), within)
 

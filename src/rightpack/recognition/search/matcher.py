@@ -173,8 +173,8 @@ def _resembles(fit: Fit) -> bool:
     if max(fit.likeness, fit.name_likeness) < (SUPPORTED_LIKENESS if supported else NAMESAKE_LIKENESS):
         return False
     boxes = [(area, geometry.project(fit.placement.to_picture, area.corners)) for area in fit.face.lines(AreaRole.NAME)]
-    outline = geometry.clockwise(fit.outline)
-    whole = [(area, box) for area, box in boxes if geometry.inside(outline, fit.in_picture(box)).all()]
+    outline = geometry.frame_of(fit.unrolled.picture) if fit.unrolled else geometry.clockwise(fit.outline)
+    whole = [(area, box) for area, box in boxes if geometry.inside(outline, box).all()]
     for area, box in whole[:2]:
         reading = reader.read_line(fit.overlay.picture, box)
         seen, known = ("".join(terms.words(text)) for text in (reading.text, area.text))

@@ -41,6 +41,10 @@ def is_price(text: str) -> bool:
     return bool(_PRICE.fullmatch(text.strip()))
 
 
+def has_price(text: str) -> bool:
+    return is_price(text) or (terms.names_price(text) and bool(terms.numbers(text)) and not terms.has_dose(text))
+
+
 def batch_lines(lines: Sequence[tuple[Array, str]]) -> list[bool]:
     """For each box and text: whether it is labelled, or is the value that a label without one points to."""
     labelled = [is_labelled(text) for _, text in lines]

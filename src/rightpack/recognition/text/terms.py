@@ -27,7 +27,7 @@ _PER_ML = re.compile(r"\s*(?:/|per|in|en|pro)\s*(\d+(?:[.,]\d+)?)?\s*(?:ml|мл)
 _COUNTED = re.compile(
     rf"\s*(?:x\s*\d+\s*)?(?:'s\b|st(?:ück|uck|k)?\b|(?:[a-z.-]+\s*){{0,3}}?(?:{_FORMS}|blister|strip))"
 )
-_PRICE_LABEL = rf"\b(?:{vocabulary.PRICE_LABEL})(?![a-z])|[$€£¥₹]"
+_PRICE_LABEL = rf"\b(?:{vocabulary.PRICE_LABEL})(?![a-z])|[$€£¥₹฿]"
 _BATCH_LABEL = re.compile(rf"\b(?:{vocabulary.BATCH_LABEL})(?![a-z])|{_PRICE_LABEL}")
 _BATCH_VALUE = re.compile(
     r"\d{1,5}[.,]\d\d|(?:\d\d?[./ -])?\d\d?[./ -](?:20)?\d\d|20\d\d[./ -]\d\d?(?:[./ -]\d\d?)?|"
@@ -108,6 +108,12 @@ def names_company(text: str) -> bool:
     return bool(_COMPANY.search(fold(text)))
 
 
+def may_tell_apart(text: str) -> bool:
+    """Whether a line has a number, a form or a mark such as FORTE or IV, by which look-alikes differ."""
+    short_capitals = re.search(r"\b[A-Z]{1,3}\b", text)
+    return bool(short_capitals or numbers(text) or names_form(text) or RELEASE_MARKS.intersection(words(text)))
+
+
 def is_product_number(text: str) -> bool:
     """The digits under a barcode, which are too many for a strength and too small to read for certain."""
     return bool(re.search(r"\d{11}", text))
@@ -121,11 +127,15 @@ def is_batch_label(text: str) -> bool:
     return bool(_BATCH_LABEL.search(fold(text)))
 
 
+def names_price(text: str) -> bool:
+    return bool(re.search(_PRICE_LABEL, fold(text)))
+
+
 def varies_by_batch(text: str) -> bool:
     """Lot, expiry, serial number or price. A line with a dose in it never is."""
     folded = fold(text).strip()
     if any(quantity.unit not in (None, "l", "g") or quantity.counts_units for quantity in quantities(folded)):
-        return bool(re.search(_PRICE_LABEL, folded)) and not has_dose(folded)
+        return names_price(folded) and not has_dose(folded)
     return is_batch_label(folded) or (
         bool(_BATCH_VALUE.fullmatch(folded)) and not re.fullmatch(r"[\d.,]+ ?[gl]", folded)
     )

@@ -11,6 +11,7 @@ from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Verdict
 from rightpack.imaging import geometry
 from rightpack.recognition.compare.batch_print import with_batch_print
 from rightpack.recognition.compare.fit import Fit, fit_like
+from rightpack.recognition.locate.bodies import looks_round
 from rightpack.recognition.search.sighted import Sighted
 from rightpack.recognition.shortlist.shelf import Shelf
 from rightpack.recognition.text import terms
@@ -20,6 +21,7 @@ from rightpack.recognition.verdict.proof import Proof
 from rightpack.recognition.verdict.sizes import check_size, is_whole
 
 MAX_CANDIDATES = 5
+_TURN = "turn it until its name faces the camera"
 
 
 def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibration | None) -> Pack:
@@ -30,9 +32,13 @@ def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibr
     fits = [each for each in sighted.fits if each.face.reference.active]
     if not fits:
         outline, candidates = geometry.as_quad(sighted.outline), _candidates([], sighted, shelf)
+        if looks_round(picture, sighted.outline):
+            unknown, unprinted = f"this side resembles nothing enrolled: {_TURN}", _TURN
+        else:
+            unknown, unprinted = "it resembles nothing enrolled", "turn the pack over"
         if sighted.printed:
-            return Pack(Verdict.UNKNOWN, None, "it resembles nothing enrolled", candidates, outline)
-        return Pack(Verdict.REVIEW, None, "no legible print is in view: turn the pack over", candidates, outline)
+            return Pack(Verdict.UNKNOWN, None, unknown, candidates, outline)
+        return Pack(Verdict.REVIEW, None, f"no legible print is in view: {unprinted}", candidates, outline)
     best = _best_proof([each for each in fits if not _failed(size_findings(each))] or fits)
     reference = best.face.reference
     findings = [*best.findings, *size_findings(best.fit)]

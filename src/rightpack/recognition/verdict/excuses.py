@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
 from rightpack.codes.read import read_codes
@@ -12,10 +13,12 @@ from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.labels import paper_under, symbol_around
 from rightpack.recognition.compare.network import CELL_PX
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reading import lines_around
+from rightpack.recognition.compare.symbols import symbol_around
+from rightpack.recognition.locate.stickers import paper_under, stock_labels
+from rightpack.recognition.reference.roles import Name, shows
 from rightpack.recognition.text import batch, terms
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
@@ -104,6 +107,33 @@ class Place:
                     return cells.grown(covered, 2)
         return np.zeros_like(self.cells)
 
+    def stock_label(self) -> Array:
+        """What it says is never evidence, for the pack or against it."""
+        overlay, reference = self.piece.overlay, self.piece.overlay.face.reference
+        lines = [Line(*each) for each in self.lines if not self._is_own_line(*each)]
+        is_name = partial(shows, Name.parse(reference.product_name).brand)
+        covers = [self._within([each], 0) for each in stock_labels(overlay.seen, lines, is_name)]
+        clear = [cells.grown(each, 2) for each in covers if not (each & self._vital).any()]
+        return np.asarray(np.logical_or.reduce([np.zeros_like(self.cells), *clear]))
+
+    def under_enrolled_label(self) -> Array:
+        """The reference's own stock label hides what belongs there. Only small print that states nothing passes."""
+        face = self.piece.overlay.face
+        labels = [self._within([self.piece.in_window(each)], 0) for each in face.survey.stock_labels]
+        covered = np.logical_or.reduce(
+            [np.zeros_like(self.cells), *(each for each in labels if not (each & self._vital).any())]
+        )
+        if not (covered & self.cells).any():
+            return np.zeros_like(self.cells)
+        name_px = max((geometry.sides(self.piece.box(area))[1] for area in face.lines(AreaRole.NAME)), default=0)
+        telling = [
+            box
+            for box, reading in self.lines
+            if reading.weight > 0.5
+            and (geometry.sides(box)[1] > limits.PROMINENT_UNDER_LABEL * name_px or terms.may_tell_apart(reading.text))
+        ]
+        return np.asarray(cells.grown(covered, 3) & ~self._vital & ~self._within(telling, -0.1))
+
     def with_halo(self, excused: Array) -> Array:
         """The comparator sees a cover a little beyond its edge. Other words there are never excused."""
         halo = cells.grown(excused, 3) & (self.piece.differences.changed < limits.CHANGED) & ~self._vital
@@ -114,12 +144,7 @@ class Place:
     def _paper_under(self, box: Array) -> Array | None:
         overlay = self.piece.overlay
         paper, enrolled = paper_under(overlay.seen, box), paper_under(overlay.known, box)
-        if (
-            paper is None
-            or not paper.has_dark_ink
-            or paper.shade < limits.STICKER_SHADE
-            or paper.fill < limits.STICKER_FILL
-        ):
+        if paper is None or not paper.may_be_sticker:
             return None
         size = geometry.area(paper.corners)
         # A pale panel that the reference has too is artwork, and what stands in it is print.
@@ -127,6 +152,15 @@ class Place:
             size, geometry.area(enrolled.corners)
         )
         return None if is_panel or size > limits.HIDDEN_SHARE * np.prod(overlay.face.size_px) else paper.corners
+
+    def _is_own_line(self, box: Array, reading: Reading) -> bool:
+        """Or what a look-alike has in its place."""
+        return any(
+            geometry.shared_area(box, self.piece.box(area)) > 0.3 * geometry.area(box)
+            and fuzz.partial_ratio(terms.fold(reading.text), terms.fold(area.text)) > limits.OWN_LINE_SPELLING
+            for area in self.piece.overlay.face.lines(*AreaRole)
+            if len(area.text) > 3 and len(reading.text) > 3
+        )
 
     def new_lines(self, where: Array) -> list[Reading]:
         """Those that are more than what is left of one of the reference's lines."""

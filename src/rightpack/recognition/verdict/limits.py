@@ -56,8 +56,10 @@ MOST_WITNESSED_LINES = 10
 HIDDEN_SHARE = 0.2
 # They must keep so many heights of a line from name and strength: along it, where a suffix would stand, and across.
 CLEARANCE = 1.0, 0.0
-# A sticker's paper is at least this bright, as a share of the pack's white, and fills this much of its rectangle.
-STICKER_SHADE, STICKER_FILL = 0.75, 0.8
+# Where the reference has a stock label, print of this share of the name's height is no small print.
+PROMINENT_UNDER_LABEL = 0.6
+# A line that shares this percentage of letters with the reference's line there is the pack's own, and no sticker's.
+OWN_LINE_SPELLING = 60
 
 # Makers step their colour codes by far more than this, and lamps shift a hue by less.
 HUE_DEGREES = 30.0

@@ -170,7 +170,10 @@ class Proof:
     def _unexcused(self, doubts: Doubts, place: Place, wanted: Array) -> Array:
         excused = self._excused[place.piece]
         # Each excuse, and whether it hides what is under it.
-        excuses = [(place.pen_mark, True), (place.sticker, True), (place.batch_print, False), (place.batch_code, False)]
+        excuses = [
+            (each, True) for each in (place.pen_mark, place.sticker, place.stock_label, place.under_enrolled_label)
+        ]
+        excuses += [(place.batch_print, False), (place.batch_code, False)]
         if self._many_repeats:
             if (wanted & place.piece.of_face(self._unproven[1])).any():
                 return wanted  # a mark on one repeat cannot excuse what none of the others shows
