@@ -35,6 +35,7 @@ def test_the_demo_shows_what_its_captions_promise(rightpack, tmp_path, monkeypat
         "look-alike": ["review"],
         "covered": ["review"],
         "blister": ["confirmed"],
+        "bottle": ["confirmed"],
         "pile": ["confirmed", "confirmed", "unknown"],
     }
 

@@ -1,4 +1,4 @@
-"""rightpack calibrate"""
+"""rightpack calibrate and rightpack fixtures, which set up a fixed rig."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +13,7 @@ from rightpack.domain.people import Role
 
 def register(app: typer.Typer) -> None:
     app.command()(calibrate)
+    app.command()(fixtures)
 
 
 def calibrate(
@@ -39,3 +40,23 @@ def calibrate(
             say(f"Rig {station.rig} is not calibrated.")
         if image and station.store.catalogue.revision():
             say("Photos enrolled from this rig before now get their size with rightpack enroll --resurvey.")
+
+
+def fixtures(
+    image: Annotated[Path | None, typer.Argument(help="A frame from the rig, with no medicine in it.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Report the rig's fixtures as items again.")] = False,
+    store: StoreOption = DEFAULT_STORE,
+    by: ActorOption = None,
+) -> None:
+    """Mark what belongs to a fixed rig, such as a clamp or a scanner's stand, so that it is not reported as an item."""
+    from rightpack.station.station import Station
+
+    if (image is None) != remove:
+        raise InputError("give a picture of the empty rig, or --remove alone")
+    with Station(store, create=not remove) as station:
+        if image:
+            station.mark_fixtures(image, by=acting(by, Role.PHARMACIST))
+            say(f"Rig {station.rig}: what this picture shows is no item, for as long as it looks the same.")
+        else:
+            station.remove_fixtures(by=acting(by, Role.PHARMACIST))
+            say(f"Rig {station.rig} has no marked fixtures.")

@@ -14,6 +14,7 @@ from rightpack.domain.results import Pack, Recognition, Verdict
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import network
 from rightpack.recognition.locate import items
+from rightpack.recognition.locate.fixtures import EmptyRig
 from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
 from rightpack.recognition.search.scene import Search
 from rightpack.recognition.shortlist.shelf import Shelf
@@ -27,9 +28,16 @@ from rightpack.recognition.verdict.decide import decide
 class PrintRecogniser:
     """Confirms a pack only when its whole face is accounted for. Thread-safe."""
 
-    def __init__(self, catalogue: Catalogue, cache_dir: Path, calibration: Calibration | None = None) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        cache_dir: Path,
+        calibration: Calibration | None = None,
+        empty_rig: EmptyRig | None = None,
+    ) -> None:
         self._shelf = Shelf(catalogue, cache_dir)
         self.calibration = calibration
+        self._empty_rig = empty_rig
         self._lock = threading.Lock()
         self._second_core = ThreadPoolExecutor(1, "codes")
 
@@ -40,6 +48,8 @@ class PrintRecogniser:
                 self._shelf.catch_up()
             printed = PrintedCodes(picture, self._second_core)
             sighted = Search(picture, self._shelf, stopwatch, printed.start_reading).run()
+            if empty_rig := self._empty_rig:
+                sighted = [each for each in sighted if each.fits or not empty_rig.shows_the_same(picture, each.outline)]
             for each in sighted:
                 printed.start_reading(each.outline)
             with stopwatch.stage("compare"):

@@ -23,6 +23,8 @@ def unprotected_print(catalogue: Catalogue, cache_dir: Path, reference: Referenc
         if area in small or poor[boxes[area]].sum() > 0.2 * boxes[area].sum()
     ]
     unread = cells.holding(poor & ~cells.grown(np.logical_or.reduce([np.zeros_like(poor), *boxes.values()]), 1), 3, 6)
-    places = [geometry.project(face.to_photo, cells.bounds_px(each)) for each in cells.clusters(unread, 1)]
-    areas = [*lines, *(Area(geometry.as_quad(each), AreaRole.OTHER) for each in (*places, *face.survey.stock_labels))]
+    places = [
+        geometry.as_quad(geometry.project(face.to_photo, cells.bounds_px(each))) for each in cells.clusters(unread, 1)
+    ]
+    areas = [*lines, *(Area(each, AreaRole.OTHER) for each in (*places, *face.survey.stock_labels))]
     return [dataclasses.replace(area, corners=face.in_real_photo(area.corners)) for area in areas]

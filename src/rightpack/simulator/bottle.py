@@ -53,7 +53,9 @@ def on_bottle(label: Face, pose: Pose) -> Face:
     pixels = np.ascontiguousarray(np.rot90(label.pixels)) if pose.lengthwise else label.pixels
     width, height = (side / FACE_PX_PER_MM for side in pixels.shape[1::-1])
     radius, top = width / _LABEL_RADIANS, -height / 2 - _BARE_MM
-    across, down = (np.arange(-each, each, 1 / FACE_PX_PER_MM, np.float32) for each in (radius + 3, _CAP_MM + 14 - top))
+    across, down = (
+        np.arange(-each, each, 1 / FACE_PX_PER_MM, dtype=np.float32) for each in (radius + 3, _CAP_MM + 14 - top)
+    )
     lean = math.radians(pose.lean_deg)
     # In the bottle's own frame: x across, y from cap to base, and z toward the camera.
     eye = np.array([0, -math.sin(lean), math.cos(lean)], np.float32) * _CAMERA_HEIGHT_MM

@@ -25,6 +25,7 @@ from rightpack.station.catalogue.examine import Examiner, examine_photo
 from rightpack.station.catalogue.judge_stored import judge_stored_references
 from rightpack.station.catalogue.products import Product
 from rightpack.store.calibration import load_calibration, save_calibration
+from rightpack.store.fixtures import load_empty_rig, save_empty_rig
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Station:
         self.rig = rig or os.environ.get("RIGHTPACK_RIG") or "default"
         self._examine = examine
         self._given_recogniser = recogniser
-        self._built: tuple[Calibration | None, PrintRecogniser] | None = None
+        self._built: tuple[tuple[Calibration | None, bytes | None], PrintRecogniser] | None = None
         self._building = threading.Lock()
         judge_stored_references(self.store)
 
@@ -67,15 +68,18 @@ class Station:
 
     @property
     def recogniser(self) -> "PrintRecogniser":
-        """Built on first use, and again when the rig has been calibrated anew."""
+        """Built on first use, and again when the rig has been calibrated or its fixtures marked."""
         if self._given_recogniser is not None:
             return self._given_recogniser
+        from rightpack.recognition.locate.fixtures import EmptyRig
         from rightpack.recognition.pipeline import PrintRecogniser
 
         with self._building:
-            calibration = self.calibration
-            if self._built is None or self._built[0] != calibration:
-                self._built = calibration, PrintRecogniser(self.store.catalogue, self.store.cache_dir, calibration)
+            with self.store.database.connect() as connection:
+                rig = calibration, empty = load_calibration(connection, self.rig), load_empty_rig(connection, self.rig)
+            if self._built is None or self._built[0] != rig:
+                empty_rig = EmptyRig(decode_picture(empty, "the picture of the empty rig")) if empty else None
+                self._built = rig, PrintRecogniser(self.store.catalogue, self.store.cache_dir, calibration, empty_rig)
             return self._built[1]
 
     def identify(self, image: Image) -> Recognition:
@@ -233,6 +237,22 @@ class Station:
     def remove_calibration(self, *, by: Person | None = None) -> None:
         with self.store.write() as connection:
             save_calibration(connection, self.rig, None, _or_local(by))
+
+    def mark_fixtures(self, image: Image, *, by: Person | None = None) -> None:
+        """From a frame of this rig with no medicine in it. What it shows is no item while it looks the same."""
+        from rightpack.recognition.locate.fixtures import EmptyRig
+
+        picture = _as_picture(image)
+        for pack in self.recogniser.recognise(picture).packs:
+            if pack.findings or pack.codes:
+                raise InputError("the picture shows a medicine: take one of the rig with nothing on it")
+        with self.store.write() as connection:
+            jpeg = encode_jpeg(EmptyRig.of(picture).small, _BEST_JPEG_QUALITY)
+            save_empty_rig(connection, self.rig, jpeg, _or_local(by))
+
+    def remove_fixtures(self, *, by: Person | None = None) -> None:
+        with self.store.write() as connection:
+            save_empty_rig(connection, self.rig, None, _or_local(by))
 
     def close(self) -> None:
         self.store.close()

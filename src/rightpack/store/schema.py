@@ -16,6 +16,7 @@ TABLE_MODULES = [
     "tables",
     "order_tables",
     "account_tables",
+    "fixture_tables",
     "intake_tables",
 ]
 

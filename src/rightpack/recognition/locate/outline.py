@@ -70,11 +70,13 @@ def whole_item(picture: Picture, outline: Array) -> Array:
 
 
 def is_flat_artwork(picture: Picture, lines: Sequence[Array], radians: float) -> bool:
-    """Artwork is level and fills its file, and no light falls on it: much of it has one colour exactly."""
-    colours = cv2.medianBlur(geometry.shrink(picture, 400)[0], 3).reshape(-1, 3) // 4
-    evenness = np.bincount(colours @ np.array([1 << 12, 1 << 6, 1])).max() / len(colours)
-    span = np.ptp(np.concatenate(lines), axis=0) / picture.shape[1::-1]
-    return bool(evenness > EVEN_SHARE and abs(np.sin(2 * radians)) < 0.03 and span.min() > 0.5)
+    """Artwork is level and fills its file. No light falls on it, so the ground of its print has one colour all over."""
+    small, to_picture = geometry.shrink(picture, 400)
+    colours = cv2.medianBlur(small, 3) // 4 @ np.array([1 << 12, 1 << 6, 1])
+    bounds = geometry.bounds_along(geometry.project(np.linalg.inv(to_picture), np.concatenate(lines)), 0)
+    ground = np.bincount(colours[geometry.filled([bounds], small.shape) > 0], minlength=1).argmax()
+    span = np.divide(geometry.sides(bounds), geometry.sides_px(small))
+    return bool(np.mean(colours == ground) > EVEN_SHARE and abs(np.sin(2 * radians)) < 0.03 and span.max() > 0.5)
 
 
 def fills_frame(outline: Array, frame: Array) -> bool:

@@ -56,4 +56,4 @@ def _mark(module_px: float) -> Array:
     steps = np.abs(np.arange(-round(4.3 * module_px), round(4.3 * module_px) + 1)) / module_px
     rings = np.maximum.outer(steps, steps)
     pale = np.clip((np.maximum(0.5 - np.abs(rings - 2), rings - 3.5)) * module_px + 0.5, 0, 1)
-    return cv2.GaussianBlur((255 * pale).astype(np.uint8), (0, 0), 0.3 * module_px)
+    return np.asarray(cv2.GaussianBlur((255 * pale).astype(np.uint8), (0, 0), 0.3 * module_px))
