@@ -1,10 +1,12 @@
 """rightpack audit"""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from json import loads
+from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -14,12 +16,24 @@ from rightpack.cli.output import print_json, say, show_table, warn
 from rightpack.domain.people import Role
 
 if TYPE_CHECKING:
-    from rightpack.store.audit import Entry
+    from rightpack.station.reports.records import Search
+    from rightpack.store.store import Store
 
 _FAULT_FOUND = 1
 _ROWS_IN_A_TABLE = 100
 _DAY = ["%Y-%m-%d"]
 PhotoArgument = Annotated[str, typer.Argument(metavar="SHA256", help="The photo's hash, as search --json gives it.")]
+TextArgument = Annotated[str, typer.Argument(help="A part of an order's number, a product, lot, serial or person.")]
+OrderOption = Annotated[str, typer.Option(help="An order's number, or a part of it.")]
+ProductOption = Annotated[str, typer.Option(help="A product's id, name or code, or a part of one.")]
+LotOption = Annotated[str, typer.Option(help="A lot or a part of it, with or without its punctuation.")]
+SerialOption = Annotated[str, typer.Option(help="A serial, or a part of it.")]
+PersonOption = Annotated[str, typer.Option(help="The name of who acted, or a part of it.")]
+ExactOption = Annotated[bool, typer.Option("--exact", help="Match whole values, and no parts of them.")]
+SinceOption = Annotated[datetime | None, typer.Option(formats=_DAY, help="The first day, in local time.")]
+UntilOption = Annotated[datetime | None, typer.Option(formats=_DAY, help="The last day, included.")]
+PageOption = Annotated[int, typer.Option(min=1, max=10**7, help="Which page of the table to show. 1 has the latest.")]
+CsvOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write all matches to a new CSV file.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -30,32 +44,32 @@ def register(app: typer.Typer) -> None:
 
 
 def search(
-    order: Annotated[str | None, typer.Option(help="An order's number.")] = None,
-    product: Annotated[str | None, typer.Option(help="A product id.")] = None,
-    lot: Annotated[str | None, typer.Option(help="In any case, with or without leading zeros.")] = None,
-    since: Annotated[datetime | None, typer.Option(formats=_DAY, help="The first day, in local time.")] = None,
-    until: Annotated[datetime | None, typer.Option(formats=_DAY, help="The last day, included.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write all matches to a new CSV file.")] = None,
+    text: TextArgument = "",
+    order: OrderOption = "",
+    product: ProductOption = "",
+    lot: LotOption = "",
+    serial: SerialOption = "",
+    person: PersonOption = "",
+    exact: ExactOption = False,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    checks: Annotated[bool, typer.Option("--checks", help="List the checks that have such entries.")] = False,
+    page: PageOption = 1,
+    csv: CsvOption = None,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
 ) -> None:
-    """Find entries by order, product, lot and date."""
-    from rightpack.station.reports.records import Search, find_entries, write_csv
+    """Find entries or checks by order, product, lot, serial, person and day, in part and in any case."""
+    from rightpack.station.reports.records import Search
     from rightpack.store.store import Store
 
-    wanted = Search(order, product, lot, since.date() if since else None, until.date() if until else None)
+    days = since.date() if since else None, until.date() if until else None
+    wanted = Search(text, order, product, lot, serial, person, exact, *days)
     with Store(store) as opened:
-        if csv:
-            with find_entries(opened, wanted) as entries, csv.open("x", encoding="utf-8-sig", newline="") as file:
-                written = write_csv(entries, file)
-            warn(f"Entries written to {csv}: {written:,}", "")
-        elif json:
-            with find_entries(opened, wanted) as entries:
-                for entry in entries:
-                    print_json(_entry_json(entry))
+        if csv or json:
+            (_write_checks if checks else _write_entries)(opened, wanted, csv)
         else:
-            with find_entries(opened, wanted, latest=_ROWS_IN_A_TABLE + 1) as entries:
-                _show_entries(list(entries))
+            (_show_checks if checks else _show_entries)(opened, wanted, page)
 
 
 def verify(
@@ -98,9 +112,10 @@ def day(
     if json:
         print_json(asdict(counts))
         return
-    referred = f"{counts.referral_rate:.1%}"
+    title, referred = f"{counts.day} ({counts.time_zone})", f"{counts.referral_rate:.1%}"
     row = (counts.packs, counts.confirmed, counts.review, counts.unknown, referred, counts.orders_finished)
-    show_table(("Packs", "Confirmed", "Review", "Unknown", "Referred", "Orders finished"), [row], str(counts.day))
+    show_table(("Packs", "Confirmed", "Review", "Unknown", "Referred", "Orders finished"), [row], title)
+    say(f"By camera: {counts.by_camera:,}. By scanner: {counts.by_scanner:,}. By hand: {counts.by_hand:,}.")
     if counts.causes:
         say()
         show_table(("Cause of referral", "Packs"), counts.causes)
@@ -133,22 +148,66 @@ def erase_photo(
     say("The photo is erased.")
 
 
-def _entry_json(entry: "Entry") -> dict[str, object]:
-    from rightpack.station.reports.records import entry_fields
+def _write_entries(store: "Store", wanted: "Search", csv: Path | None) -> None:
+    from rightpack.station.reports.export import write_entries
+    from rightpack.station.reports.records import entry_fields, find_entries
 
-    return {**entry_fields(entry), "details": loads(entry.details)}
+    with find_entries(store, wanted) as entries:
+        if csv:
+            _save(csv, "Entries", lambda file: write_entries(entries, file))
+        else:
+            for entry in entries:
+                print_json({**entry_fields(entry), "details": loads(entry.details)})
 
 
-def _show_entries(latest_first: list["Entry"]) -> None:
-    from rightpack.station.reports.records import summary
+def _write_checks(store: "Store", wanted: "Search", csv: Path | None) -> None:
+    from rightpack.station.reports.export import write_checks
+    from rightpack.station.reports.records import find_checks
 
-    if not latest_first:
-        say("No entry matches.")
+    with find_checks(store, wanted) as checks:
+        if csv:
+            _save(csv, "Checks", lambda file: write_checks(checks, file))
+        else:
+            for check in checks:
+                print_json(asdict(check))
+
+
+def _save(csv: Path, what: str, write: Callable[[TextIO], int]) -> None:
+    csv.touch(mode=0o600, exist_ok=False)
+    with csv.open("w", encoding="utf-8-sig", newline="") as file:
+        warn(f"{what} written to {csv}: {write(file):,}", "")
+
+
+def _show_entries(store: "Store", wanted: "Search", page: int) -> None:
+    from rightpack.station.reports.local_time import local_text
+    from rightpack.station.reports.records import count_entries, find_entries
+    from rightpack.station.reports.summaries import summary
+
+    with find_entries(store, wanted, _ROWS_IN_A_TABLE, (page - 1) * _ROWS_IN_A_TABLE) as entries:
+        rows = [(e.sequence, local_text(e.at), e.actor, e.action, e.order_id, summary(e), e.reason) for e in entries]
+    headers = ("Entry", "When", "Who", "Action", "Order", "What", "Why")
+    _show_page(headers, rows, page, count_entries(store, wanted), "entry")
+
+
+def _show_checks(store: "Store", wanted: "Search", page: int) -> None:
+    from rightpack.station.reports.local_time import local_text
+    from rightpack.station.reports.records import count_checks, find_checks
+
+    with find_checks(store, wanted, None, _ROWS_IN_A_TABLE, (page - 1) * _ROWS_IN_A_TABLE) as checks:
+        rows = [(c.order_id, c.state, "; ".join(c.products), c.packs, local_text(c.changed_at)) for c in checks]
+    _show_page(("Order", "State", "Products", "Packs", "Last change"), rows, page, count_checks(store, wanted), "check")
+
+
+def _show_page(
+    headers: Sequence[str], latest_first: Sequence[Sequence[object]], page: int, total: int, noun: str
+) -> None:
+    from rightpack.station.reports.local_time import zone_name
+
+    if not total:
+        say(f"No {noun} matches.")
         return
-    rows = [
-        (e.sequence, f"{e.at:%Y-%m-%d %H:%M:%S}", e.actor, e.action, e.order_id, summary(e), e.reason)
-        for e in reversed(latest_first[:_ROWS_IN_A_TABLE])
-    ]
-    show_table(("Entry", "When (UTC)", "Who", "Action", "Order", "What", "Why"), rows)
-    if len(latest_first) > _ROWS_IN_A_TABLE:
-        warn(f"These are the latest {_ROWS_IN_A_TABLE}. --csv and --json give all.")
+    if latest_first:
+        show_table(headers, reversed(latest_first), f"Times are in {zone_name()}")
+    if len(latest_first) < total:
+        pages = ceil(total / _ROWS_IN_A_TABLE)
+        warn(f"This is page {page:,} of {pages:,}, of {total:,} matches. Use --page, or --csv or --json for all.")

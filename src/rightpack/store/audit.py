@@ -13,6 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from rightpack.domain.people import Person
+from rightpack.store.search_tables import audit_serials, serial_rows
 from rightpack.store.serialise import as_json
 from rightpack.store.tables import audit_entries, audit_subjects, state
 
@@ -103,8 +104,10 @@ class Query:
     action: str | None = None
     since: datetime | None = None
     until: datetime | None = None  # not included
+    also: Sequence[sa.ColumnElement[bool]] = ()  # further conditions on audit_entries
     newest_first: bool = False
     limit: int | None = None
+    offset: int = 0
 
 
 def append(connection: sa.Connection, event: Event) -> Entry:
@@ -136,6 +139,8 @@ def append(connection: sa.Connection, event: Event) -> Entry:
     if entry.subjects:
         rows = [{"sequence": entry.sequence, "kind": kind, "value": value} for kind, value in entry.subjects]
         connection.execute(audit_subjects.insert(), rows)
+    if serials := serial_rows(entry.sequence, entry.details):
+        connection.execute(audit_serials.insert(), serials)
     connection.execute(state.update(), {"audit_length": entry.sequence, "audit_head": entry.hash})
     return entry
 
@@ -143,23 +148,25 @@ def append(connection: sa.Connection, event: Event) -> Entry:
 def search(connection: sa.Connection, query: Query) -> Iterator[Entry]:
     """Reads a page at a time, so use it up before the transaction ends."""
     sequence = audit_entries.c.sequence
-    matching = sa.select(audit_entries).where(*_conditions(query))
-    remaining = matching = matching.order_by(sequence.desc() if query.newest_first else sequence)
-    given = 0
-    while rows := connection.execute(
-        remaining.limit(_PAGE if query.limit is None else max(0, min(_PAGE, query.limit - given)))
-    ).all():
-        yield from _with_subjects(connection, rows)
-        given += len(rows)
-        last = rows[-1].sequence
-        remaining = matching.where(sequence < last if query.newest_first else sequence > last)
+    ordering = sequence.desc() if query.newest_first else sequence
+    matching = sa.select(sequence).where(*conditions(query)).order_by(ordering).limit(query.limit).offset(query.offset)
+    numbers = connection.scalars(matching).all()  # once, as the conditions may be slow
+    for start in range(0, len(numbers), _PAGE):
+        page = sa.select(audit_entries).where(sequence.in_(numbers[start : start + _PAGE])).order_by(ordering)
+        yield from _with_subjects(connection, connection.execute(page).all())
 
 
-def _conditions(query: Query) -> Iterator[sa.ColumnElement[bool]]:
+def count(connection: sa.Connection, query: Query) -> int:
+    return connection.scalar(sa.select(sa.func.count()).select_from(audit_entries).where(*conditions(query))) or 0
+
+
+def conditions(query: Query) -> Iterator[sa.ColumnElement[bool]]:
+    yield from query.also
     about = {"order": query.order_id, "product": query.product_id, "lot": query.lot, "photo": query.photo}
     for kind, value in about.items():
         if value is not None:
-            yield audit_entries.c.sequence.in_(sa.select(audit_subjects.c.sequence).filter_by(kind=kind, value=value))
+            having = sa.select(audit_subjects.alias().c.sequence).filter_by(kind=kind, value=value)
+            yield audit_entries.c.sequence.in_(having)
     if query.action is not None:
         yield audit_entries.c.action == query.action
     if query.since is not None:

@@ -18,6 +18,7 @@ TABLE_MODULES = [
     "account_tables",
     "fixture_tables",
     "intake_tables",
+    "search_tables",
 ]
 
 

@@ -16,8 +16,10 @@ from rightpack.orders.check import replay
 from rightpack.orders.hazards import Facts
 from rightpack.orders.model import Source
 from rightpack.orders.steps import Finished, describe
-from rightpack.orders.view import PackView, State
+from rightpack.orders.view import CheckView, PackView, State
 from rightpack.station.checks.ledger import Ledger
+from rightpack.station.reports.local_time import local_text, zone_name
+from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.store import audit, orders
 from rightpack.store.store import Store
 
@@ -28,7 +30,8 @@ _PHOTO_WIDTH_PX = 900
 class _Figure:
     sha256: str
     pack_numbers: tuple[int, ...]
-    jpeg_base64: str | None  # None if the photo was erased
+    jpeg_base64: str | None  # None if the photo is gone
+    fate: str  # why it is
 
 
 def html_report(store: Store, order_id: str) -> str:
@@ -36,8 +39,9 @@ def html_report(store: Store, order_id: str) -> str:
     order, check, view = Ledger(store).read(order_id)
     with store.read() as connection:
         (latest,) = audit.search(connection, audit.Query(order_id=order.order_id, newest_first=True, limit=1))
-    packs = sorted((*view.packs, *view.undone_packs, *view.late_packs), key=lambda pack: pack.number)
+    packs = every_pack(view)
     pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
+    pages.filters["local"] = local_text
     return pages.get_template("check_report.html").render(
         order=order,
         view=view,
@@ -48,8 +52,13 @@ def html_report(store: Store, order_id: str) -> str:
         figures=_figures(store, packs),
         latest=latest,
         printed_at=datetime.now(UTC),
+        time_zone=zone_name(),
         software_version=version("rightpack"),
     )
+
+
+def every_pack(view: CheckView) -> list[PackView]:
+    return sorted((*view.packs, *view.undone_packs, *view.late_packs), key=lambda pack: pack.number)
 
 
 def dispense_bundle(store: Store, order_id: str) -> str:
@@ -76,8 +85,10 @@ def _figures(store: Store, packs: list[PackView]) -> list[_Figure]:
     for pack in packs:
         if pack.photo_sha256:
             shown.setdefault(pack.photo_sha256, []).append(pack)
+    pictures = {sha256: _numbered_photo(store, sha256, in_photo) for sha256, in_photo in shown.items()}
+    fates = lost_photos(store, shown)
     return [
-        _Figure(sha256, tuple(pack.number for pack in in_photo), _numbered_photo(store, sha256, in_photo))
+        _Figure(sha256, tuple(pack.number for pack in in_photo), pictures[sha256], fates.get(sha256, ""))
         for sha256, in_photo in shown.items()
     ]
 

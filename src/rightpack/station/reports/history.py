@@ -2,49 +2,63 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date
 
-from rightpack.domain.errors import InputError
 from rightpack.domain.results import Verdict
-from rightpack.store import audit, steps
+from rightpack.orders.causes import referral_cause
+from rightpack.orders.steps import Origin
+from rightpack.station.reports.local_time import local_day, zone_name
+from rightpack.store import past_checks, steps
 from rightpack.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
 class DayCounts:
-    """Of the packs that a camera judged, with or without an order, on every station of the store."""
+    """Of every pack that was checked, with or without an order, on every station of the store."""
 
     day: date
     packs: int
-    confirmed: int
+    confirmed: int  # by the camera, by a code, or on a person's word
     review: int
     unknown: int
     referral_rate: float  # review and unknown, as a share of all; 0 on a day without packs
     causes: tuple[tuple[str, int], ...]  # most frequent first
-    orders_finished: int
-
-
-def local_day(day: date) -> tuple[datetime, datetime]:
-    """When the day begins, and when the next one does, in the station's time zone."""
-    if not 1971 <= day.year <= 2999:
-        raise InputError(f"{day} is not a date of any record")
-    return datetime.combine(day, time()).astimezone(), datetime.combine(day + timedelta(days=1), time()).astimezone()
+    orders_finished: int  # and not reopened since
+    by_camera: int
+    by_scanner: int
+    by_hand: int
+    time_zone: str
 
 
 def day_counts(store: Store, day: date | None = None) -> DayCounts:
     day = day or date.today()
     since, until = local_day(day)
+    verdicts, causes, origins = Counter[Verdict](), Counter[str](), Counter[Origin]()
     with store.read() as connection:
-        counted = steps.count_verdicts(connection, since, until)
-        finishes = audit.search(connection, audit.Query(action="finish", since=since, until=until))
-        orders_finished = len({entry.order_id for entry in finishes})
-    verdicts, causes = Counter[Verdict](), Counter[str]()
-    for verdict, cause, packs in counted:
+        counted = [(Origin.CAMERA, *row) for row in steps.count_verdicts(connection, since, until)]
+        counted += [
+            (scan.origin, seen.pack.verdict, referral_cause(seen.pack) or "", 1)
+            for scan in past_checks.scans_without_camera(connection, since, until)
+            for seen in scan.sightings
+        ]
+        finished = past_checks.finished_orders(connection, since, until)
+    for origin, verdict, cause, packs in counted:
+        origins[origin] += packs
         verdicts[verdict] += packs
         if cause:
             causes[cause] += packs
     total, review, unknown = verdicts.total(), verdicts[Verdict.REVIEW], verdicts[Verdict.UNKNOWN]
-    rate = (review + unknown) / total if total else 0.0
     return DayCounts(
-        day, total, verdicts[Verdict.CONFIRMED], review, unknown, rate, tuple(causes.most_common()), orders_finished
+        day=day,
+        packs=total,
+        confirmed=verdicts[Verdict.CONFIRMED],
+        review=review,
+        unknown=unknown,
+        referral_rate=(review + unknown) / total if total else 0.0,
+        causes=tuple(causes.most_common()),
+        orders_finished=len(finished),
+        by_camera=origins[Origin.CAMERA],
+        by_scanner=origins[Origin.SCANNER],
+        by_hand=origins[Origin.HAND],
+        time_zone=zone_name(),
     )

@@ -1,57 +1,80 @@
-"""Searching the record, and exporting it."""
+"""Searching the record: for its entries, or for the checks that they belong to."""
 
-import csv
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import date
-from typing import TextIO
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from rightpack.domain.errors import InputError
+from rightpack.orders.model import Source
 from rightpack.orders.recalls import lot_key
-from rightpack.orders.steps import describe
-from rightpack.station.reports.history import local_day
-from rightpack.store import audit, orders
-from rightpack.store.steps import STEP_ACTIONS, read_action
+from rightpack.orders.view import State
+from rightpack.station.reports.local_time import local_day
+from rightpack.station.reports.summaries import summary
+from rightpack.store import audit, past_checks
+from rightpack.store.entry_search import Terms, conditions
+from rightpack.store.search_tables import serials_in
 from rightpack.store.store import Store
 
-COLUMNS = (
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+ENTRY_COLUMNS = (
     *("sequence", "at", "actor", "role", "action", "summary", "reason", "order_id", "product_ids", "lots"),
     *("photos", "references", "software_version", "settings_version", "details", "previous_hash", "hash"),
+    *("serials", "local_time"),
 )
-_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
-    order_id: str | None = None
-    product_id: str | None = None
-    lot: str | None = None
+class Search(Terms):
+    """An entry must meet every condition that is given. A check must have such an entry."""
+
     first_day: date | None = None  # in the station's time zone
     last_day: date | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class FoundCheck:
+    order_id: str
+    source: Source
+    state: State
+    products: tuple[str, ...]  # the name of each line
+    packs: int
+    imported_at: datetime  # both in the station's time zone
+    changed_at: datetime
+
+
 @contextmanager
-def find_entries(store: Store, search: Search, latest: int | None = None) -> Iterator[Iterator[audit.Entry]]:
-    """Oldest first; or only so many of the `latest`, newest first."""
-    if search.first_day and search.last_day and search.first_day > search.last_day:
-        raise InputError(f"the first day, {search.first_day}, comes after the last, {search.last_day}")
+def find_entries(
+    store: Store, search: Search, latest: int | None = None, offset: int = 0
+) -> Iterator[Iterator[audit.Entry]]:
+    """Oldest first; or only so many of the `latest`, newest first, leaving out the newest `offset`."""
     with store.read() as connection:
-        order = orders.find_order(connection, search.order_id) if search.order_id else None
-        query = audit.Query(
-            order_id=order.order_id if order else search.order_id,
-            product_id=search.product_id,
-            lot=search.lot and lot_key(search.lot),
-            since=local_day(search.first_day)[0] if search.first_day else None,
-            until=local_day(search.last_day)[1] if search.last_day else None,
-            newest_first=latest is not None,
-            limit=latest,
-        )
+        query = replace(_query(connection, search), newest_first=latest is not None, limit=latest, offset=offset)
         yield audit.search(connection, query)
 
 
-def summary(entry: audit.Entry) -> str:
-    return describe(read_action(entry.details)) if entry.action in STEP_ACTIONS else ", ".join(entry.product_ids)
+def count_entries(store: Store, search: Search) -> int:
+    with store.read() as connection:
+        return audit.count(connection, _query(connection, search))
+
+
+@contextmanager
+def find_checks(
+    store: Store, search: Search, state: State | None = None, latest: int | None = None, offset: int = 0
+) -> Iterator[Iterator[FoundCheck]]:
+    """Those changed last come first."""
+    with store.read() as connection:
+        query = replace(_query(connection, search), limit=latest, offset=offset)
+        with closing(past_checks.find_checks(connection, query, state)) as found:
+            yield map(_found_check, found)
+
+
+def count_checks(store: Store, search: Search, state: State | None = None) -> int:
+    with store.read() as connection:
+        return past_checks.count_checks(connection, _query(connection, search), state)
 
 
 def entry_fields(entry: audit.Entry) -> dict[str, object]:
@@ -60,21 +83,30 @@ def entry_fields(entry: audit.Entry) -> dict[str, object]:
         "at": entry.at.isoformat(),
         "summary": summary(entry),
         "lots": tuple(lot for lot in entry.lots if lot not in for_searching),
+        "serials": serials_in(entry.details),
+        "local_time": entry.at.astimezone().isoformat(timespec="seconds"),
     }
-    return {column: derived[column] if column in derived else getattr(entry, column) for column in COLUMNS}
+    return {column: derived[column] if column in derived else getattr(entry, column) for column in ENTRY_COLUMNS}
 
 
-def write_csv(entries: Iterable[audit.Entry], file: TextIO) -> int:
-    """Returns the number of entries. Open the file with newline=""."""
-    writer, written = csv.writer(file, quoting=csv.QUOTE_ALL), 0
-    writer.writerow(COLUMNS)
-    for entry in entries:
-        writer.writerow(map(_cell, entry_fields(entry).values()))
-        written += 1
-    return written
+def _query(connection: "Connection", search: Search) -> audit.Query:
+    if search.first_day and search.last_day and search.first_day > search.last_day:
+        raise InputError(f"the first day, {search.first_day}, comes after the last, {search.last_day}")
+    return audit.Query(
+        since=local_day(search.first_day)[0] if search.first_day else None,
+        until=local_day(search.last_day)[1] if search.last_day else None,
+        also=conditions(connection, search),
+    )
 
 
-def _cell(value: object) -> str:
-    """A spreadsheet shows a cell that begins with an apostrophe as text, and never runs it."""
-    text = "|".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r", "\n")) else text
+def _found_check(stored: past_checks.StoredCheck) -> FoundCheck:
+    order = stored.order
+    return FoundCheck(
+        order_id=order.order_id,
+        source=order.source,
+        state=stored.state,
+        products=tuple(line.name for line in order.lines),
+        packs=stored.packs,
+        imported_at=stored.imported_at.astimezone().replace(microsecond=0),
+        changed_at=stored.changed_at.astimezone().replace(microsecond=0),
+    )

@@ -1,6 +1,9 @@
 // What the screens about past checks share.
 
 import { h } from "../dom.js";
+import { tag } from "../widgets.js";
+
+const STATES = { open: ["idle", "Open"], finished: ["pass", "Finished"], stopped: ["stop", "Stopped"] };
 
 export const checkAddress = (id) => `#history?${new URLSearchParams({ id })}`;
 export const checkLink = (id) => h("a", { href: checkAddress(id) }, id);
@@ -8,3 +11,21 @@ export const checkLink = (id) => h("a", { href: checkAddress(id) }, id);
 /** The time on the station's clock, which the API gives with its offset, whatever the zone of this device. */
 export const stationTime = (iso) =>
   new Date(`${iso.slice(0, 19)}Z`).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
+
+export const stateTag = (check) => tag(...STATES[check.state]);
+
+let searchAddress = "#history";
+export const lastSearch = () => searchAddress;
+
+/** A search lives in the address, so that it is still there after a reload or a look at one check. */
+export function rememberSearch(values) {
+  const query = new URLSearchParams(values).toString();
+  searchAddress = query ? `#history?${query}` : "#history";
+  history.replaceState(null, "", searchAddress);
+}
+
+export function save(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(URL.revokeObjectURL, 60_000, href);
+}

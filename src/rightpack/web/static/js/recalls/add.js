@@ -53,7 +53,7 @@ export function showUnderstood({ added, known, refused, understood, unread_colum
   const causes = (some) =>
     h(
       "ul.causes",
-      some.map((cause) => h("li", sentence(cause))),
+      some.map((cause) => h("li", sentence(cause.replace("--exact", '"Exact" ticked')))),
     );
   const content = h(
     ".stack.scroll",
@@ -68,6 +68,6 @@ export function showUnderstood({ added, known, refused, understood, unread_colum
     ],
   );
   const done = h(".actions.end", h("button.primary", { onclick: () => dialog.close() }, "Done"));
-  const title = `${counted(added.length, "recall")} added, ${known.toLocaleString()} already known`;
+  const title = `${counted(added.length, "recall")} added${known ? `, ${known.toLocaleString()} already known` : ""}`;
   const dialog = openDialog(".wide.report", title, content, done);
 }

@@ -1,0 +1,38 @@
+"""What a search found, as CSV. Open the file with newline="", and as utf-8-sig so that Excel knows its encoding."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, fields
+from typing import TextIO
+
+from rightpack.station.reports.records import ENTRY_COLUMNS, FoundCheck, entry_fields
+from rightpack.store.audit import Entry
+
+# Where the list separator is a semicolon, a spreadsheet ignores the quotation marks and starts a cell after each.
+_BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*"*[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r\n])')
+
+
+def write_entries(entries: Iterable[Entry], file: TextIO) -> int:
+    """Returns how many there were."""
+    return _write(ENTRY_COLUMNS, (entry_fields(entry).values() for entry in entries), file)
+
+
+def write_checks(checks: Iterable[FoundCheck], file: TextIO) -> int:
+    """Returns how many there were."""
+    return _write([field.name for field in fields(FoundCheck)], map(astuple, checks), file)
+
+
+def _write(columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO) -> int:
+    writer, written = csv.writer(file, quoting=csv.QUOTE_ALL), 0
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(map(_cell, row))
+        written += 1
+    return written
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet shows a cell that begins with an apostrophe as text, and never runs it."""
+    text = "|".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+    return _BEFORE_FORMULA.sub("'", text)
