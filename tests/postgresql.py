@@ -5,18 +5,24 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pytest
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 class Server:
     def __init__(self, programs, folder):
         self._programs, self._folder = programs, folder
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        self._port = _free_port()
         self.url = f"postgresql://rightpack@127.0.0.1:{self._port}/postgres"
         if self._user:
             shutil.chown(folder, self._user)
@@ -28,6 +34,44 @@ class Server:
     def crash(self):
         if Path(self._folder, "postmaster.pid").exists():
             self._run("pg_ctl", "-m", "immediate", "stop")
+
+    @contextmanager
+    def frozen(self):
+        """Its processes stand still, while the kernel keeps their connections alive."""
+        main = psutil.Process(int(Path(self._folder, "postmaster.pid").read_text().split()[0]))
+        main.suspend()
+        processes = [main, *main.children()]
+        try:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextmanager
+    def behind_pgbouncer(self):
+        """Gives the URL of a PgBouncer in transaction mode, whose clients share two connections in turn."""
+        program, port = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer"), _free_port()
+        if not program:
+            pytest.skip("needs PgBouncer")
+        settings = Path(self._folder, "pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={self._port} user=rightpack\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+        )
+        with subprocess.Popen([program, "--quiet", settings], user=self._user) as process:
+            try:
+                while process.poll() is None:
+                    with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+                        break
+                    time.sleep(0.05)
+                yield f"postgresql://rightpack@127.0.0.1:{port}/postgres"
+            finally:
+                process.kill()
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "-D", self._folder, *arguments]

@@ -8,8 +8,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from rightpack.store import orders
+from rightpack.store.database import allow_long_statements
+from rightpack.store.intake_tables import refusals
 from rightpack.store.order_tables import import_rules, recalls
 from rightpack.store.order_tables import orders as order_rows
+from rightpack.store.refusals import DISMISSED, REFUSED
 from rightpack.store.tables import audit_entries
 
 _MOST_FAULTS = 20
@@ -17,6 +20,7 @@ _RECALL_ACTIONS = ("recalled", "recall_closed", "recall_withdrawn")
 
 
 def copy_faults(connection: sa.Connection) -> list[str]:
+    allow_long_statements(connection)
     try:
         return list(islice(_faults(connection), _MOST_FAULTS))
     except (ValueError, KeyError, TypeError):
@@ -38,6 +42,11 @@ def _faults(connection: sa.Connection) -> Iterator[str]:
     days = [0, *(each["days"] for each in _details(connection, audit_entries.c.action == "shelf_life_set"))]
     if days[-1] != orders.load_shelf_life_days(connection):
         yield "the minimum shelf life differs from its latest entry"
+
+    dismissed = {each["id"] for each in _details(connection, audit_entries.c.action == DISMISSED)}
+    refused = connection.scalars(sa.select(audit_entries.c.sequence).filter_by(action=REFUSED))
+    listed = {row.sequence: row.is_open for row in connection.execute(sa.select(refusals))}
+    yield from _differences("refusal", {sequence: sequence not in dismissed for sequence in refused}, listed)
 
     # Hashes, so that a large store need not fit into memory.
     entries = sa.select(audit_entries.c.details).where(orders.IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)

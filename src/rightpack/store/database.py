@@ -4,12 +4,16 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
 from rightpack.domain.errors import InputError, RightpackError, StoreError
 
 LOCK_WAIT_S = 30
+ANSWER_WAIT_S = LOCK_WAIT_S + 5  # for any one statement on PostgreSQL
+UPKEEP_WAIT_S = 3600  # for one that goes through a whole store
+POOL_WAIT_S = 10  # for a turn at one of a station's connections
 _WIPE_LOG = "wipe_log"
 _WRITER_LOCK_KEY = 0x7269_6768_7470_6B  # any number that no other program on the database uses
 
@@ -68,9 +72,13 @@ class Database:
         """No transaction: each statement stands alone."""
         try:
             with self.engine.connect() as connection:
+                _allow(connection, ANSWER_WAIT_S)
                 yield connection
-        except (sa.exc.StatementError, sa.exc.TimeoutError) as error:
-            cause = getattr(error, "orig", error)
+        except sa.exc.TimeoutError as error:
+            busy = f"none of this station's connections to it came free in {POOL_WAIT_S} s"
+            raise StoreError(f"cannot {verb} the store {self.label}: {busy}") from error
+        except sa.exc.StatementError as error:
+            cause = error.orig or error
             if isinstance(cause, RightpackError):
                 raise cause from None
             raise StoreError(f"cannot {verb} the store {self.label}: {_explain(cause)}") from error
@@ -101,6 +109,7 @@ def sqlite_database(file: Path, label: str) -> Database:
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.execute("PRAGMA synchronous = FULL")  # anything less loses commits at a power failure
+        connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves them in the drive's cache
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")  # an erased photo must leave the file
 
@@ -117,15 +126,41 @@ def postgresql_database(location: str) -> Database:
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise InputError(f"a store is a folder or a postgresql:// URL, not a {url.drivername}:// URL")
     try:
-        engine = sa.create_engine(
-            url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query}),
-            connect_args={"autocommit": True},  # transactions are opened by _BEGIN
-            pool_pre_ping=True,
-            hide_parameters=True,
-        )
+        from rightpack.store.limited_connection import PING_WAIT_S, LimitedConnection
     except ImportError:
         raise StoreError("a PostgreSQL store needs psycopg: install rightpack with its postgresql extra") from None
+    engine = sa.create_engine(
+        url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query}),
+        # Transactions are opened by _BEGIN. A prepared statement would stay behind on one of PgBouncer's connections.
+        connect_args={"autocommit": True, "prepare_threshold": None},
+        pool_pre_ping=True,
+        pool_timeout=POOL_WAIT_S,
+        hide_parameters=True,
+    )
+
+    @sa.event.listens_for(engine, "do_connect")
+    def connect(_dialect: object, _record: object, arguments: Any, options: Any) -> LimitedConnection:
+        connection = LimitedConnection.connect(*arguments, **options)
+        connection.execute("SELECT 1")  # PgBouncer accepts a connection whether or not its server answers
+        return connection
+
+    @sa.event.listens_for(engine, "checkin")
+    def expect_a_ping(connection: LimitedConnection | None, _record: object) -> None:
+        if connection:
+            connection.answer_wait_s = PING_WAIT_S
+
     return Database(engine, url.set(query={}).render_as_string(hide_password=True))
+
+
+def allow_long_statements(connection: sa.Connection) -> None:
+    """For upkeep, until the connection is given back."""
+    _allow(connection, UPKEEP_WAIT_S)
+
+
+def _allow(connection: sa.Connection, wait_s: float) -> None:
+    if connection.dialect.name == "postgresql":
+        limited: Any = connection.connection.driver_connection
+        limited.answer_wait_s = wait_s
 
 
 def upsert(connection: sa.Connection, table: sa.Table, row: Mapping[str, object]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from rightpack.domain.errors import StoreError
-from rightpack.store.database import Database
+from rightpack.store.database import Database, allow_long_statements
 from rightpack.store.tables import metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -61,6 +61,7 @@ def upgrade(database: Database, to_format: str = "head") -> None:
         with suppress(StoreError), database.connect("write") as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers and a writer at once
     with database.write() as connection:
+        allow_long_statements(connection)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, to_format)

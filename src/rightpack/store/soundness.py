@@ -4,7 +4,7 @@ import hashlib
 
 import sqlalchemy as sa
 
-from rightpack.store.database import Database
+from rightpack.store.database import Database, allow_long_statements
 from rightpack.store.tables import photos, references, state, surveys
 
 _MOST_FAULTS = 20
@@ -15,6 +15,7 @@ def database_faults(database: Database) -> list[str]:
     with database.write() as connection:
         connection.execute(state.update().values(audit_length=state.c.audit_length))
     with database.read() as connection:
+        allow_long_statements(connection)
         faults = _sqlite_faults(connection) if database.engine.name == "sqlite" else _postgresql_faults(connection)
         return [*faults, *_catalogue_faults(connection)][:_MOST_FAULTS]
 

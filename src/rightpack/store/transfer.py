@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from rightpack.domain.errors import ConflictError, InputError, NotFoundError, StoreError
 from rightpack.store import schema
-from rightpack.store.database import Database, sqlite_database
+from rightpack.store.database import Database, allow_long_statements, sqlite_database
 from rightpack.store.store import DATABASE_FILE, Store
 from rightpack.store.tables import state
 from rightpack.store.verify import ChainReport, verify_chain
@@ -92,6 +92,8 @@ def table_digest(connection: sa.Connection, table: sa.Table) -> Digest:
 def _copy(source: Database, target: Database) -> Transfer:
     tables = schema.all_tables()
     with source.read() as reading, target.write() as writing:
+        allow_long_statements(reading)
+        allow_long_statements(writing)
         if any(writing.scalar(sa.select(1).select_from(each).limit(1)) for each in tables if each is not state):
             raise ConflictError(f"the store {target.label} is not empty, and was left as it is: choose a new one")
         writing.execute(state.delete())

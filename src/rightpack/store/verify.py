@@ -8,6 +8,7 @@ from itertools import islice
 import sqlalchemy as sa
 
 from rightpack.store import audit
+from rightpack.store.database import allow_long_statements
 from rightpack.store.photos import ERASED
 from rightpack.store.tables import audit_entries, audit_subjects, photos, state
 
@@ -27,6 +28,7 @@ class ChainReport:
 
 def verify_chain(connection: sa.Connection, anchor: str | None = None, check_photos: bool = True) -> ChainReport:
     """Whoever can write to the database can rewrite the whole chain. Only an anchor kept elsewhere exposes that."""
+    allow_long_statements(connection)
     length, head = connection.execute(sa.select(state.c.audit_length, state.c.audit_head)).one()
     faults = list(islice(_entry_faults(connection, length, head, anchor), _MOST_FAULTS))
     if check_photos:

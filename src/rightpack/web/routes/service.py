@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import anyio
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -12,6 +13,7 @@ from rightpack.web.access import OPERATORS
 from rightpack.web.services import Parts
 
 router = APIRouter(tags=["Monitoring"])
+HEALTH_WAIT_S = 5.0
 
 
 class Health(BaseModel):
@@ -23,9 +25,11 @@ class Health(BaseModel):
 
 
 @router.get("/api/health", responses={503: {"model": Health, "description": "The store is out of reach"}})
-def get_health(response: Response, services: Parts) -> Health:
-    """Needs no log-in."""
-    camera, store = services.workstation.camera, services.store_answers()
+async def get_health(response: Response, services: Parts) -> Health:
+    """Needs no log-in. A store that has not answered within five seconds counts as out of reach."""
+    camera, store = services.workstation.camera, False
+    with anyio.move_on_after(HEALTH_WAIT_S):
+        store = await anyio.to_thread.run_sync(services.store_answers, abandon_on_cancel=True)
     view = camera.view()
     degraded = services.intake.troubles or (camera.is_on and (view.state is not CameraState.LIVE or view.behind))
     response.status_code = 200 if store else 503
