@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, TiffImagePlugin
 
 from rightpack import InputError
 from rightpack.imaging.clean import clean_photo, media_type
@@ -87,7 +87,41 @@ def test_a_cleaned_photo_has_the_same_pixels_and_stays_as_it_is(form):
     assert media_type(photo.data) == Image.open(io.BytesIO(photo.data)).get_format_mimetype()
 
 
-@pytest.mark.parametrize(("kind", "white"), [("PNG", 255), ("PNG", 65535), ("TIFF", 65535), ("TIFF", 4095)])
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize("channels", [3, 4])
+def test_colour_that_uses_part_of_16_bits(suffix, bits, channels):
+    with_alpha = np.dstack([PICTURE[..., ::-1], np.full(PICTURE.shape[:2], 255)])
+    levels = np.rint(with_alpha[..., :channels] * ((2**bits - 1) / 255)).astype(np.uint16)
+    assert np.array_equal(decode_picture(cv2.imencode(suffix, levels)[1].tobytes(), suffix), PICTURE)
+
+
+def test_16_bit_colour_in_separate_planes_is_refused_and_never_scrambled():
+    planes = (PICTURE.transpose(2, 0, 1).astype("<u2") * 16).tobytes()
+    size = len(planes) // 3
+    tags = TiffImagePlugin.ImageFileDirectory_v2()
+    tags.update({256: 96, 257: 64, 258: (16,) * 3, 259: 1, 262: 2, 277: 3, 278: 64, 284: 2})
+    tags.update({273: (0, size, 2 * size), 279: (size,) * 3})
+    file = io.BytesIO()
+    tags.save(file)
+    with pytest.raises(InputError, match="16-bit colour"):
+        decode_picture(file.getvalue() + planes, "planes")
+
+
+@pytest.mark.parametrize("orientation", UNDO_ORIENTATION)
+def test_colour_of_12_bits_is_turned_upright_once(orientation):
+    stored = np.array(IMAGE.transpose(UNDO_ORIENTATION[orientation]))
+    png = cv2.imencode(".png", np.rint(stored[..., ::-1] * (4095 / 255)).astype(np.uint16))[1].tobytes()
+    exif = Image.Exif()
+    exif[ORIENTATION] = orientation
+    chunk = b"eXIf" + exif.tobytes().removeprefix(b"Exif\0\0")
+    png = png[:33] + struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + png[33:]
+    assert np.array_equal(decode_picture(png, "turned"), PICTURE)
+
+
+@pytest.mark.parametrize(
+    ("kind", "white"), [("PNG", 16383), ("PNG", 255), ("PNG", 65535), ("TIFF", 65535), ("TIFF", 4095)]
+)
 def test_grey_of_any_depth(kind, white):
     grey = np.array(IMAGE.convert("L"))
     levels = np.rint(grey * (white / 255)).astype(np.uint8 if white == 255 else np.uint16)

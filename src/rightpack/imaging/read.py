@@ -12,7 +12,7 @@ from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from rightpack.domain.errors import InputError
-from rightpack.domain.picture import Picture
+from rightpack.domain.picture import Array, Picture
 from rightpack.files import read_file
 
 MAX_MEGAPIXELS = 100
@@ -23,6 +23,8 @@ IMAGE_SUFFIXES = frozenset(
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF")
 _SIGNATURES = (b"\xff\xd8", b"\x89PNG", b"RIFF", b"II*\0", b"MM\0*")
+_WHITES = (1, 255, 1023, 4095, 16383, 65535)  # of fractions, and of 8, 10, 12, 14 and 16 bits
+_PNG_DEPTH_AT = 24  # in the IHDR chunk, which comes first
 _TURNS = {3: cv2.ROTATE_180, 6: cv2.ROTATE_90_CLOCKWISE, 8: cv2.ROTATE_90_COUNTERCLOCKWISE}  # by EXIF orientation
 
 register_heif_opener(thumbnails=False)
@@ -44,9 +46,10 @@ def decode_picture(data: bytes, name: str) -> Picture:
     with open_image(data, name) as image:
         if (picture := _decode_plain_jpeg(image, data)) is not None:
             return picture
+        is_deep = _has_16_bit_colour(image, data)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
-        return np.array(_as_srgb(image))
+        return np.array(_as_srgb(_with_low_bits(image, data, name) if is_deep else image))
 
 
 def encode_jpeg(picture: Picture, quality: int = 90) -> bytes:
@@ -107,7 +110,7 @@ def _decode_plain_jpeg(image: Image.Image, data: bytes) -> Picture | None:
 def _as_srgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):
-        image = _deep_grey_as_8_bit(image)
+        image = Image.fromarray(_as_8_bit(np.asarray(image)))
     elif image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     if profile and image.mode in ("RGB", "CMYK"):
@@ -118,9 +121,34 @@ def _as_srgb(image: Image.Image) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def _deep_grey_as_8_bit(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips at 255. Cameras put 10 or 12 bits into 16-bit files, so the range is inferred."""
-    levels = np.nan_to_num(np.asarray(image, np.float32))
+def _has_16_bit_colour(image: Image.Image, data: bytes) -> bool:
+    if image.mode not in ("RGB", "RGBA"):
+        return False
+    if image.format == "TIFF":
+        return 16 in np.ravel(image.getexif().get(ExifTags.Base.BitsPerSample, 8))
+    return image.format == "PNG" and data[_PNG_DEPTH_AT] == 16
+
+
+def _with_low_bits(image: Image.Image, data: bytes, name: str) -> Image.Image:
+    """Pillow keeps the upper 8 of 16 bits, which are nearly black where a camera has filled only the lower 10 to 14."""
+    # OpenCV scrambles a TIFF that keeps each colour in a plane of its own, and so does Pillow if it is not compressed.
+    in_planes = image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2
+    if image.info.get("compression") != "raw" and np.asarray(image)[..., :3].max() > _WHITES[-2] >> 8:
+        return image
+    levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+    if in_planes or levels is None or levels.shape[:2] != (image.height, image.width):
+        raise InputError(f"{name} has 16-bit colour in a layout that cannot be read: save it as PNG, or with 8 bits")
+    whole = Image.fromarray(_as_8_bit(levels))
+    if image.mode == "RGBA" and np.max(image.getchannel("A")) == 255:  # a camera's fourth channel is no transparency
+        whole.putalpha(image.getchannel("A"))
+    whole.info["icc_profile"] = image.info.get("icc_profile")
+    return whole
+
+
+def _as_8_bit(deep: Array) -> Array:
+    """Pillow's own conversion clips at 255. Cameras put 10 to 14 bits into 16-bit files, so the range is inferred."""
+    levels = np.nan_to_num(deep.astype(np.float32), copy=False)
     brightest = float(levels.max())
-    white = next((white for white in (1, 255, 1023, 4095, 65535) if brightest <= white), brightest)
-    return Image.fromarray(np.rint(levels.clip(0) * (255 / white)).astype(np.uint8))
+    white = next((white for white in _WHITES if brightest <= white), brightest)
+    eight_bit: Array = np.rint(levels.clip(0) * (255 / white)).astype(np.uint8)
+    return eight_bit
