@@ -1,15 +1,22 @@
-"""Tunes the C library's allocator for a process that does nothing but handle pictures."""
+"""Tunes the C library's allocator for a process that handles pictures."""
 
 import ctypes
+import os
 import platform
+from functools import cache
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 _MEGABYTE = 1 << 20
 
 
+@cache
 def keep_freed_memory() -> None:
-    """glibc hands large buffers back to the kernel at once, so every picture would page its pyramids in anew."""
-    if platform.libc_ver()[0] == "glibc":
+    """glibc hands large buffers back to the kernel at once, so every picture would page its pyramids in anew.
+
+    The setting holds for the whole process. One that the user has made through glibc's variables is left alone.
+    """
+    is_set = {"MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"} & os.environ.keys()
+    if platform.libc_ver()[0] == "glibc" and not (is_set or "glibc.malloc." in os.environ.get("GLIBC_TUNABLES", "")):
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 * _MEGABYTE)
         libc.mallopt(_M_TRIM_THRESHOLD, 128 * _MEGABYTE)

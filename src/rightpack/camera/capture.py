@@ -1,8 +1,10 @@
 """Cameras, streams and video files, through OpenCV."""
 
 import contextlib
+import ctypes
 import math
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -42,7 +44,11 @@ def open_device(device: int | str) -> cv2.VideoCapture:
 
 def _silence_libraries() -> None:
     """OpenCV and FFmpeg print the address, password and all, when a stream fails."""
-    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"  # AV_LOG_QUIET
+    name, quiet = "OPENCV_FFMPEG_LOGLEVEL", "-8"  # AV_LOG_QUIET
+    os.environ[name] = quiet
+    if sys.platform == "win32":
+        # OpenCV's FFmpeg DLL reads the copy of the environment in msvcrt.dll, which os.environ does not reach.
+        ctypes.CDLL("msvcrt")._putenv(f"{name}={quiet}".encode())
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 

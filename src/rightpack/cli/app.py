@@ -1,6 +1,8 @@
 """The rightpack command."""
 
+import glob
 import io
+import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
@@ -59,10 +61,23 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def expand_for_windows(arguments: list[str]) -> list[str]:
+    """Its shells leave `*.jpg` and `~` to the program. Typer would also expand the `$` and `%` of a password."""
+    expanded = []
+    for argument in arguments:
+        path = os.path.expanduser(argument) if argument.startswith(("~/", "~\\")) else argument  # noqa: PTH111
+        is_pattern = "://" not in path and not {"*", "?"}.isdisjoint(path)
+        matches = glob.glob(path.replace("[", "[[]"), recursive=True) if is_pattern else []  # noqa: PTH207
+        expanded += sorted(matches) or [path]
+    return expanded
+
+
 def main(arguments: list[str] | None = None) -> None:
     keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show must not stop a job
+    if arguments is None:
+        arguments = expand_for_windows(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     try:
         build_app()(arguments, prog_name="rightpack")
     except RightpackError as error:

@@ -1,8 +1,10 @@
 """rightpack watch"""
 
+import math
 import signal
 import sys
 import threading
+import time
 from contextlib import closing, redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from rightpack.station.watch_events import Event, PackSeen
 
 FIRST_FRAME_S = 10.0
+_TICK_S = 0.2  # on Windows, Ctrl-C is not noticed until a wait has ended
 
 
 def register(app: typer.Typer) -> None:
@@ -66,13 +69,13 @@ def watch(
         recogniser.warm_up()
         printer = _Printer(station, json)
         watcher = Watcher(frames, recogniser, printer.show, CheckTally(checks, number, person, record))
-        if not _run(watcher, printer.connected, None if wait else FIRST_FRAME_S):
+        if not _run(watcher, printer.connected, math.inf if wait else FIRST_FRAME_S):
             raise InputError(f"no picture came from {frames.name} in {FIRST_FRAME_S:.0f} s; --wait keeps trying")
         complete = number is None or _conclude(checks, number, person, printer.failed, json)
     raise typer.Exit(BAD_INPUT if printer.failed else 0 if complete else NOT_COMPLETE)
 
 
-def _run(watcher: "Watcher", connected: threading.Event, patience_s: float | None) -> bool:
+def _run(watcher: "Watcher", connected: threading.Event, patience_s: float) -> bool:
     """False if no picture ever came. Ctrl-C and SIGTERM let the packs that were seen have their verdicts."""
     terminated = threading.Event()
 
@@ -83,8 +86,10 @@ def _run(watcher: "Watcher", connected: threading.Event, patience_s: float | Non
     before = signal.signal(signal.SIGTERM, terminate)
     try:
         watcher.start()
-        if not connected.wait(patience_s):
-            return False
+        until_s = time.monotonic() + patience_s
+        while not connected.wait(_TICK_S):
+            if time.monotonic() >= until_s:
+                return False
         watcher.wait()
     except KeyboardInterrupt:
         pass

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from rightpack.allocator import keep_freed_memory
 from rightpack.domain.catalogue import Area, Calibration, Kind, Reference
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
@@ -53,6 +54,7 @@ class Station:
         recogniser: "PrintRecogniser | None" = None,
         examine: Examiner = examine_photo,
     ) -> None:
+        keep_freed_memory()
         self.store = store if isinstance(store, Store) else Store(store, create)
         self.rig = rig or os.environ.get("RIGHTPACK_RIG") or "default"
         self._examine = examine
