@@ -1,11 +1,12 @@
 """Section 2.3.2: a hard partition of the space of box sizes, by watershed from the maxima of highest dynamics."""
 
+import heapq
 from dataclasses import dataclass
+from itertools import count, product
 from typing import Self
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
-from skimage.segmentation import watershed
 
 from rightpack.domain.picture import Array
 
@@ -30,7 +31,7 @@ class SizeClusters:
         markers = np.zeros(density.shape, np.int32)
         for label, peak in enumerate(sorted(contrast, key=contrast.__getitem__, reverse=True)[:MOST_CLUSTERS], 1):
             markers[peak] = label
-        return cls(watershed(-density, markers, connectivity=2), cell_px)  # type: ignore[no-untyped-call]
+        return cls(watershed(density, markers), cell_px)
 
     def of(self, sizes_px: Array) -> Array:
         return self.labels[_cells(sizes_px, self.cell_px)]
@@ -39,6 +40,23 @@ class SizeClusters:
 def _cells(sizes_px: Array, cell_px: float) -> tuple[Array, Array]:
     cells = np.minimum(np.rint(sizes_px / cell_px).astype(int), GRID_CELLS - 1)
     return cells[..., 0], cells[..., 1]
+
+
+def watershed(relief: Array, markers: Array) -> Array:
+    """Each marked summit's label spreads downhill to its eight neighbours, highest cell first, until all have one."""
+    labels, turn = markers.copy(), count()
+    front = [(-relief[row, column], next(turn), row, column) for row, column in np.argwhere(markers).tolist()]
+    heapq.heapify(front)
+    while front:
+        depth, _, row, column = heapq.heappop(front)
+        rows, columns = (
+            range(max(at - 1, 0), min(at + 2, size)) for at, size in zip((row, column), relief.shape, strict=True)
+        )
+        for near in product(rows, columns):
+            if not labels[near]:
+                labels[near] = labels[row, column]
+                heapq.heappush(front, (max(depth, -relief[near]), next(turn), *near))
+    return labels
 
 
 def dynamics(relief: Array) -> dict[tuple[int, int], float]:
