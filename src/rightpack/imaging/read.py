@@ -139,7 +139,8 @@ def _with_low_bits(image: Image.Image, data: bytes, name: str) -> Image.Image:
     if in_planes or levels is None or levels.shape[:2] != (image.height, image.width):
         raise InputError(f"{name} has 16-bit colour in a layout that cannot be read: save it as PNG, or with 8 bits")
     whole = Image.fromarray(_as_8_bit(levels))
-    if image.mode == "RGBA" and image.getchannel("A").getextrema()[1] == 255:  # a camera's fourth channel is no transparency
+    # A fourth channel that is nowhere opaque is a camera's filler, and no transparency.
+    if image.mode == "RGBA" and image.getchannel("A").getextrema()[1] == 255:
         whole.putalpha(image.getchannel("A"))
     whole.info["icc_profile"] = image.info.get("icc_profile")
     return whole
