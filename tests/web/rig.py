@@ -1,5 +1,6 @@
 """A station that knows a plain card by its colour, so that the page and the API are tested without OCR."""
 
+import base64
 import threading
 import time
 from contextlib import contextmanager
@@ -119,6 +120,10 @@ def services_for(station, source=None, **settings):
 def add_staff(services):
     for role in reversed(Role):
         services.accounts.add(role.value, role, PASSWORD, LOCAL)
+
+
+def basic(name):
+    return {"Authorization": "Basic " + base64.b64encode(f"{name}:{PASSWORD}".encode()).decode()}
 
 
 @contextmanager

@@ -8,7 +8,9 @@ from rightpack import InputError, Role
 from rightpack.domain.errors import ConflictError
 from rightpack.station.accounts import accounts
 from rightpack.station.accounts.accounts import Accounts
+from rightpack.store import audit
 from rightpack.store.verify import verify_chain
+from rightpack.web.access import SHOWN_PERSON
 from rightpack.web.app import create_app
 from rightpack.web.settings import MAX_UPLOAD_MB, Settings
 from rightpack.web.throttle import LONGEST_WAIT_S, Throttle
@@ -21,7 +23,8 @@ FOR_PHARMACISTS = {"retire_product", "enrol_photo", "mark_reference", "retire_re
 FOR_PHARMACISTS |= {"approve_reference", "edit_product", "replace_photo", "restore_product"}
 FOR_PHARMACISTS |= {"get_columns", "match_columns", "preview_import"}
 FOR_PHARMACISTS |= {"begin_import", "upload_file", "enrol_import", "get_import"}
-FOR_PHARMACISTS |= {"list_orders", "get_day", "get_history", "get_report", "get_dispense", "list_records", "get_photo"}
+FOR_PHARMACISTS |= {"list_orders"}
+PHARMACISTS_TAGS = {"History", "Recalls"}  # every operation with one of these
 
 
 def log_in(client, name="operator", password=PASSWORD):
@@ -36,7 +39,8 @@ def test_each_operation_is_described_and_asks_for_its_role(client, as_role):
             assert (client.request(method, address).status_code == 401) == (name not in OPEN_TO_ALL), name
             if name in ("follow_events", "list_lookalikes", "get_lookalike_sheet"):
                 continue  # one never ends, and the others need real references
-            for role, barred in (("operator", FOR_ADMINS | FOR_PHARMACISTS), ("pharmacist", FOR_ADMINS)):
+            for_pharmacists = {name} if PHARMACISTS_TAGS.intersection(operation.get("tags", ())) else FOR_PHARMACISTS
+            for role, barred in (("operator", FOR_ADMINS | for_pharmacists), ("pharmacist", FOR_ADMINS)):
                 status = client.request(method, address, headers=as_role[role]).status_code
                 assert (status == 403) == (name in barred), (name, role)
 
@@ -122,6 +126,31 @@ def test_a_session_ends(client, services, as_role, monkeypatch):
     assert client.get("/api/station").status_code == 401
 
 
+def test_a_page_is_turned_away_if_the_cookie_is_not_of_the_person_it_shows(client, services, as_role):
+    services.accounts.add("Zoë", Role.PHARMACIST, PASSWORD, LOCAL)
+    log_in(client, "Zoë")
+    statuses = [
+        client.get("/api/station", headers={SHOWN_PERSON: name}).status_code for name in ("operator", "Zo%C3%AB")
+    ]
+    assert statuses == [401, 200]
+
+
+def test_a_new_password_revokes_tokens_and_the_record_says_whose_and_what(client, services, as_role):
+    token_id = next(each.id for each in services.accounts.tokens(LOCAL) if each.account == "operator")
+    admin = {"params": {"name": "operator"}, "headers": as_role["admin"]}
+    client.put("/api/accounts/password", json={"password": PASSWORD}, **admin)
+    assert client.get("/api/station", headers=as_role["operator"]).status_code == 401
+    client.patch("/api/accounts", json={"role": "pharmacist", "active": False}, **admin)
+    with services.store.read() as connection:
+        reasons = [entry.reason for entry in audit.search(connection, audit.Query())]
+    assert [each for each in reasons if each.startswith("operator: ")] == [
+        "operator: added as operator",
+        f'operator: token {token_id} ("test") issued',
+        f"operator: password reset; tokens revoked: {token_id}",
+        "operator: role changed from operator to pharmacist, disabled",
+    ]
+
+
 def test_only_a_pharmacist_overrules_and_each_is_named(client, services, as_role):
     order, operator = place_order(services, "A,1"), as_role["operator"]
     client.post("/api/scans/photo", params=order, content=photo(LOOKALIKE), headers=operator)
@@ -141,6 +170,15 @@ def test_guessing_is_slowed(client, services, as_role):
     assert [log_in(client, password="guess").status_code for _ in range(6)] == [401] * 5 + [429]
     assert log_in(client, "OPERATOR").headers["retry-after"] == "2"
     assert log_in(client, "admin").status_code == 200
+
+
+def test_good_log_ins_forgive_an_address_its_typos_but_not_guesses_at_another_name(client, services, as_role):
+    services.throttle = Throttle(clock=lambda: 1000.0)
+    for typo in range(30):
+        assert [log_in(client, name).status_code for name in (f"operatr{typo}", "operator")] == [401, 200]
+    for _ in range(5):
+        assert (log_in(client, "admin", "guess").status_code, log_in(client).status_code) == (401, 200)
+    assert log_in(client, "admin", "guess").status_code == 429
 
 
 def test_the_wait_doubles_and_holds_for_an_address_too():

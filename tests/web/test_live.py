@@ -2,19 +2,24 @@ import asyncio
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from itertools import count
 
 import httpx2
 import pytest
+import sqlalchemy as sa
 
 from rightpack.domain.errors import ConflictError
 from rightpack.imaging.read import encode_jpeg
+from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.workstation import Changed
+from rightpack.store.account_tables import tokens
 from rightpack.web.events import MOST_UNREAD, Broadcast
 from tests.web.rig import (
     ALPHA,
     BETA,
     LOCAL,
+    PASSWORD,
     PATIENCE_S,
     Plate,
     add_staff,
@@ -83,6 +88,28 @@ def test_a_controller_hears_each_verdict_until_its_token_is_revoked(station):
         assert client.get("/api/health").json()["status"] == "degraded"
         services.accounts.revoke_token(issued.token.id, LOCAL)
         assert next_of(events, "pack") is None
+
+
+def _expire_sessions(store):
+    with store.write() as connection:
+        connection.execute(sa.update(tokens).values(expires_at=datetime.now(UTC)))
+
+
+@pytest.mark.parametrize(
+    "end_access", [_expire_sessions, lambda store: Accounts(store).change("operator", LOCAL, active=False)]
+)
+def test_the_camera_records_under_nobody_once_access_has_ended(station, end_access):
+    plate = Plate()
+    services = services_for(station, plate.source)
+    order = place_order(services, "A,1")
+    add_staff(services)
+    with running(services) as url, plate, httpx2.Client(base_url=url, timeout=PATIENCE_S, trust_env=False) as client:
+        client.post("/api/session", json={"name": "operator", "password": PASSWORD})
+        wait_until(lambda: services.workstation.camera.view().frame_number > 5)
+        assert client.put("/api/station/order", json=order).json()["attendant"] == "operator"
+        end_access(station.store)
+        plate.colour = ALPHA
+        assert wait_until(lambda: services.checks.steps("O/1"))[0].by == "unattended station"
 
 
 def test_only_one_browser_lends_its_camera(client):

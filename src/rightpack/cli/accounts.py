@@ -63,7 +63,7 @@ def role(name: Name, role: Role, store: StoreOption = DEFAULT_STORE, by: ActorOp
 
 
 def password(name: Name, store: StoreOption = DEFAULT_STORE, by: ActorOption = None) -> None:
-    """Set a new password, and end the account's sessions."""
+    """Set a new password. That ends the account's sessions and revokes its API tokens."""
     with _opened(store) as accounts:
         say(f"{accounts.set_password(name, _new_password(), acting(by, Role.ADMIN)).name} has a new password.")
 

@@ -17,13 +17,14 @@ from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack, Recognition
 from rightpack.orders.steps import Action, Scanned
 from rightpack.orders.view import CheckView, PackView, ScanResult, State
+from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.station import Station
 from rightpack.station.watch_events import Event
-from rightpack.station.watch_order import CheckTally
+from rightpack.station.workstation_attendance import NOBODY as NOBODY
+from rightpack.station.workstation_attendance import Attendance, AttendedTally
 from rightpack.station.workstation_camera import WorkstationCamera
 
-NOBODY = Person("unattended station")
 RECENT_PACKS = 100
 
 
@@ -46,7 +47,8 @@ WorkstationEvent: TypeAlias = Event | Changed | Recognised
 class Workstation:
     """One camera and one order at a time, shared by every page and program that is connected. Thread-safe.
 
-    Without a `source`, a browser may lend its camera. Packs that the camera sees are recorded under `attendant`.
+    Without a `source`, a browser may lend its camera. Packs that the camera sees are recorded under `attendant`,
+    and under NOBODY once that person's access has ended.
     """
 
     def __init__(self, station: Station, source: Source | None = None, attendant: Person = NOBODY) -> None:
@@ -55,7 +57,8 @@ class Workstation:
         self._listeners: list[Callable[[WorkstationEvent], None]] = []
         recogniser = _PresentRecogniser(station, self._tell)
         self.checks = Checks(station.store, recogniser, self._on_step)
-        self._tally = CheckTally(self.checks, None, attendant)
+        self._accounts = Accounts(station.store)
+        self._tally = AttendedTally(self.checks, None, Attendance(self._accounts, attendant))
         self.camera = WorkstationCamera(source, recogniser, self._tell, self._tally)
         self._recent: deque[PackView] = deque(maxlen=RECENT_PACKS)
         self._numbers = count(1)
@@ -67,34 +70,36 @@ class Workstation:
 
     @property
     def attendant(self) -> Person:
-        return self._tally.person
+        return self._tally.attendance.attendant()
 
     def listen(self, listener: Callable[[WorkstationEvent], None]) -> None:
         """It is called from any thread, and must not block."""
         self._listeners.append(listener)
 
-    def call_up(self, number: str | None, person: Person) -> None:
-        """Packs count toward this order from now on; with None they are only identified."""
-        self._switch(None if number is None else self.checks.take_up(number, person), person)
+    def call_up(self, number: str | None, person: Person, secret: str | None = None) -> None:
+        """Packs count toward this order from now on; with None they are only identified. The person attends."""
+        order_id = None if number is None else self.checks.take_up(number, person)
+        self._switch(order_id, Attendance(self._accounts, person, secret))
 
-    def attend(self, person: Person) -> None:
+    def attend(self, person: Person, secret: str | None = None) -> None:
+        """With the `secret` of the person's session or token, they attend only for as long as that lasts."""
         with self._lock:
-            self._switch(self.order_id, person)
+            self._switch(self.order_id, Attendance(self._accounts, person, secret))
 
     def leave(self, person: Person) -> None:
         with self._lock:
-            if self.attendant.name == person.name:
+            if self._tally.attendance.person.name == person.name:
                 self.attend(NOBODY)
 
     def finish(self, number: str, person: Person, key: str | None = None) -> CheckView:
         """Seals the check and puts it away."""
         order_id = self.checks.view(number).order_id
-        waiting = self.camera.unanswered(CheckTally(self.checks, order_id, person))
+        waiting = self.camera.unanswered(replace(self._tally, order_id=order_id))
         unchecked = "a pack in view has no verdict yet: wait for it, or take it away" if waiting else None
         view = self.checks.finish(order_id, person, unchecked=unchecked, key=key)
         with self._lock:
             if self.order_id == order_id and view.state is State.FINISHED:
-                self._switch(None, self.attendant)
+                self._switch(None, self._tally.attendance)
         return view
 
     def recent(self) -> list[PackView]:
@@ -114,9 +119,9 @@ class Workstation:
                 return pack
         raise NotFoundError(f"there is no pack {number}")
 
-    def _switch(self, order_id: str | None, person: Person) -> None:
+    def _switch(self, order_id: str | None, attendance: Attendance) -> None:
         with self._lock:
-            self._tally = CheckTally(self.checks, order_id, person)
+            self._tally = AttendedTally(self.checks, order_id, attendance)
             self.camera.switch_order(self._tally)
         self._tell(Changed(order_id))
 

@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from rightpack.camera.frames import Source
 from rightpack.camera.health import CameraState
@@ -23,6 +24,17 @@ _MOST_IN_VIEW = 200
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """What was first said of a pack in view, and where it stands on record."""
+
+    sequence: int | None = None
+    may_pass: bool = False
+    is_sound: bool = False
+    order_id: str | None = None
+    pack_number: int | None = None
+
+
 class WorkstationCamera:
     def __init__(
         self, source: Source | None, recogniser: Recogniser, tell: Callable[[Event], None], tally: Tally
@@ -32,7 +44,7 @@ class WorkstationCamera:
         self._lent: tuple[PushSource, tuple[int, ...]] | None = None  # with the shape of its frames
         self._lease: str | None = None
         self._saw_a_pack = False
-        self._sound: deque[tuple[int, bool]] = deque(maxlen=_MOST_IN_VIEW)  # sequence, and whether it passed
+        self._judged: deque[Judged] = deque(maxlen=_MOST_IN_VIEW)
         self._changing = threading.RLock()  # held while a watcher ends, so its threads must never wait for it
         self._switching = threading.Lock()
 
@@ -86,13 +98,9 @@ class WorkstationCamera:
         watcher = self._watcher
         return watcher.view() if watcher else _OFF
 
-    def passed(self, sequence: int | None) -> bool:
-        """Whether an order took that pack, which is still in view."""
-        return (sequence, True) in self._sound.copy()
-
-    def is_sound(self, sequence: int | None) -> bool:
-        """Whether nothing spoke against it."""
-        return any(sequence == each for each, _ in self._sound.copy())
+    def judged(self, sequence: int | None) -> Judged:
+        """Of a pack that is still in view. One that has no verdict yet does not pass."""
+        return next((each for each in self._judged.copy() if each.sequence == sequence), Judged())
 
     def switch_order(self, tally: Tally) -> None:
         with self._switching:
@@ -105,15 +113,16 @@ class WorkstationCamera:
         return watcher.unanswered(tally) if watcher else 0
 
     def _watch(self, source: Source) -> None:
-        self._sound.clear()
+        self._judged.clear()
         with self._switching:
             watcher = self._watcher = Watcher(source, self._recogniser, self._on_event, self._tally)
             watcher.start()
         threading.Thread(target=_log_fault, args=(watcher,), daemon=True).start()
 
     def _on_event(self, event: Event) -> None:
-        if isinstance(event, PackSeen) and event.is_sound:
-            self._sound.append((event.sequence, event.may_pass))
+        if isinstance(event, PackSeen):
+            number = event.entry if event.order_id else None
+            self._judged.append(Judged(event.sequence, event.may_pass, event.is_sound, event.order_id, number))
         self._tell(event)
 
     def _note_pack_in_view(self) -> None:

@@ -75,10 +75,6 @@ def delete_session(connection: sa.Connection, sha256: str) -> None:
     connection.execute(tokens.delete().filter_by(sha256=sha256, label=None))
 
 
-def delete_sessions_of(connection: sa.Connection, key: str) -> None:
-    connection.execute(tokens.delete().filter_by(account_key=key, label=None))
-
-
 def delete_tokens_of(connection: sa.Connection, key: str) -> None:
     connection.execute(tokens.delete().filter_by(account_key=key))
 

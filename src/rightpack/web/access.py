@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPBearer
@@ -13,6 +14,7 @@ from rightpack.station.accounts.accounts import LONGEST_NAME, name_key
 from rightpack.web.services import Parts, Services
 
 SESSION_COOKIE = "rightpack_session"
+SHOWN_PERSON = "Rightpack-Person"  # the name that a page shows, percent-encoded
 
 # Only for the OpenAPI document: `caller` reads the header itself, as it takes several schemes.
 _TOKEN = HTTPBearer(auto_error=False, scheme_name="token", description="An API token. Not needed without accounts.")
@@ -26,10 +28,23 @@ def caller(request: Request, services: Services) -> Person | None:
     scheme, _, credential = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "basic":
         return log_in(request, services, *_name_and_password(credential))
-    secret = credential.strip() if scheme else request.cookies.get(SESSION_COOKIE)
-    if secret and (person := services.accounts.with_secret(secret)):
-        return person
-    return None if needs_login(services) else services.local
+    secret = secret_of(request)
+    person = services.accounts.with_secret(secret) if secret else None
+    if person is None:
+        return None if needs_login(services) else services.local
+    shown = request.headers.get(SHOWN_PERSON)
+    # A browser's tabs share one cookie, so it may no longer be that of the person whom this tab shows.
+    if shown is not None and unquote(shown) != person.name:
+        raise _unauthorised(f"{person.name} has logged in on this browser meanwhile: log in again")
+    return person
+
+
+def secret_of(request: Request) -> str | None:
+    """The token or the session that a request comes with. None if it brings a password, or nothing."""
+    scheme, _, credential = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        return None
+    return credential.strip() if scheme else request.cookies.get(SESSION_COOKIE)
 
 
 def log_in(request: Request, services: Services, name: str, password: str) -> Person:
@@ -56,7 +71,8 @@ def _at_least(role: Role) -> Callable[..., Person]:
     def person(request: Request, services: Parts, _token: Annotated[object, Depends(_TOKEN)]) -> Person:
         found = caller(request, services)
         if found is None:
-            raise _unauthorised("log in, or send a valid API token")
+            is_page = SHOWN_PERSON in request.headers
+            raise _unauthorised("your log-in has ended" if is_page else "log in, or send a valid API token")
         found.require(role, "do this")
         return found
 

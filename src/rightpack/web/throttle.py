@@ -37,10 +37,10 @@ class Throttle:
                 self._failures[key] = self._failures.pop(key, (0, 0.0))[0] + 1, now_s
 
     def succeeded(self, name: str, address: str) -> None:
+        """An address counts only failures in a row, or a shift's typos would add up. Other names keep their counts."""
         with self._lock:
             self._failures.pop(("name", name), None)
-            if known := self._failures.get(("address", address)):
-                self._failures["address", address] = known[0] - 1, known[1]
+            self._failures.pop(("address", address), None)
 
     def _open_again_s(self, key: tuple[str, str]) -> float:
         failures, last_s = self._failures.get(key, (0, 0.0))

@@ -62,27 +62,39 @@ class Accounts:
         with self._store.write() as connection:
             if taken := accounts.find_account(connection, account.key):
                 raise ConflictError(f"there is already an account {taken.name}")
-            return _save(connection, account, "account_added", by)
+            what = f"added as {role}" + ("" if password else ", for tokens only")
+            return _save(connection, account, "account_added", what, by)
 
     def change(self, name: str, by: Person, *, role: Role | None = None, active: bool | None = None) -> Account:
         """Disabling an account ends its sessions and revokes its tokens."""
         by.require(Role.ADMIN, "manage accounts")
         with self._store.write() as connection:
-            account = _find(connection, name)
-            account = replace(account, role=role or account.role, active=account.active if active is None else active)
-            if not account.active:
-                accounts.delete_tokens_of(connection, account.key)
-            return _save(connection, account, "account_changed", by)
+            before = _find(connection, name)
+            account = replace(before, role=role or before.role, active=before.active if active is None else active)
+            changes = []
+            if account.role is not before.role:
+                changes.append(f"role changed from {before.role} to {account.role}")
+            if account.active != before.active:
+                changes.append("enabled" if account.active else "disabled" + _end_access(connection, account))
+            if not changes:
+                return _shown(account)
+            return _save(connection, account, "account_changed", ", ".join(changes), by)
 
     def set_password(self, name: str, password: str, by: Person) -> Account:
-        """Ends the account's sessions."""
-        if name_key(name) != name_key(by.name):
+        """Ends the account's sessions and revokes its tokens: whoever knew the old password may have got one."""
+        is_own = name_key(name) == name_key(by.name)
+        if not is_own:
             by.require(Role.ADMIN, "set another's password")
         password_hash = hash_password(password)
         with self._store.write() as connection:
             account = replace(_find(connection, name), password_hash=password_hash)
-            accounts.delete_sessions_of(connection, account.key)
-            return _save(connection, account, "password_set", by)
+            what = ("password changed" if is_own else "password reset") + _end_access(connection, account)
+            return _save(connection, account, "password_set", what, by)
+
+    def with_name(self, name: str) -> Person | None:
+        """The person as their account stands now. This proves nothing of who is asking."""
+        with self._store.database.connect() as connection:
+            return _person(accounts.find_account(connection, name_key(name)))
 
     def with_password(self, name: str, password: str) -> Person | None:
         with self._store.database.connect() as connection:
@@ -120,7 +132,7 @@ class Accounts:
                 raise ConflictError(f"the account {account.name} is disabled")
             token_id = accounts.save_token(connection, _sha256(secret), account.key, label, now, None)
             token = Token(token_id, account.name, label, now)
-            audit.append(connection, audit.Event("token_issued", by, details=token))
+            audit.append(connection, audit.Event("token_issued", by, _about(token, "issued"), details=token))
         return IssuedToken(token, secret)
 
     def revoke_token(self, token_id: str, by: Person) -> None:
@@ -130,16 +142,27 @@ class Accounts:
             if token is None:
                 raise NotFoundError(f"there is no token {token_id}")
             accounts.delete_token(connection, token_id)
-            audit.append(connection, audit.Event("token_revoked", by, details=token))
+            audit.append(connection, audit.Event("token_revoked", by, _about(token, "revoked"), details=token))
 
 
-def _save(connection: "Connection", account: StoredAccount, action: str, by: Person) -> Account:
+def _about(token: Token, what: str) -> str:
+    return f'{token.account}: token {token.id} ("{token.label}") {what}'
+
+
+def _end_access(connection: "Connection", account: StoredAccount) -> str:
+    """Ends its sessions and revokes its tokens. Gives the words that tell the record which tokens those were."""
+    revoked = [each.id for each in accounts.list_tokens(connection) if each.account == account.name]
+    accounts.delete_tokens_of(connection, account.key)
+    return f"; tokens revoked: {', '.join(revoked)}" if revoked else ""
+
+
+def _save(connection: "Connection", account: StoredAccount, action: str, what: str, by: Person) -> Account:
     accounts.save_account(connection, account)
     if not any(
         each.role is Role.ADMIN and each.active and each.password_hash for each in accounts.list_accounts(connection)
     ):
         raise ConflictError("that would leave no admin who can log in: add an admin with a password first")
-    audit.append(connection, audit.Event(action, by, details=_shown(account)))
+    audit.append(connection, audit.Event(action, by, f"{account.name}: {what}", details=_shown(account)))
     return _shown(account)
 
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from rightpack.domain.people import Person, Role
-from rightpack.station.accounts.accounts import SESSION_LASTS, Account, IssuedToken, name_key
+from rightpack.station.accounts.accounts import SESSION_LASTS, Account, IssuedToken
 from rightpack.station.accounts.passwords import LONGEST_PASSWORD
 from rightpack.store.accounts import Token
 from rightpack.web import access
@@ -58,8 +58,12 @@ def get_session(request: Request, services: Parts) -> Session:
 
 @router.post("/session")
 def log_in(request: Request, response: Response, services: Parts, sent: Credentials) -> Session:
-    """Sets a cookie that lasts 12 hours. Failed tries are slowed."""
-    return _open_session(request, response, services, access.log_in(request, services, sent.name, sent.password))
+    """Sets a cookie that lasts 12 hours. It ends the session that it replaces. Failed tries are slowed."""
+    person = access.log_in(request, services, sent.name, sent.password)
+    if replaced := request.cookies.get(SESSION_COOKIE):
+        services.accounts.end_session(replaced)
+    _open_session(request, response, services, person)
+    return Session(person=person, accounts=True)
 
 
 @router.delete("/session", status_code=204)
@@ -75,10 +79,14 @@ def log_out(request: Request, response: Response, services: Parts) -> None:
 def change_password(
     person: Operator, request: Request, response: Response, services: Parts, sent: NewPassword
 ) -> Session:
-    """Changes the caller's own password, and ends their other sessions."""
+    """Changes the caller's own password, ends their other sessions and revokes their API tokens."""
     access.log_in(request, services, person.name, sent.old_password)
+    was_attending = services.workstation.attendant == person
     services.accounts.set_password(person.name, sent.password, person)
-    return _open_session(request, response, services, person)
+    secret = _open_session(request, response, services, person)
+    if was_attending:
+        services.workstation.attend(person, secret)
+    return Session(person=person, accounts=True)
 
 
 @router.get("/accounts")
@@ -90,24 +98,18 @@ def list_accounts(person: Admin, services: Parts) -> list[Account]:
 @router.post("/accounts", status_code=201)
 def add_account(person: Admin, services: Parts, sent: NewAccount) -> Account:
     """The first must be an admin. From then on, everybody must log in."""
-    account = services.accounts.add(sent.name, sent.role, sent.password, person)
-    if person is services.local:
-        services.workstation.leave(person)
-    return account
+    return services.accounts.add(sent.name, sent.role, sent.password, person)
 
 
 @router.patch("/accounts")
 def change_account(person: Admin, services: Parts, name: str, sent: AccountChange) -> Account:
     """Disabling an account ends its sessions and revokes its tokens."""
-    account = services.accounts.change(name, person, role=sent.role, active=sent.active)
-    if not account.active and name_key(services.workstation.attendant.name) == name_key(name):
-        services.workstation.leave(services.workstation.attendant)
-    return account
+    return services.accounts.change(name, person, role=sent.role, active=sent.active)
 
 
 @router.put("/accounts/password")
 def reset_password(person: Admin, services: Parts, name: str, sent: Reset) -> Account:
-    """Sets an account's password, and ends its sessions."""
+    """Sets an account's password, ends its sessions and revokes its API tokens."""
     return services.accounts.set_password(name, sent.password, person)
 
 
@@ -129,13 +131,15 @@ def revoke_token(person: Admin, services: Parts, token_id: str) -> None:
     services.accounts.revoke_token(token_id, person)
 
 
-def _open_session(request: Request, response: Response, services: Services, person: Person) -> Session:
+def _open_session(request: Request, response: Response, services: Services, person: Person) -> str:
+    """Gives its secret."""
+    secret = services.accounts.open_session(person)
     response.set_cookie(
         SESSION_COOKIE,
-        services.accounts.open_session(person),
+        secret,
         max_age=int(SESSION_LASTS.total_seconds()),
         secure=request.url.scheme == "https",
         httponly=True,
         samesite="strict",
     )
-    return Session(person=person, accounts=True)
+    return secret

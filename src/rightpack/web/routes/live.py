@@ -17,9 +17,10 @@ from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.domain.picture import Picture, Point
 from rightpack.domain.results import Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.station.watch_events import PackSeen
-from rightpack.station.workstation import NOBODY
-from rightpack.web.access import OPERATORS, Operator, caller
+from rightpack.station.watch_events import Outline, PackSeen
+from rightpack.station.workstation_attendance import NOBODY
+from rightpack.station.workstation_camera import Judged
+from rightpack.web.access import OPERATORS, Operator, caller, secret_of
 from rightpack.web.bodies import TAKES_FILE, File, Jpeg, Sent, data_url
 from rightpack.web.services import Parts, Services
 
@@ -51,6 +52,8 @@ class InView(BaseModel):
     verdict: Verdict | None = Field(description="null until it has one.")
     may_pass: bool = Field(description="An order took it.")
     sound: bool = Field(description="Nothing speaks against it, though there may be no order.")
+    order_id: str | None
+    pack_number: int | None = Field(description="The check says whether it was taken out or undone since.")
 
 
 class Current(BaseModel):
@@ -80,25 +83,26 @@ class View(BaseModel):
 def get_station(services: Parts) -> StationState:
     """What this station is doing."""
     workstation = services.workstation
+    attendant = workstation.attendant
     return StationState(
         order_id=workstation.order_id,
         started_at=workstation.started_at,
-        attendant=None if workstation.attendant is NOBODY else workstation.attendant.name,
+        attendant=None if attendant is NOBODY else attendant.name,
         camera="own" if workstation.camera.is_own else "browser" if workstation.camera.is_on else "off",
     )
 
 
 @router.put("/station/order")
-def call_up_order(person: Operator, services: Parts, sent: OrderChoice) -> StationState:
+def call_up_order(person: Operator, request: Request, services: Parts, sent: OrderChoice) -> StationState:
     """From now on the camera's packs count toward this order, under the caller's name. Packs in view keep theirs."""
-    services.workstation.call_up(sent.order_id, person)
+    services.workstation.call_up(sent.order_id, person, secret_of(request))
     return get_station(services)
 
 
 @router.put("/station/attendant")
-def attend(person: Operator, services: Parts) -> StationState:
-    """From now on the camera's packs are recorded under the caller's name."""
-    services.workstation.attend(person)
+def attend(person: Operator, request: Request, services: Parts) -> StationState:
+    """From now on the camera's packs are recorded under the caller's name, until their session or token ends."""
+    services.workstation.attend(person, secret_of(request))
     return get_station(services)
 
 
@@ -186,17 +190,20 @@ def _view(services: Services) -> View:
         frame=view.frame_number,
         size_px=None if view.picture is None else (view.picture.shape[1], view.picture.shape[0]),
         picture=None if view.picture is None else data_url(_shrunk(view.picture), 70),
-        outlines=[
-            InView(
-                points=list(each.points),
-                whole=each.whole,
-                verdict=each.verdict,
-                may_pass=camera.passed(each.sequence),
-                sound=camera.is_sound(each.sequence),
-            )
-            for each in view.outlines
-        ],
+        outlines=[_in_view(each, camera.judged(each.sequence)) for each in view.outlines],
         current=_current(services, view.current) if view.current else None,
+    )
+
+
+def _in_view(outline: Outline, judged: Judged) -> InView:
+    return InView(
+        points=list(outline.points),
+        whole=outline.whole,
+        verdict=outline.verdict,
+        may_pass=judged.may_pass,
+        sound=judged.is_sound,
+        order_id=judged.order_id,
+        pack_number=judged.pack_number,
     )
 
 

@@ -1,0 +1,56 @@
+"""Whom a workstation's camera records under. That is asked for each pack, since access can end at any moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rightpack.domain.people import Person
+from rightpack.domain.picture import Picture
+from rightpack.domain.results import Pack
+from rightpack.station.accounts.accounts import Accounts
+from rightpack.station.checks import Checks
+from rightpack.station.watch.tally import Counted
+from rightpack.station.watch_order import CheckTally
+
+NOBODY = Person("unattended station")
+
+
+@dataclass(frozen=True, slots=True)
+class Attendance:
+    """It lasts as long as the session or token with that `secret`. Without one, as long as the account is active."""
+
+    accounts: Accounts
+    person: Person
+    secret: str | None = field(default=None, repr=False)
+
+    def attendant(self) -> Person:
+        if self.person is NOBODY or not self.accounts.exist():
+            return self.person
+        found = self.accounts.with_secret(self.secret) if self.secret else self.accounts.with_name(self.person.name)
+        return found or NOBODY
+
+
+@dataclass(frozen=True, slots=True)
+class AttendedTally:
+    """Two of one order are equal whoever attends, so what a watcher still owes that order is found by either."""
+
+    checks: Checks
+    order_id: str | None
+    attendance: Attendance = field(compare=False)
+
+    def begin(self, run: str) -> None:
+        self._now().begin(run)
+
+    def end(self, run: str) -> None:
+        self._now().end(run)
+
+    def count(self, packs: Sequence[Pack], picture: Picture, run: str | None) -> list[Counted]:
+        return self._now().count(packs, picture, run)
+
+    def products(self) -> set[str]:
+        return self._now().products()
+
+    def note_gap(self, reason: str) -> None:
+        self._now().note_gap(reason)
+
+    def _now(self) -> CheckTally:
+        return CheckTally(self.checks, self.order_id, self.attendance.attendant())

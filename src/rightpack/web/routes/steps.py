@@ -1,0 +1,33 @@
+"""One step of a check, so that whoever undoes it sees what it was."""
+
+from datetime import datetime
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from rightpack.domain.errors import NotFoundError
+from rightpack.orders.steps import describe, packs_touched
+from rightpack.web.access import Operator, visible_check
+from rightpack.web.bodies import OrderId
+from rightpack.web.services import Parts
+
+router = APIRouter(prefix="/api", tags=["Checks"])
+
+
+class TakenStep(BaseModel):
+    number: int
+    at: datetime
+    by: str
+    summary: str
+    pack_numbers: list[int]
+
+
+@router.get("/check/step")
+def get_step(person: Operator, services: Parts, order_id: OrderId, number: int) -> TakenStep:
+    """What a step did, to which packs, and who took it. A check's `last_step` is the one that an undo takes back."""
+    steps = services.checks.steps(visible_check(services, order_id, person).order_id)
+    if not 1 <= number <= len(steps):
+        raise NotFoundError(f"there is no step {number}")
+    step = steps[number - 1]
+    touched = list(packs_touched(step.action))
+    return TakenStep(number=number, at=step.at, by=step.by, summary=describe(step.action), pack_numbers=touched)
