@@ -76,13 +76,24 @@ def call_up(page, order_id="O/1"):
     page.get_by_role("heading", name=f"Order {order_id}").wait_for()
 
 
-def drop(page, data):
-    script = """bytes => {
+def log_in(page, name):
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Log in")
+    page.get_by_role("link", name="Catalogue").wait_for()
+
+
+def drop_files(page, files):
+    script = """files => {
         const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], "pack.jpg"));
+        for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
         document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
     }"""
-    page.evaluate(script, list(data))
+    page.evaluate(script, [[name, list(data)] for name, data in files.items()])
+
+
+def drop(page, data):
+    drop_files(page, {"pack.jpg": data})
 
 
 def test_the_browsers_camera_fills_an_order_and_enrols(page, visit, services):
@@ -270,17 +281,6 @@ def test_printed_lot_and_expiry_in_doubt(page, visit, services, monkeypatch):
     expect(page.get_by_text("1 of 1 line filled")).to_be_visible()
 
 
-def test_a_restart_is_noticed(page, station, services):
-    place_order(services, "A,1")
-    with running(services) as url:
-        page.goto(url)
-        call_up(page)
-    verdict(page).to_have_text("Not checking")
-    with running(rig.services_for(station, port=int(url.rpartition(":")[2]))):
-        press(page, "Go on with the order")
-        expect(page.get_by_role("heading", name="Order O/1")).to_be_visible()
-
-
 def test_keeping_the_catalogue(page, visit, services, tmp_path):
     visit(services)
     page.get_by_text("No order is waiting").wait_for()
@@ -323,13 +323,18 @@ def test_keeping_the_catalogue(page, visit, services, tmp_path):
 def test_the_first_admin_issues_a_token(page, visit, services):
     visit(services, "#accounts")
     press(page, "Add the first admin")
-    for name in ("Add", "Log in"):
-        page.get_by_label("Name").fill("first")
-        page.get_by_label("Password").fill(PASSWORD)
-        press(page, name)
-        expect(page.get_by_role("dialog")).to_have_count(0)
+    page.get_by_label("Name").fill("first")
+    for label in ("Password", "Type it again"):
+        page.get_by_label(label).fill(PASSWORD)
+    press(page, "Add")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    log_in(page, "first")
     press(page, "Issue a token")
-    page.keyboard.type("belt\n")
+    page.get_by_label("What it is for").fill("belt")
+    press(page, "Issue")
+    expect(page.get_by_label("It acts as")).to_have_js_property("validity.valueMissing", True)
+    page.get_by_label("It acts as").select_option("first")
+    press(page, "Issue")
     assert services.accounts.with_secret(page.locator(".secret").inner_text()).name == "first"
 
 

@@ -3,17 +3,29 @@
 import { call, get } from "./api.js";
 import { ask, openDialog } from "./dialog.js";
 import { h, moment } from "./dom.js";
+import { foldingTable } from "./history/pages.js";
 import { icon } from "./icons.js";
 import { roleChoices, session } from "./session.js";
-import { button, complain, empty, field, load, select, selectField, table, tag, toast } from "./widgets.js";
+import { button, complain, empty, field, load, select, selectField, tag, toast } from "./widgets.js";
 
+/** Typed twice, since a slip would lock its owner out. Only the first is sent. */
 function passwordField(label, required = true, hint = "At least 10 characters.") {
-  return field(
-    label,
-    { name: "password", type: "password", minlength: 10, maxlength: 200, required, autocomplete: "new-password" },
-    hint,
-  );
+  const hidden = { type: "password", maxlength: 200, autocomplete: "new-password" };
+  const fields = [
+    field(label, { ...hidden, name: "password", minlength: 10, required }, hint),
+    field("Type it again", hidden),
+  ];
+  const [first, second] = fields.map((each) => each.querySelector("input"));
+  const oninput = () => second.setCustomValidity(first.value === second.value ? "" : "The two do not match.");
+  const toggle = button(".quiet", "Show", () => {
+    const isShown = first.type === "text";
+    first.type = second.type = isShown ? "password" : "text";
+    toggle.textContent = isShown ? "Show" : "Hide";
+  });
+  return h(".new-password", { oninput }, fields, toggle);
 }
+
+const ENDS_ACCESS = "That ends the account's other sessions, and revokes its API tokens.";
 
 export async function changePassword() {
   const fields = [
@@ -28,6 +40,7 @@ export async function changePassword() {
   if (
     await ask({
       title: "Change your password",
+      text: ENDS_ACCESS,
       fields,
       action: "Change it",
       run: (json) => call("PUT", "session/password", { json }),
@@ -81,7 +94,7 @@ function drawAccounts(accounts, tokens, show) {
       button(".primary", [icon("plus"), "Add an account"], () => addAccount(false).then(show)),
     ),
     h("p.muted", roles),
-    table(
+    foldingTable(
       ["Name", "Role", ""],
       accounts.map((account) => accountCells(account, show)),
     ),
@@ -95,7 +108,7 @@ function drawAccounts(accounts, tokens, show) {
       ),
     ),
     tokens.length
-      ? table(
+      ? foldingTable(
           ["For", "Acts as", "Issued", ""],
           tokens.map((token) => tokenCells(token, show)),
         )
@@ -108,6 +121,7 @@ function accountCells({ name, role, active, has_password }, show) {
   const reset = () =>
     ask({
       title: `New password for ${name}`,
+      text: ENDS_ACCESS,
       fields: passwordField("Password"),
       action: "Set it",
       run: (json) => call("PUT", "accounts/password", { query: { name }, json }),
@@ -156,7 +170,8 @@ async function issueToken(accounts) {
   const names = accounts.filter((each) => each.active).map(({ name, role }) => [name, `${name} (${role})`]);
   const fields = [
     field("What it is for", { name: "label", required: true, maxlength: 80 }),
-    selectField("It acts as", "account", names),
+    h("label.field", h("span", "It acts as"), select({ name: "account", required: true }, [["", "Choose…"], ...names])),
+    h("small", "Give a program an account of its own, with the lowest role that will do."),
   ];
   const issued = await ask({
     title: "Issue a token",

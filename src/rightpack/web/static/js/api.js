@@ -1,9 +1,10 @@
 import { pause } from "./dom.js";
+import { session } from "./session.js";
 
 export const MAX_UPLOAD_MB = 50;
 const RETRIES = 2;
 
-/** Tells of "unauthorised" and "recovered". */
+/** Tells of "unauthorised", of a new "role" and of "recovered". */
 export const news = new EventTarget();
 
 export class Refusal extends Error {
@@ -24,10 +25,13 @@ export async function call(method, path, { query, json, file, key, approver, tim
     throw new Refusal(413, `${file.name ?? "that file"} is too large: the limit is ${MAX_UPLOAD_MB} MB`);
   }
   const headers = {};
+  // All tabs share one cookie, so each says whose name it shows, and is turned away if the cookie is another's.
+  if (session.person && session.accounts) headers["Rightpack-Person"] = encodeURIComponent(session.person.name);
   if (json !== undefined) headers["Content-Type"] = "application/json";
   if (file) headers["Content-Type"] = "application/octet-stream";
   if (key) headers["Idempotency-Key"] = key;
   if (approver) headers.Authorization = `Basic ${base64(`${approver.name}:${approver.password}`)}`;
+  const asker = session.person;
   let response, answer;
   try {
     const signal = timeoutMs && AbortSignal.timeout(timeoutMs);
@@ -38,8 +42,8 @@ export async function call(method, path, { query, json, file, key, approver, tim
     throw new Refusal(0, "the station does not answer");
   }
   if (response.ok) return answer;
-  if (response.status === 401 && !approver && !path.startsWith("session"))
-    news.dispatchEvent(new Event("unauthorised"));
+  if (response.status === 401 && !approver && !path.startsWith("session") && asker === session.person)
+    news.dispatchEvent(new CustomEvent("unauthorised", { detail: answer?.error }));
   throw new Refusal(response.status, answer?.error ?? `the station answered with status ${response.status}`);
 }
 

@@ -2,6 +2,8 @@ import { fill, h, sentence } from "./dom.js";
 import { icon } from "./icons.js";
 import { note } from "./widgets.js";
 
+const SWEPT_AWAY = "swept away";
+
 /** The focus starts on the title, never on a button: a scanner's Enter must not decide anything. */
 export function openDialog(spec, title, ...content) {
   const heading = h("h2", { tabindex: -1, autofocus: true }, title);
@@ -13,9 +15,16 @@ export function openDialog(spec, title, ...content) {
   return dialog;
 }
 
+/** The dialog on top or, without one, the screen. */
+export const frontWindow = () =>
+  [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.getElementById("screen");
+
 export function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close(SWEPT_AWAY);
 }
+
+/** Whether the page closed it, and not the person. */
+export const wasSweptAway = (dialog) => dialog.returnValue === SWEPT_AWAY;
 
 /** A form that gives its values to `run`, and keeps them on screen with the cause if that fails. */
 export function form(fields, buttons, run) {
@@ -38,8 +47,11 @@ export function form(fields, buttons, run) {
 
 export const submit = (label, spec = ".primary") => h(`button${spec}`, { type: "submit" }, label);
 
-/** Asks in a dialog. Gives what `run` gave, or undefined if the person gave up. */
-export function ask({ title, text, fields = [], action, danger = false, run }) {
+/**
+ * Asks in a dialog. Gives what `run` gave, or undefined if the person gave up.
+ * A scan is refused, unless there is an `onScan`. Whatever that gives, other than undefined, is then the answer.
+ */
+export function ask({ title, text, fields = [], action, danger = false, run, onScan }) {
   return new Promise((resolve) => {
     let result;
     const buttons = [
@@ -56,6 +68,12 @@ export function ask({ title, text, fields = [], action, danger = false, run }) {
       }),
     );
     dialog.addEventListener("close", () => resolve(result));
+    dialog.addEventListener("scan", async (event) => {
+      if (!onScan) return;
+      event.preventDefault();
+      result = await onScan(event.detail);
+      if (result !== undefined) dialog.close();
+    });
     dialog.querySelector("input")?.focus();
   });
 }

@@ -4,20 +4,24 @@ import { lendCamera, stopSending, wasLending } from "./camera.js";
 import { catalogueScreen } from "./catalogue/list.js";
 import { productScreen } from "./catalogue/product.js";
 import { checkScreen } from "./check/screen.js";
-import { closeDialogs, form, openDialog, submit } from "./dialog.js";
-import { fill, h, redraw } from "./dom.js";
+import { closeDialogs, form, frontWindow, openDialog, submit } from "./dialog.js";
+import { fill, h, redraw, sentence } from "./dom.js";
 import { historyScreen, pastCheckScreen } from "./history.js";
 import { icon } from "./icons.js";
+import { recallsScreen } from "./recalls/screen.js";
+import { noticeRestart } from "./restart.js";
+import { takeScans } from "./scanning/scans.js";
 import { may, session } from "./session.js";
 import { isMuted, play, setMuted } from "./sound.js";
 import { attendIfNobodyDoes, keepInTouch, listen, refresh, station } from "./station.js";
-import { button, complain, empty, field } from "./widgets.js";
+import { button, complain, empty, field, note } from "./widgets.js";
 
 // `inside` shows one thing of that screen, named by ?id= in the address.
 const SCREENS = {
   check: { title: "Check", role: "operator", open: checkScreen },
   catalogue: { title: "Catalogue", role: "operator", open: catalogueScreen, inside: productScreen },
   history: { title: "History", role: "pharmacist", open: historyScreen, inside: pastCheckScreen },
+  recalls: { title: "Recalls", role: "pharmacist", open: recallsScreen },
   accounts: { title: "Accounts", role: "admin", open: accountsScreen },
 };
 const OUTAGES = {
@@ -33,6 +37,7 @@ const OUTAGES = {
 
 const byId = (id) => document.getElementById(id);
 let leaving = new AbortController();
+let loggedOutBecause = null;
 
 function route() {
   leaving.abort();
@@ -101,11 +106,13 @@ function loginScreen() {
     ".login.card",
     h("h1", "Log in"),
     h("p.muted", "Each step is recorded under your name."),
+    loggedOutBecause && note("review", sentence(loggedOutBecause)),
     form(fields, submit("Log in", ".primary.wide"), logIn),
   );
 }
 
-function enter(found) {
+function enter(found, cause = null) {
+  loggedOutBecause = cause;
   Object.assign(session, found);
   route();
   if (!session.person) return stopSending();
@@ -120,33 +127,26 @@ function start() {
   get("session").then(enter, () => setTimeout(start, 1500));
 }
 
-/** How scanners type the separator between the fields of a GS1 code. In other layouts that key has another sign. */
-const isSeparator = ({ ctrlKey, altKey, key, code }) =>
-  key === "F8" || (ctrlKey && !altKey && (key === "]" || code === "BracketRight"));
-
-/** A barcode scanner is a keyboard, so what is typed anywhere goes to the field that is waiting for it. */
-function onKey(event) {
-  const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? byId("screen");
-  const waiting = scope.querySelector("[data-typing]");
-  const shortcut = /^F\d$/.test(event.key) && scope.querySelector(`[aria-keyshortcuts=${event.key}]`);
-  if (shortcut) {
-    event.preventDefault();
-    shortcut.click();
-  } else if (isSeparator(event) && event.target === waiting) {
-    event.preventDefault();
-    waiting.value += "\x1d";
-  } else if (/^\S$/.test(event.key) && !event.ctrlKey && !event.metaKey && !event.target.matches("input, select")) {
-    waiting?.focus();
-  }
+function onShortcut(event) {
+  const pressed = /^F\d$/.test(event.key) && frontWindow().querySelector(`[aria-keyshortcuts=${event.key}]`);
+  if (!pressed) return;
+  event.preventDefault();
+  pressed.click();
 }
 
+station.addEventListener("change", () => session.person && noticeRestart());
 station.addEventListener("change", () => {
   const [what, advice] = OUTAGES[station.outage] ?? [];
   redraw(byId("outage"), station.outage, () => what && [icon("alert"), h("p", h("strong", what), " ", advice)]);
 });
-news.addEventListener("unauthorised", () => session.person && enter({ person: null, accounts: true }));
+news.addEventListener(
+  "unauthorised",
+  ({ detail }) => session.person && enter({ person: null, accounts: true }, detail),
+);
+news.addEventListener("role", ({ detail }) => enter(detail));
 addEventListener("hashchange", route);
-addEventListener("keydown", onKey);
+addEventListener("keydown", onShortcut);
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault()); // or the file replaces the page
+takeScans();
 start();
 keepInTouch();

@@ -32,6 +32,13 @@ export function signal({ verdict, problems, origin, taken_out, recorded, basis }
 /** Of a recorded pack; `check` is null for one that belongs to no order. */
 export const packSignal = (pack, check) => signal(pack, check ? pack.counted : null);
 
+/** What a cut sheet or an opened pack holds, such as "7 counted, from a sheet of 15". False for a whole pack. */
+export const partCount = ({ units, level, problems }) =>
+  Boolean(units && level) &&
+  !problems.includes("needs_count") &&
+  !level.endsWith(` of ${units}`) &&
+  `${units} counted, from a ${level}`;
+
 /** What is wrong with a recorded pack, or else why it is right. */
 export function packMessage(pack, check) {
   const messages = check?.problems.filter((each) => each.pack_number === pack.number).map((each) => each.message);

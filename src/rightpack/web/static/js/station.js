@@ -1,7 +1,6 @@
 // What this page knows of its station, kept fresh by its events and, for other stations' changes, by asking.
 
 import { call, get, news } from "./api.js";
-import { ask } from "./dialog.js";
 import { pause } from "./dom.js";
 import { session } from "./session.js";
 import { signal } from "./signals.js";
@@ -10,13 +9,15 @@ import { toast } from "./widgets.js";
 
 const ASK_EVERY_MS = 1500;
 const SILENT_AFTER_MS = 7000;
+const ORDERS_AT_A_TIME = 20;
+const MOST_ORDERS = 480; // the API lists up to 500
 
 /** Tells of "change" and "pack". `outage` is null, "store" or "station". */
 export const station = Object.assign(new EventTarget(), {
   state: null,
   check: null,
   recent: [],
-  openOrders: [],
+  openOrders: { orders: [] },
   outage: null,
 });
 
@@ -24,6 +25,7 @@ let events = null;
 let heardAt = 0;
 let fetching = null;
 let again = false;
+let ordersListed = ORDERS_AT_A_TIME;
 
 /** Resolves once the page shows a state that was fetched after this call. */
 export function refresh() {
@@ -41,22 +43,25 @@ export function refresh() {
 async function fetchState() {
   const fetchOne = (path, query) => call("GET", path, { query, timeoutMs: 8000 });
   const state = await fetchOne("station");
-  const [check, recent, openOrders] = await Promise.all(
+  const [check, recent, orders] = await Promise.all(
     state.order_id
       ? [fetchOne("check", { order_id: state.order_id }), [], []]
-      : [null, fetchOne("packs"), fetchOne("orders", { state: "open", limit: 20 })],
+      : [null, fetchOne("packs"), fetchOne("orders", { state: "open", limit: ordersListed + 1 })],
   );
+  const openOrders = {
+    orders: orders.slice(0, ordersListed),
+    hasMore: orders.length > ordersListed,
+    mayListMore: ordersListed < MOST_ORDERS,
+  };
+  if (check) ordersListed = ORDERS_AT_A_TIME;
   const sameOrder = check && station.check?.order_id === check.order_id;
   if (sameOrder && check.status === "complete" && station.check.status !== "complete") setTimeout(play, 350, "done");
-  if (station.check && state.started_at !== station.state.started_at && !sameOrder)
-    offerToResume(station.check.order_id);
   Object.assign(station, { state, check, recent, openOrders }).dispatchEvent(new Event("change"));
 }
 
-function offerToResume(orderId) {
-  play("fault");
-  const text = `Order ${orderId} is safe, but was put aside. Packs that passed meanwhile were not counted: compare the tote with the list.`;
-  ask({ title: "The station was restarted", text, action: "Go on with the order", run: () => callUp(orderId) });
+export function listMoreOrders() {
+  ordersListed = Math.min(2 * ordersListed, MOST_ORDERS);
+  return refresh();
 }
 
 export async function callUp(orderId) {
@@ -90,9 +95,17 @@ export async function keepInTouch() {
     } else if (!outage) {
       listen();
       refresh();
+      followRole();
     }
     await pause(ASK_EVERY_MS);
   }
+}
+
+/** An admin may change a role while its holder is logged in. */
+async function followRole() {
+  const found = await get("session").catch(() => null);
+  if (found?.person && found.person.name === session.person?.name && found.person.role !== session.person.role)
+    news.dispatchEvent(new CustomEvent("role", { detail: found }));
 }
 
 export function listen() {

@@ -22,13 +22,14 @@ export function pictureWithOutlines() {
       );
       element.hidden = false;
     },
-    showLive(view) {
+    /** `knownTone` may give an outline another tone than that of the camera's own verdict. */
+    showLive(view, knownTone = () => undefined) {
       if (!view?.picture) return void (element.hidden = true);
       const tone = (each) => (each.may_pass ? "pass" : each.sound ? "idle" : (TONES[each.verdict] ?? "idle"));
       this.show(
         view.picture,
         view.size_px,
-        view.outlines.map((each) => ({ points: each.points, tone: tone(each) })),
+        view.outlines.map((each) => ({ points: each.points, tone: knownTone(each) ?? tone(each) })),
       );
     },
   };

@@ -97,6 +97,12 @@ export function segments(label, choices, chosen, onChoice) {
 
 export const tag = (tone, text) => h(`span.tag.${tone}`, text);
 export const note = (tone, ...text) => h(`.note.${tone}`, icon("alert"), h("div", ...text));
+/** Pairs of label and text. Those without a text are left out. */
+export const terms = (pairs) =>
+  h(
+    "dl",
+    pairs.filter(([, text]) => text).map(([label, text]) => [h("dt", label), h("dd", text)]),
+  );
 export const backLink = (href, text) => h("a.back", { href }, icon("back"), text);
 
 export function empty(iconName, title, text, ...actions) {

@@ -42,10 +42,10 @@ export function editPack(product, reference) {
     fields: [
       h(
         ".pair",
-        field("GTIN", { name: "gtin", inputmode: "numeric", value: shown.gtin }),
+        field("GTIN", { name: "gtin", inputmode: "numeric", "data-code": true, value: shown.gtin }),
         field("Units per pack", { name: "units_per_pack", type: "number", min: 1, value: shown.units_per_pack }),
       ),
-      field("Other codes", { name: "codes", placeholder: "A | B", value: shown.codes }),
+      field("Other codes", { name: "codes", placeholder: "A | B", "data-code": true, value: shown.codes }),
       reference.photo_sha256 &&
         field("Name on the pack, if it differs", { name: "printed_name", maxlength: 500, value: shown.printed_name }),
       optionalReason(),

@@ -60,8 +60,8 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
       ),
       h(
         ".pair",
-        field("GTIN (optional)", { name: "gtin", inputmode: "numeric", value: values.gtin }),
-        field("Other codes", { name: "codes", placeholder: "A | B", value: values.codes }),
+        field("GTIN (optional)", { name: "gtin", inputmode: "numeric", "data-code": true, value: values.gtin }),
+        field("Other codes", { name: "codes", placeholder: "A | B", "data-code": true, value: values.codes }),
       ),
     ];
     const known = button(".quiet", "Known product…", async () => {

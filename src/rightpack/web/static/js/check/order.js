@@ -1,32 +1,51 @@
 // The panel beside the live view: the order as it fills or, without one, the orders that wait and the latest packs.
 
-import { call, url } from "../api.js";
+import { get } from "../api.js";
 import { ask } from "../dialog.js";
-import { counted, h, redraw, sentence } from "../dom.js";
+import { clock, counted, h, redraw, sentence } from "../dom.js";
 import { icon } from "../icons.js";
-import { may, session } from "../session.js";
-import { packMessage, packSignal } from "../signals.js";
-import { attend, callUp, refresh, station } from "../station.js";
-import { button, empty, fileButton, note, tag, thumbnail, toast } from "../widgets.js";
+import { session } from "../session.js";
+import { packMessage, packSignal, partCount } from "../signals.js";
+import { attend, callUp, listMoreOrders, station } from "../station.js";
+import { button, empty, note, tag, terms } from "../widgets.js";
+import { importButton } from "./importing.js";
+import { announce } from "./latest.js";
 import { openPack } from "./pack.js";
 import { scannerButton } from "./scanner.js";
-import { chooseProduct, reasonField, takeStep } from "./steps.js";
+import { chooseProduct, packThumbnail, reasonField, takeScan, takeStep } from "./steps.js";
 
-const SETTLED_SHOWN = 30;
+const PACKS_AT_A_TIME = 30;
+const RECENT_PACKS_KEPT = 100; // by the station
 
-export function orderPanel(onFinished) {
+export function orderPanel() {
   const [head, body, foot] = [h("header"), h(".scroll"), h("footer")];
+  let listed = { orderId: null, packs: PACKS_AT_A_TIME };
+
+  /** The latest of these packs first, and a way to the rest. */
+  function latestRows(packs, check) {
+    const more = () => {
+      listed.packs += PACKS_AT_A_TIME;
+      draw();
+    };
+    const rows = packs.slice(-listed.packs).map((pack) => packRow(pack, check));
+    const rest = packs.length - rows.length;
+    return [...rows.reverse(), ...(rest ? [moreButton(`Show more (${counted(rest, "earlier pack")})`, more)] : [])];
+  }
+
   function draw() {
     const { state, check, recent, openOrders, outage } = station;
     if (!state) return;
+    if (listed.orderId !== state.order_id) listed = { orderId: state.order_id, packs: PACKS_AT_A_TIME };
     element.inert = Boolean(outage);
     redraw(head, [check?.order_id, check && progress(check), state.attendant], () => [
       check && drawHead(check),
       drawAttendant(state),
     ]);
-    redraw(body, [check, recent, openOrders], () => (check ? drawCheck(check) : drawWaiting(openOrders, recent)));
-    redraw(foot, [check?.order_id, check?.status, check?.state, check?.last_step], () =>
-      check ? drawFoot(check, onFinished) : [importButton(), scannerButton()],
+    redraw(body, [check, recent, openOrders, listed], () =>
+      check ? drawCheck(check, latestRows) : drawWaiting(openOrders, recent, latestRows),
+    );
+    redraw(foot, [check?.order_id, check?.status, check?.state, check?.last_step === null], () =>
+      check ? drawFoot(check) : [importButton(), scannerButton()],
     );
   }
   const element = h(".panel", head, body, foot);
@@ -51,12 +70,11 @@ function drawAttendant({ attendant }) {
   );
 }
 
-function drawCheck(check) {
+const moreButton = (label, work) => button(".quiet", label, work, { "data-key": label.split(" (")[0] });
+
+function drawCheck(check, latestRows) {
   const open = check.packs.filter((pack) => pack.problems.length);
-  const settled = check.packs
-    .filter((pack) => !pack.problems.length)
-    .slice(-SETTLED_SHOWN)
-    .reverse();
+  const settled = check.packs.filter((pack) => !pack.problems.length);
   return [
     check.stopped && note("stop", `This order is stopped: ${check.stopped}.`),
     section(
@@ -64,14 +82,11 @@ function drawCheck(check) {
       open.map((pack, place) => packRow(pack, check, place === 0)),
     ),
     section("Ordered", check.lines.map(lineRow)),
-    section(
-      "Latest packs",
-      settled.map((pack) => packRow(pack, check)),
-    ),
+    section("Latest packs", latestRows(settled, check)),
   ];
 }
 
-function drawWaiting(orders, recent) {
+function drawWaiting({ orders, hasMore, mayListMore }, recent, latestRows) {
   const isReferred = (pack) => packSignal(pack, null).tone !== "idle";
   const orderRow = (order) => {
     const about = `${counted(order.lines, "line")} · ${order.packs ? `${counted(order.packs, "pack")} so far` : "not begun"}`;
@@ -85,14 +100,17 @@ function drawWaiting(orders, recent) {
     ),
     section("Open orders", orders.map(orderRow)) ||
       empty("list", "No order is waiting", "Import a pick list, a FHIR request or an HL7 message."),
+    hasMore && h("small", `These are the ${orders.length} that changed last. Type or scan the number of any other.`),
+    hasMore && mayListMore && moreButton("Show more orders", listMoreOrders),
     section(
       "Identified",
-      recent
-        .filter((pack) => !isReferred(pack))
-        .slice(-SETTLED_SHOWN)
-        .reverse()
-        .map((pack) => packRow(pack, null)),
+      latestRows(
+        recent.filter((pack) => !isReferred(pack)),
+        null,
+      ),
     ),
+    recent.length >= RECENT_PACKS_KEPT &&
+      h("small", `Only the latest ${RECENT_PACKS_KEPT} packs are listed. The history has them all.`),
   ];
 }
 
@@ -112,9 +130,6 @@ export function lineRow(line) {
 
 export function packRow(pack, check, isFirst = false, onChange = undefined) {
   const { tone, word } = packSignal(pack, check);
-  const source =
-    pack.photo_sha256 &&
-    url(`packs/${pack.number}/thumbnail`, { order_id: check?.order_id, photo: pack.photo_sha256.slice(0, 8) });
   const attributes = {
     "data-key": `pack ${pack.number}`,
     "aria-keyshortcuts": isFirst && "F2",
@@ -123,85 +138,68 @@ export function packRow(pack, check, isFirst = false, onChange = undefined) {
   return h(
     `button.row.pack.${tone}`,
     attributes,
-    thumbnail(source, { scanner: "code", hand: "person", gap: "alert" }[pack.origin]),
+    packThumbnail(pack, check),
     h(
       ".text",
       h("span", tag(tone, word), h("small", `Pack ${pack.number}`)),
       h("span.what", pack.name ?? sentence(packMessage(pack, check))),
+      partCount(pack) && h("small", partCount(pack)),
     ),
     isFirst ? h("kbd", "F2") : icon("next"),
   );
 }
 
-function drawFoot(check, onFinished) {
-  const id = check.order_id;
-  const undo = () =>
-    ask({
-      title: "Undo the latest step",
-      text: "The record keeps both the step and its undoing.",
-      fields: reasonField(),
-      action: "Undo",
-      run: ({ reason }) => takeStep("check/undo", id, { reason, step: check.last_step }),
-    });
-  const byHand = async () => {
-    const choice = await chooseProduct("Add a pack by hand");
-    if (!choice) return;
-    const run = ({ reason }) => takeStep("scans/hand", id, { ...choice.json, reason });
-    await ask({
-      title: choice.text,
-      text: "It is recorded as checked by you, and not by the camera.",
-      fields: reasonField(),
-      action: "Add it",
-      run,
-    });
-  };
-  const finish = async () => {
-    await takeStep("check/finish", id);
-    onFinished({
-      tone: "idle",
-      shape: "pass",
-      word: "Finished",
-      name: `Order ${id}`,
-      detail: "It is complete and on record. Call up the next one.",
-    });
-  };
-  const ready = check.status === "complete" && check.state === "open";
+async function undoLatestStep(check) {
+  const step = await get("check/step", { order_id: check.order_id, number: check.last_step });
+  const packs = check.packs.filter((pack) => step.pack_numbers.includes(pack.number));
+  const names = packs.map((pack) => `Pack ${pack.number}: ${pack.name ?? "not named"}`);
+  const about = [
+    [`Step ${step.number}`, sentence(step.summary)],
+    ["Concerns", names.join("; ")],
+    ["Taken by", `${step.by}, at ${clock(step.at)}`],
+  ];
+  const undone = await ask({
+    title: "Undo the latest step",
+    text: "The record keeps both the step and its undoing.",
+    fields: [terms(about), reasonField()],
+    action: "Undo",
+    run: ({ reason }) =>
+      takeStep("check/undo", check.order_id, { reason, step: step.number }, { about: [["Action", "Undo"], ...about] }),
+  });
+  const detail = `Step ${step.number}, by ${step.by}: ${step.summary}`;
+  if (undone) announce({ tone: "idle", word: "Undone", name: packs.length === 1 ? names[0] : null, detail });
+}
+
+async function addByHand(check) {
+  const choice = await chooseProduct("Add a pack by hand");
+  if (!choice) return;
+  const about = [["Add by hand", choice.text]];
+  await ask({
+    title: choice.text,
+    text: "It is recorded as checked by you, and not by the camera.",
+    fields: reasonField(),
+    action: "Add it",
+    run: ({ reason }) => takeScan("scans/hand", check.order_id, { ...choice.json, reason }, { about }),
+  });
+}
+
+async function finish(check) {
+  await takeStep("check/finish", check.order_id);
+  const detail = "It is complete and on record. Call up the next one.";
+  announce({ tone: "idle", shape: "pass", word: "Finished", name: `Order ${check.order_id}`, detail });
+}
+
+function drawFoot(check) {
+  // The foot is drawn again only when its buttons change, so each asks for the check as it stands when pressed.
+  const action = (spec, label, work, attributes) => button(spec, label, () => work(station.check), attributes);
+  const isOpen = check.state === "open";
   return [
-    button("", [icon("undo"), "Undo"], undo, { disabled: check.last_step === null, "data-key": "undo" }),
-    button("", [icon("plus"), "By hand"], byHand, { disabled: check.state !== "open", "data-key": "hand" }),
-    button(".finish.large", ["Finish order", h("kbd", "F4")], finish, {
-      disabled: !ready,
+    action("", [icon("undo"), "Undo"], undoLatestStep, { disabled: check.last_step === null, "data-key": "undo" }),
+    action("", [icon("plus"), "By hand"], addByHand, { disabled: !isOpen, "data-key": "hand" }),
+    action(".finish.large", ["Finish order", h("kbd", "F4")], finish, {
+      disabled: !isOpen || check.status !== "complete",
       "aria-keyshortcuts": "F4",
       "data-key": "finish",
     }),
   ];
-}
-
-const importButton = () => fileButton("", [icon("upload"), "Import orders"], { multiple: true }, importOrders);
-
-export async function importOrders(files, latest = false) {
-  const results = [];
-  for (const file of files)
-    results.push(...(await call("POST", "orders", { query: { name: file.name, latest }, file })));
-  const refused = results.filter((each) => each.superseded || ["refused", "stopped", "amended"].includes(each.outcome));
-  const mayInsist =
-    may("pharmacist") && results.length === 1 && (results[0].superseded || results[0].disputed) && !latest;
-  if (refused.length) {
-    const causes = h(
-      "ul.causes",
-      refused.map((each) => h("li", h("b", each.order_id), ` is ${each.outcome}: ${each.cause}`)),
-    );
-    ask({
-      title: `${results.length - refused.length} of ${counted(results.length, "order")} accepted`,
-      fields: causes,
-      action: mayInsist ? "Use this version" : "OK",
-      danger: mayInsist,
-      run: () => mayInsist && importOrders(files, true),
-    });
-  } else if (results.length === 1 && !station.state.order_id) {
-    await callUp(results[0].order_id);
-  } else {
-    toast(`${counted(results.length, "order")} imported`);
-  }
-  await refresh();
 }

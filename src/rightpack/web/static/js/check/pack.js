@@ -2,18 +2,16 @@
 
 import { call, get } from "../api.js";
 import { enrol } from "../catalogue/enrol.js";
-import { offerToRemember, photoOffer } from "../catalogue/offers.js";
-import { ask, openDialog } from "../dialog.js";
+import { photoOffer } from "../catalogue/offers.js";
+import { openDialog } from "../dialog.js";
 import { fill, h, sentence } from "../dom.js";
-import { icon, sign } from "../icons.js";
+import { sign } from "../icons.js";
 import { may } from "../session.js";
-import { packMessage, packSignal } from "../signals.js";
+import { packMessage, packSignal, partCount } from "../signals.js";
 import { refresh } from "../station.js";
-import { button, complain, field, load } from "../widgets.js";
-import { scannerButton, testedScanner } from "./scanner.js";
-import { choicesOf, chooseProduct, reasonField, takeStep } from "./steps.js";
+import { button, load } from "../widgets.js";
+import { decisions, details } from "./decisions.js";
 
-const UNFIT = ["expired", "recalled"];
 const BASES = { print: "By its print", code: "By its code", person: "On a person's word" };
 const SOURCES = { print: "from its print", code: "from its code", person: "from a person" };
 
@@ -89,7 +87,7 @@ function drawFacts(pack) {
     return h("p.muted", "Count the packs in the tote against the order, and show the camera any that it has missed.");
   const facts = [
     BASES[pack.basis],
-    pack.level && sentence(pack.level),
+    pack.level && sentence(levelOf(pack)),
     pack.lot ? `Lot ${pack.lot}, ${SOURCES[pack.lot_basis]}` : "Lot not read",
     pack.expiry ? `Expiry ${pack.expiry}, ${SOURCES[pack.expiry_basis]}` : "Expiry not read",
     pack.serial && `Serial ${pack.serial}`,
@@ -101,159 +99,9 @@ function drawFacts(pack) {
   );
 }
 
-const isTyped = (code) => code.symbology === "scanner";
-const isOpen = (pack, check) => check.state !== "finished" && !pack.taken_out;
-const isUsable = (pack, check) => isOpen(pack, check) && !pack.problems.some((kind) => UNFIT.includes(kind));
-const needsLot = (pack) => pack.problems.includes("lot_unread") || pack.doubts.includes("lot");
-const stepOn = (pack, check, name, json) => takeStep(`packs/${pack.number}/${name}`, check.order_id, json);
-
-/** The large buttons. The safe one comes first, and is the only one that is coloured. */
-function decisions(pack, check, product, done) {
-  if (!isOpen(pack, check)) return null;
-  const takeOut = (reason) => stepOn(pack, check, "take-out", { reason });
-  if (pack.origin === "gap")
-    return button(".primary.large", "I have recounted the packs", () => takeOut("recounted").then(done));
-  const has = (kind) => pack.problems.includes(kind);
-  const resolve = async (choice, reason) => {
-    const answer = await stepOn(pack, check, "resolve", { ...choice.json, reason });
-    offerToRemember(pack, choice).catch(complain);
-    return answer;
-  };
-  const resolveWithReason = (choice, text) =>
-    ask({
-      title: `It is ${choice.text}`,
-      text,
-      fields: reasonField(),
-      action: "Record it",
-      run: ({ reason }) => resolve(choice, reason),
-    }).then(done);
-  const asCandidate = (choice) =>
-    pack.needs_pharmacist
-      ? button(
-          ".large",
-          "Overrule…",
-          () => resolveWithReason(choice, `The camera read this pack as different: ${pack.reason}.`),
-          { title: choice.text },
-        )
-      : button(".large", `It is ${choice.text}`, () =>
-          resolve(choice, "compared with the reference by eye").then(done),
-        );
-  const asAnother = async () => {
-    const choice = await chooseProduct("What is this pack?");
-    if (choice) await resolveWithReason(choice);
-  };
-  const candidates =
-    pack.verdict === "review" && product
-      ? choicesOf(product).filter(({ level }) => !pack.kind || level.kind === pack.kind)
-      : [];
-  return [
-    pack.problems.length
-      ? button(".primary.large", "Take it out", () => takeOut(packMessage(pack, check).slice(0, 500)).then(done))
-      : button(".large", "Take it out…", () =>
-          ask({
-            title: "Take it out",
-            fields: reasonField(),
-            action: "Take it out",
-            run: ({ reason }) => takeOut(reason),
-          }).then(done),
-        ),
-    isUsable(pack, check) && [
-      !pack.product_id && [
-        candidates.map(asCandidate),
-        button(".large", candidates.length ? "Another product…" : "Say what it is…", asAnother),
-      ],
-      pack.product_id &&
-        (has("needs_second_check") || pack.doubts.includes("product")) &&
-        button(".large", "Confirm the product…", asAnother),
-      (has("needs_count") || pack.doubts.includes("count")) && [
-        button(".large", "Count it…", () => askCount(pack, check).then(done)),
-        button(".large", "It is whole", () => stepOn(pack, check, "count", { units: null }).then(done)),
-      ],
-      has("lot_unread") &&
-        pack.printed_lot &&
-        button(".large", `Its lot is ${pack.printed_lot.text}`, () =>
-          stepOn(pack, check, "lot", { lot: pack.printed_lot.text }).then(done),
-        ),
-      needsLot(pack)
-        ? button(".large", "Enter its lot…", () => askLot(pack, check).then(done))
-        : pack.doubts.includes("expiry") &&
-          button(".large", "Enter its expiry…", () => askExpiry(pack, check).then(done)),
-      has("maybe_repeated") &&
-        button(".large", "They are separate packs", () =>
-          takeStep("check/acknowledge", check.order_id, undefined, { product_id: pack.product_id }).then(done),
-        ),
-    ],
-  ];
-}
-
-function details(pack, check, done) {
-  if (!isUsable(pack, check) || pack.origin === "gap") return null;
-  const code = h("input", {
-    placeholder: "Scan this pack's barcode",
-    "aria-label": "This pack's barcode",
-    autocomplete: "off",
-    "data-typing": true,
-  });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    if (code.value.trim())
-      takeStep("scans/code", check.order_id, {
-        text: code.value,
-        scanner: testedScanner(),
-        pack_number: pack.number,
-      }).then(done, complain);
-    code.value = "";
-  };
-  return [
-    h("form.entry", { onsubmit }, icon("code"), code),
-    pack.problems.includes("code_doubt") && pack.codes.some(isTyped) && scannerButton(".quiet"),
-    pack.product_id &&
-      !pack.problems.includes("needs_count") &&
-      button(".quiet", "It is opened…", () => askCount(pack, check).then(done)),
-    pack.product_id &&
-      (!pack.lot || pack.lot_basis === "print") &&
-      !needsLot(pack) &&
-      button(".quiet", "Enter its lot…", () => askLot(pack, check).then(done)),
-  ];
-}
-
-function askCount(pack, check) {
-  const fields = field("Tablets, or other units, in this pack", {
-    name: "units",
-    type: "number",
-    inputmode: "numeric",
-    min: 1,
-    required: true,
-  });
-  return ask({
-    title: pack.name,
-    fields,
-    action: "Record the count",
-    run: ({ units }) => stepOn(pack, check, "count", { units: Number(units) }),
-  });
-}
-
-function askLot(pack, check) {
-  const fields = [
-    field("Lot, as printed", { name: "lot", required: true }),
-    field(pack.doubts.includes("expiry") ? "Expiry, as printed" : "Expiry (optional)", { name: "expiry", type: "date" }),
-  ];
-  return ask({
-    title: pack.name,
-    fields,
-    action: "Record the lot",
-    run: ({ lot, expiry }) => stepOn(pack, check, "lot", { lot, expiry: expiry || null }),
-  });
-}
-
-function askExpiry(pack, check) {
-  return ask({
-    title: pack.name,
-    text: "Where only a month is printed, give its last day.",
-    fields: field("Expiry, as printed", { name: "expiry", type: "date", required: true }),
-    action: "Record the expiry",
-    run: ({ expiry }) => stepOn(pack, check, "lot", { expiry }),
-  });
+function levelOf(pack) {
+  if (pack.problems.includes("needs_count")) return `not counted yet (a whole one is a ${pack.level})`;
+  return partCount(pack) || pack.level;
 }
 
 function dismissal(pack, done) {

@@ -1,4 +1,5 @@
-// The scanner test. What a scanner types depends on this device's keyboard layout, so the device keeps its name.
+// The field for codes, and the scanner test.
+// What a scanner types depends on this device's keyboard layout, so the device keeps its name.
 
 import { call, url } from "../api.js";
 import { openDialog } from "../dialog.js";
@@ -11,21 +12,29 @@ const KEPT_AS = "scanner";
 export const testedScanner = () => localStorage.getItem(KEPT_AS);
 export const scannerButton = (spec = "") => button(spec, [icon("code"), "Test scanner"], testScanner);
 
-function testScanner() {
-  const name = testedScanner() ?? `scanner-${crypto.getRandomValues(new Uint32Array(1))[0].toString(36)}`;
-  const result = h(".stack", { role: "status" });
-  const typed = h("input", {
-    placeholder: "Scan the code above",
-    "aria-label": "What the scanner types",
+/** The field that takes a window's scans, and codes that are typed by hand. */
+export function codeEntry(label, placeholder, onText) {
+  const input = h("input", {
+    placeholder,
+    "aria-label": label,
+    "data-typing": true,
     autocomplete: "off",
     autocapitalize: "none",
     spellcheck: "false",
-    "data-typing": true,
+    enterkeyhint: "go",
   });
-  const onsubmit = async (event) => {
+  const onsubmit = (event) => {
     event.preventDefault();
-    const text = typed.value;
-    typed.value = "";
+    if (input.value.trim()) onText(input.value);
+    input.value = "";
+  };
+  return h("form.entry", { onsubmit }, icon("code"), input);
+}
+
+function testScanner() {
+  const name = testedScanner() ?? `scanner-${crypto.getRandomValues(new Uint32Array(1))[0].toString(36)}`;
+  const result = h(".stack", { role: "status" });
+  const onText = async (text) => {
     try {
       const report = await call("POST", "scanner/test", { json: { name, text } });
       localStorage.setItem(KEPT_AS, name);
@@ -36,8 +45,8 @@ function testScanner() {
     }
   };
   const code = h("img.test-code", { src: url("scanner/code"), alt: "The test code" });
-  openDialog("", "Test the scanner", code, h("form.entry", { onsubmit }, icon("code"), typed), result);
-  typed.focus();
+  const entry = codeEntry("What the scanner types", "Scan the code above", onText);
+  openDialog("", "Test the scanner", code, entry, result).querySelector("input").focus();
 }
 
 function drawReport({ name, corrected, advice }) {

@@ -1,23 +1,41 @@
 // Taking the steps of a check, and choosing a product for one.
 
-import { get, step } from "../api.js";
+import { get, step, url } from "../api.js";
+import { productThumbnail } from "../catalogue/parts.js";
 import { ask, openDialog } from "../dialog.js";
 import { h, sentence } from "../dom.js";
+import { packSignal } from "../signals.js";
+import { play } from "../sound.js";
 import { refresh } from "../station.js";
-import { empty, field, load, searchBox } from "../widgets.js";
-import { productThumbnail } from "../catalogue/parts.js";
+import { empty, field, load, searchBox, terms, thumbnail } from "../widgets.js";
+import { partOf, show } from "./latest.js";
 
-/** A step that the person's role does not allow can be approved on the spot, and is then the approver's. */
-export async function takeStep(path, orderId, json, query = {}) {
+const PRODUCTS_LISTED = 20;
+
+/**
+ * A step that the person's role does not allow can be approved on the spot, and is then the approver's.
+ * The approver is shown the order, the reason, the `pack` that it concerns, and the pairs of label and text in `about`.
+ */
+export async function takeStep(path, orderId, json, { query, pack, about = [] } = {}) {
   const send = (approver) => step(path, { query: { order_id: orderId, ...query }, json, approver });
   const answer = await send().catch(async (error) => {
     if (error.status !== 403) throw error;
+    const signed = terms([
+      ["Order", orderId],
+      [`Pack ${pack?.number}`, pack && sentence([pack.name, pack.reason].filter(Boolean).join(": "))],
+      ...about,
+      ["Reason", json?.reason],
+    ]);
     const approved = await ask({
       title: "A pharmacist must approve",
-      text: `${sentence(error.message)}. The step goes on record under the pharmacist's name.`,
+      text: `${error.message}. The step goes on record under the pharmacist's name.`,
       fields: [
-        field("Pharmacist's name", { name: "name", required: true, autocapitalize: "none" }),
-        field("Password", { name: "password", type: "password", required: true, autocomplete: "new-password" }),
+        h(".signed", pack && packThumbnail(pack, { order_id: orderId }), signed),
+        h(
+          ".pair",
+          field("Pharmacist's name", { name: "name", required: true, autocapitalize: "none" }),
+          field("Password", { name: "password", type: "password", required: true, autocomplete: "new-password" }),
+        ),
       ],
       action: "Approve",
       run: send,
@@ -27,6 +45,20 @@ export async function takeStep(path, orderId, json, query = {}) {
   });
   await refresh();
   return answer;
+}
+
+/** A step that gives a pack a verdict, which is then shown and sounded. */
+export async function takeScan(path, orderId, json, options) {
+  const scan = await takeStep(path, orderId, json, options);
+  show({ parts: [partOf(scan)] });
+  play(packSignal(scan.packs[0], scan.check).tone);
+  return scan;
+}
+
+export function packThumbnail(pack, check) {
+  const query = { order_id: check?.order_id, photo: pack.photo_sha256?.slice(0, 8) };
+  const source = pack.photo_sha256 && url(`packs/${pack.number}/thumbnail`, query);
+  return thumbnail(source, { scanner: "code", hand: "person", gap: "alert" }[pack.origin]);
 }
 
 export const reasonField = (value) => field("Reason", { name: "reason", required: true, maxlength: 500, value });
@@ -51,10 +83,11 @@ export function chooseProduct(title) {
     const results = h(".rows.results");
     const search = (words) =>
       load(results, async () => {
-        const choices = (await get("products", { search: words, limit: 20 })).products.flatMap(choicesOf);
+        const { total, products } = await get("products", { search: words, limit: PRODUCTS_LISTED });
+        const choices = products.flatMap(choicesOf);
         if (!choices.length)
           return empty("search", "No product fits", "Try a part of the name, the id or a barcode number.");
-        return choices.map((choice) => {
+        const rows = choices.map((choice) => {
           const onclick = () => {
             resolve(choice);
             dialog.close();
@@ -67,6 +100,8 @@ export function chooseProduct(title) {
             h(".text", h("b", product.name), h("small", `${product.id} · ${levelText(level)}`)),
           );
         });
+        const cut = `These are ${products.length} of ${total.toLocaleString()} products. Type more to narrow the list.`;
+        return [total > products.length && h("small", cut), rows];
       });
     const dialog = openDialog("", title, searchBox("Name, id or code", search), results);
     dialog.addEventListener("close", () => resolve());

@@ -3,7 +3,7 @@
 import { photoOffer } from "../catalogue/offers.js";
 import { counted, h, redraw, sentence } from "../dom.js";
 import { sign } from "../icons.js";
-import { packMessage, packSignal, signal } from "../signals.js";
+import { packMessage, packSignal, partCount, signal } from "../signals.js";
 import { station } from "../station.js";
 import { openPack } from "./pack.js";
 
@@ -13,19 +13,24 @@ const CAMERA_FAULTS = {
   covered: "Camera covered",
   ended: "Camera stopped",
 };
-const GRAVEST_FIRST = ["stop", "unknown", "review", "idle", "pass"];
+const GRAVEST_FIRST = ["stop", "unknown", "review", "fault", "idle", "pass"];
+const LONG_NAME = 48;
 
 export function drawVerdict(element, verdict) {
   const { tone, shape = tone, word, name, detail, packNumber } = verdict;
   const pack = () => (station.check?.packs ?? station.recent).find((each) => each.number === packNumber);
-  const onclick = () => openPack(pack(), station.check);
-  const open = packNumber && !["pass", "idle"].includes(tone) && h("button.large", { onclick }, "Open");
+  const isQuiet = ["pass", "idle"].includes(tone);
   element.dataset.tone = tone;
-  redraw(element, verdict, () => [
+  redraw(element, [verdict, Boolean(pack())], () => [
     sign(shape),
-    h("div", h("h1", word), name && h("p.name", name), detail && h("p.detail", detail)),
-    open,
-    ["pass", "idle"].includes(tone) && photoOffer("", pack(), station.check?.order_id),
+    h(
+      "div",
+      h("h1", word),
+      name && h(`p.name.${name.length > LONG_NAME ? "long" : ""}`, name),
+      detail && h("p.detail", detail),
+    ),
+    pack() && !isQuiet && h("button.large", { onclick: () => openPack(pack(), station.check) }, "Open"),
+    isQuiet && photoOffer("", pack(), station.check?.order_id),
   ]);
 }
 
@@ -50,23 +55,39 @@ export function liveVerdict(view) {
       detail: "Every line is filled. Finish it to seal the record.",
     };
   const next = state.camera === "off" ? "Drop a photo, or scan a barcode." : "Show the camera a pack.";
-  return { tone: "idle", word: "Ready", detail: check ? next : `${next} With no order, packs are only identified.` };
+  const hints = [
+    document.hasFocus() ? next : "Scans go to another window: touch this one first.",
+    !check && "With no order, packs are only identified.",
+  ];
+  return { tone: "idle", word: "Ready", detail: hints.filter(Boolean).join(" ") };
 }
 
 function currentVerdict(current) {
-  const check = station.check?.order_id === current.order_id ? station.check : null;
-  const pack = check?.packs.find((each) => each.number === current.pack_number);
-  if (pack) return packVerdict(pack, check);
-  if (current.order_id !== station.state.order_id) {
-    const under = current.order_id ? `under order ${current.order_id}` : "before the order was called up";
-    return { tone: "idle", word: "Lift it off", name: current.name, detail: `This pack was seen ${under}.` };
-  }
+  if (current.order_id !== station.state.order_id)
+    return { ...elsewhereVerdict(current, current.order_id), word: "Lift it off" };
   if (!current.order_id) return looseVerdict(current, signal(current, null));
-  return {
-    ...signal(current, current.may_pass),
-    name: current.name,
-    detail: !current.name && sentence(current.reason),
-  };
+  return (
+    recordedVerdict(current.pack_number) ?? {
+      ...signal(current, current.may_pass),
+      name: current.name,
+      detail: !current.name && sentence(current.reason),
+    }
+  );
+}
+
+/** How a pack of the present order stands now, whatever was first said of it. Undefined if it is not fetched yet. */
+function recordedVerdict(number) {
+  const { check } = station;
+  const isIt = (each) => each.number === number;
+  const undone = check.undone_packs.find(isIt);
+  if (undone) return { tone: "idle", word: "Undone", name: undone.name, detail: `Pack ${number} no longer counts.` };
+  const pack = check.packs.find(isIt);
+  return pack && packVerdict(pack, check);
+}
+
+function elsewhereVerdict({ name }, orderId) {
+  const under = orderId ? `under order ${orderId}` : "before the order was called up";
+  return { tone: "idle", word: "Not counted here", name, detail: `This pack was seen ${under}.` };
 }
 
 /** Without an order nothing passes, and the verdict says why. */
@@ -76,29 +97,57 @@ function looseVerdict(pack, found) {
   return { ...found, name: pack.name, detail: sentence(detail), packNumber: listed?.number };
 }
 
-const batchOf = (pack) => [pack.lot && `lot ${pack.lot}`, pack.expiry && `expiry ${pack.expiry}`].filter(Boolean);
+const batchOf = (pack) =>
+  [partCount(pack), pack.lot && `lot ${pack.lot}`, pack.expiry && `expiry ${pack.expiry}`].filter(Boolean);
 
 function packVerdict(pack, check) {
   const found = packSignal(pack, check);
-  if (!check) return looseVerdict(pack, found);
-  const detail = (found.tone === "pass" && batchOf(pack).join(", ")) || packMessage(pack, check);
-  return { ...found, name: pack.name, detail: sentence(detail), packNumber: check === station.check && pack.number };
+  const detail = pack.taken_out
+    ? `pack ${pack.number} no longer counts.`
+    : (found.tone === "pass" && batchOf(pack).join(", ")) || packMessage(pack, check);
+  return { ...found, name: pack.name, detail: sentence(detail), packNumber: pack.number };
 }
 
-/** Of several packs in one photo, the gravest is shown. */
-export function scanVerdict(scan) {
-  if (!scan.packs.length)
-    return { tone: "fault", word: "No pack found", detail: "Show the whole pack, on a plain background." };
-  const check = scan.check && station.check?.order_id === scan.check.order_id ? station.check : scan.check;
-  const verdicts = scan.packs.map((pack) =>
-    packVerdict(check?.packs.find((each) => each.number === pack.number) ?? pack, check),
-  );
-  const [gravest] = verdicts.sort(
-    (first, second) => GRAVEST_FIRST.indexOf(first.tone) - GRAVEST_FIRST.indexOf(second.tone),
-  );
-  if (verdicts.length === 1) return gravest;
-  if (gravest.tone === "pass" || (gravest.tone === "idle" && !check))
-    return { ...gravest, name: `All ${counted(verdicts.length, "pack")}`, detail: null };
-  const others = verdicts.filter((each) => each.tone === (check ? "pass" : "idle")).length;
-  return { ...gravest, detail: `${gravest.detail}. ${others} of ${verdicts.length} packs confirmed.` };
+function scannedVerdict(pack, orderId) {
+  if (orderId !== station.state.order_id) return elsewhereVerdict(pack, orderId);
+  if (!orderId) return looseVerdict(pack, packSignal(pack, null));
+  return recordedVerdict(pack.number) ?? packVerdict(pack, station.check);
+}
+
+function partVerdicts(part) {
+  if (part.fault) return [{ tone: "fault", word: "Not accepted", detail: sentence(part.fault) }];
+  if (!part.packs.length)
+    return [{ tone: "fault", word: "No pack found", detail: "Show the whole pack, on a plain background." }];
+  return part.packs.map((pack) => scannedVerdict(pack, part.orderId));
+}
+
+function gravestOf(parts) {
+  const rank = ({ verdict }) => GRAVEST_FIRST.indexOf(verdict.tone);
+  const all = parts.flatMap((part) => partVerdicts(part).map((verdict) => ({ part, verdict })));
+  return { ...all.sort((first, second) => rank(first) - rank(second))[0], verdicts: all.map((each) => each.verdict) };
+}
+
+/** Of several packs, in one photo or in many, the gravest is shown. */
+export function resultVerdict(result) {
+  if (result.verdict) return result.verdict;
+  const { verdict, verdicts } = gravestOf(result.parts);
+  if (verdicts.length === 1) return verdict;
+  const isGood = (each) => each.tone === "pass" || each.word === "Identified";
+  if (verdicts.every(isGood)) return { ...verdict, name: `All ${counted(verdicts.length, "pack")}`, detail: null };
+  const good = `${verdicts.filter(isGood).length} of ${verdicts.length} ${station.check ? "confirmed" : "identified"}.`;
+  return { ...verdict, detail: `${good} ${verdict.detail}` };
+}
+
+/** The photo that holds the pack whose verdict is shown, with the outline of each of its packs. */
+export function resultPhoto(result) {
+  const part = result?.parts && gravestOf(result.parts).part;
+  if (!part?.photo) return null;
+  const outline = (pack) => ({ points: pack.outline, tone: scannedVerdict(pack, part.orderId).tone });
+  return { ...part.photo, outlines: part.packs.map(outline) };
+}
+
+/** The tone of an outline in the live view, where the record knows better than the camera's first verdict. */
+export function outlineTone({ order_id, pack_number }) {
+  if (!order_id) return undefined;
+  return order_id === station.state?.order_id ? recordedVerdict(pack_number)?.tone : "idle";
 }

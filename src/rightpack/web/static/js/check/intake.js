@@ -1,0 +1,102 @@
+// Takes in scanned text, photos and order files, one after another.
+
+import { step } from "../api.js";
+import { counted, h } from "../dom.js";
+import { interruptedOrder } from "../restart.js";
+import { play } from "../sound.js";
+import { callUp, refresh, station } from "../station.js";
+import { toast } from "../widgets.js";
+import { importOrders } from "./importing.js";
+import { partOf, show } from "./latest.js";
+import { testedScanner } from "./scanner.js";
+import { resultVerdict } from "./verdict.js";
+
+const ORDER_FILE = /\.(csv|tsv|txt|xls[xm]?|ods|(nd)?json|xml|hl7)$/i;
+
+let queue = Promise.resolve();
+let waiting = 0;
+
+/** Scans keep their order, however fast they come, and none is shown under the verdict of the one before. */
+function inTurn(work) {
+  waiting++;
+  queue = queue.then(async () => {
+    showWorking();
+    const parts = await work().catch((error) => [{ fault: error.message }]);
+    await refresh();
+    waiting--;
+    show(parts.length ? { parts } : null);
+    if (parts.length) play(resultVerdict({ parts }).tone);
+    // A pack that was never checked is on no list, so its message must outlast the verdict.
+    const isBrief = waiting > 0 || parts.length > 1 || station.outage || station.state?.camera !== "off";
+    for (const { fault } of parts) if (fault && isBrief) toast(fault, "stop");
+  });
+}
+
+const showWorking = (detail) => show({ working: true, verdict: { tone: "idle", word: "Checking…", detail } });
+
+/** The order that a pack counts toward now, or null. */
+async function presentOrder() {
+  if (!station.state) await refresh();
+  if (!station.state) throw new Error("the station does not answer");
+  if (interruptedOrder()) throw new Error(`say first whether to go on with order ${interruptedOrder()}`);
+  return station.state.order_id;
+}
+
+/** An order's number, or a pack's code. `view` is what the camera saw at that moment. */
+export function takeText(text, view) {
+  inTurn(async () => {
+    try {
+      await callUp(text);
+      return [];
+    } catch (error) {
+      if (error.status !== 404) throw error;
+    }
+    const orderId = await presentOrder();
+    const json = { text, scanner: testedScanner(), pack_number: orderId ? packInView(view, orderId) : null };
+    const scan = await step("scans/code", { query: { order_id: orderId }, json }).catch((error) => {
+      throw error.status === 400 ? new Error(`no order has that number, and ${error.message}`) : error;
+    });
+    return [partOf(scan)];
+  });
+}
+
+/** A scanner's code belongs to the pack in view. If that is in doubt, it belongs to none. */
+function packInView(view, orderId) {
+  const things = view?.outlines.filter((each) => each.whole || each.verdict) ?? [];
+  if (things.length === 0) return null;
+  if (things.length === 1 && view.current?.order_id === orderId && view.current.pack_number)
+    return view.current.pack_number;
+  throw new Error("it is not clear which pack in view has this code: open the pack in the list, and scan it there");
+}
+
+/** Photos that come with a list belong to its order, so the list is read first. */
+export function takeFiles(files) {
+  const lists = files.filter((file) => ORDER_FILE.test(file.name));
+  const photos = files.filter((file) => !lists.includes(file));
+  inTurn(async () => {
+    const unchecked = (cause) =>
+      new Error(photos.length ? `${counted(photos.length, "photo")} not checked: ${cause}` : cause);
+    const listed =
+      lists.length && (await importOrders(lists).catch((error) => Promise.reject(unchecked(error.message))));
+    if (!photos.length) return [];
+    const orderId = await presentOrder();
+    if (lists.length && (!listed || listed !== orderId)) throw unchecked("call up the right order, and drop again");
+    const parts = [];
+    for (const file of photos) {
+      if (photos.length > 1) showWorking(`Photo ${parts.length + 1} of ${photos.length}`);
+      parts.push(await checkPhoto(file, orderId).catch((error) => ({ fault: `${file.name}: ${error.message}` })));
+    }
+    return parts;
+  });
+}
+
+async function checkPhoto(file, orderId) {
+  const scan = await step("scans/photo", { query: { order_id: orderId }, file });
+  const image = h("img", { src: URL.createObjectURL(file) });
+  // Browsers cannot show every format that the station reads.
+  const photo = await image.decode().then(
+    () => ({ source: image.src, size: [image.naturalWidth, image.naturalHeight] }),
+    () => URL.revokeObjectURL(image.src),
+  );
+  return { ...partOf(scan), photo };
+}
