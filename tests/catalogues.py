@@ -23,8 +23,8 @@ def noise_photo(seed):
     return clean_photo(encode_jpeg(noise_picture(seed)), "noise")
 
 
-def add_product(store, product_id, name, kind=Kind.CARTON, gtin=None, codes=(), units_per_pack=None):
-    """Adds one reference, to a new product or to one that is there."""
+def add_product(store, product_id, name, kind=Kind.CARTON, gtin=None, codes=(), units_per_pack=None, **more):
+    """Adds one reference, to a new product or to one that is there. `more` is its unit, or that it is controlled."""
     earlier = store.catalogue.references_of(product_id)
     survey = Survey(1, kind or Kind.CARTON, OUTLINE, (Area(OUTLINE, AreaRole.NAME, name),), judgement=AGREES)
     draft = Draft(
@@ -33,7 +33,9 @@ def add_product(store, product_id, name, kind=Kind.CARTON, gtin=None, codes=(), 
         gtin=gtin and gtin.zfill(14),
         codes=tuple(codes),
         units_per_pack=units_per_pack,
+        unit=more.get("unit"),
     )
-    change = ProductChange(product_id, name, [draft], based_on=max((each.revision for each in earlier), default=0))
+    based_on = max((each.revision for each in earlier), default=0)
+    change = ProductChange(product_id, name, [draft], based_on=based_on, controlled=more.get("controlled") or None)
     with store.write() as connection:
         return apply_change(connection, change, "enrolled", PHARMACIST)[0]

@@ -15,6 +15,7 @@ from tests.catalogues import OUTLINE, add_product, noise_picture
 from tests.orders.messages import as_bytes
 
 OPERATOR = Person("operator")
+COLLEAGUE = Person("colleague")
 PHARMACIST = Person("pharmacist", Role.PHARMACIST)
 GTIN_A20, GTIN_A40, GTIN_BOX, GTIN_SHEET = "00012345678905", "04006381333931", "04987000000017", "04987000000024"
 
@@ -29,13 +30,25 @@ REFERENCES = {
 }
 
 
-def enrol(store):
-    for each in REFERENCES.values():
-        add_product(store, each.product_id, each.product_name, each.kind, each.gtin, each.codes, each.units_per_pack)
+GTIN_CASE, GTIN_SYRUP, GTIN_MORPHINE = "10012345678902", "05000000000012", "05000000000029"
+SSCC, OTHER_SSCC = "340123450000000017", "340123450000000024"
+# With a case, a liquid, pens and a controlled drug.
+STOCK = REFERENCES | {
+    "case": Reference(7, "A20", "Alpha 20 mg", Kind.CARTON, "", "", GTIN_CASE, (), 180),
+    "syrup": Reference(8, "S", "Sigma syrup", Kind.BOTTLE, "", "", GTIN_SYRUP, (), 100, unit="mL"),
+    "pens": Reference(9, "P", "Pi 1 mg injection", Kind.CARTON, "", "", None, (), 4, unit="pens"),
+    "morphine": Reference(10, "M", "Mu 10 mg", Kind.CARTON, "", "", GTIN_MORPHINE, (), 20, controlled=True),
+}
+
+
+def enrol(store, references=REFERENCES):
+    for each in references.values():
+        listed = each.kind, each.gtin, each.codes, each.units_per_pack
+        add_product(store, each.product_id, each.product_name, *listed, unit=each.unit, controlled=each.controlled)
 
 
 def confirmed(name, code=None, **changes):
-    reference = REFERENCES[name]
+    reference = STOCK[name]
     candidates = (Candidate(reference.product_id, 0.9, reference.id),)
     pack = Pack(Verdict.CONFIRMED, reference.product_id, "all print matches", candidates, OUTLINE, reference.kind)
     whole = True if reference.kind is Kind.BLISTER else None
@@ -60,9 +73,9 @@ class CodeJudge:
     """Reconciles a code with print in the plainest way."""
 
     def with_code(self, pack, code, picture=None):
-        names = [name for name, each in REFERENCES.items() if set(product_codes(each)) & set(code.products)]
+        names = [name for name, each in STOCK.items() if set(product_codes(each)) & set(code.products)]
         codes = (*(pack.codes if pack else ()), code)
-        if names and pack and pack.candidates and REFERENCES[names[0]].product_id != pack.candidates[0].product_id:
+        if names and pack and pack.candidates and STOCK[names[0]].product_id != pack.candidates[0].product_id:
             return replace(pack, verdict=Verdict.REVIEW, product_id=None, code_conflict=True, codes=codes)
         if pack and (pack.differs or pack.product_id):
             return replace(pack, codes=codes)
@@ -76,10 +89,13 @@ class Bench:
         self.checks, self.orders, self.recalls = Checks(store, CodeJudge()), Orders(store), Recalls(store)
         self._seeds = count()
 
-    def order(self, *rows, order_id="O1"):
-        text = "order_id,product_id,quantity,unit\n" + "".join(f"{order_id},{row}\n" for row in rows)
+    def order(self, *rows, order_id="O1", columns="product_id,quantity,unit"):
+        text = f"order_id,{columns}\n" + "".join(f"{order_id},{row}\n" for row in rows)
         (result,) = self.orders.import_bytes(text.encode(), "order.csv", OPERATOR)
         return result
+
+    def delivery(self, *rows, order_id="D1", columns="product_id,quantity,unit"):
+        return self.order(*(f"in,{row}" for row in rows), order_id=order_id, columns=f"direction,{columns}")
 
     def send(self, message, person=OPERATOR, **options):
         return [each.outcome for each in self.orders.import_bytes(as_bytes(message), "message", person, **options)]

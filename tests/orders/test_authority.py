@@ -1,8 +1,11 @@
 """What an operator may not overrule, an operator cannot get round."""
 
+from datetime import date
+
 import pytest
 
 from rightpack.domain.errors import NotAllowedError
+from rightpack.domain.printed import PrintedExpiry
 from rightpack.domain.results import Outcome
 from rightpack.station.reports.check_report import html_report
 from tests.orders.bench import GTIN_A20, OPERATOR, PHARMACIST, confirmed, gs1, kinds, referred
@@ -31,7 +34,7 @@ def test_only_a_pharmacist_undoes_it_and_it_stays_in_the_report(bench, pack):
     assert (view.packs, len(view.undone_packs)) == ((), 1)
     with pytest.raises(NotAllowedError):
         bench.checks.add_by_hand("O1", "A20", OPERATOR, "looks right")
-    bench.photo(confirmed("A20"))
+    bench.photo(confirmed("A20", gs1(lot="L2")))
     bench.checks.finish("O1", OPERATOR)
     report = html_report(bench.store, "O1")
     assert (f"undone: {pack.reason}" in report, report.count("<img")) == (True, 2)
@@ -69,6 +72,32 @@ def test_an_expired_pack_does_not_come_back_by_its_plain_barcode(bench):
     bench.checks.take_out("O1", 1, OPERATOR, "expired")
     assert kinds(bench.type(GTIN_A20)) == ["needs_second_check"]
     assert bench.type(gs1(lot="L2"), pack_number=2).status == "complete"
+
+
+@pytest.mark.parametrize("show", ["photo", "belt"])
+@pytest.mark.parametrize("pack", [TURNED_AWAY["expired"], TURNED_AWAY["code in doubt"]], ids=["expired", "in doubt"])
+def test_nor_does_it_come_back_by_a_face_without_its_code(bench, show, pack):
+    getattr(bench, show)(pack)
+    bench.checks.take_out("O1", 1, OPERATOR, "expired")
+    getattr(bench, show)(confirmed("A20"))
+    view = bench.checks.give_lot("O1", 2, "L9", OPERATOR, expiry=date(2049, 1, 1))
+    assert (kinds(view), view.packs[1].counted) == (["needs_second_check"], False)
+    assert bench.checks.resolve("O1", 2, "A20", PHARMACIST, "another pack").status == "complete"
+
+
+def test_showing_that_face_first_is_no_way_round(bench):
+    bench.photo(confirmed("A20"))
+    bench.photo(TURNED_AWAY["expired"])
+    assert kinds(bench.checks.take_out("O1", 2, OPERATOR, "expired")) == ["needs_second_check"]
+
+
+def test_packs_that_are_surely_other_packs_need_no_second_check(bench):
+    bench.order("A20,2")
+    bench.belt(confirmed("A20"), run="belt")
+    bench.belt(TURNED_AWAY["expired"], run="belt")
+    bench.checks.take_out("O1", 2, OPERATOR, "expired")
+    printed = PrintedExpiry("12/2049", date(2049, 12, 31), date(2049, 12, 31))
+    assert bench.belt(confirmed("A20", printed_expiry=printed), run="belt").check.status == "complete"
 
 
 def test_a_stray_pack_does_not_stop_an_operators_ordinary_work(bench):

@@ -47,6 +47,26 @@ def test_an_image_that_is_refused_stops_no_other_and_finishes_nothing(counter, r
     assert second in ran.err
 
 
+def test_an_owing_a_delivery_and_a_return(counter, rightpack, tmp_path):
+    counter.order("A20,2")
+    assert "--short" in rightpack("check", "O1", "A20.jpg").out
+    assert rightpack("orders", "finish", "O1", "--short").status == 2
+    closed = json.loads(rightpack("orders", "finish", "O1", "--short", "--reason", "no stock", "--json").out)
+    again = rightpack("check", "O1", "--json")
+    assert (closed["status"], json.loads(again.out)["status"], again.status) == ("short", "short", 1)
+    assert rightpack("check", closed["owed_order_id"], "--scan", GTIN_A20).status == 0
+    assert "returned" in rightpack("orders", "return", "O1", "1", "--reason", "not collected").out
+
+    counter.delivery("A20,1")
+    rightpack("check", "D1", "A20.jpg", "A40.jpg")
+    rightpack("orders", "damaged", "D1", "1", "--reason", "wet")
+    assert "SHORT" in rightpack("orders", "finish", "D1", "--short", "--reason", "signed").out
+    found = rightpack("orders", "discrepancies", "D1", "--json").out.splitlines()
+    assert [json.loads(each)["kind"] for each in found] == ["wrong", "damaged"]
+    rightpack("orders", "discrepancies", "D1", "list.html")
+    assert "Wrong item" in (tmp_path / "list.html").read_text()
+
+
 def test_a_scan_attaches_to_the_pack_in_the_photo(counter, rightpack):
     ran = rightpack("check", "order.csv", "A20.jpg", "--scan", gs1(lot="X9"), "--json")
     assert (ran.status, [pack["lot"] for pack in json.loads(ran.out)["packs"]]) == (0, ["X9"])

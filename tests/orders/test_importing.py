@@ -7,16 +7,48 @@ from rightpack.domain.errors import ConflictError
 from rightpack.orders.view import State
 from rightpack.station.checks.ledger import local_now
 from rightpack.store.schema import all_tables
+from tests.catalogues import add_product
 from tests.orders.bench import OPERATOR, PHARMACIST, confirmed, gs1, kinds
 from tests.orders.messages import PATIENT, bundle, prescription, rde
 
 
 def test_importing_again_changes_nothing_and_a_bad_order_loses_no_other(bench):
-    picks = "order_id,product_id,quantity\n1,A20,1\n2,ZZ,1\n2,A20,1\n3,A40,2"
+    picks = "order_id,product_id,quantity\n1,A20,1\n2,A40,x\n2,A20,1\n3,A40,2"
     assert bench.send(picks) == ["added", "refused", "added"]
     assert bench.send(picks) == ["unchanged", "refused", "unchanged"]
     assert [bench.send("product_id,quantity\nA20,1") for _ in range(2)] == [["added"], ["unchanged"]]
     assert len(bench.orders.list()) == 3
+
+
+def test_a_line_that_the_catalogue_lacks_stays_in_view_while_the_rest_is_checked(sqlite_bench):
+    bench = sqlite_bench
+    result = bench.order("ZZ,2", "A20,1", "A40,5,ml")
+    assert (result.outcome, result.faulty, "row 2" in result.cause) == ("added", True, True)
+    view = bench.photo(confirmed("A20"))
+    assert [(line.product_id, line.confirmed, bool(line.fault)) for line in view.lines] == [
+        ("A20", 1, False),
+        ("ZZ", 0, True),
+        ("A40", 0, True),
+    ]
+    assert (view.packs[0].counted, kinds(view)) == (True, ["missing", "missing"])
+    with pytest.raises(ConflictError, match="not complete"):
+        bench.checks.finish("O1", OPERATOR)
+
+    add_product(bench.store, "ZZ", "Zeta 1 mg")
+    view = bench.checks.view(bench.checks.take_up("O1", OPERATOR))
+    assert [(line.name, line.ordered) for line in view.lines if not line.fault][1:] == [("Zeta 1 mg", 2)]
+
+
+def test_an_unknown_item_that_comes_first_is_not_forgotten(sqlite_bench):
+    group = {"groupIdentifier": {"value": "G"}}
+    assert sqlite_bench.send(prescription("RX1", "ZZ", **group)) == ["refused"]
+    assert sqlite_bench.send(prescription("RX2", **group)) == ["added"]
+    assert kinds(sqlite_bench.photo(confirmed("A20"), order_id="G")) == ["missing"]
+
+
+def test_one_cancelled_item_does_not_refuse_its_prescription(sqlite_bench):
+    assert sqlite_bench.send(bundle(prescription(), prescription("RX2", "A40", status="cancelled"))) == ["added"]
+    assert sqlite_bench.photo(confirmed("A20"), order_id="RX1").status == "complete"
 
 
 def test_a_changed_order_keeps_its_packs(bench):

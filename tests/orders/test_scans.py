@@ -31,7 +31,7 @@ def bench(sqlite_bench):
         (f"{A20}1745123110AB\xdf7", ("lot",)),
         (f"{A20}172001", ("lot", "expiry")),
         (f"{A20}17200231", ("lot", "expiry")),
-        (f"{A20}3024", ("count",)),
+        (f"{A20}3030", ("count",)),
         (f"{A20}30", ("lot", "expiry")),
         (f"{A20}3103000250", ("count",)),
         (f"{A20}22X", ("product",)),

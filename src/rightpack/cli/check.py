@@ -21,7 +21,7 @@ def register(app: typer.Typer) -> None:
 
 
 def check(
-    order: Annotated[str, typer.Argument(help="An imported order's number, or a pick list, FHIR or HL7 file.")],
+    order: Annotated[str, typer.Argument(help="An imported order's number, a delivery's SSCC, or an order file.")],
     images: Annotated[
         list[Path] | None, typer.Argument(readable=False, help="Photos of the packs, or folders of them.")
     ] = None,

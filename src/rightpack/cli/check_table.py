@@ -1,9 +1,14 @@
 """A check in the terminal."""
 
 import shlex
+from collections.abc import Sequence
+from dataclasses import asdict
 
 from rightpack.cli.output import VERDICT_STYLES, counted, plain, print_json, say, show_table
-from rightpack.orders.view import CheckView, PackView, ProblemKind, State, Status
+from rightpack.orders.gate import finish_objection
+from rightpack.orders.model import Direction
+from rightpack.orders.steps import Discrepancy
+from rightpack.orders.view import CheckView, PackView, Problem, ProblemKind, State, Status
 from rightpack.station.reports.check_json import CheckJson
 
 _REMEDIES = {
@@ -27,18 +32,30 @@ def show_check(view: CheckView, json: bool) -> None:
         _show_outcome(view)
 
 
+def show_discrepancies(found: Sequence[Discrepancy], json: bool) -> None:
+    if json:
+        for each in found:
+            print_json(asdict(each))
+    elif found:
+        rows = [(d.kind, d.product_id, d.name, f"{d.amount} x {d.unit}", d.lot, d.pack_number, d.detail) for d in found]
+        show_table(("What", "Product", "Name", "Amount", "Lot", "Pack", "Details"), rows)
+    else:
+        say("Nothing was found amiss.")
+
+
 def show_tables(view: CheckView) -> None:
     lines = [
         (
             line.product_id,
             line.name,
-            line.unit,
+            line.unit + (f", lot {line.lot}" if line.lot else ""),
             line.ordered,
             plain(line.confirmed, "green" if line.confirmed == line.ordered else "bold red"),
         )
         for line in view.lines
     ]
-    show_table(("Product", "Name", "Counted as", "Ordered", "Confirmed"), lines, f"Order {view.order_id}")
+    title = f"{'Delivery' if view.direction is Direction.IN else 'Order'} {view.order_id}"
+    show_table(("Product", "Name", "Counted as", "Ordered", "Confirmed"), lines, title)
     if view.packs:
         say()
         show_table(("Pack", "Verdict", "Product", "Known by", "Lot", "Expiry", "Outcome"), map(_pack_row, view.packs))
@@ -53,12 +70,20 @@ def _pack_row(pack: PackView) -> tuple[object, ...]:
     return (
         pack.number,
         plain(pack.verdict, VERDICT_STYLES[pack.verdict]),
-        f"{pack.product_id} {pack.name}" if pack.product_id else _nearest(pack),
+        f"{pack.product_id} {pack.name}" + (f", {pack.packs} packs" if pack.packs > 1 else "")
+        if pack.product_id
+        else _nearest(pack),
         pack.basis,
         f"{pack.lot} ({pack.lot_basis})" if pack.lot else plain("not read", "dim"),
         f"{pack.expiry} ({pack.expiry_basis})" if pack.expiry else plain("not read", "dim"),
-        "taken out" if pack.taken_out else "counted" if pack.counted else ", ".join(pack.problems),
+        _pack_outcome(pack),
     )
+
+
+def _pack_outcome(pack: PackView) -> str:
+    if pack.taken_out or pack.returned:
+        return "taken out" if pack.taken_out else "returned"
+    return "counted" if pack.counted else ", ".join(pack.problems)
 
 
 def _nearest(pack: PackView) -> str:
@@ -71,10 +96,12 @@ def _show_outcome(view: CheckView) -> None:
         say(f"STOPPED: {view.stopped}", "bold red")
     elif view.status is Status.INCOMPLETE and not view.problems:
         say("INCOMPLETE: not everything that was given could be checked", "bold red")
+    elif view.status in (Status.SHORT, Status.DISCREPANT):
+        owed = f". What is owed is order {view.owed_order_id}" if view.owed_order_id else ""
+        say(f"{view.status.upper()}: it was closed, and is not complete ({view.closing_reason}){owed}", "bold yellow")
+        say(f"To print the list: rightpack orders discrepancies {order} FILE.html", "dim")
     elif view.later:
-        say("FINISHED: the order was right when it was sealed. Since then:", "bold yellow")
-        for event in view.later:
-            say(f"  {event.message}", "bold red")
+        say("FINISHED: the order was right when it was sealed.", "bold yellow")
     elif view.state is State.FINISHED:
         say("COMPLETE: the order is right, and the check is finished", "bold green")
     elif view.status is Status.COMPLETE:
@@ -82,12 +109,17 @@ def _show_outcome(view: CheckView) -> None:
         say(f"Next: rightpack orders finish {order}", "dim")
     else:
         say(f"INCOMPLETE: {counted(len(view.problems), 'problem')}", "bold red")
-        first = view.problems[0]
-        is_dated = first.kind is ProblemKind.REVIEW and first.product_id is not None
-        remedy = (_GIVE_EXPIRY if is_dated else _REMEDIES.get(first.kind, _TAKE_OUT)).format(
-            order=order, pack=first.pack_number
-        )
-        say(
-            f"Next: rightpack orders {remedy}" if first.pack_number else f"Next: rightpack check {order} IMAGE...",
-            "dim",
-        )
+        say(f"Next: rightpack {_remedy(view, view.problems[0], order)}", "dim")
+        if view.packs and finish_objection(view, short=True) is None:
+            say(f"Or close it as it is: rightpack orders finish {order} --short --reason ...", "dim")
+    for event in view.later:
+        say(f"Since it was finished: {event.message}", "bold red")
+
+
+def _remedy(view: CheckView, problem: Problem, order: str) -> str:
+    if problem.pack_number is None:
+        is_second = all(each.kind is ProblemKind.NEEDS_SECOND_CHECK for each in view.problems)
+        return f"orders second-check {order} --by NAME" if is_second else f"check {order} IMAGE..."
+    is_dated = problem.kind is ProblemKind.REVIEW and problem.product_id is not None
+    remedy = _GIVE_EXPIRY if is_dated else _REMEDIES.get(problem.kind, _TAKE_OUT)
+    return "orders " + remedy.format(order=order, pack=problem.pack_number)

@@ -70,16 +70,31 @@ def count(
     order: OrderArgument,
     pack: PackArgument,
     units: Annotated[str, typer.Argument(help="How many units it holds, or the word whole.")],
+    packs: Annotated[bool, typer.Option("--packs", help="It is a case, and the number is of whole packs.")] = False,
     pharmacist: PharmacistOption = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
-    """Give the count of a cut sheet or an opened carton."""
+    """Give the count of a cut sheet, an opened pack or a case."""
     if units.lower() != "whole" and not (units.isdecimal() and len(units) < 10):
         raise InputError(f"the count must be a whole number or the word whole, not {units}")
+    number, person = int(units) if units.isdecimal() else None, _person(by, pharmacist)
     with open_checks(store) as checks:
-        _show(checks.count(order, pack, int(units) if units.isdecimal() else None, _person(by, pharmacist)), json)
+        _show(checks.count(order, pack, None if packs else number, person, packs=number if packs else None), json)
+
+
+def damaged(
+    order: OrderArgument,
+    pack: PackArgument,
+    reason: ReasonOption,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Record that a pack is damaged."""
+    with open_checks(store) as checks:
+        _show(checks.mark_damaged(order, pack, acting(by), reason), json)
 
 
 def lot(
@@ -157,12 +172,42 @@ def undo(
         _show(checks.undo(order, _person(by, pharmacist), reason, step), json)
 
 
-def finish(
+def second_check(
     order: OrderArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False, by: ActorOption = None
 ) -> None:
-    """Seal a complete check."""
+    """As a second person, confirm the controlled drugs in an order."""
     with open_checks(store) as checks:
-        _show(checks.finish(order, acting(by)), json)
+        _show(checks.second_check(order, acting(by)), json)
+
+
+def finish(
+    order: OrderArgument,
+    short: Annotated[
+        bool, typer.Option("--short", help="Close an order with items owed, or a delivery with discrepancies.")
+    ] = False,
+    reason: Annotated[str | None, typer.Option(help="Why it is closed short.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Seal a complete check, or close one short."""
+    if short != (reason is not None):
+        raise InputError("--short and --reason go together: say why the order is closed short")
+    with open_checks(store) as checks:
+        _show(checks.finish(order, acting(by), short_reason=reason), json)
+
+
+def return_packs(
+    order: OrderArgument,
+    reason: ReasonOption,
+    packs: Annotated[list[int] | None, typer.Argument(help="Their numbers in the check; by default all.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Record that packs of a finished check went back to stock, or to their supplier."""
+    with open_checks(store) as checks:
+        _show(checks.return_packs(order, acting(by, Role.PHARMACIST), reason, packs or ()), json)
 
 
 def _person(name: str | None, pharmacist: bool) -> Person:
@@ -175,4 +220,4 @@ def _show(view: "CheckView", json: bool) -> None:
     show_check(view, json)
 
 
-COMMANDS = (resolve, take_out, count, lot, attach, add, acknowledge, undo, finish)
+COMMANDS = (resolve, take_out, count, damaged, lot, attach, add, acknowledge, second_check, undo, finish)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,7 +13,11 @@ from rightpack.cli.output import BAD_INPUT, counted, print_json, say, show_table
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Role
 from rightpack.orders.import_rules import RuleKind
+from rightpack.orders.model import Direction
 from rightpack.orders.view import State
+
+if TYPE_CHECKING:
+    from rightpack.store.orders import OrderSummary
 
 RemoveOption = Annotated[bool, typer.Option("--remove", help="Take that back.")]
 
@@ -23,13 +27,24 @@ def register(app: typer.Typer) -> None:
     group.command("import")(import_orders)
     group.command("list")(list_orders)
     group.command()(show)
-    for command in (*order_steps.COMMANDS, cancel, report, dispense, shelf_life, ignore, own_system):
+    for command in (
+        *order_steps.COMMANDS,
+        repeat,
+        cancel,
+        report,
+        discrepancies,
+        dispense,
+        shelf_life,
+        ignore,
+        own_system,
+    ):
         group.command()(command)
+    group.command("return")(order_steps.return_packs)
     app.add_typer(group, name="orders")
 
 
 def import_orders(
-    files: Annotated[list[Path], typer.Argument(readable=False, help="Pick lists, FHIR JSON or HL7 v2 files.")],
+    files: Annotated[list[Path], typer.Argument(readable=False, help="Pick lists, delivery notes, FHIR or HL7 files.")],
     latest: Annotated[bool, typer.Option("--latest", help="As a pharmacist: this is the newest version.")] = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
@@ -54,6 +69,9 @@ def import_orders(
                 refused |= is_fault
                 if json:
                     print_json({"file": str(file), **asdict(result)})
+                elif is_fault and result.outcome in (Outcome.ADDED, Outcome.CHANGED):
+                    what = f"order {result.order_id} is {result.outcome}, but cannot be completed"
+                    warn(f"error: {file}: {what}: {result.cause}", "red")
                 elif is_fault:
                     warn(f"error: {file}: order {result.order_id} is {result.outcome}: {result.cause}", "red")
                 else:
@@ -79,7 +97,7 @@ def list_orders(
             print_json(asdict(order))
     elif found:
         rows = [
-            (o.order_id, o.state, o.source, o.lines, o.packs, f"{o.changed_at.astimezone():%Y-%m-%d %H:%M}")
+            (o.order_id, o.state, _kind(o), o.lines, o.packs, f"{o.changed_at.astimezone():%Y-%m-%d %H:%M}")
             for o in found[:limit]
         ]
         show_table(("Order", "State", "Source", "Lines", "Packs", "Changed"), rows)
@@ -113,6 +131,24 @@ def show(
         show_table(("Step", "When", "Who", "What", "Why"), rows)
 
 
+def repeat(
+    order: OrderArgument,
+    reason: Annotated[str | None, typer.Option(help="As a pharmacist, for an order that states no repeats.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Start the next repeat of a finished order. The order's number then calls it up."""
+    from rightpack.cli.check_table import show_check
+    from rightpack.station.checks import Checks
+    from rightpack.station.orders import Orders
+    from rightpack.store.store import Store
+
+    person = acting(by, Role.OPERATOR if reason is None else Role.PHARMACIST)
+    with Store(store) as opened:
+        show_check(Checks(opened).view(Orders(opened).repeat(order, person, reason)), json)
+
+
 def cancel(
     order: OrderArgument, reason: ReasonOption, store: StoreOption = DEFAULT_STORE, by: ActorOption = None
 ) -> None:
@@ -136,6 +172,25 @@ def report(
 
     with Store(store) as opened:
         _write_new(file, html_report(opened, order))
+
+
+def discrepancies(
+    order: OrderArgument,
+    file: Annotated[Path | None, typer.Argument(help="A new HTML file to print. Leave out to see the list.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+) -> None:
+    """List what was amiss in a delivery, or what an order owes."""
+    from rightpack.cli.check_table import show_discrepancies
+    from rightpack.station.checks import Checks
+    from rightpack.station.reports.discrepancy_list import discrepancy_list
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        if file:
+            _write_new(file, discrepancy_list(opened, order))
+        else:
+            show_discrepancies(Checks(opened).discrepancies(order), json)
 
 
 def dispense(
@@ -184,6 +239,12 @@ def own_system(
 ) -> None:
     """Say that a coding system's codes are your product ids, or list those whose are."""
     say(f"Own systems: {_set_rule(RuleKind.OWN_SYSTEM, system, not remove, store, by)}")
+
+
+def _kind(order: "OrderSummary") -> str:
+    if order.sequel_of:
+        return f"{order.sequel_of.kind} of {order.sequel_of.order_id}"
+    return "delivery note" if order.direction is Direction.IN else order.source
 
 
 def _set_rule(kind: RuleKind, value: str | None, holds: bool, store: str, by: str | None) -> str:

@@ -15,13 +15,15 @@ from rightpack.codes.numbers import from_aic, from_gtin, from_pzn, other_number
 from rightpack.domain.codes import Code, Detail, ProductCode, Reading
 
 SEPARATOR = "\x1d"
-_GTIN, _LOT, _SERIAL = "01", "10", "21"
-_CHECKED_NUMBERS = {_GTIN: from_gtin, "710": from_pzn, "716": from_aic}
-_PRODUCT_NUMBER = re.compile(r"01|71\d")
+_SSCC, _GTIN, _CONTENT, _LOT, _SERIAL = "00", "01", "02", "10", "21"
+_VARIABLE_COUNT, _CONTENT_COUNT = "30", "37"
+_CHECKED_NUMBERS = {_GTIN: from_gtin, _CONTENT: from_gtin, "710": from_pzn, "716": from_aic}
+_PRODUCT_NUMBER = re.compile(r"01|02|71\d")
 _EXPIRY = re.compile(r"15|16|17|7003")  # best before, sell by, use by, and use by with a time
 _DATE = re.compile(rf"11|13|{_EXPIRY.pattern}")
-_PIECES = ("30", "37")
+_PIECES = (_VARIABLE_COUNT, _CONTENT_COUNT)
 _COUNT = re.compile(r"00|02|30|37|3[1-6]\d\d|8006|8026")  # a shipping unit, pieces, a measure, or a part of an item
+_GROSS_MEASURE = re.compile(r"33[0-6]\d")  # the weight and size of a shipping unit
 # Dates of making, the maker's own numbers, prices, addresses, certificates and links. Any other field is a doubt.
 _HARMLESS = re.compile(r"1[123]|24[01]|39\d\d|4\d{2,3}|723\d|8008|8200|9\d")
 _TELLING = re.compile(rf"01|10|21|{_DATE.pattern}|{_COUNT.pattern}")
@@ -65,7 +67,10 @@ def parse_gs1(message: str, symbology: str, separators: Separators) -> Code:
         code = _doubted(code, fault, Detail.LOT, Detail.SERIAL, *([] if code.expiry else [Detail.EXPIRY]))
     if not code.products and not code.has_details and not any(map(_COUNT.fullmatch, fields)):
         return replace(code, problem="it says nothing of a pack")
+    code, counting = _with_count(code, fields)
     for ai, element in fields.items():
+        if ai in counting:
+            continue
         if _EXPIRY.fullmatch(ai) and element.date is None:
             code = _doubted(code, f"the expiry {element.value} is not a date", Detail.EXPIRY, Detail.LOT)
         elif _states_count(ai, element.value):
@@ -73,6 +78,28 @@ def parse_gs1(message: str, symbology: str, separators: Separators) -> Code:
         elif not any(known.fullmatch(ai) for known in (_TELLING, _PRODUCT_NUMBER, _HARMLESS)):
             code = _doubted(code, f"the field ({ai}) is not understood", Detail.PRODUCT)
     return code
+
+
+def sscc_in(text: str) -> str | None:
+    """The 18 digits of an SSCC that is written out, or that begins the text of a scanned label."""
+    plain = re.sub(r"^\][A-Za-z][0-9]|[\s()\x1d]", "", text.strip())
+    found = re.fullmatch(r"([0-9]{18})", plain) or re.match(r"00([0-9]{18})", plain)
+    return found[1] if found and _is_sound(_element(_SSCC + found[1])) else None
+
+
+def _with_count(code: Code, fields: _Fields) -> tuple[Code, set[str]]:
+    """Reads what a case's label says of its contents. Also gives the fields that are understood by that."""
+    code, understood = replace(code, on_case=_CONTENT in fields), set[str]()
+    counts = {ai: int(fields[ai].value) for ai in _PIECES if ai in fields}
+    expected = _CONTENT_COUNT if code.on_case else _VARIABLE_COUNT
+    names_one = (_GTIN in fields) != code.on_case
+    if names_one and list(counts) == [expected] and counts[expected] and not (code.problem and code.readings):
+        code, understood = replace(code, count=counts[expected]), {_CONTENT, expected}
+        understood.update(filter(_GROSS_MEASURE.fullmatch, fields))
+    if _SSCC in fields and _is_sound(fields[_SSCC]):
+        code = replace(code, sscc=fields[_SSCC].value)
+        understood |= {_SSCC} if code.count else set()
+    return code, understood
 
 
 def _doubted(code: Code, problem: str, *doubts: Detail) -> Code:

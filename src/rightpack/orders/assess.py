@@ -1,79 +1,186 @@
 """Compares the packs of a check with its order."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import chain
+from typing import Self
 
 from rightpack.domain.codes import Detail
-from rightpack.orders.allot import Options, allot
 from rightpack.orders.check import Check, CheckedPack
-from rightpack.orders.gate import QUESTIONS, pack_problems
-from rightpack.orders.hazards import Facts, hazards, maybe_repeated
+from rightpack.orders.discrepancies import barred_at_seal, discrepancies
+from rightpack.orders.filling import Filling, Place
+from rightpack.orders.gate import QUESTIONS, pack_problems, second_person_problems
+from rightpack.orders.hazards import Facts, hazards
 from rightpack.orders.later import later_events
-from rightpack.orders.model import Level, Line, Order
-from rightpack.orders.steps import Finished, Origin
-from rightpack.orders.view import Basis, CheckView, LineView, PackView, Problem, ProblemKind, State, Status
-
-_Takers = Mapping[str, Sequence[tuple[int, Level | None]]]
+from rightpack.orders.model import Direction, Order
+from rightpack.orders.sequels import owing_id
+from rightpack.orders.shown_twice import ShownTwice
+from rightpack.orders.steps import CodeAttached, Discrepancy, Finished, Origin, Scanned, Step, packs_touched
+from rightpack.orders.turned_away import TurnedAway
+from rightpack.orders.view import Basis, CheckView, PackView, Problem, ProblemKind, State, Status
 
 
 def assess(order: Order, check: Check, facts: Facts) -> CheckView:
-    if finish := check.finish_step(order.version):
-        return _sealed(order, check, facts, finish.number)
-    stopped = order.stop_cause(facts.now)
-    problems = pack_problems(check, facts)
-    barred = {problem.pack_number for problem in problems if problem.kind not in QUESTIONS}
-    eligible = [item for item in check.present if item.number not in barred]
-    lines, misfits = _fill(order.lines, eligible)
-    problems += misfits
-    problems += [
-        Problem(
-            ProblemKind.MAYBE_REPEATED,
-            f"packs {', '.join(map(str, numbers))} were shown separately, and might be one pack shown again",
-            product_id,
-            numbers[-1],
+    return Assessment(order, check, facts).view()
+
+
+class Assessment:
+    """Where a check stands. It is never changed once built, so threads may share it.
+
+    Packs are judged in the order in which they came. So after a scan, `updated` need judge only the new ones.
+    """
+
+    def __init__(self, order: Order, check: Check, facts: Facts) -> None:
+        self.order, self.check, self.facts = order, check, facts
+        self._seal, self._stopped = check.finish_step(order.version), order.stop_cause(facts.now)
+        self._repeats = max((line.repeats for line in order.lines if line.repeats is not None), default=None)
+        self._filling, self._shown_twice = Filling(order, facts.controlled), ShownTwice()
+        self._turned_away = TurnedAway(check, facts, self._filling.refuses_lot)
+        self._first_seen: dict[str, int] = {}  # by serial
+        self._controlled: frozenset[str] = frozenset()  # those that the check holds
+        self._hazards: dict[int, tuple[Problem, ...]] = {}  # by pack number, as the next two
+        self._misfits: dict[int, Problem] = {}
+        self._packs: dict[int, PackView] = {}
+        self._asked: frozenset[int] = frozenset()  # the packs that carry a maybe_repeated
+        self._before_last: Self | None = None  # as it stood before its last pack came
+        self._undone = tuple(
+            pack_view(item, ()) if self._seal else pack_alone(item, facts) for item in check.undone.values()
         )
-        for product_id, numbers in maybe_repeated(eligible).items()
-    ]
-    problems += [
-        Problem(ProblemKind.MISSING, f"{line.ordered - line.confirmed} of {line.ordered} missing", line.product_id)
-        for line in lines
-        if line.confirmed < line.ordered
-    ]
+        self._taken_out = len(check.items) - len(check.present)
+        self._add(list(check.items.values()))
 
-    kinds = defaultdict(list)
-    for problem in problems:
-        kinds[problem.pack_number].append(problem.kind)
-    allotted = set() if stopped else {number for line in lines for number in line.pack_numbers}
-    undoable = next((s for s in reversed(check.standing) if not isinstance(s.action, Finished)), None)
-    return CheckView(
-        order.order_id,
-        Status.INCOMPLETE if problems or stopped else Status.COMPLETE,
-        State.STOPPED if stopped else State.OPEN,
-        stopped,
-        tuple(lines),
-        tuple(pack_view(item, kinds[number], number in allotted) for number, item in check.items.items()),
-        tuple(problems),
-        undoable.number if undoable else None,
-        tuple(pack_alone(item, facts) for item in check.undone.values()),
-    )
+    @property
+    def packs_present(self) -> int:
+        return len(self._packs) - self._taken_out
 
+    def updated(self, check: Check, facts: Facts) -> "Assessment":
+        """The same as `Assessment(self.order, check, facts)`, for a check that has gone on from this one."""
+        actions = [step.action for step in check.steps[len(self.check.steps) :]]
+        added = [check.items[n] for each in actions for n in packs_touched(each) if n in check.items]
+        base = self if all(isinstance(each, Scanned) for each in actions) else None
+        match actions:
+            case [CodeAttached(pack_number=number)] if number == next(reversed(self._packs)):
+                base = self._before_last
+        if self._seal or base is None or not base._holds_under(facts, added):
+            return Assessment(self.order, check, facts)
+        new = copy(base)
+        new.check, new.facts = check, facts
+        if added:
+            new._before_last = None
+            if len(added) == 1 and len(added[0].scan.sightings) == 1:
+                new._before_last = copy(new)
+            new._add(added)
+        return new
 
-def _sealed(order: Order, check: Check, facts: Facts, finish_number: int) -> CheckView:
-    """Nothing stood against it when it was sealed. Later days, recalls, messages and rules do not rewrite that."""
-    lines, _ = _fill(order.lines, check.present)
-    return CheckView(
-        order.order_id,
-        Status.COMPLETE,
-        State.FINISHED,
-        None,
-        tuple(lines),
-        tuple(pack_view(item, (), allotted=not item.taken_out) for item in check.items.values()),
-        (),
-        finish_number,
-        tuple(pack_view(item, ()) for item in check.undone.values()),
-        tuple(pack_view(item, [ProblemKind.NOT_ORDERED]) for item in check.late.values()),
-        tuple(later_events(order, check, facts)),
-    )
+    def view(self) -> CheckView:
+        order, seal = self.order, self._seal
+        problems = (
+            *chain.from_iterable(self._hazards.values()),
+            *(self._misfits[number] for number in sorted(self._misfits)),
+            *(() if seal else self._shown_twice.problems()),
+            *(() if seal else second_person_problems(order, self.check, self._controlled)),
+            *self._filling.missing(),
+        )
+        undoable = next((s for s in reversed(self.check.standing) if not isinstance(s.action, Finished)), None)
+        view = CheckView(
+            order.order_id,
+            Status.INCOMPLETE if problems or self._stopped else Status.COMPLETE,
+            State.STOPPED if self._stopped else State.OPEN,
+            self._stopped,
+            tuple(self._filling.lines),
+            tuple(self._packs.values()),
+            problems,
+            undoable.number if undoable else None,
+            self._undone,
+            direction=order.direction,
+            sequel_of=order.sequel,
+            repeats=self._repeats,
+        )
+        return self._sealed(view, seal) if seal else view
+
+    def discrepancies(self) -> tuple[Discrepancy, ...]:
+        """As they were sealed, or else as they stand."""
+        if self._seal and isinstance(self._seal.action, Finished):
+            return self._seal.action.discrepancies
+        problems = [*chain.from_iterable(self._hazards.values()), *self._misfits.values()]
+        return discrepancies(self.order, self.check, self.facts, self._filling, problems)
+
+    def _sealed(self, view: CheckView, seal: Step) -> CheckView:
+        """Later days, recalls, messages and rules do not rewrite what was sealed."""
+        assert isinstance(seal.action, Finished)
+        is_short = seal.action.short
+        lacks = is_short and any(problem.kind is ProblemKind.MISSING for problem in view.problems)
+        return replace(
+            view,
+            status=Status.SHORT if lacks else Status.DISCREPANT if is_short else Status.COMPLETE,
+            state=State.FINISHED,
+            stopped=None,
+            problems=view.problems if is_short else (),
+            last_step=seal.number,
+            late_packs=tuple(pack_view(item, [ProblemKind.NOT_ORDERED]) for item in self.check.late.values()),
+            later=tuple(later_events(self.order, self.check, self.facts, seal.action)),
+            owed_order_id=owing_id(self.order.order_id) if lacks and view.direction is Direction.OUT else None,
+            closing_reason=seal.reason if is_short else None,
+            discrepancies=seal.action.discrepancies,
+        )
+
+    def _holds_under(self, facts: Facts, added: Sequence[CheckedPack]) -> bool:
+        """Neither the new facts nor the new packs change what was found on the earlier packs."""
+        old, removed = self.facts, self._turned_away.serials
+        serials = (
+            each
+            for each in {*old.serials_elsewhere, *facts.serials_elsewhere}
+            if each in self._first_seen or each in removed
+        )
+        return (
+            (old.now.date(), old.shelf_life_days) == (facts.now.date(), facts.shelf_life_days)
+            and (old.controlled is facts.controlled or old.controlled == facts.controlled)
+            and (old.recalls is facts.recalls or old.recalls.items() <= facts.recalls.items())
+            and self._stopped == self.order.stop_cause(facts.now)
+            and all(old.serials_elsewhere.get(each) == facts.serials_elsewhere.get(each) for each in serials)
+            and all(removed.isdisjoint(item.serials) for item in added)
+        )
+
+    def _add(self, items: Sequence[CheckedPack]) -> None:
+        """It replaces the collections that it changes, as an earlier assessment may share them."""
+        present = [item for item in items if not item.taken_out]
+        self._first_seen = dict(self._first_seen)
+        for item in present:
+            for serial in item.serials:
+                self._first_seen.setdefault(serial, item.number)
+        found = self._problems_of(present)
+        self._hazards = self._hazards | {number: problems for number, problems in found.items() if problems}
+        named = {item.identity.product_id for item in present if item.identity}
+        self._controlled = self._controlled | (named & self.facts.controlled)
+
+        eligible = [item for item in present if all(each.kind in QUESTIONS for each in found.get(item.number, ()))]
+        self._filling, placed = self._filling.with_packs(eligible, self.check.items)
+        self._shown_twice = self._shown_twice.with_packs(eligible)
+        self._misfits, self._packs = dict(self._misfits), dict(self._packs)
+        for number in {*placed, *(item.number for item in eligible)}:
+            self._misfits.pop(number, None)
+            if misfit := self._filling.misfit(self.check.items[number]):
+                self._misfits[number] = misfit
+        self._show([*(item.number for item in items), *placed])
+
+    def _problems_of(self, items: Sequence[CheckedPack]) -> dict[int, tuple[Problem, ...]]:
+        if self._seal and isinstance(self._seal.action, Finished):
+            return barred_at_seal(self._seal.action, items)
+        return {
+            item.number: pack_problems(item, self.order.direction, self.facts, self._first_seen, self._turned_away)
+            for item in items
+        }
+
+    def _show(self, numbers: Sequence[int]) -> None:
+        """The question whether packs were shown twice stands on the last of them, and so moves on."""
+        asked = frozenset(() if self._seal else (doubted[-1] for _, doubted in self._shown_twice.doubted()))
+        for number in dict.fromkeys([*numbers, *(asked ^ self._asked)]):
+            problems = [*self._hazards.get(number, ()), *filter(None, [self._misfits.get(number)])]
+            kinds = [each.kind for each in problems] + [ProblemKind.MAYBE_REPEATED] * (number in asked)
+            place = None if self._stopped and not self._seal else self._filling.places.get(number)
+            self._packs[number] = pack_view(self.check.items[number], kinds, place)
+        self._asked = asked
 
 
 def pack_alone(item: CheckedPack, facts: Facts) -> PackView:
@@ -81,7 +188,7 @@ def pack_alone(item: CheckedPack, facts: Facts) -> PackView:
     return pack_view(item, [problem.kind for problem in hazards(item, facts)])
 
 
-def pack_view(item: CheckedPack, problems: Sequence[ProblemKind], allotted: bool = False) -> PackView:
+def pack_view(item: CheckedPack, problems: Sequence[ProblemKind], place: Place | None = None) -> PackView:
     pack, identity = item.sighting.pack, item.identity
     by_person = item.resolution or item.scan.origin is Origin.HAND
     doubts = (item.batch.doubts or (Detail.LOT,)) if ProblemKind.CODE_DOUBT in problems else ()
@@ -102,75 +209,16 @@ def pack_view(item: CheckedPack, problems: Sequence[ProblemKind], allotted: bool
         serial=item.batch.serial,
         doubts=doubts,
         taken_out=item.taken_out,
-        counted=allotted and not problems,
+        counted=place is not None and not problems,
         problems=tuple(dict.fromkeys(problems)),
         needs_pharmacist=(identity is None and pack.differs) or ProblemKind.NEEDS_SECOND_CHECK in problems,
         photo_sha256=item.scan.photo_sha256,
         pack=pack,
         lot_basis=item.batch.lot_basis,
         expiry_basis=item.batch.expiry_basis,
-    )
-
-
-def _fill(lines: Sequence[Line], items: Sequence[CheckedPack]) -> tuple[list[LineView], list[Problem]]:
-    takers = defaultdict(list)
-    for index, line in enumerate(lines):
-        for choice in line.choices:
-            takers[choice.product_id].append((index, choice.level))
-    options = [_options(item, takers) for item in items]
-    packed: dict[int, list[tuple[CheckedPack, int]]] = defaultdict(list)
-    misfits: list[Problem] = []
-    for item, fits, place in zip(items, options, allot([line.quantity for line in lines], options), strict=True):
-        if place is None:
-            misfits += _misfit(item, fits, lines, takers)
-        else:
-            packed[place].append((item, fits[place]))
-    return [_line_view(line, packed[index]) for index, line in enumerate(lines)], misfits
-
-
-def _options(item: CheckedPack, takers: _Takers) -> Options:
-    options = {}
-    if identity := item.identity:
-        for index, level in takers.get(identity.product_id, ()):
-            if level is None and item.units:
-                options[index] = item.units
-            elif level == identity.level and item.is_whole:
-                options[index] = 1
-    return options
-
-
-def _misfit(item: CheckedPack, fits: Options, lines: Sequence[Line], takers: _Takers) -> Iterator[Problem]:
-    """Why an identified pack fills no line."""
-    if not (identity := item.identity):
-        return
-    levels = [level for _, level in takers.get(identity.product_id, ())]
-    kind = ProblemKind.NOT_ORDERED
-    if fits:
-        kind, message = ProblemKind.SURPLUS, "it is more than was ordered"
-        if any(lines[index].in_units for index in fits):
-            message = f"its {item.units} units are more than the order still needs"
-    elif not levels:
-        message = "it is not in the order"
-    elif None not in levels and identity.level not in levels:
-        message = f"it is a {identity.level}, and the order asks for a {levels[0]}"
-    elif item.needs_count:
-        kind, message = ProblemKind.NEEDS_COUNT, "the sheet was not seen to be whole: count its units"
-    elif None in levels:
-        kind, message = ProblemKind.NEEDS_COUNT, "the catalogue does not say how many units it holds: count them"
-    else:
-        message = f"it holds {item.units}, and the order asks for a whole {identity.level}"
-    yield Problem(kind, message, identity.product_id, item.number)
-
-
-def _line_view(line: Line, packed: Sequence[tuple[CheckedPack, int]]) -> LineView:
-    product_ids = tuple(choice.product_id for choice in line.choices)
-    first = packed[0][0].identity if packed else None
-    return LineView(
-        first.product_id if first else product_ids[0],
-        product_ids,
-        line.name,
-        line.quantity,
-        sum(amount for _, amount in packed),
-        line.unit,
-        tuple(item.number for item, _ in packed),
+        packs=item.packs,
+        is_case=item.is_case,
+        amount=place.amount if place else 0,
+        damage=item.damage,
+        returned=item.returned,
     )

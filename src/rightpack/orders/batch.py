@@ -1,7 +1,7 @@
 """Lot, expiry and serial of one pack, from all its codes and from what a person has said."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from rightpack.codes.keyboard import spellings
@@ -36,10 +36,16 @@ class Batch:
     printed_lot: PrintedLot | None = None  # these two only until a person has read them
     printed_expiry: PrintedExpiry | None = None
 
-    def print_may_be(self, lot: str) -> bool:
-        """Only print tells the lot, and a misreading may have hidden that it is this one."""
-        by_print = self.lot_basis in (None, Basis.PRINT)
-        return by_print and self.printed_lot is not None and could_be_misread(lot, self.printed_lot.text)
+    @property
+    def lot_by_print_alone(self) -> str | None:
+        return self.printed_lot.text if self.printed_lot and self.lot_basis in (None, Basis.PRINT) else None
+
+    def is_of(self, lot: str) -> bool | None:
+        """None if it may be: its lot was not read, or a keyboard or a misreading may have hidden this one."""
+        if lot_key(lot) in map(lot_key, self.lots):
+            return True
+        may_be_misread = self.lot_by_print_alone is not None and could_be_misread(lot, self.lot_by_print_alone)
+        return None if not self.lots or may_be_misread or lot_key(lot) in map(lot_key, self.possible_lots) else False
 
 
 def batch_of(codes: Sequence[Code], said: Said) -> Batch:
@@ -63,7 +69,9 @@ def batch_of(codes: Sequence[Code], said: Said) -> Batch:
         serial_keys.update(key for serial in _longest(_present(*serial_options)) for key in _spelt(code, serial))
         if len(serial_options) > 1 or (Detail.SERIAL in _doubts(code) and not code.readings and not code.serial):
             serial_keys.add(code.text)  # a serial may lie in it, so the same text may be the same pack
-        if code.problem and (unsettled := _unsettled(code, readings, known, said)):
+        # A case's SSCC often has a symbol of its own, beside the one that states the count.
+        told = replace(said, count=True) if code.sscc and any(each.count for each in sound) else said
+        if code.problem and (unsettled := _unsettled(code, readings, known, told)):
             doubts += unsettled
             causes.append(code.problem)
     expiry = min((day for day in days if day), default=None)

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from rightpack.domain.catalogue import Kind
+from rightpack.domain.codes import Detail
 from rightpack.domain.errors import NotFoundError
 from rightpack.orders import steps as did
 from rightpack.orders.batch import Batch, Said, batch_of
 from rightpack.orders.batch_print import with_print
+from rightpack.orders.contents import Contents, counted_contents, labelled_contents
 from rightpack.orders.steps import Identity, Origin, Sighting, Step
 
 
@@ -25,6 +28,10 @@ class CheckedPack:
     taken_out: bool = False
     acknowledgements: frozenset[int] = frozenset()  # the steps that declared it separate from others
     pharmacists_steps: frozenset[str] = frozenset()  # the kinds of step whose latest was a pharmacist's
+    handlers: frozenset[str] = frozenset()  # the names on its steps
+    damage: str | None = None
+    removal_reason: str = ""
+    returned: bool = False  # since its check was sealed
 
     @property
     def identity(self) -> Identity | None:
@@ -40,13 +47,22 @@ class CheckedPack:
     def batch(self) -> Batch:
         lot, expiry = (self.given.lot, self.given.expiry) if self.given else (None, None)
         said = Said(lot, expiry, self.count is not None, self.resolution is not None)
-        return with_print(batch_of(self.sighting.pack.codes, said), self.sighting.pack)
+        batch = with_print(batch_of(self.sighting.pack.codes, said), self.sighting.pack)
+        if self.identity and not (self.count or self.as_labelled) and Detail.COUNT not in batch.doubts:
+            causes = filter(None, (batch.doubt_cause, "a count is stated that may be of packs or of units"))
+            batch = replace(batch, doubts=(*batch.doubts, Detail.COUNT), doubt_cause="; ".join(causes))
+        return batch
+
+    @cached_property
+    def ssccs(self) -> set[str]:
+        return {code.sscc for code in self.sighting.pack.codes if code.sscc}
 
     @cached_property
     def serials(self) -> tuple[str, ...]:
         """Each as `product number/serial`: a serial is unique only under its product number."""
         numbers = [code.products[0].value for code in self.sighting.pack.codes if code.products] or self.product_ids
-        return tuple(sorted({f"{number.upper()}/{key}" for number in numbers for key in self.batch.serial_keys}))
+        serials = {f"{number.upper()}/{key}" for number in numbers for key in self.batch.serial_keys}
+        return tuple(sorted(serials | {f"SSCC/{sscc}" for sscc in self.ssccs}))
 
     @property
     def is_vouched_for(self) -> bool:
@@ -58,21 +74,41 @@ class CheckedPack:
     @cached_property
     def needs_count(self) -> bool:
         identity, pack = self.identity, self.sighting.pack
-        if identity is None or self.count:
+        if identity is None or self.count or (self.as_labelled and self.as_labelled.packs > 1):
             return False
         is_sheet = (identity.level.kind or pack.kind) is Kind.BLISTER
         # Wholeness was judged against the first candidate, so it says nothing of a pack that a person named.
         return is_sheet and not (pack.whole and self.resolution is None)
 
     @cached_property
-    def units(self) -> int | None:
-        if self.identity is None or self.needs_count:
-            return None
-        return (self.count and self.count.units) or self.identity.level.units_per_pack
+    def as_labelled(self) -> Contents | None:
+        return labelled_contents(self.identity.level, self.sighting.pack) if self.identity else None
 
     @cached_property
-    def is_whole(self) -> bool:
-        return self.identity is not None and not self.needs_count and self.units == self.identity.level.units_per_pack
+    def contents(self) -> Contents | None:
+        """What it adds to the order. None while that is not known."""
+        if self.identity is None or self.needs_count:
+            return None
+        return counted_contents(self.identity.level, self.count, self.sighting.pack) if self.count else self.as_labelled
+
+    @property
+    def units(self) -> int | None:
+        return self.contents.units if self.contents else None
+
+    @property
+    def is_case(self) -> bool:
+        """It is a case, or its code says that it may be one."""
+        codes = self.sighting.pack.codes
+        is_counted = any(code.on_case or (code.count or 1) > 1 or Detail.COUNT in code.doubts for code in codes)
+        may_be_counted = any(reading.states_count for code in codes if code.problem for reading in code.readings)
+        return is_counted or may_be_counted or bool(self.identity and self.identity.level.inner)
+
+    @property
+    def packs(self) -> int:
+        """How many packs it stands for: more than one if it is a case."""
+        if self.contents is None:
+            return 1
+        return max(1, self.contents.packs_of(self.contents.level.inner or self.contents.level))
 
 
 @dataclass
@@ -83,6 +119,7 @@ class Check:
     next_pack_number: int = 1  # numbers of undone scans are not used again
     undone: dict[int, CheckedPack] = field(default_factory=dict)  # the packs of scans that were undone
     late: dict[int, CheckedPack] = field(default_factory=dict)  # those that came after a seal that still stands
+    stills: dict[str, int] = field(default_factory=dict)  # the first pack of each photo, by its pixels' SHA-256
 
     def item(self, number: int) -> CheckedPack:
         if number not in self.items:
@@ -106,7 +143,13 @@ class Check:
     def finish_step(self, order_version: int) -> Step | None:
         """The step that sealed this version of the order, unless it was reopened."""
         last = next((step for step in reversed(self.steps) if not _is_late(step)), None)
-        return last if last and last.action == did.Finished(order_version) else None
+        is_sealed = last and isinstance(last.action, did.Finished) and last.action.order_version == order_version
+        return last if is_sealed else None
+
+    def second_checkers(self, order_version: int) -> set[str]:
+        """Those who have made a second check since anything last changed."""
+        latest = takewhile(lambda step: step.action == did.SecondChecked(order_version), reversed(self.steps))
+        return {step.by for step in latest}
 
 
 def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
@@ -122,6 +165,7 @@ def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
         start.next_pack_number,
         dict(start.undone),
         dict(start.late),
+        dict(start.stills),
     )
     for step in steps:
         if isinstance(step.action, did.Scanned):
@@ -130,15 +174,21 @@ def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
             if isinstance(step.action, did.Scanned):
                 _apply(check.undone, step)
         elif _is_late(step) and check.standing and isinstance(check.standing[-1].action, did.Finished):
-            _apply(check.late, step)
+            if isinstance(step.action, did.Returned):
+                check.items |= {each: replace(check.items[each], returned=True) for each in step.action.pack_numbers}
+            else:
+                _apply(check.late, step)
         elif not isinstance(step.action, did.Undone):
             check.standing.append(step)
             _apply(check.items, step)
+            if isinstance(step.action, did.Scanned) and step.action.pixels_sha256:
+                check.stills.setdefault(step.action.pixels_sha256, step.action.first_pack_number)
     return check
 
 
 def _is_late(step: Step) -> bool:
-    return isinstance(step.action, did.Scanned) and step.action.late
+    """It stands beside a seal, and joins the check only if that is reopened."""
+    return isinstance(step.action, did.Returned) or (isinstance(step.action, did.Scanned) and step.action.late)
 
 
 def _apply(items: dict[int, CheckedPack], step: Step) -> None:
@@ -151,8 +201,10 @@ def _apply(items: dict[int, CheckedPack], step: Step) -> None:
                 items[number] = _with_code(items[number], action.sighting)
             case did.Resolved():
                 items[number] = _renamed(items[number], replace(items[number], resolution=action))
-            case did.TakenOut():
-                items[number] = replace(items[number], taken_out=True)
+            case did.TakenOut() | did.Returned():
+                items[number] = replace(items[number], taken_out=True, removal_reason=step.reason)
+            case did.Damaged():
+                items[number] = replace(items[number], damage=step.reason or "damaged")
             case did.Counted():
                 items[number] = replace(items[number], count=action)
             case did.LotGiven():
@@ -161,7 +213,7 @@ def _apply(items: dict[int, CheckedPack], step: Step) -> None:
                 items[number] = replace(items[number], acknowledgements=items[number].acknowledgements | {step.number})
         kinds = items[number].pharmacists_steps
         kinds = kinds | {action.kind} if step.by_pharmacist else kinds - {action.kind}
-        items[number] = replace(items[number], pharmacists_steps=kinds)
+        items[number] = replace(items[number], pharmacists_steps=kinds, handlers=items[number].handlers | {step.by})
 
 
 def _with_code(item: CheckedPack, sighting: Sighting) -> CheckedPack:

@@ -59,7 +59,7 @@ def dispense_json(seals: Sequence[Seal]) -> str:
 
 def _dispenses(seal: Seal, issued: dict[object, _Dispense]) -> dict[object, _Dispense]:
     packs, found = {pack.number: pack for pack in seal.view.packs}, dict[object, _Dispense]()
-    for line, filled in zip(seal.order.lines, seal.view.lines, strict=True):
+    for line, filled in zip(seal.order.lines, seal.view.lines[: len(seal.order.lines)], strict=True):
         batches = defaultdict(list)
         for pack in map(packs.__getitem__, filled.pack_numbers):
             batches[line.request_number, line.choices, pack.product_id, pack.lot, pack.expiry].append(pack)
@@ -83,7 +83,7 @@ def _identified(dispense: _Dispense, order: Order) -> dict[str, Any]:
 
 def _resource(dispense: _Dispense, seal: Seal, replaced: Sequence[_Dispense]) -> dict[str, Any]:
     line, packs, numbers = dispense.line, dispense.packs, {None, *(pack.number for pack in dispense.packs)}
-    amount = sum(pack.units or 0 for pack in packs) if line.in_units else len(packs)
+    level = next(choice.level for choice in line.choices if choice.product_id == packs[0].product_id)
     checker = {"coding": [{"system": _PERFORMER_FUNCTIONS, "code": "checker"}]}
     later = [event for event in seal.view.later if event.pack_number in numbers or event.kind is LaterKind.PACK]
     lists = {
@@ -97,7 +97,7 @@ def _resource(dispense: _Dispense, seal: Seal, replaced: Sequence[_Dispense]) ->
     return _identified(dispense, seal.order) | {
         "status": "in-progress",  # FHIR's "completed" means that it was handed over, which no check can know
         "performer": [{"function": checker, "actor": {"display": seal.finish.by}}],
-        "quantity": {"value": amount, "unit": "unit" if line.in_units else str(packs[0].level)},
+        "quantity": {"value": sum(pack.amount for pack in packs), "unit": str(level or line.unit)},
         "whenPrepared": seal.finish.at.isoformat(),
         **{name: items for name, items in lists.items() if items},
     }

@@ -1,72 +1,65 @@
 """The one place that says whether a pack may count, and whether an order may finish.
 
-The command line, the camera and the page all come here through `assess` and `Rules`.
+The command line, the camera and the page all come here through `Assessment` and `Rules`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
-from rightpack.domain.codes import Detail
 from rightpack.orders.check import Check, CheckedPack
-from rightpack.orders.hazards import UNFIT, Facts, duplicate_serials, hazards
-from rightpack.orders.steps import Identity, Origin
+from rightpack.orders.hazards import UNFIT, Facts, hazards
+from rightpack.orders.model import Direction, Order
+from rightpack.orders.second_person import unwitnessed
+from rightpack.orders.serials import serial_problem
+from rightpack.orders.turned_away import TurnedAway
 from rightpack.orders.view import CheckView, Problem, ProblemKind, State
 
 # A pack with one of these shows in its line while it waits for an answer. Any other problem keeps it out.
 QUESTIONS = (ProblemKind.LOT_UNREAD, ProblemKind.NEEDS_SECOND_CHECK)
 
+# What may be left open when a check is closed short. Each is known for sure: no doubt is ever closed.
+_MAY_STAY_OPEN = {
+    Direction.OUT: {ProblemKind.MISSING},
+    Direction.IN: {
+        *UNFIT,
+        ProblemKind.MISSING,
+        ProblemKind.SURPLUS,
+        ProblemKind.NOT_ORDERED,
+        ProblemKind.WRONG_LOT,
+        ProblemKind.DAMAGED,
+        ProblemKind.DUPLICATE_SERIAL,
+    },
+}
 
-def pack_problems(check: Check, facts: Facts) -> list[Problem]:
-    """All that speaks against the packs that are present, whatever the order asks for."""
-    present = check.present
-    problems = [problem for item in present for problem in hazards(item, facts)]
-    return [*problems, *duplicate_serials(present, facts), *second_checks(check, facts)]
+
+def pack_problems(
+    item: CheckedPack, direction: Direction, facts: Facts, first_seen: Mapping[str, int], turned_away: TurnedAway
+) -> tuple[Problem, ...]:
+    """All that speaks against a pack, whatever the lines ask for. `first_seen` is the first pack with each serial."""
+    of_serial = serial_problem(item, first_seen, facts.serials_elsewhere, direction)
+    return (*hazards(item, facts), *filter(None, (of_serial, turned_away.problem(item))))
 
 
-def finish_objection(view: CheckView, unchecked: str | None = None) -> str | None:
-    """Why the order may not finish. `unchecked` names what its station was given and has not judged."""
+def second_person_problems(order: Order, check: Check, controlled: Collection[str]) -> Iterator[Problem]:
+    """`controlled` are the controlled drugs of which the check holds a pack."""
+    for product_id in sorted(unwitnessed(check, order.version, controlled)):
+        message = "it is a controlled drug: a second person must check it, once all packs are in"
+        yield Problem(ProblemKind.NEEDS_SECOND_CHECK, message, product_id)
+
+
+def finish_objection(view: CheckView, unchecked: str | None = None, short: bool = False) -> str | None:
+    """Why the order may not finish, or not even close short.
+
+    `unchecked` names what its station was given and has not judged.
+    """
     if view.state is not State.OPEN:
         return f"order {view.order_id} is {view.state}" + (f": {view.stopped}" if view.stopped else "")
     if unchecked:
         return unchecked
-    kinds = ", ".join(dict.fromkeys(problem.kind for problem in view.problems))
-    return f"order {view.order_id} is not complete: {kinds}" if kinds else None
-
-
-def second_checks(check: Check, facts: Facts) -> Iterator[Problem]:
-    """A pack that was turned away must not come back on weaker evidence, unless a pharmacist vouches for it."""
-    present = check.present
-    serials = {serial for item in present for serial in item.serials}.union(facts.serials_elsewhere)
-    removed = [(item, _batch_fault(item, serials, facts)) for item in check.removed]
-    for item in present if removed else ():
-        if item.identity and not item.is_vouched_for and (cause := _suspicion(item, item.identity, removed)):
-            message = f"{cause}, and this may be that pack: a pharmacist must say what it is"
-            yield Problem(ProblemKind.NEEDS_SECOND_CHECK, message, item.identity.product_id, item.number)
-
-
-def _suspicion(item: CheckedPack, identity: Identity, removed: Sequence[tuple[CheckedPack, str | None]]) -> str | None:
-    by_hand, product_id = item.scan.origin is Origin.HAND, identity.product_id
-    by_word = by_hand or item.resolution is not None
-    if not by_word and item.scan.origin is not Origin.SCANNER:
-        return None
-    has_own_batch = any((code.lot or code.serial) and code.expiry for code in item.sighting.pack.codes)
-    for other, batch_fault in removed:
-        seen = other.sighting
-        if batch_fault and product_id in other.product_ids and not has_own_batch:
-            return f"pack {other.number} {batch_fault}"
-        looks_alike = any(candidate.product_id == product_id for candidate in seen.pack.candidates)
-        if (by_hand or (by_word and looks_alike)) and seen.speaks_against(identity):
-            return f"pack {other.number} was read as something else"
-        if seen.pack.differs and product_id in seen.coded_product_ids:
-            return f"pack {other.number} had this product's code and other print"
-    return None
-
-
-def _batch_fault(item: CheckedPack, serials_in_use: set[str], facts: Facts) -> str | None:
-    problems = {problem.kind for problem in hazards(item, facts)}
-    if unfit := problems.intersection(UNFIT):
-        return f"was {min(unfit)}"
-    if ProblemKind.CODE_DOUBT in problems and item.batch.doubts != (Detail.COUNT,):
-        return "had a code in doubt"
-    if ProblemKind.REVIEW in problems and item.identity:
-        return "had a printed expiry in doubt"
-    return "had a serial that was already counted" if serials_in_use.intersection(item.serials) else None
+    kinds = dict.fromkeys(problem.kind for problem in view.problems)
+    barring = [kind for kind in kinds if kind not in _MAY_STAY_OPEN[view.direction]]
+    if short:
+        return (
+            f"order {view.order_id} cannot be closed until this is settled: {', '.join(barring)}" if barring else None
+        )
+    way_out = "" if barring else ". It can be closed short, with a reason"
+    return f"order {view.order_id} is not complete: {', '.join(kinds)}{way_out}" if kinds else None

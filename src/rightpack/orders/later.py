@@ -5,18 +5,22 @@ from collections.abc import Iterator
 from rightpack.orders.check import Check
 from rightpack.orders.hazards import Facts, recall_problem
 from rightpack.orders.model import Order
-from rightpack.orders.steps import describe
+from rightpack.orders.steps import DiscrepancyKind, Finished, describe
 from rightpack.orders.view import LaterEvent, LaterKind
 
 
-def later_events(order: Order, check: Check, facts: Facts) -> Iterator[LaterEvent]:
+def later_events(order: Order, check: Check, facts: Facts, finish: Finished) -> Iterator[LaterEvent]:
     if (amended := order.amended) and (cause := amended.stop_cause(None)):
         yield LaterEvent(LaterKind.ORDER_STOPPED, f"the order has been stopped: {cause}")
     elif amended and amended.demands != order.demands:
         asked = ", ".join(f"{line.quantity} x {line.name} ({line.unit})" for line in amended.lines)
         yield LaterEvent(LaterKind.ORDER_CHANGED, f"the order has been changed, and now asks for {asked}")
+    known_recalled = {each.pack_number for each in finish.discrepancies if each.kind is DiscrepancyKind.RECALLED}
     for item in check.present:
-        if problem := recall_problem(item, facts):
+        if item.returned:
+            product_id = item.identity.product_id if item.identity else None
+            yield LaterEvent(LaterKind.RETURN, f"pack {item.number} was returned", product_id, item.number)
+        if item.number not in known_recalled and (problem := recall_problem(item, facts)):
             message = f"pack {item.number}: {problem.message}"
             yield LaterEvent(LaterKind.RECALL, message, problem.product_id, item.number)
     for item in check.late.values():

@@ -2,42 +2,41 @@
 
 from collections.abc import Sequence
 
-from rightpack.codes.numbers import listed_numbers, normalise_gtin
-from rightpack.domain.catalogue import Reference
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Choice, Identifier, Line, Naming, Request, Source
+from rightpack.orders.model import Choice, Identifier, Level, Line, Naming, Request, Source
 from rightpack.orders.products import Products
-from rightpack.orders.quantities import level_meant, refuse_vague_unit
+from rightpack.orders.quantities import Packaging, amount_meant
 from rightpack.orders.strengths import contradicts_strength
 
 
 def find_line(request: Request, source: Source, products: Products) -> Line:
     product_ids = _products_meant(request, products)
-    for each in product_ids:
-        refuse_vague_unit(request.unit, source, products.name(each), products.levels(products.references_of(each)))
-    choices = tuple(
-        Choice(
-            product_id,
-            level_meant(
-                request.unit,
-                product_id,
-                products.levels(products.references_of(product_id)),
-                products.levels(_packs_named(request.identifiers, product_id, products)),
-            ),
-        )
-        for product_id in product_ids
-    )
-    for level in (choice.level for choice in choices if choice.level and request.pack_size):
+    amounts = {
+        each: amount_meant(request.quantity, request.unit, source, _packaging(each, request.identifiers, products))
+        for each in product_ids
+    }
+    first = amounts[product_ids[0]]
+    if len({(each.quantity, each.measure, each.level is None) for each in amounts.values()}) > 1:
+        raise InputError(f"the unit {request.unit!r} means different amounts of {' and '.join(product_ids)}")
+    for level in (each.level for each in amounts.values() if each.level and request.pack_size):
         if level.units_per_pack != request.pack_size:
             raise InputError(f"it asks for packs of {request.pack_size}, and the catalogue has a {level}")
     sized = any(reference.units_per_pack for each in product_ids for reference in products.references_of(each))
-    if choices[0].level is None and not sized:
+    if first.level is None and not sized:
         raise InputError(
             f"the unit {request.unit!r} cannot be converted: the catalogue gives no units_per_pack for {product_ids[0]}"
         )
-    name = products.name(product_ids[0]) + (f" (or {len(choices) - 1} more)" if len(choices) > 1 else "")
     return Line(
-        choices, name, request.quantity, request.number, request.resource_id, request.identifiers, request.validity
+        tuple(Choice(product_id, amount.level) for product_id, amount in amounts.items()),
+        products.name(product_ids[0]) + (f" (or {len(amounts) - 1} more)" if len(amounts) > 1 else ""),
+        first.quantity,
+        request.number,
+        request.resource_id,
+        request.identifiers,
+        request.validity,
+        first.measure,
+        request.lot,
+        request.repeats,
     )
 
 
@@ -77,12 +76,13 @@ def _not_found(identifier: Identifier, products: Products) -> str:
     return cause
 
 
-def _packs_named(identifiers: Sequence[Identifier], product_id: str, products: Products) -> Sequence[Reference]:
-    """A GTIN names one packaging level; any other identifier names them all."""
+def _packaging(product_id: str, identifiers: Sequence[Identifier], products: Products) -> Packaging:
+    """A GTIN, a PZN or an NDC names one packaging level. A product id or a clinical code names them all."""
     references = products.references_of(product_id)
+    named: list[Level] = []
     for each in identifiers:
-        if each.naming in (Naming.GTIN, Naming.CODE):
-            text = normalise_gtin(each.value) if each.naming is Naming.GTIN else each.value
-            named = products.numbered(number for number in listed_numbers(text) if number.scheme == "gtin")
-            references = [reference for reference in references if reference in named] or references
-    return references
+        levels = products.levels(found for found in products.packs_numbered(each) if found in references)
+        if named and levels and not set(named) & set(levels):
+            raise InputError(f"it contradicts itself: its numbers name both a {named[0]} and a {levels[0]}")
+        named = [level for level in named if level in levels] or named or levels
+    return Packaging(product_id, products.name(product_id), products.levels(references), named)

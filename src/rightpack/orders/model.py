@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from rightpack.domain.catalogue import Kind
+from rightpack.orders.units import MEASURES
 
 
 class Source(StrEnum):
@@ -12,6 +13,11 @@ class Source(StrEnum):
     PRESCRIPTION = "FHIR MedicationRequest"
     SUPPLY = "FHIR SupplyRequest"
     HL7 = "HL7 RDE^O11"
+
+
+class Direction(StrEnum):
+    OUT = "out"
+    IN = "in"  # a delivery, checked against its note
 
 
 class Naming(StrEnum):
@@ -112,6 +118,9 @@ class Request:
     descriptions: tuple[str, ...] = ()  # of the product, in words
     pack_size: int | None = None
     no_substitute: bool = False
+    lot: str | None = None  # the only one that may fill it
+    repeats: int | None = None  # how often it may be filled again; None if it does not say
+    sscc: str | None = None  # of the pallet or case that it is shipped in
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +131,7 @@ class RequestedOrder:
     issuer: str | None = None  # whose numbering it is
     patient: tuple[str, ...] = field(default=(), repr=False)  # identifiers, which are compared and never stored
     fault: str | None = None  # why it must not even touch a stored order
+    direction: Direction = Direction.OUT
 
     @property
     def numbers(self) -> set[str]:
@@ -134,10 +144,25 @@ class Level:
 
     kind: Kind | None = None
     units_per_pack: int | None = None
+    unit: str | None = None  # what those are, as `units.unit_name` spells it
+    inner: "Level | None" = field(default=None, compare=False)  # of a case: the packs that it holds
+
+    @property
+    def inner_packs(self) -> int | None:
+        if not (self.inner and self.inner.units_per_pack and self.units_per_pack):
+            return None
+        return self.units_per_pack // self.inner.units_per_pack
+
+    @property
+    def measure(self) -> str | None:
+        """Its unit, if its contents are measured out and not counted."""
+        return self.unit if self.unit in MEASURES else None
 
     def __str__(self) -> str:
+        if self.inner:
+            return f"case of {self.inner_packs} x {self.inner}"
         noun = {Kind.CARTON: "carton", Kind.BLISTER: "sheet", Kind.BOTTLE: "bottle", None: "pack"}[self.kind]
-        return f"{noun} of {self.units_per_pack}" if self.units_per_pack else noun
+        return f"{noun} of {self.units_per_pack} {self.measure or ''}".rstrip() if self.units_per_pack else noun
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,11 +182,14 @@ class Line:
     resource_id: str | None = None
     identifiers: tuple[Identifier, ...] = ()
     validity: Validity = Validity()
+    measure: str | None = None  # of a quantity in ml, g or the like
+    lot: str | None = None
+    repeats: int | None = None
 
     @property
     def demand(self) -> "Line":
         """What must be packed, however it is worded."""
-        return replace(self, name="", identifiers=(), validity=Validity())
+        return replace(self, name="", identifiers=(), validity=Validity(), repeats=None)
 
     @property
     def in_units(self) -> bool:
@@ -169,8 +197,45 @@ class Line:
 
     @property
     def unit(self) -> str:
+        if self.in_units:
+            return self.measure or "unit"
         levels = {choice.level for choice in self.choices}
-        return "unit" if self.in_units else str(levels.pop()) if len(levels) == 1 else "pack"
+        return str(levels.pop()) if len(levels) == 1 else "pack"
+
+
+@dataclass(frozen=True, slots=True)
+class UnmatchedLine:
+    """A line that was read, and that the catalogue cannot fill as it stands. It keeps its order from completing."""
+
+    request: Request  # kept so that it can be looked up again
+    cause: str
+
+    @property
+    def code(self) -> str:
+        return self.request.identifiers[0].value if self.request.identifiers else ""
+
+    @property
+    def name(self) -> str:
+        return next((words.strip() for words in self.request.descriptions if words.strip()), self.code)
+
+    @property
+    def demand(self) -> Request:
+        return replace(self.request, place="", descriptions=(), validity=Validity(), repeats=None)
+
+
+class SequelKind(StrEnum):
+    OWING = "owing"
+    REPEAT = "repeat"
+
+
+@dataclass(frozen=True, slots=True)
+class Sequel:
+    """What an order is to the earlier order that it was made from."""
+
+    kind: SequelKind
+    order_id: str  # the earlier order's
+    number: int = 1  # which repeat it is
+    vouched: bool = False  # a pharmacist started this repeat, so it also has the lines that state no repeats
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +245,7 @@ class Refusal:
     request_number: str
     cause: str
     cancelled: bool = False
+    line: UnmatchedLine | None = None  # it is refused only for as long as its order has no line that can be filled
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,18 +260,26 @@ class Order:
     patient: tuple[str, ...] = ()  # fingerprints
     accepted: bool = True  # False while only refused versions have come
     amended: "Order | None" = None  # what it has become since its check was sealed; that holds once it is reopened
+    direction: Direction = Direction.OUT
+    unmatched: tuple[UnmatchedLine, ...] = ()
+    ssccs: tuple[str, ...] = ()  # each calls it up
+    sequel: Sequel | None = None
 
     @property
     def current(self) -> "Order":
         return self.amended or self
 
     @property
-    def demands(self) -> set[Line]:
-        return {line.demand for line in self.lines}
+    def demands(self) -> set[Line | Request]:
+        return {line.demand for line in self.lines} | {line.demand for line in self.unmatched}
+
+    @property
+    def is_cancelled(self) -> bool:
+        return not (self.lines or self.unmatched) and all(refusal.cancelled for refusal in self.refusals)
 
     def stop_cause(self, now: datetime | None) -> str | None:
         """Why the order cannot be filled. Without `now`, validity periods are left aside."""
-        causes = [refusal.cause for refusal in self.refusals if not refusal.cancelled or not self.lines]
+        causes = [each.cause for each in self.refusals if not (each.cancelled and (self.lines or self.unmatched))]
         if now:
             causes += [fault for line in self.lines if (fault := line.validity.fault(now))]
         return "; ".join(dict.fromkeys(causes)) or None

@@ -11,6 +11,11 @@ def require_same_order(stored: Order, requested: RequestedOrder) -> RequestedOrd
     """The request, with each of its items under the number by which the stored order knows it."""
     if stored.source is not requested.source:
         raise InputError(f"its number is taken by an order of another kind ({stored.source})")
+    if stored.sequel:
+        raise InputError(f"its number is taken by the {stored.sequel.kind} of order {stored.sequel.order_id}")
+    is_read = not all(request.refusal for request in requested.requests)
+    if is_read and stored.direction is not requested.direction:
+        raise InputError(f"its number is taken by an order whose direction is {stored.direction}")
     requests = tuple(_as_known(stored, request) for request in requested.requests)
     known = {history.request_number for history in stored.histories}
     adds_requests = any(request.number not in known for request in requests)

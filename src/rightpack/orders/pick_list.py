@@ -1,12 +1,14 @@
-"""Pick lists in CSV and xlsx files."""
+"""Pick lists and delivery notes."""
 
 from collections import defaultdict
 from decimal import Decimal
 
+from rightpack.codes.gs1 import sscc_in
 from rightpack.domain.errors import InputError
-from rightpack.orders.import_rules import ImportRules
-from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.model import Direction, Identifier, Naming, Request, RequestedOrder, Source
 from rightpack.orders.quantities import whole_quantity
+from rightpack.orders.recalls import valid_lot
 from rightpack.orders.unread import descriptions, refuse_unread_cells, refuse_unread_surroundings
 from rightpack.tabular import Row, load_table
 
@@ -19,10 +21,13 @@ _COLUMNS = {
     **PRODUCT_COLUMNS,
     "quantity": ("qty", "quantity ordered", "ordered", "order quantity", "order qty"),
     "unit": ("units", "uom", "unit of measure", "order unit", "quantity unit", "qty unit"),
-    "order_id": ("order", "order no", "order nr", "order number"),
+    "order_id": ("order", "order no", "order nr", "order number", "delivery no", "delivery number", "delivery note"),
     "status": ("order status",),
     "direction": (),
-    "lot": (),
+    "lot": ("lot no", "lot number", "batch", "batch no", "batch number"),
+    "expiry": ("expiry date", "exp"),
+    "sscc": (),
+    "repeats": ("refills",),
 }
 _NAMINGS = {"product_id": Naming.PRODUCT_ID, "gtin": Naming.GTIN, "code": Naming.CODE}
 _ACTIVE = ("", "active", "open", "new", "released")
@@ -43,33 +48,59 @@ def read_pick_list(data: bytes, name: str, rules: ImportRules) -> list[Requested
         raise InputError(f"{name} has no rows under its header")
     if "" in orders and len(orders) > 1:
         raise InputError(f"{name}, row {orders[''][0].number}: order_id is empty, and other rows have one")
-    return [RequestedOrder(number or None, Source.PICK_LIST, _requests(rows, rules)) for number, rows in orders.items()]
+    return [_order(number or None, rows, rules) for number, rows in orders.items()]
 
 
 def row_identifiers(row: Row) -> tuple[Identifier, ...]:
     return tuple(Identifier(naming, text) for column, naming in _NAMINGS.items() if (text := row.text(column)))
 
 
-def _requests(rows: list[Row], rules: ImportRules) -> tuple[Request, ...]:
-    requests = tuple(_request(row, rules) for row in rows)
-    return tuple(request for request in requests if not request.cancelled) or requests[:1]
+def _order(number: str | None, rows: list[Row], rules: ImportRules) -> RequestedOrder:
+    try:
+        direction = _direction(rows)
+    except InputError as error:
+        return RequestedOrder(number, Source.PICK_LIST, (Request(f"row {rows[0].number}", refusal=str(error)),))
+    requests = tuple(_request(row, direction, rules) for row in rows)
+    wanted = tuple(request for request in requests if not request.cancelled) or requests[:1]
+    return RequestedOrder(number, Source.PICK_LIST, wanted, direction=direction)
 
 
-def _request(row: Row, rules: ImportRules) -> Request:
+def _direction(rows: list[Row]) -> Direction:
+    said = {row.text("direction").casefold() or Direction.OUT.value for row in rows}
+    if strange := said - set(Direction):
+        raise InputError(f"the direction {min(strange)[:40]!r} is neither out nor in")
+    if len(said) > 1:
+        raise InputError("its rows differ in their direction: write in on every row of a delivery")
+    return Direction(said.pop())
+
+
+def _request(row: Row, direction: Direction, rules: ImportRules) -> Request:
     place = f"row {row.number}"
     try:
         if (status := row.text("status").casefold()) not in _ACTIVE:
             cause = f"its status is {status}, not active"
             return Request(place, refusal=cause, stops=True, cancelled=status in _CANCELLED)
-        if row.text("direction").casefold() not in ("", "out"):
-            raise InputError("its direction is not out, and only what goes out can be checked")
-        if row.text("lot") and not rules.ignores("lot"):
-            raise InputError("it asks for one lot, and a check cannot hold packs to that")
         refuse_unread_cells(row, rules)
-        identifiers = row_identifiers(row)
+        # A note's expiry only describes its packs, and each pack's own is checked. On an order it might be a demand.
+        if direction is Direction.OUT and not rules.ignores("expiry") and row.text("expiry"):
+            raise InputError(f"it gives an expiry, and a check cannot hold packs to that: {HOW_TO_IGNORE} expiry")
         if (quantity := row.whole_number("quantity")) is None:
             raise InputError("the quantity is missing")
-        amount = whole_quantity(Decimal(quantity))
-        return Request(place, "", identifiers, amount, row.text("unit"), descriptions=descriptions(row))
+        return Request(
+            place,
+            identifiers=row_identifiers(row),
+            quantity=whole_quantity(Decimal(quantity)),
+            unit=row.text("unit"),
+            descriptions=descriptions(row),
+            lot=valid_lot(row.text("lot")) if not rules.ignores("lot") and row.text("lot") else None,
+            repeats=row.whole_number("repeats"),
+            sscc=_sscc(row.text("sscc")),
+        )
     except InputError as error:
         return Request(place, refusal=str(error))
+
+
+def _sscc(text: str) -> str | None:
+    if text and not sscc_in(text):
+        raise InputError(f"{text[:40]!r} is not an SSCC, which has 18 digits and ends in a check digit")
+    return sscc_in(text)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from rightpack.codes.numbers import (
     from_gtin,
@@ -17,12 +18,14 @@ from rightpack.domain.errors import InputError, NotFoundError
 from rightpack.orders.model import Identifier, Level, Naming
 from rightpack.orders.steps import Identity
 from rightpack.orders.systems import system_label
+from rightpack.orders.units import unit_name
 
 
 class Products:
     """An index of the active references, or of all that were ever right. It is never changed once built."""
 
     def __init__(self, references: Iterable[Reference], with_retired: bool = False) -> None:
+        references = list(references)
         self._by_id = {each.id: each for each in references if each.active or (with_retired and not each.in_error)}
         self._by_product: dict[str, list[Reference]] = defaultdict(list)
         self._by_number: dict[ProductCode, list[Reference]] = defaultdict(list)
@@ -30,6 +33,7 @@ class Products:
             self._by_product[reference.product_id].append(reference)
             for number in product_codes(reference):
                 self._by_number[number].append(reference)
+        self.controlled = frozenset(each.product_id for each in references if each.controlled)
 
     def reference(self, reference_id: int | None) -> Reference | None:
         return None if reference_id is None else self._by_id.get(reference_id)
@@ -59,11 +63,33 @@ class Products:
             raise InputError(f"{identifier.value} is the id of one product and a code of {by_code[0].product_id}")
         return by_code or by_id or self._without_leading_zeros(identifier.value)
 
+    def packs_numbered(self, identifier: Identifier) -> list[Reference]:
+        """Those that it names as the number of one pack size. An in-house or clinical code is no such number."""
+        if identifier.naming in (Naming.PRODUCT_ID, Naming.CONCEPT):
+            return []
+        text = identifier.value
+        if identifier.naming is Naming.FOREIGN:
+            text = f"{system_label(identifier.system or '')} {text}"
+        numbers = from_gtin(normalise_gtin(text)) if identifier.naming is Naming.GTIN else listed_numbers(text)
+        found = self.numbered(number for number in numbers if number.scheme != "other")
+        # A GTIN may hold a national number that the product's other packs carry too.
+        return self.numbered(n for n in numbers if n.scheme == "gtin") or found or self._without_leading_zeros(text)
+
     def _without_leading_zeros(self, text: str) -> list[Reference]:
         """Only a number with a check digit can be trusted after a spreadsheet has shortened it."""
         return self.numbered(from_gtin(text)) if len(text) >= 9 else []
 
     def level_of(self, reference: Reference) -> Level:
+        level = self._own_level(reference)
+        inner = {
+            self._own_level(other)
+            for other in self.references_of(reference.product_id)
+            if _is_grouping_of(reference.gtin, other.gtin)
+        }
+        fitting = [each for each in inner if _may_hold(level, each)]
+        return replace(level, inner=max(fitting, key=lambda each: each.units_per_pack or 0, default=None))
+
+    def _own_level(self, reference: Reference) -> Level:
         """A row that leaves kind or size empty shows the same pack as its fellow rows, if they leave no doubt."""
         fellows = [
             other
@@ -82,8 +108,13 @@ class Products:
         kinds = {other.kind for other in fellows if other.kind}
         sizes = {other.units_per_pack for other in fellows if other.units_per_pack}
         if len(kinds) > 1 or len(sizes) > 1:
-            return Level(reference.kind, reference.units_per_pack)
-        return Level(next(iter(kinds), None), next(iter(sizes), None))
+            return Level(reference.kind, reference.units_per_pack, self._unit_of(reference, [reference]))
+        return Level(next(iter(kinds), None), next(iter(sizes), None), self._unit_of(reference, fellows))
+
+    def _unit_of(self, reference: Reference, fellows: Sequence[Reference]) -> str | None:
+        """A row without a unit takes that of its fellows, if they agree."""
+        units = {unit_name(each.unit) for each in ([reference] if reference.unit else fellows) if each.unit}
+        return units.pop() if len(units) == 1 else None
 
     def levels(self, references: Iterable[Reference]) -> list[Level]:
         return list(dict.fromkeys(map(self.level_of, references)))
@@ -96,6 +127,20 @@ class Products:
         fitting = [
             level for level in levels if kind in (None, level.kind) and units_per_pack in (None, level.units_per_pack)
         ]
+        fitting = [level for level in fitting if not level.inner] or fitting  # a case only where its size is given
         if len(fitting) != 1:
             raise InputError(f"say which pack of {product_id} it is: {' or '.join(map(str, levels))}")
         return Identity(product_id, self.name(product_id), fitting[0])
+
+
+def _is_grouping_of(outer: str | None, inner: str | None) -> bool:
+    """GS1 numbers a grouping of a pack by putting an indicator from 1 to 8 before the pack's own digits."""
+    return outer is not None and inner is not None and outer[0] in "12345678" and outer[1:13] == inner[1:13]
+
+
+def _may_hold(case: Level, pack: Level) -> bool:
+    """A carton of sheets is no case: an order for sheets is not filled with it."""
+    if case.kind in (Kind.BLISTER, Kind.BOTTLE) or pack.kind is Kind.BLISTER or case.measure != pack.measure:
+        return False
+    outer, inner = case.units_per_pack or 0, pack.units_per_pack or 0
+    return 0 < inner < outer and outer % inner == 0

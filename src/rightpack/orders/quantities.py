@@ -1,14 +1,15 @@
 """What an order's quantity and unit mean."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
 from rightpack.orders.model import Level, Source
+from rightpack.orders.units import MEASURES, THINGS, conversion, unit_name, unit_word
 
 LARGEST_QUANTITY = 1_000_000
 
@@ -18,35 +19,63 @@ class Unit(Enum):
     PACK = auto()
     CARTON = auto()
     SHEET = auto()
+    CASE = auto()
     DOSE = auto()  # what `units_per_pack` counts
     PIECE = auto()  # some lists mean the pack by it and others the tablet
 
 
+_CONTAINERS = ("bottle", "tube", "jar", "inhaler")
+_VAGUE_WORDS = ("each", "ea", "piece", "pc", "item", "st\xfcck", "stk", "st")
+# By `unit_name`. Any other thing that is counted is a dose.
 _WORDS = {
-    Unit.PACK: "pack pk pkg pck package packet packung op",
-    Unit.CARTON: "carton ctn box boxes bx caja \u7bb1",
+    Unit.PACK: "pack pk pkg pck package packet packung packungen op",
+    Unit.CARTON: "carton ctn box boxe bx caja \u7bb1",
     Unit.SHEET: "sheet blister strip blisterpack \u30b7\u30fc\u30c8",
-    Unit.DOSE: "unit tablet tab tbl capsule cap caplet pill lozenge sachet suppository suppositories supp patch "
-    "patches vial ampoule ampule amp syringe \u9320 \u30ab\u30d7\u30bb\u30eb",
-    Unit.PIECE: "each ea piece pc item bottle btl bag bg tube jar inhaler pen",
+    Unit.CASE: "case outer shipper",
+    Unit.DOSE: "unit",
+    Unit.PIECE: " ".join((*_VAGUE_WORDS, *_CONTAINERS, "bag device kit")),
 }
-_UNITS = {word: unit for unit, words in _WORDS.items() for word in words.split()}
+_UNITS = dict.fromkeys(THINGS, Unit.DOSE) | {word: unit for unit, words in _WORDS.items() for word in words.split()}
 _MEASURED_IN_UNITS = re.compile(r"insulin|heparin|\d\s*(i\.?[ue]|u\.?i|u|units?|e)\b|\bu-?\d{2,3}\b", re.IGNORECASE)
 _SOLID_DOSES = re.compile(r"\b(tab|cap|comprim|kaps)|tablet", re.IGNORECASE)
+_MULTIPACK = re.compile(r"\d\s*[x\xd7]\s*\d|\d\s*(ml|g)\s*[x\xd7]\s*\d", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """A quantity as the catalogue counts it: in whole packs of one level, or else in units from any pack."""
+
+    quantity: int
+    level: Level | None = None
+    measure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Packaging:
+    """The packs in which one product comes."""
+
+    product_id: str
+    name: str
+    levels: Sequence[Level]
+    named: Sequence[Level]  # those that the line's pack number names; none if it gives no such number
+
+    def __str__(self) -> str:
+        return " or a ".join(map(str, self.levels))
 
 
 def known_unit(text: str) -> Unit | None:
-    word = _word(text)
-    return _UNITS.get(word) or _UNITS.get(word.removesuffix("s")) if word else Unit.UNSTATED
+    """None for a measure, such as ml, and for a word that is not known."""
+    return _UNITS.get(unit_name(text)) if unit_word(text) else Unit.UNSTATED
 
 
 def agreed_unit(code: str, text: str) -> str:
     """The unit of a message that gives both a code and its wording."""
-    known = [word for word in (code, text) if word and known_unit(word)]
-    if len({known_unit(word) for word in known}) > 1:
-        raise InputError(f"it contradicts itself: the unit is both {code!r} and {text!r}")
-    if code.casefold() in ("u", "iu", "[iu]", "mg", "g", "ml", "l"):  # "units" of insulin are no tablets
+    if unit_word(code) in ("u", "iu", "[iu]"):  # "units" of insulin are no tablets
         return code
+    meanings = {word: known_unit(word) or unit_name(word) for word in (code, text) if word}
+    known = [word for word, meaning in meanings.items() if isinstance(meaning, Unit) or meaning in MEASURES]
+    if len({meanings[word] for word in known}) > 1:
+        raise InputError(f"it contradicts itself: the unit is both {code!r} and {text!r}")
     return known[0] if known else text or code
 
 
@@ -56,43 +85,93 @@ def whole_quantity(value: Decimal) -> int:
     return int(value)
 
 
-def refuse_vague_unit(unit_text: str, source: Source, name: str, levels: Sequence[Level]) -> None:
+def amount_meant(quantity: int, unit_text: str, source: Source, packaging: Packaging) -> Amount:
+    _refuse_vague_unit(unit_text, source, packaging)
+    name, unit = unit_name(unit_text), known_unit(unit_text)
+    if name in MEASURES:
+        return _measured(quantity, unit_text, packaging)
+    names_contents = any(level.unit == name for level in packaging.levels) and name not in _VAGUE_WORDS
+    has_sheets = any(level.kind is Kind.BLISTER for level in packaging.levels)
+    if names_contents and (unit in (None, Unit.PIECE) or (unit is Unit.SHEET and not has_sheets)):
+        unit = Unit.DOSE
+    elif unit_word(unit_text) in ("pen", "pens") and not any(level.units_per_pack for level in packaging.levels):
+        unit = Unit.PIECE
+    if unit is None:
+        raise InputError(f"the unit {unit_text!r} cannot be converted to packs or tablets")
+    if unit is Unit.DOSE:
+        _refuse_other_contents(unit_text, packaging)
+        return Amount(quantity)
+    return Amount(quantity, _level_meant(unit, unit_text, packaging))
+
+
+def _refuse_vague_unit(unit_text: str, source: Source, packaging: Packaging) -> None:
     """A store counts packs, but a prescriber counts what the patient takes, and "units" may be those of a dose."""
-    word, is_prescription = _word(unit_text).removesuffix("s"), source in (Source.PRESCRIPTION, Source.HL7)
+    word, is_prescription = unit_name(unit_text), source in (Source.PRESCRIPTION, Source.HL7)
+    name, levels = packaging.name, [level for level in packaging.levels if not level.inner]
     is_single = all(level.units_per_pack == 1 for level in levels)
-    if is_prescription and word in ("", "each", "ea", "piece", "pc", "item") and not is_single:
+    if is_prescription and word in ("", *_VAGUE_WORDS) and not is_single:
         said = f"the unit {unit_text!r}" if word else "a quantity without a unit"
         raise InputError(f"{said} could mean packs or what is in them: a prescription must say which")
-    is_solid = _SOLID_DOSES.search(name) or any(level.kind is Kind.BLISTER for level in levels)
+    is_solid = _SOLID_DOSES.search(name) or any(each.kind is Kind.BLISTER or each.unit == "tablet" for each in levels)
     if word == "unit" and (_MEASURED_IN_UNITS.search(name) or (is_prescription and not is_solid)):
         raise InputError(f"the unit {unit_text!r} could mean a dose of {name}: say packs, tablets, vials or the like")
 
 
-def level_meant(unit_text: str, product_id: str, levels: Sequence[Level], named: Sequence[Level]) -> Level | None:
-    """The level whose whole packs are counted, or None if units are. `named` are the levels that the code names."""
-    unit = known_unit(unit_text)
-    if unit is None:
-        raise InputError(f"the unit {unit_text!r} cannot be converted to packs or tablets")
-    if unit is Unit.DOSE:
-        return None
-    options = " or a ".join(map(str, levels))
-    if unit is Unit.UNSTATED and len(levels) > 1:
-        raise InputError(f"the unit is missing, and {product_id} comes as a {options}: say cartons, sheets or tablets")
-    if unit is Unit.PIECE and any((level.units_per_pack or 1) > 1 for level in levels):
-        raise InputError(f"the unit {unit_text!r} could mean a {options} or one unit of it: say packs or units")
+def _measured(quantity: int, unit_text: str, packaging: Packaging) -> Amount:
+    for level in packaging.levels:
+        if level.units_per_pack and (factor := conversion(unit_name(unit_text), level.measure)):
+            return Amount(whole_quantity(quantity * factor), measure=level.measure)
+    raise InputError(
+        f"the unit {unit_text!r} cannot be converted: the catalogue does not give {packaging.product_id} "
+        "a units_per_pack in that unit"
+    )
 
-    if kind := {Unit.CARTON: Kind.CARTON, Unit.SHEET: Kind.BLISTER}.get(unit):
-        kind_unstated = kind is Kind.CARTON and len(levels) == 1 and levels[0].kind is None
-        named = [level for level in named if level.kind is kind or kind_unstated]
-    if not named:
-        raise InputError(f"the unit {unit_text!r} does not fit the pack that is named: {product_id} is a {options}")
-    if len(named) > 1:
+
+def _refuse_other_contents(unit_text: str, packaging: Packaging) -> None:
+    """Five pens are not five millilitres, nor five vials."""
+    counted = [level for level in packaging.levels if not level.measure]
+    others = {level.unit for level in counted} - {None, "unit", *_VAGUE_WORDS, unit_name(unit_text)}
+    if not counted or (others and unit_name(unit_text) != "unit"):
+        listed = min(filter(None, others or {level.unit for level in packaging.levels}))
         raise InputError(
-            f"the unit {unit_text!r} could mean a {' or a '.join(map(str, named))} of {product_id}: "
+            f"the unit {unit_text!r} cannot be converted: the catalogue counts {packaging.product_id} by the {listed}"
+        )
+
+
+def _level_meant(unit: Unit, unit_text: str, packaging: Packaging) -> Level:
+    """A case is meant only where the line says so, by that word or by the case's own number."""
+    product_id, packs = packaging.product_id, [level for level in packaging.levels if not level.inner]
+    meant = list(packaging.named or packs)
+    # A sheet's number often comes with a count of tablets.
+    is_named = len(packaging.named) == 1 and meant[0].kind is not Kind.BLISTER
+    if unit is Unit.UNSTATED and len(packs) > 1 and not is_named:
+        raise InputError(
+            f"the unit is missing, and {product_id} comes as a {packaging}: say cartons, sheets or tablets"
+        )
+    if unit is Unit.PIECE and any((level.units_per_pack or 1) > 1 for level in (*packs, *meant)):
+        meant = [level for level in meant if _is_one_container(level, unit_name(unit_text), packaging.name)]
+        if not meant:
+            raise InputError(f"the unit {unit_text!r} could mean a {packaging} or one unit of it: say packs or units")
+    if unit is Unit.CASE:
+        cases = [level for level in packaging.levels if level.inner]
+        is_largest = is_named and len(packs) > 1 and meant[0] == max(packs, key=lambda each: each.units_per_pack or 0)
+        own = [case for case in cases if case in meant or case.inner in meant]
+        meant = own or (meant if is_largest else [])
+    elif kind := {Unit.CARTON: Kind.CARTON, Unit.SHEET: Kind.BLISTER}.get(unit):
+        kind_unstated = kind is Kind.CARTON and len(packs) == 1 and packs[0].kind is None
+        meant = [level for level in meant if level.kind is kind or kind_unstated]
+    if not meant:
+        raise InputError(f"the unit {unit_text!r} does not fit the pack that is named: {product_id} is a {packaging}")
+    if len(meant) > 1:
+        raise InputError(
+            f"the unit {unit_text!r} could mean a {' or a '.join(map(str, meant))} of {product_id}: "
             "give the pack's GTIN, or say cartons, sheets or tablets"
         )
-    return named[0]
+    return meant[0]
 
 
-def _word(unit_text: str) -> str:
-    return re.sub(r"\(e?s\)|[\s.{}]", "", unicodedata.normalize("NFKC", unit_text).casefold())
+def _is_one_container(level: Level, word: str, product_name: str) -> bool:
+    """A carton of 100 ml holds one bottle, unless its name says "4 x 25 ml"."""
+    if word not in _CONTAINERS or level.inner:
+        return False
+    return level.kind is Kind.BOTTLE or (level.measure is not None and not _MULTIPACK.search(product_name))

@@ -1,4 +1,4 @@
-"""Recalled lots."""
+"""Lots, and recalls of them."""
 
 import re
 import unicodedata
@@ -8,7 +8,10 @@ from enum import StrEnum
 
 from rapidfuzz.distance import Levenshtein
 
+from rightpack.domain.errors import InputError
+
 ALL_LOTS = "*"
+LONGEST_LOT = 40
 _SAME_SHAPE = str.maketrans("ODQILZSGB", "000112568")
 
 
@@ -36,6 +39,33 @@ class Recall:
         return self.state is not RecallState.WITHDRAWN and lot_key(self.lot) in map(lot_key, lots)
 
 
+class RecalledLots:
+    """The recalls of one product, arranged so that a pack is looked up as quickly among many as among few."""
+
+    def __init__(self, recalls: Iterable[Recall] = ()) -> None:
+        recalls = [each for each in recalls if each.covers([each.lot])][::-1]  # of two for one lot, the first is kept
+        self.any_open = any(each.open for each in recalls)
+        self._of_every_lot = next((each for each in recalls if each.lot == ALL_LOTS), None)
+        self._by_key = {lot_key(each.lot): each for each in recalls if each.lot != ALL_LOTS}
+        self._by_shape = {_shape(key): each for key, each in self._by_key.items()}
+
+    def covering(self, lots: Iterable[str]) -> Recall | None:
+        found = (self._by_key.get(lot_key(lot)) for lot in lots) if self._by_key else ()
+        return self._of_every_lot or next(filter(None, found), None)
+
+    def resembling(self, as_read: str) -> Recall | None:
+        """One whose lot may have been misread so."""
+        shape = _shape(as_read)
+        return next((recall for other, recall in self._by_shape.items() if _are_near(shape, other)), None)
+
+
+def valid_lot(text: str) -> str:
+    lot = text.strip()
+    if not any(map(str.isalnum, lot)) or len(lot) > LONGEST_LOT or not lot.isprintable():
+        raise InputError(f"a lot has 1 to {LONGEST_LOT} letters and digits")
+    return lot
+
+
 def lot_key(lot: str) -> str:
     """Notices, spreadsheets and codes write one lot with other case, punctuation and leading zeros."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", lot).upper()).lstrip("0") or "0"
@@ -43,5 +73,12 @@ def lot_key(lot: str) -> str:
 
 def could_be_misread(lot: str, as_read: str) -> bool:
     """They differ by characters of one shape and at most one other, or one is a part of the other."""
-    shorter, longer = sorted((lot_key(lot_key(each).translate(_SAME_SHAPE)) for each in (lot, as_read)), key=len)
-    return shorter in longer or Levenshtein.distance(shorter, longer) <= 1
+    return _are_near(_shape(lot), _shape(as_read))
+
+
+def _shape(lot: str) -> str:
+    return lot_key(lot_key(lot).translate(_SAME_SHAPE))
+
+
+def _are_near(one: str, other: str) -> bool:
+    return one in other or other in one or Levenshtein.distance(one, other, score_cutoff=1) <= 1

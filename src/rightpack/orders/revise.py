@@ -7,7 +7,19 @@ from datetime import datetime
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.lines import find_line
-from rightpack.orders.model import Effect, History, Line, Order, Refusal, Request, RequestedOrder, Source, Stage
+from rightpack.orders.model import (
+    Effect,
+    History,
+    Line,
+    Order,
+    Refusal,
+    Request,
+    RequestedOrder,
+    Source,
+    Stage,
+    Stamp,
+    UnmatchedLine,
+)
 from rightpack.orders.ownership import fingerprints, require_same_order
 from rightpack.orders.products import Products
 from rightpack.orders.versions import Age, age, followed_by, version_of
@@ -24,6 +36,7 @@ class Revision:
     superseded: bool  # all or part of it is older than what is stored, and was left out
     disputed: bool  # or it cannot be told which is older
     is_news: bool  # it says something that no earlier import said
+    unmatched: tuple[UnmatchedLine, ...] = ()  # of this version, where the order has other lines to go on with
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +45,7 @@ class _Item:
 
     age: Age
     lines: Sequence[Line]
+    unmatched: Sequence[UnmatchedLine]
     refusals: Sequence[Refusal]
     history: History | None
 
@@ -51,7 +65,7 @@ def revise(
     _check_fit(order_id, requested)
     if stored:
         requested = require_same_order(stored, requested)
-    before = stored or Order(order_id, requested.source, (), requested.issuer)
+    before = stored or Order(order_id, requested.source, (), requested.issuer, direction=requested.direction)
     by_number = defaultdict(list)
     for request in requested.requests:
         by_number[request.number].append(request)
@@ -65,15 +79,34 @@ def revise(
     order = replace(
         before,
         lines=tuple(line for item in merged for line in item.lines),
+        unmatched=tuple(line for item in merged for line in item.unmatched),
         refusals=tuple(refusal for item in merged for refusal in item.refusals),
         histories=tuple(item.history for item in merged if item.history),
         patient=before.patient or fingerprints(order_id, requested),
     )
-    if stored and order.demands != stored.demands:
-        order = replace(order, version=stored.version + 1)
-    ages = {item.age for item in items.values()}
-    refusals = tuple(refusal for item in items.values() if item.age is not Age.OLDER for refusal in item.refusals)
-    return Revision(order, refusals, Age.OLDER in ages, Age.UNKNOWN in ages, not ages <= {Age.SAME, Age.OLDER})
+    ages, taken = {item.age for item in items.values()}, [item for item in items.values() if item.age is not Age.OLDER]
+    refusals = tuple(refusal for item in taken for refusal in item.refusals)
+    unmatched = tuple(line for item in taken for line in item.unmatched)
+    if taken and not refusals:
+        order = replace(order, ssccs=tuple(sorted({each.sscc for each in requested.requests if each.sscc})))
+    if not order.lines:
+        order = replace(order, unmatched=(), refusals=order.refusals + _refusals_of(order.unmatched))
+        refusals, unmatched = refusals + _refusals_of(unmatched), ()
+    is_news = not ages <= {Age.SAME, Age.OLDER}
+    order = versioned(order, stored) if stored else order
+    return Revision(order, refusals, Age.OLDER in ages, Age.UNKNOWN in ages, is_news, unmatched)
+
+
+def versioned(order: Order, before: Order) -> Order:
+    return replace(order, version=before.version + (order.demands != before.demands))
+
+
+def matched_again(order: Order, products: Products) -> Order:
+    """The order, with each unmatched line that the catalogue can now fill."""
+    lines, unmatched = _match([line.request for line in order.unmatched], order.source, products)
+    if not lines:
+        return order
+    return versioned(replace(order, lines=_merged([*order.lines, *lines]), unmatched=unmatched), order)
 
 
 def is_spent(requested: RequestedOrder, now: datetime) -> bool:
@@ -83,7 +116,7 @@ def is_spent(requested: RequestedOrder, now: datetime) -> bool:
 
 def cancel(order: Order, cause: str) -> Order:
     refusals = tuple(Refusal(number, cause, cancelled=True) for number in sorted(_items_of(order)))
-    return replace(order, lines=(), refusals=refusals, version=order.version + 1)
+    return replace(order, lines=(), unmatched=(), refusals=refusals, version=order.version + 1)
 
 
 def _check_fit(order_id: str, requested: RequestedOrder) -> None:
@@ -96,16 +129,25 @@ def _check_fit(order_id: str, requested: RequestedOrder) -> None:
         raise InputError(f"it has more than {MOST_LINES:,} lines")
 
 
+def _refusals_of(lines: Sequence[UnmatchedLine]) -> tuple[Refusal, ...]:
+    return tuple(Refusal(line.request.number, line.cause, line=line) for line in lines)
+
+
 def _items_of(order: Order) -> dict[str, _Item]:
-    lines, refusals = defaultdict(list), defaultdict(list)
+    lines, unmatched, refusals = defaultdict(list), defaultdict(list), defaultdict(list)
+    for each in order.unmatched:
+        unmatched[each.request.number].append(each)
     for line in order.lines:
         lines[line.request_number].append(line)
     for refusal in order.refusals:
-        refusals[refusal.request_number].append(refusal)
+        if refusal.line:
+            unmatched[refusal.request_number].append(refusal.line)
+        else:
+            refusals[refusal.request_number].append(refusal)
     histories = {history.request_number: history for history in order.histories}
     return {
-        number: _Item(Age.SAME, lines[number], refusals[number], histories.get(number))
-        for number in [*lines, *refusals]
+        number: _Item(Age.SAME, lines[number], unmatched[number], refusals[number], histories.get(number))
+        for number in [*lines, *unmatched, *refusals]
     }
 
 
@@ -115,8 +157,10 @@ def _next_item(
     if old and any(refusal.cancelled for refusal in old.refusals):
         return replace(old, age=Age.SAME)  # a late copy of the first message must not bring it back
     first, version, is_list = requests[0], version_of(requests), source is Source.PICK_LIST
-    lines, refusals = _accept(requests, source, products, now)
-    if refusals and version.effect is Effect.ASKS:
+    causes = {each: each.refusal or each.validity.fault(now) for each in requests}
+    refusals = [Refusal(each.number, f"{each.place}: {why}", each.cancelled) for each, why in causes.items() if why]
+    lines, unmatched = _match([each for each in requests if not causes[each]], source, products)
+    if (refusals or not lines) and version.effect is Effect.ASKS:
         version = replace(version, effect=Effect.FAULTY)
     is_cancelled = any(refusal.cancelled for refusal in refusals)
     if old is None or as_latest or is_cancelled:
@@ -140,24 +184,33 @@ def _next_item(
         history = followed_by(history, version) if found is not Age.SAME else replace(history, latest=version)
         history = replace(history, aliases=tuple(sorted({*history.aliases, *first.aliases})))
     # A request that is faulty or on hold keeps its old lines on show, and stops the order until it is sent again.
-    kept = () if is_cancelled or old is None else old.lines
-    return _Item(found, kept if refusals else lines, refusals, history)
+    if refusals:
+        lines, unmatched = ((), ()) if is_cancelled or old is None else (tuple(old.lines), tuple(old.unmatched))
+    return _Item(found, lines, unmatched, refusals, history)
 
 
-def _accept(
-    requests: Sequence[Request], source: Source, products: Products, now: datetime
-) -> tuple[list[Line], list[Refusal]]:
-    """Rows that ask for the same thing become one line."""
-    merged: dict[Line, Line] = {}
-    refusals = []
+def _match(
+    requests: Sequence[Request], source: Source, products: Products
+) -> tuple[tuple[Line, ...], tuple[UnmatchedLine, ...]]:
+    lines: list[Line] = []
+    unmatched: dict[Request, UnmatchedLine] = {}
     for request in requests:
         try:
-            if cause := request.refusal or request.validity.fault(now):
-                raise InputError(cause)
-            line = find_line(request, source, products)
+            lines.append(find_line(request, source, products))
         except InputError as error:
-            refusals.append(Refusal(request.number, f"{request.place}: {error}", request.cancelled))
-            continue
+            line = UnmatchedLine(replace(request, stamp=Stamp()), f"{request.place}: {error}")
+            if first := unmatched.get(same := replace(line.demand, quantity=0)):
+                line = replace(
+                    first, request=replace(first.request, quantity=first.request.quantity + request.quantity)
+                )
+            unmatched[same] = line
+    return _merged(lines), tuple(unmatched.values())
+
+
+def _merged(lines: Sequence[Line]) -> tuple[Line, ...]:
+    """Rows that ask for the same thing become one line."""
+    merged: dict[Line, Line] = {}
+    for line in lines:
         same = replace(line, quantity=0, identifiers=())
         merged[same] = replace(merged[same], quantity=merged[same].quantity + line.quantity) if same in merged else line
-    return list(merged.values()), list(dict.fromkeys(refusals))
+    return tuple(merged.values())

@@ -1,28 +1,33 @@
 """Which steps a check allows, and to whom. Each method gives the action to record, or raises."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from rightpack.codes.numbers import product_codes
 from rightpack.domain.catalogue import Kind
-from rightpack.domain.errors import ConflictError, InputError, NotFoundError
+from rightpack.domain.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.results import Verdict
 from rightpack.orders import steps as did
-from rightpack.orders.assess import assess
+from rightpack.orders.assess import Assessment, assess
 from rightpack.orders.batch import is_verbatim, lots_meant
 from rightpack.orders.check import Check, CheckedPack, replay
-from rightpack.orders.gate import finish_objection, second_checks
-from rightpack.orders.hazards import UNFIT, Facts, hazards, maybe_repeated
-from rightpack.orders.model import Order
+from rightpack.orders.filling import Filling
+from rightpack.orders.gate import finish_objection
+from rightpack.orders.hazards import UNFIT, Facts, hazards
+from rightpack.orders.model import Level, Order
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import LARGEST_QUANTITY
-from rightpack.orders.recalls import lot_key
+from rightpack.orders.recalls import lot_key, valid_lot
+from rightpack.orders.second_person import has_handled, unwitnessed
+from rightpack.orders.shown_twice import ShownTwice
 from rightpack.orders.steps import Identity, Origin, Sighting, Step
-from rightpack.orders.view import ProblemKind
+from rightpack.orders.turned_away import TurnedAway
+from rightpack.orders.view import Basis, ProblemKind
 
-LONGEST_LOT = 40
-_FINDINGS = (*UNFIT, ProblemKind.NOT_ORDERED)  # an operator may take such a pack out, or one in doubt, but not undo it
+# An operator may take such a pack out, or one in doubt, but not undo it.
+_FINDINGS = (*UNFIT, ProblemKind.NOT_ORDERED, ProblemKind.WRONG_LOT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +50,8 @@ class Rules:
         # A pack on a belt has gone into the tote whatever the order's state, so it must be recorded.
         if origin not in (Origin.CAMERA, Origin.GAP):
             self._require_open()
-        for item in self.check.items.values() if pixels_sha256 else ():
-            if item.scan.pixels_sha256 == pixels_sha256:
-                raise ConflictError(f"the same image was already given for this order, as pack {item.number}")
+        if earlier := self.check.stills.get(pixels_sha256 or ""):
+            raise ConflictError(f"the same image was already given for this order, as pack {earlier}")
         number, late = self.check.next_pack_number, self.check.finish_step(self.order.version) is not None
         action = did.Scanned(origin, number, sightings, photo_sha256, pixels_sha256, distinct, run, late)
         if origin is Origin.HAND:
@@ -76,14 +80,16 @@ class Rules:
         self._present(number)
         return did.TakenOut(number)
 
-    def count(self, number: int, units: int | None) -> did.Counted:
+    def count(self, number: int, units: int | None, packs: int | None = None) -> did.Counted:
         item = self._usable(number)
         if (identity := item.identity) is None:
             raise ConflictError(f"say what pack {number} is before counting it")
         most = identity.level.units_per_pack or LARGEST_QUANTITY
-        if units is not None and not 1 <= units <= most:
+        if packs is not None or any(code.on_case for code in item.sighting.pack.codes):
+            _check_case_count(item, identity.level, units, packs)
+        elif units is not None and not 1 <= units <= most:
             raise InputError(f"a {identity.level} holds from 1 to {most:,} units, not {units}")
-        action = did.Counted(number, units)
+        action = did.Counted(number, units, packs)
         self._require_rank(item, action)
         return action
 
@@ -94,6 +100,8 @@ class Rules:
         printed = item.sighting.pack.printed_expiry
         if expiry and printed and printed.latest and expiry > printed.latest:
             self.person.require(Role.PHARMACIST, f'give a later expiry than the printed "{printed.text}"')
+        if lot and self._asks_for_lot(item) and item.batch.is_of(lot) is False and item.batch.lot_basis is Basis.PRINT:
+            self.person.require(Role.PHARMACIST, f"give another lot than the printed {item.batch.lots[0]}")
         before = item.given or did.LotGiven(number, None)
         action = did.LotGiven(number, before.lot if lot is None else _valid_lot(item, lot), expiry or before.expiry)
         self._require_rank(item, action)
@@ -101,16 +109,47 @@ class Rules:
 
     def acknowledge(self, product_id: str | None) -> did.Acknowledged:
         self._require_open()
-        doubted = maybe_repeated(self.check.present)
-        numbers = [number for each, group in doubted.items() if product_id in (None, each) for number in group]
+        doubted = ShownTwice().with_packs(self.check.present).doubted()
+        numbers = [number for each, group in doubted if product_id in (None, each) for number in group]
         if not numbers:
             raise ConflictError("no packs are in doubt as repeats")
         return did.Acknowledged(tuple(sorted(numbers)))
 
-    def finish(self, unchecked: str | None = None) -> did.Finished:
-        if objection := finish_objection(assess(self.order, self.check, self.facts), unchecked):
+    def mark_damaged(self, number: int) -> did.Damaged:
+        self._require_open()
+        if self._present(number).damage:
+            raise ConflictError(f"pack {number} is already marked as damaged")
+        return did.Damaged(number)
+
+    def second_check(self) -> did.SecondChecked:
+        self._require_open()
+        present = [(item, item.identity.product_id) for item in self.check.present if item.identity]
+        waiting = unwitnessed(self.check, self.order.version, self.facts.controlled & {each for _, each in present})
+        if not waiting:
+            raise ConflictError(f"no controlled drug in order {self.order.order_id} waits for a second check")
+        has_checked = self.person.name in self.check.second_checkers(self.order.version)
+        if has_checked or all(has_handled(self.person.name, item) for item, each in present if each in waiting):
+            raise NotAllowedError(f"{self.person.name} has handled these packs: the second check needs another person")
+        return did.SecondChecked(self.order.version)
+
+    def finish(self, unchecked: str | None = None, short: bool = False) -> did.Finished:
+        assessment = Assessment(self.order, self.check, self.facts)
+        view = assessment.view()
+        if objection := finish_objection(view, unchecked, short):
             raise ConflictError(objection)
-        return did.Finished(self.order.version)
+        return did.Finished(self.order.version, bool(view.problems), assessment.discrepancies())
+
+    def return_packs(self, numbers: Sequence[int]) -> did.Returned:
+        """No numbers stand for all that are left."""
+        self.person.require(Role.PHARMACIST, "return packs of a finished check")
+        if not self.check.finish_step(self.order.version):
+            raise ConflictError(f"order {self.order.order_id} is not finished: take the packs out instead")
+        if again := [number for number in numbers if self._present(number).returned]:
+            raise ConflictError(f"pack {again[0]} was already returned")
+        numbers = numbers or [item.number for item in self.check.present if not item.returned]
+        if not numbers:
+            raise ConflictError(f"order {self.order.order_id} has no pack to return")
+        return did.Returned(tuple(sorted(set(numbers))))
 
     def undo(self, step_number: int | None) -> did.Undone:
         finish = self.check.finish_step(self.order.version)
@@ -129,6 +168,10 @@ class Rules:
 
         if step.by_pharmacist:
             self.person.require(Role.PHARMACIST, "undo a pharmacist's step")
+        if isinstance(step.action, did.Returned):
+            raise ConflictError("packs that were returned have left: check them again if they are needed")
+        if isinstance(step.action, did.Damaged):
+            self.person.require(Role.PHARMACIST, "say that a pack is not damaged after all")
         if isinstance(step.action, did.Scanned):
             self._keep_findings(step.action)
         after = replay([each for each in standing if each is not step]).items
@@ -150,7 +193,7 @@ class Rules:
 
     def _require_second_check(self, action: did.Action, number: int) -> None:
         after = replay([Step(len(self.check.steps) + 1, self.facts.now, self.person.name, "", action)], self.check)
-        if any(problem.pack_number == number for problem in second_checks(after, self.facts)):
+        if TurnedAway(after, self.facts, Filling(self.order).refuses_lot).problem(after.items[number]):
             self.person.require(Role.PHARMACIST, "vouch for a pack that may be one that was turned away")
 
     def _keep_evidence(self, before: CheckedPack, after: CheckedPack) -> None:
@@ -159,7 +202,8 @@ class Rules:
             raise ConflictError(f"pack {before.number} can only be taken out: {self._unfit(before)}")
         contradicted = before.sighting.pack.differs and not after.sighting.pack.differs
         was_doubted = not self._is_doubted(after) and self._is_doubted(before)
-        if contradicted or was_doubted or not set(before.serials) <= set(after.serials):
+        loses_lot = before.batch.lot_basis is Basis.CODE and not after.batch.lots and self._asks_for_lot(before)
+        if contradicted or was_doubted or loses_lot or not set(before.serials) <= set(after.serials):
             self.person.require(Role.PHARMACIST, "set aside a code that was read")
 
     def _overrules(self, item: CheckedPack, identity: Identity) -> bool:
@@ -179,6 +223,10 @@ class Rules:
                 return True
 
         return pack.verdict is not Verdict.UNKNOWN and pack.kind is Kind.BLISTER and identity.level.kind is Kind.CARTON
+
+    def _asks_for_lot(self, item: CheckedPack) -> bool:
+        choices = (choice for line in self.order.lines if line.lot for choice in line.choices)
+        return any(choice.product_id in item.product_ids for choice in choices)
 
     def _is_doubted(self, item: CheckedPack) -> bool:
         return any(problem.kind is ProblemKind.CODE_DOUBT for problem in hazards(item, self.facts))
@@ -201,7 +249,9 @@ class Rules:
 
     def _require_unfinished(self) -> None:
         if self.check.finish_step(self.order.version):
-            raise ConflictError(f"order {self.order.order_id} is finished; a pharmacist can reopen it with an undo")
+            has_repeats = any(line.repeats for line in self.order.lines)
+            way_on = "a pharmacist can reopen it with an undo" + (", and its next repeat can be started" * has_repeats)
+            raise ConflictError(f"order {self.order.order_id} is finished; {way_on}")
 
     def _require_open(self) -> None:
         self._require_unfinished()
@@ -209,10 +259,19 @@ class Rules:
             raise ConflictError(f"order {self.order.order_id} is stopped: {cause}")
 
 
+def _check_case_count(item: CheckedPack, level: Level, units: int | None, packs: int | None) -> None:
+    if not item.is_case:
+        raise InputError(f"pack {item.number} is no case: count its units")
+    if packs is None or units is not None:
+        raise InputError(f"pack {item.number} is a case: count the whole packs in it, and not units")
+    stated = [code.count for code in item.sighting.pack.codes if code.on_case and code.count]
+    most = max(stated, default=None) or level.inner_packs or LARGEST_QUANTITY
+    if not 1 <= packs <= most:
+        raise InputError(f"that case holds from 1 to {most:,} packs, not {packs}")
+
+
 def _valid_lot(item: CheckedPack, text: str) -> str:
-    lot = text.strip()
-    if not any(map(str.isalnum, lot)) or len(lot) > LONGEST_LOT or not lot.isprintable():
-        raise InputError(f"a lot has 1 to {LONGEST_LOT} letters and digits")
+    lot = valid_lot(text)
     for code in item.sighting.pack.codes:
         is_possible = not is_verbatim(code) and lot_key(lot) in map(lot_key, lots_meant(code))
         if code.lot and not code.problem and not is_possible and lot_key(lot) != lot_key(code.lot):

@@ -86,6 +86,7 @@ class TakenOut:
 class Counted:
     pack_number: int
     units: int | None  # None: the pack is whole
+    packs: int | None = None  # of a case, in place of units: the whole packs that are taken from it
     kind: Literal["count"] = "count"
 
 
@@ -104,18 +105,83 @@ class Acknowledged:
 
 
 @dataclass(frozen=True, slots=True)
+class Damaged:
+    pack_number: int
+    kind: Literal["damage"] = "damage"
+
+
+@dataclass(frozen=True, slots=True)
+class SecondChecked:
+    """A second person has looked at the controlled drugs. It holds until any other step is taken."""
+
+    order_version: int
+    kind: Literal["second_check"] = "second_check"
+
+
+@dataclass(frozen=True, slots=True)
+class Returned:
+    """Packs of a finished check went back where they came from: to the shelf, or from a delivery to its supplier."""
+
+    pack_numbers: tuple[int, ...]
+    kind: Literal["return"] = "return"
+
+
+@dataclass(frozen=True, slots=True)
 class Undone:
     step_number: int
     kind: Literal["undo"] = "undo"
 
 
+class DiscrepancyKind(StrEnum):
+    SHORT = "short"
+    SURPLUS = "surplus"
+    WRONG = "wrong"
+    WRONG_LOT = "wrong_lot"
+    DAMAGED = "damaged"
+    SHORT_DATED = "short_dated"
+    EXPIRED = "expired"
+    RECALLED = "recalled"
+    DUPLICATE_SERIAL = "duplicate_serial"
+    TAKEN_OUT = "taken_out"  # for a reason that only the person's words give
+
+
+@dataclass(frozen=True, slots=True)
+class Discrepancy:
+    """One way in which the packs differ from their order or delivery note."""
+
+    kind: DiscrepancyKind
+    product_id: str | None
+    name: str
+    amount: int
+    unit: str
+    detail: str
+    pack_number: int | None = None
+    lot: str | None = None
+    expiry: date | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Finished:
     order_version: int
+    short: bool = False  # it was closed although it was not complete
+    discrepancies: tuple[Discrepancy, ...] = ()
     kind: Literal["finish"] = "finish"
 
 
-Action: TypeAlias = Scanned | CodeAttached | Resolved | TakenOut | Counted | LotGiven | Acknowledged | Undone | Finished
+Action: TypeAlias = (
+    Scanned
+    | CodeAttached
+    | Resolved
+    | TakenOut
+    | Counted
+    | LotGiven
+    | Damaged
+    | Acknowledged
+    | SecondChecked
+    | Undone
+    | Finished
+    | Returned
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,9 +202,9 @@ def packs_touched(action: Action) -> tuple[int, ...]:
     match action:
         case Scanned():
             return tuple(range(action.first_pack_number, action.first_pack_number + len(action.sightings)))
-        case Acknowledged():
+        case Acknowledged() | Returned():
             return action.pack_numbers
-        case Undone() | Finished():
+        case Undone() | Finished() | SecondChecked():
             return ()
         case _:
             return (action.pack_number,)
@@ -158,6 +224,8 @@ def describe(action: Action) -> str:
             return named + (", against what was read" if action.overruled else "")
         case TakenOut():
             return f"pack {action.pack_number} taken out"
+        case Counted(packs=int(packs)):
+            return f"pack {action.pack_number} is a case that holds {packs} packs"
         case Counted():
             return f"pack {action.pack_number} " + (f"holds {action.units}" if action.units else "is whole")
         case LotGiven():
@@ -165,8 +233,17 @@ def describe(action: Action) -> str:
             return f"pack {action.pack_number} has {', '.join(given)}"
         case Acknowledged():
             return f"packs {', '.join(map(str, action.pack_numbers))} are separate packs"
+        case Damaged():
+            return f"pack {action.pack_number} is damaged"
+        case SecondChecked():
+            return "second check of the controlled drugs"
+        case Returned():
+            return f"returned: pack {', '.join(map(str, action.pack_numbers))}"
         case Undone():
             return f"step {action.step_number} undone"
+        case Finished(short=True):
+            kinds = dict.fromkeys(each.kind.replace("_", " ") for each in action.discrepancies)
+            return f"closed, and not complete: {', '.join(kinds)}"
         case Finished():
             return "finished: complete and right"
 

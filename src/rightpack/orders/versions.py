@@ -50,7 +50,9 @@ def followed_by(history: History, new: Version) -> History:
 def _content(request: Request) -> str:
     codes = [(each.value, each.system) for each in request.identifiers]
     period = [each and each.timestamp() for each in (request.validity.start, request.validity.end)]
-    return ascii((codes, request.quantity, request.unit, request.pack_size, period, request.refusal))
+    stated = (request.lot, request.sscc, request.repeats)
+    more = stated if stated != (None, None, None) else ()  # digests that are stored must stay as they are
+    return ascii((codes, request.quantity, request.unit, request.pack_size, period, request.refusal, *more))
 
 
 def _by_clock(new: Stamp, old: Stamp) -> Age | None:

@@ -1,18 +1,21 @@
 """Where a check stands, as screens and reports show it."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
 from rightpack.domain.codes import Detail
 from rightpack.domain.results import Pack, Verdict
-from rightpack.orders.model import Level
-from rightpack.orders.steps import Origin
+from rightpack.orders.model import Direction, Level, Sequel
+from rightpack.orders.steps import Discrepancy, Origin
 
 
 class Status(StrEnum):
     COMPLETE = "complete"
     INCOMPLETE = "incomplete"
+    SHORT = "short"  # closed with items missing
+    DISCREPANT = "discrepant"  # a delivery that was closed with all its items, and with something else amiss
 
 
 class State(StrEnum):
@@ -44,6 +47,8 @@ class ProblemKind(StrEnum):
     NEEDS_SECOND_CHECK = "needs_second_check"
     LOT_UNREAD = "lot_unread"
     MAYBE_REPEATED = "maybe_repeated"
+    WRONG_LOT = "wrong_lot"
+    DAMAGED = "damaged"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +64,7 @@ class LaterKind(StrEnum):
     ORDER_STOPPED = "order_stopped"
     RECALL = "recall"
     PACK = "pack"
+    RETURN = "return"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +84,11 @@ class LineView:
     name: str
     ordered: int
     confirmed: int
-    unit: str  # "unit", or the level: "carton of 30"
+    unit: str  # "unit", a measure such as "ml", or the level: "carton of 30"
     pack_numbers: tuple[int, ...] = ()
+    lot: str | None = None  # the only one that may fill it
+    controlled: bool = False
+    fault: str | None = None  # why the catalogue cannot fill it. `product_id` is then the code that was ordered
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +114,11 @@ class PackView:
     pack: Pack
     lot_basis: Basis | None = None
     expiry_basis: Basis | None = None
+    packs: int = 1  # more for a case
+    is_case: bool = False  # it can be counted in packs
+    amount: int = 0  # what it adds to its line, in that line's unit
+    damage: str | None = None
+    returned: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,9 +134,23 @@ class CheckView:
     undone_packs: tuple[PackView, ...] = ()  # those of scans that were undone
     late_packs: tuple[PackView, ...] = ()  # those that the camera saw after the finish
     later: tuple[LaterEvent, ...] = ()
+    direction: Direction = Direction.OUT
+    sequel_of: Sequel | None = None  # if it is an owing or a repeat
+    owed_order_id: str | None = None
+    repeats: int | None = None  # the most that any of its lines allows
+    closing_reason: str | None = None  # of one that was closed short
+    discrepancies: tuple[Discrepancy, ...] = ()  # as they were sealed
+
+    def pack(self, number: int) -> PackView | None:
+        for packs in (self.packs, self.late_packs):
+            place = bisect_left(packs, number, key=lambda pack: pack.number)
+            if place < len(packs) and packs[place].number == number:
+                return packs[place]
+        return None
 
 
 @dataclass(frozen=True, slots=True)
 class ScanResult:
     packs: tuple[PackView, ...]  # those of this scan
     check: CheckView | None
+    delivery_id: str | None = None  # the delivery that a scanned SSCC calls up; nothing was added then

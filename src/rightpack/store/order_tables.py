@@ -17,17 +17,19 @@ orders = sa.Table(
 )
 
 order_requests = sa.Table(
-    "order_requests",  # a later message, or a person, may call an order by the number of one of its requests
+    "order_requests",  # a later message, or a person, may call an order by a request's number or an SSCC
     metadata,
     sa.Column("number", PlainText, primary_key=True),
     sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), nullable=False),
 )
 
-serials = sa.Table(
-    "serials",  # the one order that holds each
+serial_uses = sa.Table(
+    "serial_uses",  # the delivery that received each serial, and the orders that its pack serves
     metadata,
     sa.Column("serial", PlainText, primary_key=True),
-    sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), nullable=False, index=True),
+    sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), primary_key=True, index=True),
+    sa.Column("direction", PlainText, nullable=False),
+    sa.Column("units", sa.Integer),  # null: the whole pack
 )
 
 request_keys = sa.Table(

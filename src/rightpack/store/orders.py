@@ -1,23 +1,23 @@
-"""Orders, and the serials that they hold."""
+"""Orders."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from rightpack.orders.model import Order, Source
+from rightpack.codes.gs1 import sscc_in
+from rightpack.orders.model import Direction, Order, Sequel, Source
 from rightpack.orders.view import State
 from rightpack.store.database import upsert
-from rightpack.store.order_tables import check_settings, order_requests, orders, serials
+from rightpack.store.order_tables import check_settings, order_requests, orders
 from rightpack.store.serialise import as_json
 from rightpack.store.steps import STEP_ACTIONS
 from rightpack.store.tables import audit_entries, audit_subjects
 
-_VALUES_PER_QUERY = 500
 _SHELF_LIFE = "shelf_life_days"
+_SSCC = "SSCC "  # before such a number in order_requests
 _NEVER_ACCEPTED = "refused"  # in place of a state
 IS_ORDER_ENTRY = audit_entries.c.action.startswith("order_", autoescape=True)
 
@@ -31,14 +31,29 @@ class OrderSummary:
     packs: int
     imported_at: datetime
     changed_at: datetime
+    direction: Direction = Direction.OUT
+    sequel_of: Sequel | None = None
 
 
 def find_order(connection: sa.Connection, number: str) -> Order | None:
-    """By its own number, or else by that of one of its requests."""
+    """By its own number, or else by that of one of its requests, or by an SSCC that it names."""
     text = connection.scalar(sa.select(orders.c.json).filter_by(id=number)) or connection.scalar(
         sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == number)
     )
-    return read_order(text) if text else None
+    if text is None and (sscc := sscc_in(number)):
+        return find_delivery(connection, sscc)
+    return _read_lately(text) if text else None
+
+
+def find_delivery(connection: sa.Connection, sscc: str) -> Order | None:
+    named = sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == _SSCC + sscc)
+    order = _read_lately(text) if (text := connection.scalar(named)) else None
+    return order if order and sscc in order.current.ssccs else None
+
+
+def find_by_id(connection: sa.Connection, order_id: str) -> Order | None:
+    text = connection.scalar(sa.select(orders.c.json).filter_by(id=order_id))
+    return _read_lately(text) if text else None
 
 
 def find_unbegun(connection: sa.Connection, prefix: str) -> str | None:
@@ -78,7 +93,9 @@ def save_order(connection: sa.Connection, order: Order) -> None:
     current = order.current
     numbers = {line.request_number for line in current.lines} | {each.request_number for each in current.refusals}
     numbers.update(alias for history in current.histories for alias in history.aliases)
-    for number in numbers - {""}:
+    numbers.update(line.request.number for line in current.unmatched)
+    numbers.update(_SSCC + sscc for sscc in current.ssccs)
+    for number in () if order.sequel else numbers - {""}:  # its requests' numbers stay with the first order
         upsert(connection, order_requests, {"number": number, "order_id": order.order_id})
 
 
@@ -97,42 +114,20 @@ def list_orders(connection: sa.Connection, state: State | None, limit: int, offs
         query = query.where(present_state == state.value)
     rows = connection.execute(query.order_by(orders.c.changed_at.desc(), orders.c.id).limit(limit).offset(offset))
     return [
-        OrderSummary(order.order_id, order.source, State(found), len(order.lines), *rest)
-        for text, found, *rest in rows
+        OrderSummary(
+            order.order_id,
+            order.source,
+            State(found),
+            len(order.lines) + len(order.unmatched),
+            packs,
+            imported_at,
+            changed_at,
+            order.direction,
+            order.sequel,
+        )
+        for text, found, packs, imported_at, changed_at in rows
         for order in [read_order(text)]
     ]
-
-
-def hold_serials(connection: sa.Connection, order_id: str, wanted: Collection[str]) -> None:
-    """Lets go of those that are not wanted, and takes the wanted ones that no other order holds."""
-    held = _held_by(connection, order_id)
-    for some in _in_batches(held.difference(wanted)):
-        connection.execute(serials.delete().where(serials.c.serial.in_(some)))
-    if lacking := set(wanted) - held:
-        free = lacking - _holders(connection, lacking).keys()
-        for some in _in_batches(free):
-            connection.execute(serials.insert(), [{"serial": serial, "order_id": order_id} for serial in some])
-
-
-def serials_elsewhere(connection: sa.Connection, order_id: str, wanted: Collection[str]) -> dict[str, str]:
-    return _holders(connection, set(wanted) - _held_by(connection, order_id)) if wanted else {}
-
-
-def _held_by(connection: sa.Connection, order_id: str) -> set[str]:
-    return set(connection.scalars(sa.select(serials.c.serial).filter_by(order_id=order_id)))
-
-
-def _holders(connection: sa.Connection, wanted: Collection[str]) -> dict[str, str]:
-    return {
-        serial: order_id
-        for some in _in_batches(wanted)
-        for serial, order_id in connection.execute(sa.select(serials).where(serials.c.serial.in_(some)))
-    }
-
-
-def _in_batches(values: Collection[str]) -> Iterator[list[str]]:
-    ordered = sorted(values)
-    return (ordered[start : start + _VALUES_PER_QUERY] for start in range(0, len(ordered), _VALUES_PER_QUERY))
 
 
 def load_shelf_life_days(connection: sa.Connection) -> int:
@@ -145,6 +140,9 @@ def save_shelf_life_days(connection: sa.Connection, days: int) -> None:
 
 def read_order(text: str) -> Order:
     return _order_reader().validate_json(text)
+
+
+_read_lately = lru_cache(maxsize=8)(read_order)  # each step of a check reads its order
 
 
 @cache

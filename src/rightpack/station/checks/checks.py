@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Protocol
 
+from rightpack.codes.gs1 import SEPARATOR, sscc_in
 from rightpack.codes.numbers import other_number
 from rightpack.codes.parse import parse_scan
 from rightpack.domain.catalogue import Kind
@@ -22,12 +23,13 @@ from rightpack.orders.continuation import continued_pack
 from rightpack.orders.gate import finish_objection
 from rightpack.orders.rules import Rules
 from rightpack.orders.sightings import sight, unseen, with_details
-from rightpack.orders.steps import Action, Origin, Sighting, Step
+from rightpack.orders.steps import Action, Discrepancy, Origin, Sighting, Step
 from rightpack.orders.view import CheckView, PackView, ScanResult, State, Status
+from rightpack.station.checks.calling_up import order_to_work_on
 from rightpack.station.checks.ledger import LONGEST_REASON, Attempt, Ledger, OnStep, stated_reason
 from rightpack.station.checks.scanners import known_scanner
 from rightpack.station.checks.watches import Watches
-from rightpack.store import audit
+from rightpack.store import audit, orders
 from rightpack.store.store import Store
 
 
@@ -52,7 +54,11 @@ class Checks:
         return self._ledger.read(order_id)[2]
 
     def steps(self, order_id: str) -> tuple[Step, ...]:
-        return self._ledger.read(order_id)[1].steps
+        return self._ledger.assessment(order_id).check.steps
+
+    def discrepancies(self, order_id: str) -> tuple[Discrepancy, ...]:
+        """As they were sealed, or else as they stand. Of an order that goes out, only what is short."""
+        return self._ledger.assessment(order_id).discrepancies()
 
     def add_photo(
         self,
@@ -111,7 +117,7 @@ class Checks:
 
     def take_up(self, number: str, person: Person) -> str:
         """The id of an order that a station is about to work on. It must be open."""
-        view = self.view(number)
+        view = self.view(order_to_work_on(self._ledger, number, person))
         if view.state is State.STOPPED:
             raise ConflictError(f"order {view.order_id} is stopped: {view.stopped}")
         if view.state is State.FINISHED:
@@ -138,11 +144,14 @@ class Checks:
     ) -> ScanResult:
         """A scanner's text: the code of the pack with that number, or else a pack that is checked by code alone.
 
-        `scanner` is the name under which it was tested. A pack's second symbol joins the scan before it.
+        `scanner` is the name under which it was tested. A pack's second symbol joins the scan before it. An SSCC
+        alone adds nothing, and names the delivery that it belongs to.
         """
         code = self._usable_code(order_id, text, scanner, person)
+        if code.sscc and not (code.products or code.lot or code.expiry or pack_number):
+            return self._delivery_named(order_id, code.sscc, person)
         attempt = Attempt(order_id, person, key=key, request=("code", text, pack_number))
-        check = Check() if order_id is None else self._ledger.read(order_id)[1]
+        check = Check() if order_id is None else self._ledger.assessment(order_id).check
         is_named = order_id is not None and pack_number is not None
         item = check.item(pack_number or 0) if is_named else continued_pack(check, code)
         if item is None:
@@ -194,11 +203,35 @@ class Checks:
         return self._decide(attempt, lambda rules: rules.take_out(pack_number))
 
     def count(
-        self, order_id: str, pack_number: int, units: int | None, person: Person, *, key: str | None = None
+        self,
+        order_id: str,
+        pack_number: int,
+        units: int | None,
+        person: Person,
+        *,
+        packs: int | None = None,
+        key: str | None = None,
     ) -> CheckView:
-        """The units in a cut sheet or an opened carton; None if it is whole."""
-        attempt = Attempt(order_id, person, key=key, request=("count", pack_number, units))
-        return self._decide(attempt, lambda rules: rules.count(pack_number, units))
+        """The units in a cut sheet or an opened pack; None if it is whole. A case is counted in `packs` instead."""
+        attempt = Attempt(order_id, person, key=key, request=("count", pack_number, units, *filter(None, [packs])))
+        return self._decide(attempt, lambda rules: rules.count(pack_number, units, packs))
+
+    def mark_damaged(
+        self, order_id: str, pack_number: int, person: Person, reason: str, *, key: str | None = None
+    ) -> CheckView:
+        attempt = Attempt(order_id, person, stated_reason(reason), key, ("damaged", pack_number))
+        return self._decide(attempt, lambda rules: rules.mark_damaged(pack_number))
+
+    def second_check(self, order_id: str, person: Person, *, key: str | None = None) -> CheckView:
+        """The word of another person than the one who handled the controlled drugs. Any later step voids it."""
+        return self._decide(Attempt(order_id, person, key=key, request=("second check",)), Rules.second_check)
+
+    def return_packs(
+        self, order_id: str, person: Person, reason: str, pack_numbers: Sequence[int] = (), *, key: str | None = None
+    ) -> CheckView:
+        """Packs of a finished check, by default all, went back to stock or to their supplier. It frees serials."""
+        attempt = Attempt(order_id, person, stated_reason(reason), key, ("return", *pack_numbers))
+        return self._decide(attempt, lambda rules: rules.return_packs(pack_numbers))
 
     def give_lot(
         self,
@@ -229,13 +262,23 @@ class Checks:
         return self._decide(attempt, lambda rules: rules.undo(step_number))
 
     def finish(
-        self, order_id: str, person: Person, *, unchecked: str | None = None, key: str | None = None
+        self,
+        order_id: str,
+        person: Person,
+        *,
+        short_reason: str | None = None,
+        unchecked: str | None = None,
+        key: str | None = None,
     ) -> CheckView:
-        """Seals a complete check. `unchecked` names what the caller was given and has not judged, which prevents it."""
-        if not finish_objection(self.view(order_id), unchecked):
+        """Seals a complete check. `unchecked` names what the caller was given and has not judged, which prevents it.
+
+        With a `short_reason`, it also closes an order with items owed, or a delivery with discrepancies.
+        """
+        short, reason = short_reason is not None, "" if short_reason is None else stated_reason(short_reason)
+        if not finish_objection(self.view(order_id), unchecked, short):
             self.watches.note_broken(order_id, person)
-        attempt = Attempt(order_id, person, key=key, request=("finish",))
-        return self._decide(attempt, lambda rules: rules.finish(unchecked))
+        attempt = Attempt(order_id, person, reason, key, ("finish short" if short else "finish",), afresh=True)
+        return self._decide(attempt, lambda rules: rules.finish(unchecked, short))
 
     def conclude(self, order_id: str, person: Person, unchecked: str | None = None) -> CheckView:
         """Finishes the check if it may. The status is complete only if it is finished and nothing went unchecked."""
@@ -272,6 +315,10 @@ class Checks:
     def _usable_code(self, order_id: str | None, text: str, scanner: str | None, person: Person) -> Code:
         """Text that is no pack's code stays off the record: it may be a patient's label."""
         code, products = parse_scan(text, known_scanner(self._store, scanner)), self._ledger.products()
+        if code.text.startswith("00") and not code.sscc and sscc_in(code.text) and not products.numbered(code.products):
+            code = replace(
+                parse_scan(SEPARATOR + code.text), layout_known=code.layout_known
+            )  # a label without a prefix
         if not code.products and products.numbered([label := other_number(code.text)]):
             return Code(code.symbology, code.text, (label,))  # an in-house label that happens to read like a date
         if (
@@ -282,6 +329,16 @@ class Checks:
             return code
         self._record_refusal(order_id, person, "the scanned text holds no valid product code")
         cause = code.problem or "it is no code of any product. If it came from a pack, test the scanner"
+        raise InputError(f"the scan cannot be used: {cause}")
+
+    def _delivery_named(self, order_id: str | None, sscc: str, person: Person) -> ScanResult:
+        with self._store.read() as connection:
+            delivery = orders.find_delivery(connection, sscc)
+        view = None if order_id is None else self.view(order_id)
+        if delivery and (view is None or view.order_id == delivery.order_id):
+            return ScanResult((), view, delivery.order_id)
+        cause = f"the SSCC {sscc} belongs to " + (f"delivery {delivery.order_id}" if delivery else "no delivery note")
+        self._record_refusal(order_id, person, cause)
         raise InputError(f"the scan cannot be used: {cause}")
 
     def _record_refusal(self, order_id: str | None, person: Person, cause: str) -> None:

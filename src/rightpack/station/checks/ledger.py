@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from rightpack.domain.errors import InputError, NotFoundError
 from rightpack.domain.people import Person
 from rightpack.imaging.clean import CleanPhoto
-from rightpack.orders.assess import assess, pack_alone
+from rightpack.orders.assess import Assessment, pack_alone
 from rightpack.orders.causes import referral_cause
 from rightpack.orders.check import Check, CheckedPack, replay
 from rightpack.orders.hazards import Facts
@@ -18,10 +18,23 @@ from rightpack.orders.model import Order, Source
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import lot_key
 from rightpack.orders.rules import Rules
-from rightpack.orders.steps import Action, Finished, Origin, Scanned, Sighting, Step, Undone, packs_touched
-from rightpack.orders.view import CheckView, PackView, ScanResult, State
+from rightpack.orders.steps import (
+    Action,
+    CodeAttached,
+    Finished,
+    Origin,
+    Scanned,
+    SecondChecked,
+    Sighting,
+    Step,
+    Undone,
+    packs_touched,
+)
+from rightpack.orders.view import CheckView, PackView, ScanResult
 from rightpack.recognition.fingerprint import rules_fingerprint
-from rightpack.store import audit, orders, photos, recalls, steps, watches
+from rightpack.station.checks.assessor import Assessor
+from rightpack.station.checks.settling import record_order, save_progress, settle_sequels, settle_serials, take_serials
+from rightpack.store import audit, orders, photos, steps, watches
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:
@@ -46,6 +59,7 @@ class Attempt:
     key: str | None = None
     request: tuple[object, ...] = ()  # what was asked for: one key must not stand for two requests
     watch: str | None = None  # the run of a camera that is watching the order
+    afresh: bool = False  # judge it on facts that are all read again, and on nothing that was remembered
 
     @property
     def sha256(self) -> str:
@@ -75,6 +89,7 @@ class Ledger:
         self.store = store
         self._on_step = on_step
         self.checks = steps.CheckCache()
+        self._assessor = Assessor()
 
     def products(self) -> Products:
         revision = self.store.catalogue.revision()
@@ -90,16 +105,19 @@ class Ledger:
         return order, self.checks.load(connection, order.order_id)
 
     def read(self, order_id: str) -> tuple[Order, Check, CheckView]:
+        assessment = self.assessment(order_id)
+        return assessment.order, assessment.check, assessment.view()
+
+    def assessment(self, order_id: str) -> Assessment:
+        products = self.products()
         with self.store.read() as connection:
-            order, check = self.load(connection, order_id)
-            facts = _facts(connection, order, check)
-        return order, check, assess(order, check, facts)
+            return self._assess(connection, *self.load(connection, order_id), products)
 
     def preview(self, sightings: tuple[Sighting, ...]) -> tuple[PackView, ...]:
         """What a scan without an order would show. Nothing is recorded."""
-        check = replay([Step(1, local_now(), "", "", Scanned(Origin.CAMERA, 1, sightings))])
+        check, products = replay([Step(1, local_now(), "", "", Scanned(Origin.CAMERA, 1, sightings))]), self.products()
         with self.store.read() as connection:
-            facts = _facts(connection, _NO_ORDER, check)
+            facts = self._assess(connection, _NO_ORDER, check, products).facts
         return tuple(pack_alone(item, facts) for item in check.present)
 
     def record(
@@ -116,58 +134,61 @@ class Ledger:
             action = steps.earlier_action(connection, attempt.key, attempt.sha256) if attempt.key else None
             is_new = action is None
             if action is None:
-                facts = _facts(connection, order, check)
-                action = decide(Rules(order, check, facts, products, attempt.person))
-                before, check = check, _after(check, attempt, action)
+                if attempt.afresh:
+                    self._assessor.forget(order.order_id)
+                before = self._assess(connection, order, check, products)
+                action = decide(Rules(order, check, before.facts, products, attempt.person))
+                check = _after(check, attempt, action)
                 if photo:
                     photos.save(connection, photo)
-                _append(connection, attempt, order, _concerned(action, before, check), action, facts)
+                _append(connection, attempt, order, _concerned(action, before.check, check), action, before.facts)
                 if order is not _NO_ORDER:
-                    order = _follow_up(connection, order, check, attempt)
+                    order = _follow_up(connection, before, check, attempt)
             elif order is _NO_ORDER:
                 check = _after(check, attempt, action)
-            facts = _facts(connection, order, check)
+            after = self._assess(connection, order, check, products)
+            if is_new and order is not _NO_ORDER:
+                save_progress(connection, order, check, after.packs_present)
 
         if order is _NO_ORDER:
-            result = ScanResult(tuple(pack_alone(item, facts) for item in check.present), None)
+            result = ScanResult(tuple(pack_alone(item, after.facts) for item in check.present), None)
         else:
-            view, touched = assess(order, check, facts), packs_touched(action)
-            result = ScanResult(tuple(pack for pack in view.packs + view.late_packs if pack.number in touched), view)
+            view = after.view()
+            result = ScanResult(tuple(filter(None, map(view.pack, packs_touched(action)))), view)
         if is_new and self._on_step:
             self._on_step(action, result)
         return result
 
-
-def record_order(
-    connection: "Connection", order: Order, check: Check, action: str, person: Person, reason: str = ""
-) -> None:
-    """Saves a new state of an order, with its entry in the chain."""
-    orders.save_order(connection, order)
-    _settle(connection, order, check)
-    product_ids = [choice.product_id for line in order.current.lines for choice in line.choices]
-    audit.append(connection, audit.Event(action, person, reason, order.order_id, product_ids, details=order))
+    def _assess(self, connection: "Connection", order: Order, check: Check, products: Products) -> Assessment:
+        return self._assessor.assess(connection, order, check, local_now(), products.controlled)
 
 
-def _follow_up(connection: "Connection", order: Order, check: Check, attempt: Attempt) -> Order:
+def _follow_up(connection: "Connection", before: Assessment, check: Check, attempt: Attempt) -> Order:
     """The order as the latest step leaves it."""
-    if check.finish_step(order.version):
+    order, action = before.order, check.steps[-1].action
+    is_sealed = check.finish_step(order.version) is not None
+    if is_sealed:
         watches.forget_runs(connection, order.order_id, watches.runs_of(connection, order.order_id))
     elif order.amended:
         order = replace(order.amended, version=max(order.version, order.amended.version) + 1)
         record_order(connection, order, check, "order_changed", attempt.person, "its check was reopened")
     elif attempt.watch:
         watches.note_run(connection, order.order_id, attempt.watch)
-    _settle(connection, order, check)
+    if is_sealed != (before.check.finish_step(before.order.version) is not None):
+        settle_sequels(connection, order, check, attempt.person)
+    if _only_adds_serials(action, before.check, check):
+        scanned = [check.items[number] for number in packs_touched(action) if number in check.items]
+        take_serials(connection, order, check, scanned)
+    else:
+        settle_serials(connection, order, check)
     return order
 
 
-def _settle(connection: "Connection", order: Order, check: Check) -> None:
-    """Brings the serials and the list of orders into line with a check that has changed."""
-    stopped, present = order.stop_cause(None) is not None, check.present
-    back_on_the_shelf = stopped and not check.was_finished
-    orders.hold_serials(connection, order.order_id, () if back_on_the_shelf else _serials(present))
-    state = State.STOPPED if stopped else State.FINISHED if check.finish_step(order.version) else State.OPEN
-    orders.save_progress(connection, order, state, len(present))
+def _only_adds_serials(action: Action, before: Check, after: Check) -> bool:
+    if isinstance(action, CodeAttached):
+        was, now = before.items[action.pack_number], after.items[action.pack_number]
+        return was.count is None and set(was.serials) <= set(now.serials)
+    return isinstance(action, Scanned)
 
 
 def _after(check: Check, attempt: Attempt, action: Action) -> Check:
@@ -175,23 +196,9 @@ def _after(check: Check, attempt: Attempt, action: Action) -> Check:
     return replay([Step(len(check.steps) + 1, local_now(), by.name, attempt.reason, action, by.role)], check)
 
 
-def _serials(items: Iterable[CheckedPack]) -> set[str]:
-    return {serial for item in items for serial in item.serials}
-
-
-def _facts(connection: "Connection", order: Order, check: Check) -> Facts:
-    items = [*check.items.values(), *check.undone.values()]
-    return Facts(
-        local_now(),
-        orders.load_shelf_life_days(connection),
-        recalls.recalls_of(connection, {product_id for item in items for product_id in item.product_ids}),
-        orders.serials_elsewhere(connection, order.order_id, _serials(items)),
-    )
-
-
 def _concerned(action: Action, before: Check, after: Check) -> list[CheckedPack]:
     """The packs under whose products and lots a search must find the step."""
-    if isinstance(action, Finished):
+    if isinstance(action, Finished | SecondChecked):
         return after.present
     numbers = packs_touched(before.steps[action.step_number - 1].action if isinstance(action, Undone) else action)
     return [held[number] for held in (before.items, after.items, after.late) for number in numbers if number in held]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person
 from rightpack.orders.check import Check
-from rightpack.orders.model import Order, RequestedOrder, Source
+from rightpack.orders.model import Direction, Order, RequestedOrder, Source
 from rightpack.orders.ownership import require_same_order
 from rightpack.orders.revise import HOW_TO_INSIST, Revision, is_spent, revise
-from rightpack.station.checks.ledger import Ledger, local_now, record_order
+from rightpack.station.checks.ledger import Ledger, local_now
+from rightpack.station.checks.settling import record_order
 from rightpack.store import orders
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def import_order(
             if stored and not stored.accepted and not _is_same_order(stored, requested):
                 stored = None
             revision = revise(stored and stored.current, order_id, requested, products, now, as_latest)
+            _refuse_taken_ssccs(connection, revision.order)
             order, result = _settled(stored, revision, requested, check, now)
             if order and order != stored:
                 record_order(connection, order, check, f"order_{result.outcome}", person, result.cause or "")
@@ -69,21 +71,23 @@ def _settled(
 ) -> tuple[Order | None, ImportResult]:
     """What is to be stored, and what to tell."""
     order, is_list = revision.order, requested.source is Source.PICK_LIST
-    cause = "; ".join(refusal.cause for refusal in revision.refusals[:CAUSES_SHOWN]) or None
-    faulty = any(not refusal.cancelled for refusal in revision.refusals)
+    causes = [*(each.cause for each in revision.refusals), *(each.cause for each in revision.unmatched)]
+    cause = "; ".join(causes[:CAUSES_SHOWN]) or None
+    faulty = bool(revision.unmatched) or any(not refusal.cancelled for refusal in revision.refusals)
     if revision.superseded and not cause:
         cause, faulty = f"a newer version of it was imported before: {HOW_TO_INSIST}", is_list
     result = ImportResult(order.order_id, Outcome.UNCHANGED, cause, faulty, revision.superseded, revision.disputed)
 
     if stored is None or not stored.accepted:
-        if not (revision.refusals or order.stop_cause(None)):
+        if not order.stop_cause(None):
             return replace(order, accepted=True), replace(result, outcome=Outcome.ADDED)
         # A hold or a change may overtake its order, which must then not come in as if nothing had happened.
         is_kept = requested.order_id and not (is_list and not any(each.stops for each in requested.requests))
         refused = replace(result, outcome=Outcome.REFUSED, cause=cause or order.stop_cause(None), faulty=False)
         return replace(order, accepted=False) if is_kept else None, refused
     if check.finish_step(stored.version):
-        if not revision.is_news or is_spent(requested, now):
+        has_repeats = any(line.repeats for line in stored.current.lines)  # which must not outlast the order
+        if not revision.is_news or (is_spent(requested, now) and not has_repeats):
             order, result = stored.current, replace(result, faulty=result.faulty and revision.superseded)
         if order.stop_cause(None) or order.demands != stored.demands:
             cause = "its check is finished, and stays as it is until a pharmacist reopens it"
@@ -91,7 +95,7 @@ def _settled(
         return stored if order is stored else replace(stored, amended=order), result
     if stop_cause := order.stop_cause(None):
         return order, replace(result, outcome=Outcome.STOPPED, cause=cause or stop_cause)
-    is_changed = (order.lines, order.refusals) != (stored.lines, stored.refusals)
+    is_changed = (order.lines, order.unmatched, order.refusals) != (stored.lines, stored.unmatched, stored.refusals)
     return order, replace(result, outcome=Outcome.CHANGED if is_changed else Outcome.UNCHANGED)
 
 
@@ -101,6 +105,13 @@ def _stored(connection: "Connection", order_id: str, requested: RequestedOrder) 
     if len(by_id) > 1:
         raise InputError(f"its requests belong to the separate orders {' and '.join(sorted(by_id))}: send them apart")
     return next(iter(by_id.values()), None)
+
+
+def _refuse_taken_ssccs(connection: "Connection", order: Order) -> None:
+    for sscc in order.ssccs:
+        other = orders.find_delivery(connection, sscc)
+        if other and other.order_id != order.order_id and not other.current.is_cancelled:
+            raise InputError(f"the SSCC {sscc} is already that of {other.order_id}")
 
 
 def _is_same_order(stored: Order, requested: RequestedOrder) -> bool:
@@ -113,4 +124,6 @@ def _is_same_order(stored: Order, requested: RequestedOrder) -> bool:
 
 def _content_number(requested: RequestedOrder) -> str:
     content = [(each.identifiers, each.quantity, each.unit, each.validity) for each in requested.requests]
-    return "L-" + hashlib.sha256(ascii((content, *requested.patient)).encode()).hexdigest()[:10].upper()
+    more = [(each.lot, each.sscc) for each in requested.requests if each.lot or each.sscc]
+    more += [(requested.direction, None)] if requested.direction is Direction.IN else []
+    return "L-" + hashlib.sha256(ascii((content, *requested.patient, *more)).encode()).hexdigest()[:10].upper()

@@ -11,7 +11,9 @@ from rightpack.orders.import_rules import ImportRules, RuleKind
 from rightpack.orders.read import MAX_FILE_MB, read_orders
 from rightpack.orders.revise import cancel
 from rightpack.orders.view import State
-from rightpack.station.checks.ledger import Ledger, local_now, record_order, stated_reason
+from rightpack.station.checks.calling_up import order_to_work_on, start_repeat
+from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
+from rightpack.station.checks.settling import record_order
 from rightpack.station.orders.importing import CAUSES_SHOWN, ImportResult, Outcome, import_order
 from rightpack.store import audit, import_rules, orders
 from rightpack.store.orders import OrderSummary
@@ -61,7 +63,7 @@ class Orders:
                 order = orders.find_order(connection, number_or_path.strip())
             if order is None:
                 raise NotFoundError(f"{number_or_path} is neither a file nor the number of an imported order")
-            return order.order_id
+            return order_to_work_on(self._ledger, order.order_id, person)
 
         found = read_orders(read_file(path, MAX_FILE_MB), str(path), self.rules())
         if order_id and len(found) == 1 and found[0].order_id is None:
@@ -76,7 +78,14 @@ class Orders:
         newest = next((each for each in reversed(results) if not each.superseded), results[-1])
         if newest.superseded or newest.outcome in (Outcome.REFUSED, Outcome.STOPPED, Outcome.AMENDED):
             raise InputError(f"{path} is refused: {newest.cause}")
-        return newest.order_id
+        return order_to_work_on(self._ledger, newest.order_id, person)
+
+    def repeat(self, number: str, person: Person, reason: str | None = None) -> str:
+        """Starts the next repeat of a finished order, and gives its id. The order's own number then calls it up.
+
+        If the order does not say how often it may be repeated, that needs a pharmacist and a `reason`.
+        """
+        return start_repeat(self._ledger, number, person, reason)
 
     def list(self, state: State | None = None, limit: int = 100, offset: int = 0) -> list[OrderSummary]:
         with self._store.read() as connection:
@@ -87,7 +96,7 @@ class Orders:
         reason = stated_reason(reason)
         with self._store.write() as connection:
             order, check = self._ledger.load(connection, order_id)
-            if not order.current.lines:
+            if order.current.is_cancelled:
                 raise ConflictError(f"order {order.order_id} is already cancelled")
             cancelled = cancel(order.current, f"it was cancelled: {reason}")
             is_sealed = check.finish_step(order.version) is not None

@@ -1,14 +1,14 @@
-"""The checks that held, or may have held, a recalled lot."""
+"""The orders and deliveries that held, or may have held, a recalled lot."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from rightpack.orders.check import CheckedPack
-from rightpack.orders.recalls import ALL_LOTS, Recall, lot_key
+from rightpack.orders.model import Direction
+from rightpack.orders.recalls import ALL_LOTS, Recall
 from rightpack.station.checks.ledger import Ledger
-from rightpack.store import audit
+from rightpack.store import audit, orders
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,8 @@ class PastCheck:
     packs_in_doubt: int  # whose lot was not read, or may be this one
     finished: bool
     last_step_at: datetime
+    direction: Direction = Direction.OUT  # in, for a delivery that brought such packs
+    packs_returned: int = 0  # of either count, those that have since gone back
 
 
 def trace(ledger: Ledger, recalls: Iterable[Recall]) -> Iterator[PastCheck]:
@@ -34,16 +36,18 @@ def trace(ledger: Ledger, recalls: Iterable[Recall]) -> Iterator[PastCheck]:
             for order_id in dict.fromkeys(entry.order_id for entry in entries if entry.order_id):
                 check = ledger.checks.load(connection, order_id)
                 items = [item for item in (*check.present, *check.late.values()) if product_id in item.product_ids]
+                order = orders.find_by_id(connection, order_id)
                 for lot in lots:
-                    if held := [found for item in items if (found := _is_of(item, lot)) is not False]:
-                        counts = held.count(True), held.count(None)
-                        yield PastCheck(order_id, product_id, lot, *counts, check.was_finished, check.steps[-1].at)
-
-
-def _is_of(item: CheckedPack, lot: str) -> bool | None:
-    """None if it may be."""
-    batch = item.batch
-    if lot == ALL_LOTS or lot_key(lot) in map(lot_key, batch.lots):
-        return True
-    may_be = not batch.lots or batch.print_may_be(lot) or lot_key(lot) in map(lot_key, batch.possible_lots)
-    return None if may_be else False
+                    found = [(item, lot == ALL_LOTS or item.batch.is_of(lot)) for item in items]
+                    if held := [(item, is_sure) for item, is_sure in found if is_sure is not False]:
+                        yield PastCheck(
+                            order_id,
+                            product_id,
+                            lot,
+                            sum(item.packs for item, is_sure in held if is_sure),
+                            sum(item.packs for item, is_sure in held if not is_sure),
+                            check.was_finished,
+                            check.steps[-1].at,
+                            order.direction if order else Direction.OUT,
+                            sum(item.packs for item, _ in held if item.returned),
+                        )

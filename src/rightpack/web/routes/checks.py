@@ -3,23 +3,32 @@
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from rightpack.domain.catalogue import Kind
-from rightpack.domain.people import Role
+from rightpack.domain.people import Person, Role
 from rightpack.imaging.read import decode_picture
+from rightpack.orders.model import Direction
+from rightpack.orders.steps import Discrepancy
 from rightpack.orders.view import State
 from rightpack.station.checks.scanners import LONGEST_NAME
 from rightpack.station.orders.importing import ImportResult
 from rightpack.station.reports.check_json import CheckJson, ScanJson
+from rightpack.station.reports.discrepancy_list import discrepancy_list
+from rightpack.station.watch_order import CheckTally
 from rightpack.store.orders import OrderSummary
 from rightpack.web.access import Operator, visible_check
-from rightpack.web.bodies import TAKES_FILE, File, Key, OptionalOrderId, OrderId, Sent
-from rightpack.web.services import Parts
+from rightpack.web.bodies import TAKES_FILE, File, Key, OptionalOrderId, OrderId, Sent, printable
+from rightpack.web.services import Parts, Services
 
 router = APIRouter(prefix="/api", tags=["Checks"])
 Latest = Annotated[bool, Query(description="A pharmacist's word that this is the newest version.")]
+Limit = Annotated[
+    int | None,
+    Query(ge=1, le=500, description="Give only so many lines, problems and latest packs. `totals` counts them all."),
+]
 Distinct = Annotated[bool, Query(description="These packs are in no other scan of the order.")]
 
 
@@ -40,12 +49,21 @@ class Naming(Reasoned):
 
 
 class Count(Sent):
-    units: int | None = Field(description="null if the pack is whole.")
+    units: int | None = Field(description="null if the pack is whole, or is counted in packs.")
+    packs: int | None = Field(None, description="Of a case: the whole packs that are taken from it.")
 
 
 class Lot(Sent):
     lot: str | None = None
     expiry: date | None = None
+
+
+class Returning(Reasoned):
+    pack_numbers: list[int] = Field([], description="By default all that are left.")
+
+
+class Repeating(Sent):
+    reason: str | None = Field(None, description="A pharmacist's, for an order that states no repeats.")
 
 
 class Undo(Reasoned):
@@ -75,9 +93,33 @@ async def import_orders(
 
 
 @router.get("/check")
-def get_check(person: Operator, services: Parts, order_id: OrderId) -> CheckJson:
+def get_check(
+    person: Operator,
+    services: Parts,
+    order_id: OrderId,
+    limit: Limit = None,
+    before_pack: Annotated[int | None, Query(description="With limit: the packs before this one.")] = None,
+) -> CheckJson:
     """Where an order's check stands. A finished one is for pharmacists."""
-    return CheckJson.of(visible_check(services, order_id, person))
+    return CheckJson.of(visible_check(services, order_id, person), limit, before_pack)
+
+
+@router.get("/check/discrepancies")
+def get_discrepancies(person: Operator, services: Parts, order_id: OrderId) -> list[Discrepancy]:
+    """What is amiss in a delivery, or short in an order. Once the check is closed, they stay as they were sealed."""
+    return list(services.checks.discrepancies(_with_visible_list(services, order_id, person)))
+
+
+@router.get("/check/discrepancy-list", response_class=HTMLResponse)
+def get_discrepancy_list(person: Operator, services: Parts, order_id: OrderId) -> Response:
+    """The same, as a page to print."""
+    return printable(discrepancy_list(services.store, _with_visible_list(services, order_id, person)))
+
+
+@router.post("/orders/repeat")
+def repeat(person: Operator, services: Parts, order_id: OrderId, sent: Repeating | None = None) -> CheckJson:
+    """Starts the next repeat of a finished order. It is refused while an earlier one is open, so a retry adds none."""
+    return CheckJson.of(services.checks.view(services.orders.repeat(order_id, person, sent.reason if sent else None)))
 
 
 @router.post("/scans/photo", **TAKES_FILE)
@@ -88,12 +130,13 @@ async def scan_photo(
     order_id: OptionalOrderId = None,
     distinct: Distinct = False,
     key: Key = None,
+    limit: Limit = None,
 ) -> ScanJson:
     """Recognises and records each pack in a photo."""
 
     def scan() -> ScanJson:
         picture = decode_picture(data, "the file")
-        return ScanJson.of(services.checks.add_photo(order_id, picture, person, distinct=distinct, key=key))
+        return ScanJson.of(services.checks.add_photo(order_id, picture, person, distinct=distinct, key=key), limit)
 
     return await services.in_turn(scan)
 
@@ -106,66 +149,141 @@ async def scan_code(
     order_id: OptionalOrderId = None,
     distinct: Distinct = False,
     key: Key = None,
+    limit: Limit = None,
 ) -> ScanJson:
     """Takes the text of a barcode scanner."""
 
     def scan() -> ScanJson:
-        return ScanJson.of(services.checks.add_code(order_id, person=person, distinct=distinct, key=key, **dict(sent)))
+        return ScanJson.of(
+            services.checks.add_code(order_id, person=person, distinct=distinct, key=key, **dict(sent)), limit
+        )
 
     return await services.in_turn(scan)
 
 
 @router.post("/scans/hand")
-def add_by_hand(person: Operator, services: Parts, sent: Naming, order_id: OrderId, key: Key = None) -> ScanJson:
+def add_by_hand(
+    person: Operator, services: Parts, sent: Naming, order_id: OrderId, key: Key = None, limit: Limit = None
+) -> ScanJson:
     """Adds a pack that neither camera nor scanner can judge, on the caller's word."""
-    return ScanJson.of(services.checks.add_by_hand(order_id, person=person, key=key, **sent.model_dump()))
+    return ScanJson.of(services.checks.add_by_hand(order_id, person=person, key=key, **sent.model_dump()), limit)
 
 
 @router.post("/packs/{number}/resolve")
 def resolve(
-    person: Operator, services: Parts, number: int, sent: Naming, order_id: OrderId, key: Key = None
+    person: Operator,
+    services: Parts,
+    number: int,
+    sent: Naming,
+    order_id: OrderId,
+    key: Key = None,
+    limit: Limit = None,
 ) -> CheckJson:
     """Says what a pack is. Only a pharmacist may overrule print or a code that was read as different."""
-    return CheckJson.of(services.checks.resolve(order_id, number, person=person, key=key, **sent.model_dump()))
+    return CheckJson.of(services.checks.resolve(order_id, number, person=person, key=key, **sent.model_dump()), limit)
 
 
 @router.post("/packs/{number}/take-out")
 def take_out(
-    person: Operator, services: Parts, number: int, sent: Reasoned, order_id: OrderId, key: Key = None
+    person: Operator,
+    services: Parts,
+    number: int,
+    sent: Reasoned,
+    order_id: OrderId,
+    key: Key = None,
+    limit: Limit = None,
 ) -> CheckJson:
     """Says that a pack was taken out, or that a gap was looked into."""
-    return CheckJson.of(services.checks.take_out(order_id, number, person, sent.reason, key=key))
+    return CheckJson.of(services.checks.take_out(order_id, number, person, sent.reason, key=key), limit)
 
 
 @router.post("/packs/{number}/count")
-def count(person: Operator, services: Parts, number: int, sent: Count, order_id: OrderId, key: Key = None) -> CheckJson:
-    """Gives the units in a cut sheet or an opened carton."""
-    return CheckJson.of(services.checks.count(order_id, number, sent.units, person, key=key))
+def count(
+    person: Operator, services: Parts, number: int, sent: Count, order_id: OrderId, key: Key = None, limit: Limit = None
+) -> CheckJson:
+    """Gives the units in a cut sheet or an opened pack, or the packs in a case."""
+    return CheckJson.of(services.checks.count(order_id, number, sent.units, person, packs=sent.packs, key=key), limit)
 
 
 @router.post("/packs/{number}/lot")
 def give_lot(
-    person: Operator, services: Parts, number: int, sent: Lot, order_id: OrderId, key: Key = None
+    person: Operator, services: Parts, number: int, sent: Lot, order_id: OrderId, key: Key = None, limit: Limit = None
 ) -> CheckJson:
     """Gives the lot, the expiry or both, as a person reads them."""
-    return CheckJson.of(services.checks.give_lot(order_id, number, sent.lot, person, expiry=sent.expiry, key=key))
+    return CheckJson.of(
+        services.checks.give_lot(order_id, number, sent.lot, person, expiry=sent.expiry, key=key), limit
+    )
+
+
+@router.post("/packs/{number}/damaged")
+def mark_damaged(
+    person: Operator,
+    services: Parts,
+    number: int,
+    sent: Reasoned,
+    order_id: OrderId,
+    key: Key = None,
+    limit: Limit = None,
+) -> CheckJson:
+    """Says that a pack is damaged. It no longer counts, and is on its delivery's list of discrepancies."""
+    return CheckJson.of(services.checks.mark_damaged(order_id, number, person, sent.reason, key=key), limit)
+
+
+@router.post("/check/second-check")
+def second_check(
+    person: Operator, services: Parts, order_id: OrderId, key: Key = None, limit: Limit = None
+) -> CheckJson:
+    """The caller has checked the controlled drugs, and is not the one who handled them."""
+    return CheckJson.of(services.checks.second_check(order_id, person, key=key), limit)
+
+
+@router.post("/check/return")
+def return_packs(
+    person: Operator, services: Parts, sent: Returning, order_id: OrderId, key: Key = None, limit: Limit = None
+) -> CheckJson:
+    """Packs of a finished check went back to stock, or to their supplier. That needs a pharmacist."""
+    return CheckJson.of(services.checks.return_packs(order_id, person, sent.reason, sent.pack_numbers, key=key), limit)
 
 
 @router.post("/check/acknowledge")
 def acknowledge(
-    person: Operator, services: Parts, order_id: OrderId, product_id: str | None = None, key: Key = None
+    person: Operator,
+    services: Parts,
+    order_id: OrderId,
+    product_id: str | None = None,
+    key: Key = None,
+    limit: Limit = None,
 ) -> CheckJson:
     """Says that packs which might be one pack shown again are separate."""
-    return CheckJson.of(services.checks.acknowledge(order_id, person, product_id, key=key))
+    return CheckJson.of(services.checks.acknowledge(order_id, person, product_id, key=key), limit)
 
 
 @router.post("/check/undo")
-def undo(person: Operator, services: Parts, sent: Undo, order_id: OrderId, key: Key = None) -> CheckJson:
+def undo(
+    person: Operator, services: Parts, sent: Undo, order_id: OrderId, key: Key = None, limit: Limit = None
+) -> CheckJson:
     """Takes back a step. On a finished check, which needs a pharmacist, that reopens it."""
-    return CheckJson.of(services.checks.undo(order_id, person, sent.reason, sent.step, key=key))
+    return CheckJson.of(services.checks.undo(order_id, person, sent.reason, sent.step, key=key), limit)
 
 
 @router.post("/check/finish")
-def finish(person: Operator, services: Parts, order_id: OrderId, key: Key = None) -> CheckJson:
+def finish(person: Operator, services: Parts, order_id: OrderId, key: Key = None, limit: Limit = None) -> CheckJson:
     """Seals a complete check. It is refused while a pack in view has no verdict."""
-    return CheckJson.of(services.workstation.finish(order_id, person, key))
+    return CheckJson.of(services.workstation.finish(order_id, person, key), limit)
+
+
+@router.post("/check/finish-short")
+def finish_short(
+    person: Operator, services: Parts, sent: Reasoned, order_id: OrderId, key: Key = None, limit: Limit = None
+) -> CheckJson:
+    """Closes an order with items owed, or a delivery with discrepancies. The station keeps it called up."""
+    checks = services.checks
+    waiting = services.workstation.camera.unanswered(CheckTally(checks, checks.view(order_id).order_id, person))
+    unchecked = "a pack in view has no verdict yet: wait for it, or take it away" if waiting else None
+    return CheckJson.of(checks.finish(order_id, person, short_reason=sent.reason, unchecked=unchecked, key=key), limit)
+
+
+def _with_visible_list(services: Services, order_id: str, person: Person) -> str:
+    """A delivery is about no patient, so any operator may print its list after it was closed."""
+    view = services.checks.view(order_id)
+    return (view if view.direction is Direction.IN else visible_check(services, order_id, person)).order_id
