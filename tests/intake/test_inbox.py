@@ -91,6 +91,17 @@ def test_a_file_that_grows_after_it_was_read_is_read_again(bench, folder, monkey
     assert (ordered(bench, order.order_id), names(folder / "done")) == ({"A20": 1, "A40": 2}, ["a.csv"])
 
 
+def test_a_list_without_a_number_is_a_new_order_unless_it_is_put_back(bench, folder):
+    watch = Watch(folder, bench.store)
+    for orders in (1, 2):
+        (folder / "a.csv").write_text("product_id,quantity\nA20,1\n")
+        watch.look()
+        kept = next((folder / "done").iterdir())
+        kept.rename(folder / kept.name)
+        watch.look()
+        assert (len(bench.orders.list()), len(names(folder / "done"))) == (orders, orders)
+
+
 def test_an_empty_file_is_refused_only_after_a_long_wait(bench, folder):
     watch = Watch(folder, bench.store)
     (folder / "a.csv").touch()

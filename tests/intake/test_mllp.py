@@ -94,6 +94,32 @@ def test_a_hold_is_accepted_and_a_cancellation_that_comes_too_late_is_not(bench,
     assert ["finished" in each.cause for each in Arrivals(bench.store).refused()] == [True]
 
 
+def test_each_message_of_an_orders_life_may_come_twice(bench, listener):
+    def twice(control, day, quantity=30):
+        message = rde(orc=f"ORC|{control}|H1", at=f"2024010{day}").replace("|30|", f"|{quantity}|")
+        first, before = send(listener, message)["MSA.1"], entries(bench.store)
+        assert (send(listener, message)["MSA.1"], entries(bench.store)) == (first, before)
+        return first
+
+    rival, late_copy = ("XO", 2, 90), ("NW", 1)
+    answers = [twice(*each) for each in (("NW", 1), ("XO", 2, 60), rival, ("XO", 3), late_copy, ("CA", 4))]
+    assert answers == ["AA", "AA", "AE", "AA", "AA", "AA"]
+
+
+@pytest.mark.parametrize(
+    ("character_set", "encoding", "facility", "code"),
+    [
+        ("8859/1", "latin-1", "Süd", "AA"),
+        ("~ISO IR87", "iso2022_jp", "日本万", "AA"),  # each holds the byte of a delimiter
+        ("NO SUCH SET", "latin-1", "Süd", "AE"),
+    ],
+)
+def test_a_message_in_its_own_character_set(listener, character_set, encoding, facility, code):
+    message = rde().replace("|B|", f"|{facility}|").replace("|1|P|2.5.1", f"|M7|P|2.5.1||||||{character_set}")
+    ack = send(listener, message.encode(encoding))
+    assert (ack["MSA.1"], ack["MSA.2"], "MSH-18" in str(ack)) == (code, "M7", code == "AE")
+
+
 def test_nothing_is_accepted_while_the_store_is_lost(bench, listener):
     with lost(bench.store):
         ack = send(listener, rde())

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from contextlib import suppress
 from datetime import datetime
 from enum import Enum
 
@@ -23,11 +24,13 @@ class Answer(Enum):
 
 def header_of(message: bytes) -> Segment | None:
     """Its MSH segment, if it begins with one that can be read."""
-    line = re.match(rb"MSH[^\r\n]{0,4000}", message)
-    try:
-        return read_messages(line[0], "the message")[0][0] if line else None
-    except InputError:
-        return None
+    if line := re.match(rb"MSH([^\r\n])[^\r\n]{0,4000}", message):
+        # A message in a character set that cannot be read still needs an answer under its own control id.
+        before_character_set = line[1].join(line[0].split(line[1])[:17])
+        for header in (line[0], before_character_set):
+            with suppress(InputError):
+                return read_messages(header, "the message")[0][0]
+    return None
 
 
 def acknowledgement(header: Segment | None, answer: Answer, cause: str = "") -> bytes | None:

@@ -4,6 +4,7 @@ A file is first renamed into `taking`, so that its sender cannot replace it unre
 commit. Whatever a crash leaves in `taking` is read again. Nothing is ever deleted.
 """
 
+import re
 import secrets
 import stat
 import time
@@ -26,6 +27,7 @@ GROWTH_WATCH_S = 3600.0  # a file that changes within this time after it was rea
 SENDER = "the incoming folder"
 
 _TEMPORARY_SUFFIXES = {".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"}
+_KEPT_NAME = re.compile(r"\d{6}-\d{4}-[0-9A-F]{6}_")
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 
 
@@ -71,9 +73,8 @@ class Inbox:
         for version in ready:
             if _Version.of(version.path) != version:  # another station has taken it, or it has grown
                 continue
-            name = version.path.name if version.path in self._filed else _kept_name(version.path)
             try:
-                claimed = version.path.rename(self._taking / name)
+                claimed = version.path.rename(self._taking / _kept_name(version.path))
             except OSError as error:  # as on Windows, while its writer has it open
                 stuck = error
                 continue
@@ -99,7 +100,7 @@ class Inbox:
             self._filed[filed] = _Version(version.modified_ns, filed, version.size), now_s
 
     def _claimed(self) -> list[Path]:
-        return sorted(path for path in self._taking.glob("[0-9]*_*") if _Version.of(path))
+        return sorted(path for path in self._taking.glob("*") if _KEPT_NAME.match(path.name) and _Version.of(path))
 
     def _ready(self, now_s: float) -> list[_Version]:
         """Quiet is timed by this machine's clock, as a file server's may differ."""
@@ -122,4 +123,6 @@ def _is_offered(path: Path) -> bool:
 
 def _kept_name(path: Path) -> str:
     """A reference, which goes on record, and as much of the file's own name as any file system holds."""
+    if _KEPT_NAME.match(path.name):  # it has grown or was put back, and must not become a second order
+        return path.name
     return f"{datetime.now():%y%m%d-%H%M}-{secrets.token_hex(3).upper()}_{path.stem[:45]}{path.suffix[:10]}"
