@@ -13,7 +13,7 @@ from rightpack.store.copies import copy_faults
 from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show  # noqa: F401
 from tests.web.rig import GTIN, LOCAL, place_order
 
-SCREEN = "#history?recalls"
+SCREEN = "#recalls"
 
 
 def dispense(services, order_id, code=f"(01){GTIN}(17)491231(10)A105"):

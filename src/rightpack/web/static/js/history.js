@@ -6,7 +6,7 @@ import { drawDay } from "./history/day.js";
 import { drawFound } from "./history/found.js";
 import { rememberSearch } from "./history/parts.js";
 import { icon } from "./icons.js";
-import { recallsScreen, unclearWarning } from "./recalls/screen.js";
+import { unclearWarning } from "./recalls/screen.js";
 import { load, segments } from "./widgets.js";
 
 export { pastCheckScreen } from "./history/check.js";
@@ -23,7 +23,6 @@ const DAYS = ["since", "until"];
 const TYPING_PAUSE_MS = 300;
 
 export function historyScreen() {
-  if (location.hash === "#history?recalls") return recallsScreen();
   const inAddress = new URLSearchParams(location.hash.split("?")[1]);
   const [summary, found] = [h(".summary"), h("div")];
   let view = VIEWS.find(([each]) => each === inAddress.get("view"))?.[0] ?? "";
@@ -67,9 +66,8 @@ export function historyScreen() {
   form.addEventListener("submit", (event) => search(event.preventDefault()));
   showDay();
   search();
-  const warning = unclearWarning(h("div"), h("a", { href: "#history?recalls" }, "See the recalls."));
-  const actions = h(".actions", h("a.button", { href: "#history?recalls" }, "Recalls"), day);
-  return h(".page", h("header", h("h1", "History"), actions), warning, summary, form, found);
+  const warning = unclearWarning(h("div"), h("a", { href: "#recalls" }, "See the recalls."));
+  return h(".page", h("header", h("h1", "History"), day), warning, summary, form, found);
 }
 
 const dayInput = (attributes) => h("input", { type: "date", min: "1971-01-01", max: "2999-12-31", ...attributes });
