@@ -54,13 +54,11 @@ def albums_of(test_set: Path, store_folder: Path) -> list[Album]:
     if not store_folder.exists():
         enrol_set(test_set, store_folder)
     albums: dict[int, Album] = {}
-    with Store(str(store_folder)) as store:
-        shelf = Shelf(store.catalogue, store.cache_dir)
-        shelf.catch_up()
+    with Store(str(store_folder)) as store, (shelf := Shelf(store.catalogue, store.cache_dir)).up_to_date():
         for query in read_queries(test_set):
             if len(query.product_ids) != 1 or not is_for_training(query.product_ids[0]):
                 continue
-            for sighted in Search(read_picture(query.image), shelf, Stopwatch(), lambda _: None).run():
+            for sighted in Search(read_picture(query.image), shelf, Stopwatch(), lambda _: None, lambda _: None).run():
                 for fit in sighted.fits[:1]:
                     face = fit.face
                     if face.reference.product_id == query.product_ids[0] and fit.likeness > MIN_LIKENESS:

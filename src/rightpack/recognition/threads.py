@@ -1,31 +1,34 @@
-"""How many cores recognition takes."""
+"""How recognition shares out the cores."""
 
 import functools
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import cv2
 from threadpoolctl import ThreadpoolController
 
-_model_threads = min(4, os.cpu_count() or 1)
+_T = TypeVar("_T")
+_cores = min(4, os.cpu_count() or 1)
 
 
 def use_one_thread() -> None:
     """For a worker process that shares the machine with others. Call it before any print is read."""
-    global _model_threads
-    _model_threads = 1
+    global _cores
+    _cores = 1
     cv2.setNumThreads(1)
 
 
-def open_model(path: Path) -> Any:
+def open_model(path: Path, one_thread: bool = False) -> Any:
     """An onnxruntime session. The import is slow, and many commands never need it."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = _model_threads
+    options.intra_op_num_threads = 1 if one_thread else _cores
     # Its threads wait actively between a model's many small steps, and leave the cores to OpenCV after the last.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # every view has another size
@@ -33,13 +36,57 @@ def open_model(path: Path) -> Any:
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
-@contextmanager
-def serial_matrices() -> Iterator[None]:
-    """After each product of matrices, BLAS's idle threads spin on the cores that the reader and OpenCV need next."""
-    with _pools().limit(limits=1, user_api="blas"):
-        yield
+class computed_once(Generic[_T]):  # noqa: N801
+    """As `functools.cached_property`, which in Python 3.11 makes all instances of a class wait for one lock."""
+
+    def __init__(self, compute: Callable[[Any], _T]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, _owner: type | None = None) -> _T:
+        value: _T = vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+        return value
+
+
+class Errand(Generic[_T]):
+    """Work for a spare core. If none has begun it when its result is wanted, the caller does it."""
+
+    def __init__(self, work: Callable[[], _T]) -> None:
+        self._work = work
+        self._future = _spare_cores().submit(work) if _cores > 1 else None
+
+    @computed_once
+    def result(self) -> _T:
+        return self._work() if self._future is None or self._future.cancel() else self._future.result()
 
 
 @functools.cache
-def _pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def _spare_cores() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_cores - 1, "recognition")
+
+
+class _SerialMatrices:
+    """After each product of matrices, BLAS's idle threads spin on the cores that the reader and OpenCV need next."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
+
+    @computed_once
+    def _pools(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(self._pools.limit(limits=1, user_api="blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.close()
+
+
+serial_matrices = _SerialMatrices()

@@ -1,7 +1,5 @@
 """Bends a picture onto its reference: no pack is quite flat, and no lens quite true."""
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 
@@ -10,6 +8,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.align.placement import Placement
 from rightpack.recognition.describe.strokes import bend, moved, strokes
+from rightpack.recognition.threads import computed_once
 
 # In pixels of the view. The bend is smooth over more than a glyph, so that it cannot turn one glyph into another.
 BEND_SPAN_PX = {Kind.CARTON: 14, Kind.BOTTLE: 14, Kind.BLISTER: 9}
@@ -34,13 +33,14 @@ class Overlay:
         self.size_px = columns.stop - columns.start, rows.stop - rows.start
         self.to_view = geometry.shift(columns.start, rows.start)
         self.to_photo = self.face.to_photo @ self.to_view
+        self.from_photo = geometry.shift(-columns.start, -rows.start) @ self.face.from_photo
         self.to_picture = placement.to_picture @ self.to_photo
 
     @property
     def known(self) -> Picture:
         return self.face.view[self.window]
 
-    @cached_property
+    @computed_once
     def seen(self) -> Picture:
         flat = geometry.cut(self.picture, self.to_picture, *self.size_px, sharp=True)
         moves = 2 * cv2.resize(self._bend, self.size_px, interpolation=cv2.INTER_LINEAR)
@@ -52,12 +52,12 @@ class Overlay:
         rows, columns = self.window
         return self.face.strokes[rows.start // 2 : rows.stop // 2, columns.start // 2 : columns.stop // 2]
 
-    @cached_property
+    @computed_once
     def seen_strokes(self) -> Array:
         # A pack that was placed by its own four corners lies flat enough to be ranked as it is.
         return moved(self._flat_strokes, self._bend) if self.placement.support else self._flat_strokes
 
-    @cached_property
+    @computed_once
     def shared(self) -> Array:
         """1 where the reference's face, the picture and the sheet all are."""
         in_picture = [
@@ -68,13 +68,13 @@ class Overlay:
         common = geometry.project(np.linalg.inv(self.to_picture @ geometry.zoom(2)), geometry.common(in_picture))
         return cv2.erode(geometry.filled([common], self.known_strokes.shape), np.ones((5, 5), np.uint8))
 
-    @cached_property
+    @computed_once
     def _flat_strokes(self) -> Array:
         return strokes(
             geometry.cut(self.picture, self.to_picture @ geometry.zoom(2), *geometry.sides_px(self.known_strokes))
         )
 
-    @cached_property
+    @computed_once
     def _bend(self) -> Array:
         kind = self.face.survey.kind
         return bend(

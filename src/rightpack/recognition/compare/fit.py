@@ -1,12 +1,10 @@
 """How well a reference fits a pack, at a glance. It ranks the candidates, and proves nothing."""
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import AreaRole, Kind
-from rightpack.domain.picture import Array, Picture, Quad
+from rightpack.domain.picture import Array, Picture, Point, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
 from rightpack.recognition.align.placement import Placement, place, refine
@@ -14,6 +12,7 @@ from rightpack.recognition.align.rounds import Unrolled, unroll
 from rightpack.recognition.align.sheets import repeats_over
 from rightpack.recognition.describe.strokes import correlation
 from rightpack.recognition.reference.face import Face
+from rightpack.recognition.threads import computed_once
 
 MOST_FOLDED = 15
 ROUNDER_LIKENESS = 0.01  # a freer shape always fits a little better
@@ -45,17 +44,17 @@ class Fit:
         """From the overlay's picture to the camera's."""
         return self.unrolled.in_picture(corners) if self.unrolled else np.asarray(corners, np.float32)
 
-    @cached_property
+    @computed_once
     def _inner(self) -> Array:
         """A pack's edge is its boldest stroke, and is never quite in register with its print."""
         return cv2.erode(self.overlay.shared, np.ones((13, 13), np.uint8))
 
-    @cached_property
+    @computed_once
     def likeness(self) -> float:
         """The correlation of all the print in view."""
         return correlation(self.overlay.known_strokes, self.overlay.seen_strokes, self._inner)
 
-    @cached_property
+    @computed_once
     def name_likeness(self) -> float:
         """That of the name's lines, or of all print where none of them is known or in view."""
         planes, likenesses = (self.overlay.known_strokes, self.overlay.seen_strokes, self.overlay.shared), []
@@ -71,31 +70,40 @@ class Fit:
         """At the worst glyph-sized place: 0 for the same strokes, about 1 for unrelated ones."""
         return float(self._misfits.max())
 
-    @cached_property
+    def worst_place(self, *roles: AreaRole) -> tuple[float, Point]:
+        """The largest misfit in lines of those roles, and where it is in the view."""
+        boxes = [self.face.in_view(area) / 2 for area in self.face.lines(*roles)]
+        _, misfit, _, (x, y) = cv2.minMaxLoc(self._misfits * geometry.filled(boxes, self._misfits.shape))
+        return misfit, (2 * x, 2 * y)
+
+    @computed_once
     def _misfits(self) -> Array:
         """For each pixel at half scale.
 
         Endless print is first averaged over its repeats, which leaves what differs in all of them.
         """
         inner = self._inner.astype(np.float32)
-        planes = cv2.merge([self.overlay.known_strokes * inner, self.overlay.seen_strokes * inner, inner])
-        sums = np.zeros_like(planes)
-        for step in self.face.features.repeat_steps[:MOST_FOLDED]:
-            cv2.accumulate(geometry.shifted(planes, step / 2), sums)
-        counts = sums[..., 2]
-        ours, theirs = (sums[..., each] / np.maximum(counts, 1) for each in range(2))
+        ours, theirs, counts = (
+            self._folded(each)
+            for each in (self.overlay.known_strokes * inner, self.overlay.seen_strokes * inner, inner)
+        )
+        ours, theirs = (each / np.maximum(counts, 1) for each in (ours, theirs))
         apart, energy = (cv2.blur(each, (5, 5)) for each in ((ours - theirs) ** 2, ours * ours + theirs * theirs))
         return np.asarray(apart / (energy + 2.5) * (counts >= 0.6 * counts.max()))
 
-    @cached_property
+    def _folded(self, plane: Array) -> Array:
+        return sum(
+            (geometry.shifted(plane, step / 2) for step in self.face.features.repeat_steps[1:MOST_FOLDED]), plane
+        )
+
+    @computed_once
     def score(self) -> float:
         """0 to 1. Likeness tells artworks apart, and the misfit tells one artwork's strengths apart."""
         likeness = max(0.0, 0.7 * self.likeness + 0.3 * self.name_likeness)
         if len(self.face.features.repeat_steps) > 1:
             return likeness * (1 - 0.5 * min(self.misfit, 1))
         # A sticker or glare is the worst place for every candidate, and seldom lies on the numbers.
-        boxes = [self.face.in_view(area) / 2 for area in self.face.lines(AreaRole.STRENGTH, AreaRole.DETAIL)]
-        in_numbers = float((self._misfits * geometry.filled(boxes, self._misfits.shape)).max())
+        in_numbers = self.worst_place(AreaRole.STRENGTH, AreaRole.DETAIL)[0]
         return likeness * (1 - 0.06 * min(self.misfit, 1) - 0.1 * min(in_numbers, 1))
 
 

@@ -1,13 +1,13 @@
 """Compares all of a pack with its reference: a carton in one piece, a sheet in as many as its print's phase needs."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole, Kind
-from rightpack.domain.picture import Array, Quad
+from rightpack.domain.picture import Array, Point, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
 from rightpack.recognition.align.sheets import repeats_over
@@ -15,6 +15,7 @@ from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.network import CELL_PX, STRIDE_PX, Differences, differences
 from rightpack.recognition.reference.face import Face
 from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.threads import computed_once
 
 MOST_PIECES = 16
 CONTEXT_PX = 16  # around a piece, for the network to judge its rim by
@@ -25,12 +26,13 @@ ROUND_CORNER_CELLS = 15
 class Piece:
     overlay: Overlay
     cells: Array  # those of its window that it answers for
+    _boxes: dict[Area, Array] = field(default_factory=dict, repr=False)
 
-    @cached_property
+    @computed_once
     def differences(self) -> Differences:
         return differences(self.overlay.known, self.overlay.seen)
 
-    @cached_property
+    @computed_once
     def sharpness(self) -> Array:
         """For each cell, how much of the reference's finest detail the picture keeps, beside its coarser strokes."""
         shares = []
@@ -51,10 +53,12 @@ class Piece:
 
     def box(self, area: Area) -> Array:
         """A line of the reference, in pixels of the window."""
-        return self.in_window(area.corners)
+        if area not in self._boxes:
+            self._boxes[area] = self.in_window(area.corners)
+        return self._boxes[area]
 
     def in_window(self, corners: Quad) -> Array:
-        return geometry.project(np.linalg.inv(self.overlay.to_photo), corners)
+        return geometry.project(self.overlay.from_photo, corners)
 
     def cells_of(self, areas: list[Area], along: float = 0, across: float = 0) -> Array:
         """With a margin that is given in heights of each line."""
@@ -64,6 +68,7 @@ class Piece:
         return cells.within(grown, self.cells.shape)
 
 
+@lru_cache(32)
 def face_cells(face: Face, rim_px: float) -> Array:
     """The face without its rim, but for lines of print that stand there."""
     shape = face.size_px[1] // CELL_PX, face.size_px[0] // CELL_PX
@@ -79,6 +84,7 @@ def face_cells(face: Face, rim_px: float) -> Array:
     return np.asarray(inner & cells.shrunk(cells.within([photo], shape), 1))
 
 
+@lru_cache(16)
 def print_cells(face: Face) -> Array:
     """Where the survey found lines, without the room that their boxes leave around the letters."""
     boxes = [face.in_view(area) for area in face.lines(*AreaRole) if Reading.of(area).weight > 1]
@@ -132,6 +138,15 @@ def pieces_of(overlay: Overlay, own: Array, rim_px: float) -> tuple[list[Piece],
             pieces.append(Piece(part, Piece(part, new).of_face(new)))
         left = left & ~reaches[best]
     return pieces, float(cells.holding(left, 3, 6).sum() / (on_sheet.sum() + 1))
+
+
+def piece_at(overlay: Overlay, own: Array, point: Point, reach_px: int) -> Piece:
+    """Just a small square of the face, which is quick to compare."""
+    square = geometry.rectangle(2 * reach_px, 2 * reach_px, point[0] - reach_px, point[1] - reach_px)
+    wanted = cells.within([square], own.shape)
+    part = Overlay(overlay.placement, overlay.picture, overlay.sheet, _window(wanted, overlay.face.size_px))
+    in_view = cv2.erode(part.shared, np.ones((5, 5), np.uint8))[::2, ::2] > 0
+    return Piece(part, Piece(part, wanted).of_face(wanted & own) & in_view)
 
 
 def _window(wanted: Array, size_px: tuple[int, int]) -> tuple[slice, slice]:

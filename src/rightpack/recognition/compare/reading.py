@@ -1,7 +1,10 @@
 """Reads the same place on the pack and on its reference."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
@@ -11,30 +14,40 @@ from rightpack.recognition.text.reader import Reading
 MOST_LINES = 12
 
 
-def read_both(overlay: Overlay, box: Array) -> tuple[Reading, Reading]:
-    """The reference's reading and the pack's, of one box in the overlay's window."""
-    known, faint = reader.read_line(overlay.known, box), False
+def read_both(overlay: Overlay, box: Array, enrolled: Area) -> tuple[Reading, Reading]:
+    """The reference's reading and the pack's, of a box around one of its lines, in the overlay's window."""
+    seen = reader.read_line(overlay.seen, box)
+    if seen.text.strip() == enrolled.text.strip() and not enrolled.unsure and seen.certainty >= reader.SURE:
+        return Reading(seen.text, (1.0,) * len(seen.text), seen.places), seen
+    known = reader.read_line(overlay.known, box)
     if known.certainty < reader.SURE and (inked := reader.read_line(overlay.known, box, True)).weight > known.weight:
-        known, faint = inked, True
-    return known, reader.read_line(overlay.seen, box, faint)
+        return inked, reader.read_line(overlay.seen, box, True)
+    return known, seen
 
 
-def lines_around(overlay: Overlay, place: Array, reach_px: float) -> list[tuple[Array, Reading]]:
-    """The pack's lines near a place, whichever way they read. Boxes are in the overlay's window."""
+def lines_around(
+    overlay: Overlay, place: Array, reach_px: float, as_enrolled: Callable[[Array], Reading | None]
+) -> list[tuple[Array, Reading]]:
+    """The pack's lines near a place, whichever way they read. Boxes are in the overlay's window.
+
+    `as_enrolled` gives the text of a box that need not be read, since it is known to be the reference's.
+    """
     region = geometry.grown(place, reach_px, reach_px)
-    scale = min(1.5, 480 / np.sqrt(geometry.area(region)))
+    scale = min(1.1, 400 / np.sqrt(geometry.area(region)))
     view, to_picture = geometry.straighten(
         overlay.picture, geometry.project(overlay.to_picture, region), scale / _picture_px(overlay)
     )
-    lines = []
+    to_window, lines = np.linalg.inv(overlay.to_picture) @ to_picture, []
     for box in sorted(reader.find_lines(view, max(view.shape)), key=lambda each: -geometry.area(each))[:MOST_LINES]:
         box = geometry.facing(box, 0) if geometry.sides(box)[0] < 1.4 * geometry.sides(box)[1] else box
-        first = box if np.cos(geometry.heading(box)) >= 0 else np.roll(box, 2, axis=0)
-        line = first, reader.read_line(view, first)
-        if line[1].certainty < 0.95:
-            turned = np.roll(first, 2, axis=0)
-            line = max(line, (turned, reader.read_line(view, turned)), key=lambda each: each[1].weight)
-        lines.append((geometry.project(np.linalg.inv(overlay.to_picture) @ to_picture, line[0]), line[1]))
+        box = box if np.cos(geometry.heading(box)) >= 0 else np.roll(box, 2, axis=0)
+        if (reading := as_enrolled(geometry.project(to_window, box))) is None:
+            reading = reader.read_line(overlay.picture, geometry.project(to_picture, box))
+            if reading.certainty < 0.95:
+                turned = np.roll(box, 2, axis=0)
+                other = reader.read_line(overlay.picture, geometry.project(to_picture, turned))
+                box, reading = (turned, other) if other.weight > reading.weight else (box, reading)
+        lines.append((geometry.project(to_window, box), reading))
     return lines
 
 

@@ -1,7 +1,6 @@
 """Everything in a picture that needs a verdict, and what is left of an item once some packs are known."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -11,6 +10,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition.locate.cutouts import Backdrop, Cutout
 from rightpack.recognition.locate.items import find_items
 from rightpack.recognition.locate.regions import enclosed_regions
+from rightpack.recognition.threads import computed_once
 
 GRID_PX = 64  # an item is measured as a square of this side
 # Shares of an item. Less may be left by a rough outline; with more, it is another item than the packs that touch it.
@@ -27,14 +27,17 @@ class Inventory:
         # Plain: nothing is in view but rectangles on a background of one colour.
         self.is_plain = 0 < len(self._rectangles) == len(backdrop.cutouts) and backdrop.shows_only(self._rectangles)
         self.cutouts = self._rectangles if self.is_plain else []
-        self.items = [_rough(each.corners) for each in find_items(picture)]
-        for cutout in self.cutouts:
-            parts = [each for each in self.items if _share_within(each.corners, cutout.corners) > 0.5]
-            # Packs that lie flush make one rectangle. One that the finder missed is kept, unless it is a lamp.
-            if len(parts) == 1 or not (parts or _is_burnt_out(picture, cutout.corners)):
-                self.items = [cutout, *(each for each in self.items if each not in parts)]
 
-    @cached_property
+    def find_items(self) -> list[Cutout]:
+        items = [_rough(each.corners) for each in find_items(self._picture)]
+        for cutout in self.cutouts:
+            parts = [each for each in items if _share_within(each.corners, cutout.corners) > 0.5]
+            # Packs that lie flush make one rectangle. One that the finder missed is kept, unless it is a lamp.
+            if len(parts) == 1 or not (parts or _is_burnt_out(self._picture, cutout.corners)):
+                items = [cutout, *(each for each in items if each not in parts)]
+        return items
+
+    @computed_once
     def shapes(self) -> list[Cutout]:
         """Whatever has an edge all round: a pack, a pile or a reflection."""
         return self.cutouts or [*self._rectangles, *enclosed_regions(self._picture)]

@@ -51,7 +51,7 @@ def find_items(picture: Picture) -> list[Item]:
 
 @functools.cache
 def load_model() -> Any:
-    return open_model(WEIGHTS)
+    return open_model(WEIGHTS, one_thread=True)  # it runs beside other work
 
 
 def _view_of(picture: Picture) -> tuple[Picture, Array]:

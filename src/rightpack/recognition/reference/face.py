@@ -1,6 +1,6 @@
 """A reference, ready to be compared."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from rightpack.recognition.describe.strokes import strokes
 from rightpack.recognition.locate.outline import fills_frame
 from rightpack.recognition.reference.features import Features
 from rightpack.recognition.reference.label import on_label
+from rightpack.recognition.threads import computed_once
 
 VIEWS_IN_MEMORY = 24
 _KEYPOINT_BYTES = 30_000  # of a usual face
@@ -37,7 +38,7 @@ class Face:
     def view(self) -> Picture:
         return _decoded(self)
 
-    @cached_property
+    @computed_once
     def size_px(self) -> tuple[int, int]:
         """Of the view, in whose middle the face lies."""
         width, height = np.round(2 * geometry.project(self.from_photo, self.outline).mean(axis=0)).astype(int).tolist()
@@ -48,7 +49,7 @@ class Face:
         """About what it holds once it has been laid on a picture."""
         return self.features.view_jpeg.nbytes + _KEYPOINT_BYTES + self.size_px[0] * self.size_px[1]
 
-    @cached_property
+    @computed_once
     def strokes(self) -> Array:
         """At half the view's scale. A stock label has none: it lies elsewhere on each pack, and would mislead."""
         found = strokes(cv2.resize(self.view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
@@ -57,7 +58,7 @@ class Face:
         ]
         return np.asarray(found * (1 - geometry.filled(labels, found.shape)))
 
-    @cached_property
+    @computed_once
     def corners(self) -> Array:
         """N x 2 places in `strokes` that are easy to follow into a picture."""
         own = geometry.filled(
@@ -66,7 +67,7 @@ class Face:
         found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own)
         return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
-    @cached_property
+    @computed_once
     def is_artwork(self) -> bool:
         return fills_frame(self.outline, self.features.photo_frame)
 

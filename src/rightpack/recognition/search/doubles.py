@@ -33,7 +33,10 @@ def as_one_pack(first: Sighted, second: Sighted) -> Sighted | None:
     outline = geometry.bounds_along(np.concatenate([first.outline, second.outline]), radians)
     better = max(first, second, key=lambda each: each.fits[0].score)
     # All of the joined sheet is compared. With no edge of its own, it is never taken as whole.
-    fits = [fit_of(each.placement, each.overlay.picture, outline) if each.on_foil else each for each in better.fits]
+    fits = [
+        fit_of(each.placement, each.overlay.picture, outline) if each.on_foil else each
+        for each in (*better.fits, *better.more_fits())
+    ]
     return Sighted(outline, fits, better.shortlist)
 
 

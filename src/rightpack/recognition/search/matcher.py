@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -29,7 +30,7 @@ MAX_NAMESAKES = 24
 LAYOUT_SCORE, CLOSE_LAYOUT = 0.55, 0.2
 CLEAR_LAYOUT_SCORE = 0.8  # from here on a layout is a carton's, and blisters are not looked up
 LAYOUT_LIKENESS = 0.68  # a pack found by its layout is searched for again by keypoints unless it is this alike
-PLAIN_MISFIT = 0.03  # no other candidate can fit better
+PLAIN_MISFIT = 0.16  # other candidates are put off until this one has failed
 # A name that correlates this well is that medicine's or its look-alike's. With many keypoints, less will do.
 NAMESAKE_LIKENESS, SUPPORTED_LIKENESS, SUPPORTING_INLIERS = 0.68, 0.45, 16
 SAME_NAME_LIKENESS = 0.93  # it need not be read
@@ -53,12 +54,12 @@ class Matcher:
         top_score = matches[0][0]
         close = [(each, corners) for score, each, corners in matches if score > top_score - CLOSE_LAYOUT]
         with self._stopwatch.stage("align"):
-            tried = _ranked(self._with_namesakes(self._fit_cutout(*each) for each in close))
+            tried, more = _ranked(self._with_namesakes(self._fit_cutout(*each) for each in close))
             if tried[0].likeness < LAYOUT_LIKENESS or not _resembles(tried[0]):
                 return None
         # Layouts of one maker are all close, so their standing falls off steeply.
         shortlist = [(reference_id, max(0.0, score / top_score) ** 6) for score, reference_id, _ in matches]
-        return Sighted(cutout.corners, tried, shortlist, cutout)
+        return Sighted(cutout.corners, tried, shortlist, cutout, more_fits=more)
 
     def by_keypoints(self, seen: Keypoints, regions: Sequence[Cutout]) -> tuple[Sighted | None, Placement | None]:
         """The pack that most keypoints agree on, if it resembles a reference; and that placement, if any."""
@@ -70,19 +71,21 @@ class Matcher:
         if not placements:
             return None, None
         with self._stopwatch.stage("align"):
-            tried = _ranked(self._with_namesakes(self._contenders(placements, regions)))
+            tried, more = _ranked(self._with_namesakes(self._contenders(placements, regions)))
             best = tried[0]
             if not _resembles(best):
                 return None, placements[0]
         region = region_at(best.placement, regions)
         if region and region.is_rectangle and 0.8 < geometry.area(region.corners) / geometry.area(best.outline) < 1.3:
-            return Sighted(region.corners, tried, shortlist, region), placements[0]
-        return Sighted(best.outline, tried, shortlist), placements[0]
+            return Sighted(region.corners, tried, shortlist, region, more_fits=more), placements[0]
+        return Sighted(best.outline, tried, shortlist, more_fits=more), placements[0]
 
     def by_name(self, region: Cutout, lines: Sequence[Line], seen: Keypoints) -> Sighted:
         """The last resort: crumpled foil and new artwork may share nothing with their reference but the name."""
         with self._stopwatch.stage("align"):
-            tried = _ranked(self._fit(each, [region]) for each in self._place_by_name(lines))
+            tried = sorted(
+                (self._fit(each, [region]) for each in self._place_by_name(lines)), key=lambda each: -each.score
+            )
             resembling = [each for each in tried if each.likeness > SUPPORTED_LIKENESS / 2 or _resembles(each)]
         return Sighted(region.corners, resembling, self.shortlist(seen), region if region.is_rectangle else None)
 
@@ -155,14 +158,22 @@ class Matcher:
         return fit_of(placement, self._picture, sheet_outline(placement, regions) if on_foil else None)
 
 
-def _ranked(fits: Iterable[Fit]) -> list[Fit]:
-    """Best first. Stops drawing candidates at one that fits plainly; the verdict looks for its rivals."""
+def _ranked(fits: Iterator[Fit]) -> tuple[list[Fit], Callable[[], list[Fit]]]:
+    """Best first, up to one that fits plainly; and a way to get the rest. The verdict looks for rivals by itself."""
+    drawing = threading.Lock()
+
+    def the_rest() -> list[Fit]:
+        with drawing:
+            rest.extend(fits)
+        return rest
+
+    rest: list[Fit] = []
     tried = []
     for fit in fits:
         tried.append(fit)
         if fit.face.reference.active and fit.misfit < PLAIN_MISFIT and fit.likeness > LAYOUT_LIKENESS:
             break
-    return sorted(tried, key=lambda each: -each.score)
+    return sorted(tried, key=lambda each: -each.score), the_rest
 
 
 def _resembles(fit: Fit) -> bool:

@@ -6,7 +6,7 @@ keypoints, and failing those by the name that it shows. One that resembles nothi
 
 from collections.abc import Callable, Sequence
 
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.align.placement import MIN_INLIERS
 from rightpack.recognition.describe import keypoints
@@ -19,6 +19,7 @@ from rightpack.recognition.search.matcher import Matcher
 from rightpack.recognition.search.sighted import Sighted
 from rightpack.recognition.shortlist.shelf import Shelf
 from rightpack.recognition.stopwatch import Stopwatch
+from rightpack.recognition.threads import Errand
 
 MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
@@ -28,11 +29,17 @@ WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face 
 
 class Search:
     def __init__(
-        self, picture: Picture, shelf: Shelf, stopwatch: Stopwatch, on_outline: Callable[[Array], None]
+        self,
+        picture: Picture,
+        shelf: Shelf,
+        stopwatch: Stopwatch,
+        on_outline: Callable[[Quad], object],
+        on_found: Callable[[Sighted], object],
     ) -> None:
-        """`on_outline` is told of a pack's edge as soon as that is known."""
+        """`on_outline` is told of a pack's edge as soon as that is known, and `on_found` of a pack while the
+        search goes on."""
         self._picture = picture
-        self._on_outline = on_outline
+        self._on_outline, self._on_found = on_outline, on_found
         self._matcher = Matcher(picture, shelf, stopwatch)
         self._stopwatch = stopwatch
         self._found: list[Sighted] = []
@@ -40,19 +47,35 @@ class Search:
     def run(self) -> list[Sighted]:
         with self._stopwatch.stage("locate"):
             inventory = Inventory(self._picture)
+        frame = geometry.frame_of(self._picture)
+        scene = (
+            None if inventory.is_plain else Errand(lambda: keypoints.keypoints_in(self._picture, frame, SCENE_VIEW_PX))
+        )
+        found_items = Errand(inventory.find_items)
         for cutout in inventory.cutouts[:MAX_PACKS]:
-            self._on_outline(cutout.corners)
+            self._tell_of_found()
+            self._on_outline(geometry.as_quad(cutout.corners))
             if not cutout.cut_off and (sighted := self._matcher.by_layout(cutout)):
                 self._found.append(sighted)
-        for item in inventory.items[:MAX_PACKS]:
+        with self._stopwatch.stage("locate"):
+            items = found_items.result
+        for item in items[:MAX_PACKS]:
             if self._left_over(item):
+                self._tell_of_found()
                 self._search_item(item, inventory)
-        if not inventory.is_plain:  # the finder may have missed a pack, or taken two for one
-            self._by_keypoints(self._keypoints_in(geometry.frame_of(self._picture), SCENE_VIEW_PX), inventory.shapes)
-        unmatched = [rest for item in inventory.items if (rest := self._left_over(item))]
+        if scene:  # the finder may have missed a pack, or taken two for one
+            self._tell_of_found()
+            with self._stopwatch.stage("keypoints"):
+                seen = scene.result
+            self._by_keypoints(seen, inventory.shapes)
+        unmatched = [rest for item in items if (rest := self._left_over(item))]
         for item in unmatched[:MAX_PACKS]:
             self._add(self._by_name(item))
         return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]
+
+    def _tell_of_found(self) -> None:
+        for sighted in self._found:
+            self._on_found(sighted)
 
     def _left_over(self, item: Cutout) -> Cutout | None:
         return left_over(item, [each.outline for each in self._found])

@@ -1,6 +1,6 @@
 """What the search gives the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rightpack.domain.picture import Array
@@ -8,7 +8,7 @@ from rightpack.recognition.compare.fit import Fit
 from rightpack.recognition.locate.cutouts import Cutout
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Sighted:
     """One pack in view, with the references that were laid on it."""
 
@@ -17,3 +17,4 @@ class Sighted:
     shortlist: Sequence[tuple[int, float]] = ()  # references, and their standing as a share of the best's
     region: Cutout | None = None  # its own edge, if that was seen
     printed: bool = True
+    more_fits: Callable[[], Sequence[Fit]] = tuple  # those that were put off because one of `fits` fits plainly

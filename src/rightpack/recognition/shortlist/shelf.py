@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import threading
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
@@ -37,18 +38,36 @@ class Shelf:
         self._by_code: dict[ProductCode, set[int]] = defaultdict(set)
         self._by_product: dict[str, set[int]] = defaultdict(set)
         faces = cachetools.LRUCache[Hashable, Face](FACES_IN_MEMORY_BYTES, lambda face: face.grown_bytes)
-        self._load_face = cachetools.cached(faces)(self.read_face)
+        self._load_face = cachetools.cached(faces, lock=threading.Lock())(self.read_face)
         self.references: dict[int, Reference] = {}
+        self._turns = threading.Condition()
+        self._users = 0
 
     @functools.cached_property
     def index(self) -> Index:
         return Index.load(self._path)
 
-    def catch_up(self) -> None:
-        """Raises StoreError when the store is out of reach, so that nothing is confirmed from a stale catalogue."""
+    @contextlib.contextmanager
+    def up_to_date(self) -> Iterator[None]:
+        """Many threads may use the shelf at once, and it changes only while none does.
+
+        Raises StoreError when the store is out of reach, so that nothing is confirmed from a stale catalogue.
+        """
+        state = self._catalogue.identity(), self._catalogue.revision()
+        with self._turns:
+            self._turns.wait_for(lambda: not self._users or state == (self._identity, self._revision))
+            if state != (self._identity, self._revision):
+                self._catch_up()
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._turns:
+                self._users -= 1
+                self._turns.notify_all()
+
+    def _catch_up(self) -> None:
         identity, revision = self._catalogue.identity(), self._catalogue.revision()
-        if (identity, revision) == (self._identity, self._revision):
-            return
         if identity != self._identity or revision < self._revision:
             self._forget()
         for reference in self._catalogue.references(self._revision):
@@ -65,9 +84,9 @@ class Shelf:
             self.save()
 
     def save(self) -> None:
-        if self._unsaved:
-            # Without its cache file the next start is slower, and no verdict changes.
-            with contextlib.suppress(OSError):
+        # Without its cache file the next start is slower, and no verdict changes.
+        with self._turns, contextlib.suppress(OSError):
+            if self._unsaved:
                 self.index.save(self._path)
             self._unsaved = 0
 

@@ -1,7 +1,8 @@
 """Gives one pack its verdict, from the references that were laid on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -39,7 +40,12 @@ def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibr
         if sighted.printed:
             return Pack(Verdict.UNKNOWN, None, unknown, candidates, outline)
         return Pack(Verdict.REVIEW, None, f"no legible print is in view: {unprinted}", candidates, outline)
-    best = _best_proof([each for each in fits if not _failed(size_findings(each))] or fits)
+    prove = cache(Proof)
+    best = _best_proof([each for each in fits if not _failed(size_findings(each))] or fits, prove)
+    if not best.passed or _failed(size_findings(best.fit)):
+        fits += [each for each in sighted.more_fits() if each.face.reference.active]
+        fits.sort(key=lambda each: -each.score)
+        best = _best_proof([each for each in fits if not _failed(size_findings(each))] or fits, prove)
     reference = best.face.reference
     findings = [*best.findings, *size_findings(best.fit)]
     if reference.problem:
@@ -76,15 +82,16 @@ def _failed(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.outcome is Outcome.FAILED]
 
 
-def _best_proof(fits: Sequence[Fit]) -> Proof:
+def _best_proof(fits: Sequence[Fit], prove: Callable[[Fit], Proof]) -> Proof:
     """Compares the close candidates in turn. One that is proven comes first, then the one that differs least."""
     proofs = []
     for fit in fits[: limits.MOST_COMPARED]:
         if fit.score >= fits[0].score - limits.CLOSE_SCORE or fit.name_likeness > limits.NAMESAKE_LIKENESS:
-            proofs.append(Proof(fit))
+            proofs.append(prove(fit))
             if proofs[-1].passed:
                 return proofs[-1]
-    return min(proofs, key=lambda each: each.different_share)
+    possible = [each for each in proofs if not each.differs_at_a_glance]
+    return min(possible, key=lambda each: each.different_share) if possible else proofs[0]
 
 
 def _rivals(proven: Proof, sighted: Sighted, shelf: Shelf) -> Iterator[Fit]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -22,7 +22,9 @@ from rightpack.recognition.reference.roles import Name, shows
 from rightpack.recognition.text import batch, terms
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.threads import computed_once
 from rightpack.recognition.verdict import limits
+from rightpack.recognition.verdict.fine_print import IDENTIFYING
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,13 @@ class Place:
     piece: Piece
     cells: Array
 
-    @cached_property
+    @computed_once
     def lines(self) -> list[tuple[Array, Reading]]:
         """The pack's print there, with enough around it to take in a label."""
         return [
-            line for line in lines_around(self.piece.overlay, cells.bounds_px(self.cells), 70) if line[1].weight > 0.1
+            line
+            for line in lines_around(self.piece.overlay, cells.bounds_px(self.cells), 70, self._as_enrolled)
+            if line[1].weight > 0.1
         ]
 
     @property
@@ -153,6 +157,19 @@ class Place:
         )
         return None if is_panel or size > limits.HIDDEN_SHARE * np.prod(overlay.face.size_px) else paper.corners
 
+    def _as_enrolled(self, box: Array) -> Reading | None:
+        """The reference's text, if the comparator has no doubt in that box. Batch print is always read."""
+        found, where = self.piece.differences, self._within([box], -0.15)
+        doubt = np.maximum.reduce([found.changed[where], found.covered[where], found.pen[where]])
+        if (where & self.cells).any() or not (doubt < limits.CHANGED).all():
+            return None
+        for area in self.piece.overlay.face.lines(*IDENTIFYING, AreaRole.OTHER):
+            if geometry.shared_area(box, self.piece.box(area)) > 0.6 * geometry.area(
+                box
+            ) and not batch.has_only_batch_words(area.text):
+                return Reading.of(area)
+        return None
+
     def _is_own_line(self, box: Array, reading: Reading) -> bool:
         """Or what a look-alike has in its place."""
         return any(
@@ -173,7 +190,7 @@ class Place:
             and not any(LCSseq.similarity(text, each) == len(text) for each in known)
         ]
 
-    @cached_property
+    @computed_once
     def _vital(self) -> Array:
         """Name, strength, form and pack count, with the room that a suffix would take."""
         face = self.piece.overlay.face

@@ -1,5 +1,7 @@
 """Which print a reference shows too poorly to be required. Name, strength and pack count always are."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole, Kind
@@ -14,6 +16,7 @@ from rightpack.recognition.verdict import limits
 IDENTIFYING = AreaRole.STRENGTH, AreaRole.NAME, AreaRole.DETAIL
 
 
+@lru_cache(16)
 def poor_lines(face: Face) -> list[Area]:
     """Small lines that the reader cannot make out on the reference itself. Many repeats make up for a poor one."""
     lines = [area for area in face.lines(AreaRole.OTHER) if not terms.pack_counts(area.text)]
@@ -36,6 +39,7 @@ def has_many_repeats(face: Face) -> bool:
     return len(face.features.repeat_steps) > limits.MANY_REPEATS
 
 
+@lru_cache(16)
 def is_crumpled(face: Face) -> bool:
     """A sheet with few repeats, on whose reference many small lines cannot be read."""
     if face.survey.kind is not Kind.BLISTER or has_many_repeats(face):

@@ -83,6 +83,8 @@ WHOLE_FILL, WHOLE_SIDE_SHARE = 0.965, 0.04
 
 # So many candidates are compared in full, if they score this close to the best or their names fit so well.
 MOST_COMPARED, CLOSE_SCORE, NAMESAKE_LIKENESS = 5, 0.06, 0.9
+# From this misfit on, a square that reaches so far around it is compared before the rest of the face.
+GLANCE_MISFIT, GLANCE_PX = 0.2, 32
 # A shortlisted reference that stands this close to the best must be ruled out before anything is confirmed.
 RIVAL_STANDING = 0.6
 # One whose print correlates so much less than the proven reference's is ruled out.

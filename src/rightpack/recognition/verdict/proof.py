@@ -1,19 +1,19 @@
 """Accounts for the whole face of one pack against one reference."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
-from rightpack.domain.catalogue import AreaRole, Kind
+from rightpack.domain.catalogue import Area, AreaRole, Kind
 from rightpack.domain.picture import Array
 from rightpack.domain.results import Finding, Outcome
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.fit import Fit
-from rightpack.recognition.compare.pieces import face_cells, inked_cells, pieces_of, print_cells
+from rightpack.recognition.compare.pieces import Piece, face_cells, inked_cells, piece_at, pieces_of, print_cells
 from rightpack.recognition.text import batch
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.threads import computed_once
 from rightpack.recognition.verdict import limits, wording
 from rightpack.recognition.verdict.colours import check_colours, recoloured_lines
 from rightpack.recognition.verdict.doubts import Doubts, doubts_of, rim_px, votes
@@ -29,14 +29,13 @@ class Proof:
     def __init__(self, fit: Fit) -> None:
         self.fit, self.face = fit, fit.face
         self._own = face_cells(self.face, rim_px(self.face))
-        self._pieces, self._beyond_share = pieces_of(fit.overlay, self._own, rim_px(self.face))
         self._repeats = len(self.face.features.repeat_steps) > 1
         self._many_repeats = has_many_repeats(self.face)
-        self._excused = {piece: np.zeros_like(piece.cells) for piece in self._pieces}
+        self._excused: dict[Piece, Array] = {}
         self.hidden_cells = 0  # under stickers and pen marks
         self._places: list[Place] = []
 
-    @cached_property
+    @computed_once
     def findings(self) -> list[Finding]:
         """Up to the first that fails."""
         findings = []
@@ -48,7 +47,20 @@ class Proof:
 
     @property
     def failed(self) -> bool:
-        return self._differs_in_name_or_number or any(finding.outcome is Outcome.FAILED for finding in self.findings)
+        return (
+            self.differs_at_a_glance
+            or self._differs_in_name_or_number
+            or any(finding.outcome is Outcome.FAILED for finding in self.findings)
+        )
+
+    @computed_once
+    def differs_at_a_glance(self) -> bool:
+        """Compares only the worst place of the name and numbers, which rules out most of a medicine's other packs."""
+        misfit, point = self.fit.worst_place(*IDENTIFYING)
+        if misfit < limits.GLANCE_MISFIT or is_crumpled(self.face):
+            return False
+        piece = piece_at(self.fit.overlay, self._own, point, limits.GLANCE_PX)
+        return bool((doubts_of(piece).plainly_different & piece.cells_of(self._vital_lines, 0, -0.2)).any())
 
     @property
     def passed(self) -> bool:
@@ -84,6 +96,7 @@ class Proof:
         if not self._pieces:
             yield Finding("print", Outcome.NOT_VISIBLE, "too little of the sheet is in view")
             return
+        self._excused = {piece: np.zeros_like(piece.cells) for piece in self._pieces}
         yield from self._matching_lines()
         yield from self._out_of_view()
         yield from self._places_in_doubt()
@@ -97,24 +110,39 @@ class Proof:
         )
         yield from self._check_plain_lines(first)
 
-    @cached_property
+    @computed_once
+    def _pieces_and_rest(self) -> tuple[list[Piece], float]:
+        return pieces_of(self.fit.overlay, self._own, rim_px(self.face))
+
+    @property
+    def _pieces(self) -> list[Piece]:
+        return self._pieces_and_rest[0]
+
+    @computed_once
+    def _vital_lines(self) -> list[Area]:
+        return [area for area in self.face.lines(*IDENTIFYING) if not batch.is_labelled(area.text)]
+
+    @computed_once
     def _doubts(self) -> list[Doubts]:
         return [doubts_of(piece) for piece in self._pieces]
 
-    @cached_property
+    @computed_once
     def _unproven(self) -> tuple[Array, Array]:
         """The face's cells that no repeat has in view, and those that are in view and not shown to be the same."""
         in_view, same, different = votes(self.face, self._doubts, self._own.shape)
         return self._own & (in_view == 0), self._own & (in_view > 0) & ((same == 0) | (different >= same))
 
-    @cached_property
+    @computed_once
     def _differs_in_name_or_number(self) -> bool:
         """Nothing excuses that, so a candidate that loses need not be read."""
         if is_crumpled(self.face):
             return False
-        lines = [area for area in self.face.lines(*IDENTIFYING) if not batch.is_labelled(area.text)]
         return any(
-            (each.plainly_different & each.piece.of_face(self._unproven[1]) & each.piece.cells_of(lines, 0, -0.2)).any()
+            (
+                each.plainly_different
+                & each.piece.of_face(self._unproven[1])
+                & each.piece.cells_of(self._vital_lines, 0, -0.2)
+            ).any()
             for each in self._doubts
         )
 
@@ -140,7 +168,7 @@ class Proof:
             lost |= cells.holding(absent, sliver, sliver) & print_cells(self.face) & inked_cells(self.face)
         if lost.any():
             yield wording.out_of_view(self.fit, lost)
-        if self._beyond_share > limits.BEYOND_SHARE:
+        if self._pieces_and_rest[1] > limits.BEYOND_SHARE:
             yield Finding(
                 "print", Outcome.NOT_VISIBLE, "part of the sheet has print that the enrolled photo does not show"
             )

@@ -26,7 +26,7 @@ def lines_shown_again(doubts: Doubts, place: Array) -> Array:
 
 def _is_shown(doubts: Doubts, area: Area, crumpled: bool) -> bool:
     piece, box = doubts.piece, doubts.piece.box(area)
-    known, seen = read_both(piece.overlay, geometry.grown(box, 0.2 * geometry.sides(box)[1], 0))
+    known, seen = read_both(piece.overlay, geometry.grown(box, 0.2 * geometry.sides(box)[1], 0), area)
     if (
         _letters(known.text) == _letters(seen.text)
         and min(known.least_certainty, seen.least_certainty) > limits.READ_AGAIN

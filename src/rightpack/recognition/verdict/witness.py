@@ -47,17 +47,19 @@ def unsure_numbers(piece: Piece, lines: Sequence[Area]) -> Iterator[Area]:
 
 
 def _has_same_numbers(piece: Piece, area: Area) -> bool:
-    known, seen = read_both(piece.overlay, piece.box(area))
+    known, seen = read_both(piece.overlay, piece.box(area), area)
     digits = [certainty for char, certainty in zip(seen.text, seen.certainties, strict=True) if char.isdigit()]
     return terms.numbers(known.text) == terms.numbers(seen.text) and min(digits, default=0) > limits.SURELY_READ
 
 
 def _logits_against(piece: Piece, views: Sequence[Area]) -> float:
     """Surer edits count more, as do those in a number, and those in a line that is read surely on the reference."""
-    known, seen = read_both(piece.overlay, piece.box(views[0]))
+    known, seen = read_both(piece.overlay, piece.box(views[0]), views[0])
     edits = spelling.edits(known, seen)
     if edits and len(views) > 1:  # a slip of the reader seldom comes twice
-        again = {(edit.known, edit.seen) for edit in spelling.edits(*read_both(piece.overlay, piece.box(views[1])))}
+        again = {
+            (edit.known, edit.seen) for edit in spelling.edits(*read_both(piece.overlay, piece.box(views[1]), views[1]))
+        }
         edits = [edit for edit in edits if (edit.known, edit.seen) in again]
     if any(edit.known and edit.seen and edit.certainty > limits.BEYOND_DOUBT[len(views) > 1] for edit in edits):
         return math.inf

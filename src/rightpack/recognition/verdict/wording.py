@@ -31,7 +31,7 @@ def called(area: Area) -> str:
 def reads(piece: Piece, area: Area) -> str:
     box = piece.box(area)
     for margin in (0, 1.5 * geometry.sides(box)[1]):  # a suffix or one more digit stands beside the line
-        known, seen = read_both(piece.overlay, geometry.grown(box, margin, 0))
+        known, seen = read_both(piece.overlay, geometry.grown(box, margin, 0), area)
         if seen.certainty > reader.SURE and spelling.edits(known, seen):
             subject = (
                 "pack count"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
 from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
@@ -13,6 +12,7 @@ from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.names import Name, Word, plain, split_words
 from rightpack.recognition.text.reader import SURE
 from rightpack.recognition.text.terms import Quantity
+from rightpack.recognition.threads import computed_once
 
 _SHORTEST_MENDED_WORD = 5
 _MOST_WORDS_OF_A_HEADING = 6
@@ -42,28 +42,28 @@ class Printed:
     def height_px(self) -> float:
         return self.line.height_px
 
-    @cached_property
+    @computed_once
     def _characters(self) -> list[tuple[str, bool]]:
         reading = self.line.reading
         pairs = zip(reading.text, reading.certainties, strict=True)
         return [(part, certainty >= SURE) for character, certainty in pairs for part in plain(character)]
 
-    @cached_property
+    @computed_once
     def text(self) -> str:
         return "".join(character for character, _ in self._characters)
 
-    @cached_property
+    @computed_once
     def is_readable(self) -> bool:
         """Print in a script that the reader lacks comes out as letters too, but few of them are sure."""
         sure = [is_sure for character, is_sure in self._characters if character.isalnum()]
         return bool(sure) and sum(sure) >= 0.7 * len(sure)
 
-    @cached_property
+    @computed_once
     def quantities(self) -> list[Quantity]:
         coded = [word for word in split_words(self.text) if word.text[-1].isdigit()]  # B12
         return [q for q in terms.quantities(self.text) if not any(w.start <= q.start < w.end for w in coded)]
 
-    @cached_property
+    @computed_once
     def words(self) -> list[Word]:
         """Without units, and spelt as in the name where they are the name's. The reader drops and adds spaces."""
         found = [w for w in split_words(self.text) if not any(q.start < w.start < q.end for q in self.quantities)]
@@ -75,7 +75,7 @@ class Printed:
             found = found[len(span) :]
         return [word for word in words if not self._is_trade_mark_sign(word) and not self._is_of_number(word)]
 
-    @cached_property
+    @computed_once
     def texts(self) -> list[str]:
         return [word.text for word in self.words]
 
