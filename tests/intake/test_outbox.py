@@ -65,6 +65,37 @@ def test_a_finish_that_was_reopened_meanwhile_says_so_and_shows_what_it_sealed(b
     ] == [(1, True, "complete", 1), (2, False, "complete", 2)]
 
 
+@pytest.mark.parametrize("is_reopened", [False, True])
+def test_orders_closed_short_and_deliveries(bench, folder, is_reopened):
+    bench.send(rde().replace("|30|", "|60|"))
+    bench.delivery("A20,2,")
+    bench.delivery("A20,1,", order_id="D2")
+    for number, reason in (("H1", "out of stock"), ("D1", "the driver signed"), ("D2", None)):
+        bench.photo(confirmed("A20"), order_id=number)
+        bench.checks.finish(number, PHARMACIST, short_reason=reason)
+        if is_reopened:
+            bench.checks.undo(number, PHARMACIST, "to look again")
+    results = after_a_restart(folder, bench)
+    assert [(each["check"]["status"], each["check"]["direction"], each["reason"]) for each in results] == [
+        ("short", "out", "out of stock"),
+        ("short", "in", "the driver signed"),
+        ("complete", "in", ""),
+    ]
+    assert [[each["amount"] for each in result["check"]["discrepancies"]] for result in results] == [[30], [1], []]
+    if not is_reopened:
+        assert results[0]["dispense"]["entry"][0]["resource"]["quantity"]["value"] == 30
+        owing = results[0]["check"]["owed_order_id"]
+        bench.photo(confirmed("A20"), order_id=owing)
+        bench.checks.finish(owing, OPERATOR)
+        assert [each["check"]["sequel_of"]["order_id"] for each in after_a_restart(folder, bench)] == ["H1"]
+
+
+def test_a_prescription_closed_with_nothing_packed(bench, folder):
+    bench.send(rde())
+    bench.checks.finish("H1", PHARMACIST, short_reason="out of stock")
+    assert [each["check"]["status"] for each in after_a_restart(folder, bench)] == ["short"]
+
+
 def test_a_check_finished_on_the_command_line(bench, folder, rightpack):
     assert after_a_restart(folder, bench) == []
     bench.order("A20,1,")
