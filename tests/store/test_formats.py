@@ -12,6 +12,7 @@ from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
 from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.store.copies import copy_faults
 from rightpack.store.soundness import database_faults
 from rightpack.store.store import DATABASE_FILE, Store
 from rightpack.store.transfer import restore
@@ -63,3 +64,4 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         assert database_faults(store.database) == []
         with store.read() as connection:
             assert verify_chain(connection).faults == ()
+            assert copy_faults(connection) == []

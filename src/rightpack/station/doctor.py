@@ -78,7 +78,7 @@ def _records(station: Station) -> _Result:
     with station.store.read() as connection:
         if faults := copy_faults(connection):
             return Health.FAULT, _first_few(faults, "; ")
-    return Health.GOOD, "orders, recalls and settings are as the chain has them"
+    return Health.GOOD, "orders, serials, recalls, refusals and settings are as the chain has them"
 
 
 def _privacy(station: Station) -> _Result:

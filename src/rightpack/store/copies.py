@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from rightpack.store import orders
 from rightpack.store.database import allow_long_statements
 from rightpack.store.intake_tables import refusals
+from rightpack.store.order_copies import recorded_request_numbers, recorded_versions, request_numbers, serial_faults
 from rightpack.store.order_tables import import_rules, recalls
 from rightpack.store.order_tables import orders as order_rows
 from rightpack.store.refusals import DISMISSED, REFUSED
@@ -49,11 +50,11 @@ def _faults(connection: sa.Connection) -> Iterator[str]:
     yield from _differences("refusal", {sequence: sequence not in dismissed for sequence in refused}, listed)
 
     # Hashes, so that a large store need not fit into memory.
-    entries = sa.select(audit_entries.c.details).where(orders.IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)
-    versions = map(orders.read_order, connection.scalars(entries.execution_options(yield_per=200)))
-    latest = {order.order_id: hash(order) for order in versions}
+    latest = {order.order_id: hash(order) for order in recorded_versions(connection)}
     rows = connection.execute(sa.select(order_rows.c.id, order_rows.c.json).execution_options(yield_per=200))
     yield from _differences("order", latest, {row.id: hash(orders.read_order(row.json)) for row in rows})
+    yield from _differences("the request number", recorded_request_numbers(connection), request_numbers(connection))
+    yield from serial_faults(connection)
 
 
 def _details(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Any]:
