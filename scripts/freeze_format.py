@@ -13,10 +13,13 @@ from rightpack import Area, AreaRole, Kind, Person, Role, Verdict
 from rightpack.domain.catalogue import Calibration
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
+from rightpack.station.intake.arrivals import Arrival, Arrivals
+from rightpack.station.intake.outbox import Outbox
 from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
 from rightpack.store import photos, schema
 from rightpack.store.calibration import save_calibration
+from rightpack.store.refusals import Channel
 from rightpack.store.store import Store
 from rightpack.store.transfer import back_up
 from tests.catalogues import OUTLINE, PHARMACIST, noise_photo, noise_picture
@@ -60,6 +63,11 @@ def fill_checks(store, carton):
         photos.erase(connection, seen.photo_sha256, PHARMACIST, "shows a label")
 
 
+def fill_intake(store, folder):
+    Arrivals(store).take(Arrival(Channel.MLLP, "HL7 from 127.0.0.1", "M1"), b"no order")
+    Outbox(folder, store).look()
+
+
 def fill_accounts(store):
     Accounts(store).add("admin", Role.ADMIN, "a password for a test", Person("admin", Role.ADMIN))
 
@@ -70,6 +78,7 @@ def main():
         sys.exit(f"{fixture} exists, and a released format's fixture must never change.")
     with tempfile.TemporaryDirectory() as folder, Store(folder, create=True) as store:
         fill_checks(store, fill_catalogue(store))
+        fill_intake(store, Path(folder))
         fill_accounts(store)
         back_up(store, Path(folder, "backup"))
         fixture.write_bytes(gzip.compress(Path(folder, "backup").read_bytes()))

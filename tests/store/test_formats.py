@@ -9,6 +9,7 @@ from rightpack import Area, AreaRole, Kind, Role
 from rightpack.domain.catalogue import Calibration
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
+from rightpack.station.intake.arrivals import Arrivals
 from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
 from rightpack.station.reports.check_report import dispense_bundle, html_report
@@ -49,8 +50,10 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
             (32, 24),
             Calibration(2, 64, 48),
         )
-        assert "cannot be located" in carton.problem  # its survey holds no name, so judging it again leaves a doubt
-        (carton,) = station.approve("A", "read by eye")
+        if fixture == FIXTURES[0]:  # its survey holds no name, so judging it again leaves a doubt
+            assert "cannot be located" in carton.problem
+            (carton,) = station.approve("A", "read by eye")
+        assert carton.problem is None
         assert station.identify(store.catalogue.photo(carton.photo_sha256)).packs[0].product_id == "A"
 
         assert {each.order_id: each.state for each in Orders(store).list()} == {"RX1": "finished", "O2": "open"}
@@ -59,6 +62,7 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         assert [(each.counted, each.taken_out) for each in checks.view("O2").packs] == [(True, False), (False, True)]
         assert (Orders(store).shelf_life_days(), [each.lot for each in Recalls(store).list()]) == (30, ["L9"])
         assert Accounts(store).with_password("admin", "a password for a test").role is Role.ADMIN
+        assert [each.reference for each in Arrivals(store).refused()] == ([] if fixture.name < "0006" else ["M1"])
 
         assert scan(checks, "O2", carton, "S2").check.lines[0].confirmed == 2
         assert database_faults(store.database) == []
