@@ -62,6 +62,10 @@ def test_upc_e_from_a_scanner_or_a_list_is_its_upc(short, full):
         assert enrolled(gtin=normalise_gtin(listed)) & set(parse_scan(scan).products)
 
 
+def test_a_gtin_may_be_written_as_a_decimal_number():
+    assert normalise_gtin("4006381333931.0") == "04006381333931"
+
+
 @pytest.mark.parametrize("scan", ["14006381333938", "]I114006381333938"])
 def test_itf_14_from_a_scanner(scan):
     assert [each.value for each in parse_scan(scan).products] == ["14006381333938"]

@@ -19,6 +19,7 @@ _GERMAN_PPN_AGENCY = "11"
 def normalise_gtin(text: str) -> str:
     """The 14 digits of a GTIN as a list gives it, perhaps grouped or without its leading zeros."""
     digits = re.sub(r"[\s-]", "", _tidy(text))
+    digits = re.sub(r"^([0-9]+)[.,]00?$", r"\1", digits)  # as some programs write any number
     refuse_rounded_number(text)
     if not re.fullmatch(r"[0-9]{1,14}", digits) or len(digits.lstrip("0")) < 6:
         raise InputError(f"{text!r} is not a GTIN, which has 8, 12, 13 or 14 digits")
