@@ -267,3 +267,23 @@ def test_a_note_that_could_change_the_order_waits_for_a_pharmacist(place):
     by_wording = ImportRules(frozenset(re.findall(r"note-\w+", cause)))
     assert items(message, by_wording) == items(message, ImportRules(frozenset([place.split()[0]]))) == [("A20", 30)]
     assert "free text" in items(NOTED[place]("only half"), by_wording)[0]
+
+
+@pytest.mark.parametrize(
+    ("message", "repeats"),
+    [
+        (prescription(), None),
+        (as_xml(prescription(dispense={"numberOfRepeatsAllowed": 2})), 2),
+        (e_rezept(), 0),
+        (rde() + "|3", 3),
+        (rde() + "|3||||1", 1),
+    ],
+)
+def test_repeats_are_read(message, repeats):
+    (request,) = read(message)[0].requests
+    assert (request.repeats, request.refusal) == (repeats, None)
+
+
+@pytest.mark.parametrize("message", [prescription(dispense={"numberOfRepeatsAllowed": -1}), rde() + "|some"])
+def test_repeats_that_are_no_number_are_refused(message):
+    assert re.search("numberOfRepeatsAllowed|refills", items(message)[0])

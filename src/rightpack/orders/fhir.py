@@ -153,7 +153,16 @@ def _request(request: Request, entry: Entry, rules: ImportRules) -> Request:
     no_substitute = substitution.get("allowedBoolean") is False or "N" in codes
     notes = [each.get("text", "") for each in resource.get("note", ())]
     refuse_unread_notes(notes, "note", resource.get("subject", {}).get("display", ""), rules)
-    return replace(request, quantity=quantity, unit=unit, no_substitute=no_substitute)
+    return replace(request, quantity=quantity, unit=unit, no_substitute=no_substitute, repeats=_repeats(entry))
+
+
+def _repeats(entry: Entry) -> int | None:
+    if e_rezept.prescription_id(entry):
+        return 0  # each part of a repeat prescription is a prescription of its own
+    repeats = entry.resource.get("dispenseRequest", {}).get("numberOfRepeatsAllowed")
+    if repeats is not None and (type(repeats) is not int or not 0 <= repeats < 2**31):
+        raise InputError("its numberOfRepeatsAllowed is not valid FHIR R4")
+    return repeats
 
 
 def _refuse_unread(element: Json, kind: str) -> None:

@@ -194,8 +194,17 @@ def _encoded(request: Request, segments: Sequence[Segment], rules: ImportRules) 
         validity=validity(orc.text(15), max(ends) if all(ends) else None),
         descriptions=tuple(descriptions),
         no_substitute=no_substitute,
+        repeats=_repeats(rxe),
         pack_size=_amount(rxe.text(28)) if has_size else None,
     )
+
+
+def _repeats(rxe: Segment) -> int | None:
+    """RXE-12 gives the refills in all, and RXE-16 those that remain."""
+    counts = [re.fullmatch(r"([0-9]{1,9})(\.0*)?", rxe.text(field)) for field in (12, 16) if rxe.text(field)]
+    if not all(counts):
+        raise InputError("its number of refills (RXE-12 or RXE-16) is not a whole number")
+    return min((int(count[1]) for count in counts if count), default=None)
 
 
 def _agree_on_product(asked: tuple[Identifier, ...], encoded: tuple[Identifier, ...]) -> tuple[Identifier, ...]:
