@@ -68,6 +68,13 @@ def e_rezept(issued="2025-06-01", period=None, category="00", code=None):
         "resourceType": "Medication",
         "id": "m",
         "extension": [{"url": f"{extension}Medication_Category", "valueCoding": {"code": category}}],
+        "amount": {
+            "numerator": {
+                "extension": [{"url": f"{extension}Medication_PackagingSize", "valueString": "2x50"}],
+                "unit": "Stück",
+            },
+            "denominator": {"value": 1},
+        },
         "code": code or concept("12345678", system="http://fhir.de/CodeSystem/ifa/pzn"),
     }
     system = "https://gematik.de/fhir/erp/NamingSystem/GEM_ERP_NS_PrescriptionId"
