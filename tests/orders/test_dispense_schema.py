@@ -74,3 +74,12 @@ def test_a_dispense_that_was_replaced_and_then_recalled(fhir, sqlite_bench):
 
     for spoilt in ({"whenPrepared": "2025-03-01 12:00"}, {"lot": "L2"}, {"status": "ready"}, {"note": []}):
         assert faults(fhir, {**result, "entry": [{"resource": new | spoilt}]}), spoilt
+
+
+def test_a_liquid_that_was_closed_short_and_its_owing(fhir, stocked):
+    stocked.send(prescription(code="S", value=200, unit="ml"))
+    for order_id, short_reason in (("RX1", "none left"), ("RX1-owed", None)):
+        stocked.photo(confirmed("syrup"), order_id=order_id)
+        stocked.checks.finish(order_id, OPERATOR, short_reason=short_reason)
+        result = dispensed(stocked, order_id)
+        assert (result["entry"][0]["resource"]["quantity"]["value"], faults(fhir, result)) == (100, [])

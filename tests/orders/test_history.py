@@ -13,6 +13,8 @@ import sqlalchemy as sa
 import tzlocal
 
 from rightpack import InputError, Person, Role
+from rightpack.orders.model import Direction
+from rightpack.orders.view import State
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.reports.check_report import html_report
 from rightpack.station.reports.export import write_checks, write_entries
@@ -23,7 +25,19 @@ from rightpack.store import audit, photos
 from rightpack.store.store import Store
 from rightpack.store.transfer import restore
 from tests.catalogues import add_product
-from tests.orders.bench import GTIN_A20, GTIN_A40, OPERATOR, PHARMACIST, confirmed, gs1, referred
+from tests.orders.bench import (
+    COLLEAGUE,
+    GTIN_A20,
+    GTIN_A40,
+    OPERATOR,
+    PHARMACIST,
+    STOCK,
+    Bench,
+    confirmed,
+    enrol,
+    gs1,
+    referred,
+)
 
 FIRST_RELEASE = Path(__file__).parents[1] / "store/formats/0003.db.gz"
 
@@ -86,6 +100,7 @@ def test_checks_are_found_in_part_and_in_any_case(bench):
         assert orders_found(bench.store, **{field: text}) == orders_found(bench.store, text=text) == expected, text
     assert orders_found(bench.store, serial="%") == orders_found(bench.store, lot="-") == []
     assert orders_found(bench.store, order_id="Größe-1") == first
+    assert orders_found(bench.store, text=gs1(GTIN_A40, lot="CD9", serial="SNA77")) == second
     assert orders_found(bench.store, product_id="alpha", lot="cd") == second
     assert orders_found(bench.store, lot="ab7", exact=True) == []
     assert orders_found(bench.store, lot="ab712", serial="sn_77xyz", exact=True) == first
@@ -199,3 +214,38 @@ def test_a_report_tells_an_erased_photo_from_a_missing_one(sqlite_bench):
         connection.execute(sa.text("DELETE FROM photos WHERE sha256 = :missing"), {"missing": missing})
     report = html_report(sqlite_bench.store, "O1")
     assert report.count("was erased by pharmacist") == report.count("no erasure is on record") == 1
+
+
+def test_what_was_closed_short_or_received_never_shows_as_a_complete_order(store, monkeypatch):
+    noon = datetime(2025, 3, 1, 12).astimezone()
+    set_clock(monkeypatch, noon.astimezone(UTC))
+    enrol(store, STOCK)
+    bench = Bench(store)
+    bench.order("M,2")
+    bench.photo(confirmed("morphine"))
+    bench.checks.second_check("O1", COLLEAGUE)
+    bench.checks.finish("O1", OPERATOR, short_reason="none left")
+    for order_id, packs in (("D1", ["A20"]), ("D2", ["A20", "A40"])):
+        bench.delivery("A20,1", order_id=order_id)
+        bench.photo(*map(confirmed, packs), order_id=order_id)
+    bench.checks.finish("D1", OPERATOR)
+    bench.checks.finish("D2", OPERATOR, short_reason="one was not ordered")
+
+    with find_checks(store, Search()) as checks:
+        found = {each.order_id: (each.direction, each.outcome) for each in checks}
+    assert found == {
+        "O1": ("out", "short"),
+        "O1-owed": ("out", None),
+        "D1": ("in", "complete"),
+        "D2": ("in", "discrepant"),
+    }
+    assert [count_checks(store, Search(), State.FINISHED, each) for each in Direction] == [1, 2]
+    day = day_counts(store, noon.date())
+    assert (day.orders_finished, day.orders_short, day.deliveries_finished, day.deliveries_amiss) == (1, 1, 2, 1)
+    for order_id, words in {
+        "O1": ("Closed short", "none left", "O1-owed", "Second check of the controlled drugs: colleague"),
+        "O1-owed": ("owed from order O1", "Not finished"),
+        "D2": ("Check of delivery D2", "Closed with something amiss", "What was amiss"),
+    }.items():
+        report = html_report(store, order_id)
+        assert [each for each in words if each not in report] == [] and "Complete and right" not in report

@@ -1,5 +1,4 @@
 """The page as it is deployed: over TLS, behind nginx, and on two stations that share PostgreSQL. All on loopback."""
-# ruff: noqa: F811
 
 import os
 import shutil
@@ -18,10 +17,11 @@ from rightpack import Station
 from rightpack.store.store import Store
 from rightpack.store.verify import verify_chain
 from rightpack.web.settings import MAX_UPLOAD_MB
-from tests.web import rig
-from tests.web.browsing import chromium, log_in, press, tab  # noqa: F401
+from tests.web import rig, wedge
+from tests.web.browsing import chromium, log_in, press, tab
 from tests.web.rig import ALPHA, GTIN, PATIENCE_S, add_staff, photo, place_order, running, services_for, wait_until
 
+__all__ = ["chromium"]
 NAME = "station.localhost"  # browsers take it for loopback by themselves, and the station needs --name for it
 NGINX = shutil.which("nginx", path=f"{os.environ.get('PATH', '')}{os.pathsep}/usr/sbin")
 NGINX_CONF = """
@@ -105,7 +105,7 @@ def call_up(page, order_id):
 
 
 def scan(page, lot, serial):
-    page.keyboard.type(f"(01){GTIN}(17)491231(10){lot}(21){serial}\n")
+    wedge.scan(page, f"(01){GTIN}(17)491231(10){lot}(21){serial}")
     return expect(page.locator(".verdict h1"))
 
 

@@ -1,5 +1,4 @@
 """The History screen and the printed report, in a real Chromium."""
-# ruff: noqa: F811
 
 import csv
 from datetime import UTC, datetime
@@ -10,10 +9,13 @@ from playwright.sync_api import expect
 from rightpack import Person
 from rightpack.imaging.read import decode_picture
 from rightpack.store import audit, photos
-from tests.orders.test_history import in_tokyo, set_clock  # noqa: F401
-from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show  # noqa: F401
+from tests.orders.messages import as_bytes, prescription
+from tests.orders.test_history import in_tokyo, set_clock
+from tests.web import wedge
+from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show
 from tests.web.rig import ALPHA, GTIN, LOCAL, LOOKALIKE, photo, place_order
 
+__all__ = ["chromium", "in_tokyo", "show"]
 A4_TEXT_WIDTH = {"width": round(180 / 25.4 * 96), "height": 1000}
 LONG_NAME = "Candesartancilexetil/Hydrochlorothiazid Filmtabletten 32 mg/12,5 mg"
 BROKEN_WORDS = """() => {
@@ -114,6 +116,43 @@ def test_a_past_check_and_its_entries_fit_a_small_screen(show, services, viewpor
     expect(page.get_by_text("The photo was erased by local")).to_be_visible()
     expect(page.get_by_role("link", name="Photo")).to_have_count(1)
     assert cut_off(page) == []
+
+
+def test_a_short_order_leads_to_its_owing_and_takes_packs_back(show, services):
+    place_order(services, "A,3")
+    for serial in ("S1", "S2"):
+        services.checks.add_code("O/1", f"(01){GTIN}(17)491231(10)L1(21){serial}", LOCAL)
+    services.checks.finish("O/1", LOCAL, short_reason="none left")
+    page = show(services, "#history", viewport=PHONE)
+    expect(page.get_by_role("link", name="Owed from order O/1")).to_contain_text("Open")
+    wedge.scan(page, f"(01){GTIN}(17)491231(10)L1(21)S2")
+    found(page).to_have_text(["O/1"])
+    page.get_by_role("link", name="Closed short").click()
+    expect(page.get_by_role("cell", name="1 \u00d7 carton of 30")).to_be_visible()
+    expect(page.locator("h1 .tag.pass")).to_have_count(0)
+    assert cut_off(page) == []
+
+    press(page, "Return packs")
+    page.get_by_label("Reason", exact=True).fill("not collected")
+    press(page, "Return the ticked packs")
+    expect(page.get_by_text("Tick the packs that go back")).to_be_visible()
+    page.get_by_label("serial S2").check()
+    press(page, "Return the ticked packs")
+    expect(page.get_by_text("pack 2 was returned")).to_be_visible()
+    assert [pack.returned for pack in services.checks.view("O/1").packs] == [False, True]
+    page.get_by_role("link", name="O/1-owed").click()
+    expect(page.get_by_text("Owed from order O/1")).to_be_visible()
+
+
+def test_a_finished_prescription_is_repeated_on_a_pharmacists_word(show, services):
+    services.orders.import_bytes(as_bytes(prescription("RX1", "A")), "message", LOCAL)
+    services.checks.add_by_hand("RX1", "A", LOCAL, "a torn box")
+    services.checks.finish("RX1", LOCAL)
+    page = show(services, "#history?id=RX1")
+    press(page, "Repeat…")
+    page.get_by_label("Reason", exact=True).fill("the prescriber rang")
+    press(page, "Start the repeat")
+    expect(page.get_by_text("Repeat 1 of order RX1")).to_be_visible()
 
 
 def test_a_report_fits_a4_and_breaks_no_word(show, services):

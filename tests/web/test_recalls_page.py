@@ -1,5 +1,4 @@
 """Recalls and the minimum shelf life, on the page, through the API and on the command line."""
-# ruff: noqa: F811
 
 import json
 
@@ -10,9 +9,10 @@ from rightpack.orders.recalls import Recall, RecallState
 from rightpack.station.orders.recalls import Recalls
 from rightpack.store import audit, recalls
 from rightpack.store.copies import copy_faults
-from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show  # noqa: F401
+from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show
 from tests.web.rig import GTIN, LOCAL, place_order
 
+__all__ = ["chromium", "show"]
 SCREEN = "#recalls"
 
 
@@ -39,6 +39,9 @@ def upload(page, text):
 
 @pytest.mark.parametrize("viewport", [PANEL, PHONE], ids=["panel", "phone"])
 def test_a_list_is_imported_traced_and_closed(show, services, viewport):
+    services.orders.import_bytes(b"order_id,direction,product_id,quantity\nD1,in,A,1\n", "note.csv", LOCAL)
+    services.checks.add_code("D1", f"(01){GTIN}(17)491231(10)A105", LOCAL)
+    services.checks.finish("D1", LOCAL)
     dispense(services, "O/1")
     page = show(services, SCREEN, viewport=viewport)
     upload(page, "product_id,lot,reason\nA,a105,<b>glass\nB,B100-120,\n")
@@ -46,6 +49,7 @@ def test_a_list_is_imported_traced_and_closed(show, services, viewport):
     understood = page.get_by_role("dialog", name="1 recall added")
     for text in ("1 row refused", "B100-120 may be a range", "Alpha 20 mg", "Lot a105", "<b>glass", "1 pack of this"):
         expect(understood).to_contain_text(text)
+    expect(understood.locator(".tag")).to_have_text(["Delivery, received", "Order, finished"])
     assert cut_off(page) == []
     press(page, "Done")
     assert cut_off(page) == []

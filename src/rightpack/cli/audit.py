@@ -116,6 +116,10 @@ def day(
     row = (counts.packs, counts.confirmed, counts.review, counts.unknown, referred, counts.orders_finished)
     show_table(("Packs", "Confirmed", "Review", "Unknown", "Referred", "Orders finished"), [row], title)
     say(f"By camera: {counts.by_camera:,}. By scanner: {counts.by_scanner:,}. By hand: {counts.by_hand:,}.")
+    if counts.orders_short:
+        say(f"Orders closed short, of those finished: {counts.orders_short:,}.")
+    if counts.deliveries_finished:
+        say(f"Deliveries finished: {counts.deliveries_finished:,}. With something amiss: {counts.deliveries_amiss:,}.")
     if counts.causes:
         say()
         show_table(("Cause of referral", "Packs"), counts.causes)
@@ -193,9 +197,13 @@ def _show_checks(store: "Store", wanted: "Search", page: int) -> None:
     from rightpack.station.reports.local_time import local_text
     from rightpack.station.reports.records import count_checks, find_checks
 
-    with find_checks(store, wanted, None, _ROWS_IN_A_TABLE, (page - 1) * _ROWS_IN_A_TABLE) as checks:
-        rows = [(c.order_id, c.state, "; ".join(c.products), c.packs, local_text(c.changed_at)) for c in checks]
-    _show_page(("Order", "State", "Products", "Packs", "Last change"), rows, page, count_checks(store, wanted), "check")
+    with find_checks(store, wanted, latest=_ROWS_IN_A_TABLE, offset=(page - 1) * _ROWS_IN_A_TABLE) as checks:
+        rows = [
+            (c.order_id, c.direction, c.outcome or c.state, "; ".join(c.products), c.packs, local_text(c.changed_at))
+            for c in checks
+        ]
+    headers = ("Order", "Direction", "State", "Products", "Packs", "Last change")
+    _show_page(headers, rows, page, count_checks(store, wanted), "check")
 
 
 def _show_page(

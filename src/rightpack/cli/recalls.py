@@ -11,6 +11,7 @@ from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreO
 from rightpack.cli.order_steps import ReasonOption
 from rightpack.cli.output import BAD_INPUT, counted, print_json, say, show_table, warn
 from rightpack.domain.people import Role
+from rightpack.orders.model import Direction
 from rightpack.orders.recalls import ALL_LOTS
 
 if TYPE_CHECKING:
@@ -159,14 +160,16 @@ def _show_past_checks(checks: Sequence["PastCheck"]) -> None:
     rows = [
         (
             c.order_id,
+            "delivery" if c.direction is Direction.IN else "order",
             c.product_id,
             c.lot,
             c.packs,
             c.packs_in_doubt,
+            c.packs_returned,
             "yes" if c.finished else "no",
             local_text(c.last_step_at),
         )
         for c in checks
     ]
-    headers = ("Order", "Product", "Lot", "Packs", "In doubt", "Finished", "Last step")
+    headers = ("Number", "Kind", "Product", "Lot", "Packs", "In doubt", "Returned", "Finished", "Last step")
     show_table(headers, rows, "Checks that held, or may have held, a recalled lot")

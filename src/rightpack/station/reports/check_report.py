@@ -1,7 +1,7 @@
 """What leaves the station about a check: a page to print, and a FHIR dispense."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -12,14 +12,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rightpack.domain.errors import ConflictError, NotFoundError
 from rightpack.imaging.read import decode_picture, encode_jpeg
 from rightpack.orders.assess import assess
-from rightpack.orders.check import replay
+from rightpack.orders.check import Check, replay
 from rightpack.orders.hazards import Facts
-from rightpack.orders.model import Source
+from rightpack.orders.model import Order, Source
 from rightpack.orders.steps import Finished, describe
 from rightpack.orders.view import CheckView, PackView, State
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.local_time import local_text, zone_name
 from rightpack.station.reports.lost_photos import lost_photos
+from rightpack.station.reports.summaries import sequel_text
 from rightpack.store import audit, orders
 from rightpack.store.store import Store
 
@@ -48,6 +49,8 @@ def html_report(store: Store, order_id: str) -> str:
         finish=check.finish_step(order.version) if view.state is State.FINISHED else None,
         steps=check.steps,
         describe=describe,
+        sequel=view.sequel_of and sequel_text(view.sequel_of),
+        second_checkers=_second_checkers(order, check),
         packs=packs,
         figures=_figures(store, packs),
         latest=latest,
@@ -78,6 +81,13 @@ def dispense_bundle(store: Store, order_id: str) -> str:
             then = versions[step.action.order_version]
             seals.append(Seal(then, assess(then, replay(check.steps[: step.number]), Facts(step.at)), step))
     return dispense_json([*seals, Seal(order, view, finish)])
+
+
+def _second_checkers(order: Order, check: Check) -> list[str]:
+    """Those whose second check stood when the order was finished, or stands now."""
+    finish = check.finish_step(order.version)
+    before_finish = replace(check, steps=check.steps[: finish.number - 1]) if finish else check
+    return sorted(before_finish.second_checkers(order.version))
 
 
 def _figures(store: Store, packs: list[PackView]) -> list[_Figure]:

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, fields
+from dataclasses import asdict, fields
 from typing import TextIO
 
 from rightpack.station.reports.records import ENTRY_COLUMNS, FoundCheck, entry_fields
+from rightpack.station.reports.summaries import sequel_text
 from rightpack.store.audit import Entry
 
 # Where the list separator is a semicolon, a spreadsheet ignores the quotation marks and starts a cell after each.
@@ -20,7 +21,8 @@ def write_entries(entries: Iterable[Entry], file: TextIO) -> int:
 
 def write_checks(checks: Iterable[FoundCheck], file: TextIO) -> int:
     """Returns how many there were."""
-    return _write([field.name for field in fields(FoundCheck)], map(astuple, checks), file)
+    rows = (asdict(check) | {"sequel_of": check.sequel_of and sequel_text(check.sequel_of)} for check in checks)
+    return _write([field.name for field in fields(FoundCheck)], (row.values() for row in rows), file)
 
 
 def _write(columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO) -> int:

@@ -6,6 +6,7 @@ from datetime import date
 
 from rightpack.domain.results import Verdict
 from rightpack.orders.causes import referral_cause
+from rightpack.orders.model import Direction
 from rightpack.orders.steps import Origin
 from rightpack.station.reports.local_time import local_day, zone_name
 from rightpack.store import past_checks, steps
@@ -24,6 +25,9 @@ class DayCounts:
     referral_rate: float  # review and unknown, as a share of all; 0 on a day without packs
     causes: tuple[tuple[str, int], ...]  # most frequent first
     orders_finished: int  # and not reopened since
+    orders_short: int  # those among them that were closed with items owed
+    deliveries_finished: int
+    deliveries_amiss: int  # those among them that were closed although they differed from their note
     by_camera: int
     by_scanner: int
     by_hand: int
@@ -41,7 +45,10 @@ def day_counts(store: Store, day: date | None = None) -> DayCounts:
             for scan in past_checks.scans_without_camera(connection, since, until)
             for seen in scan.sightings
         ]
-        finished = past_checks.finished_orders(connection, since, until)
+        finished = Counter(
+            (check.order.direction, bool(check.finish and check.finish.short))
+            for check in past_checks.finished_checks(connection, since, until)
+        )
     for origin, verdict, cause, packs in counted:
         origins[origin] += packs
         verdicts[verdict] += packs
@@ -56,7 +63,10 @@ def day_counts(store: Store, day: date | None = None) -> DayCounts:
         unknown=unknown,
         referral_rate=(review + unknown) / total if total else 0.0,
         causes=tuple(causes.most_common()),
-        orders_finished=len(finished),
+        orders_finished=finished[Direction.OUT, False] + finished[Direction.OUT, True],
+        orders_short=finished[Direction.OUT, True],
+        deliveries_finished=finished[Direction.IN, False] + finished[Direction.IN, True],
+        deliveries_amiss=finished[Direction.IN, True],
         by_camera=origins[Origin.CAMERA],
         by_scanner=origins[Origin.SCANNER],
         by_hand=origins[Origin.HAND],

@@ -1,15 +1,17 @@
 """Searching the record: for its entries, or for the checks that they belong to."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
+from rightpack.codes.parse import parse_scan
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Source
+from rightpack.orders.model import Direction, Sequel, Source
 from rightpack.orders.recalls import lot_key
-from rightpack.orders.view import State
+from rightpack.orders.steps import DiscrepancyKind, Finished
+from rightpack.orders.view import State, Status
 from rightpack.station.reports.local_time import local_day
 from rightpack.station.reports.summaries import summary
 from rightpack.store import audit, past_checks
@@ -39,7 +41,10 @@ class Search(Terms):
 class FoundCheck:
     order_id: str
     source: Source
+    direction: Direction
+    sequel_of: Sequel | None  # if it is an owing or a repeat
     state: State
+    outcome: Status | None  # how it was finished
     products: tuple[str, ...]  # the name of each line
     packs: int
     imported_at: datetime  # both in the station's time zone
@@ -63,18 +68,22 @@ def count_entries(store: Store, search: Search) -> int:
 
 @contextmanager
 def find_checks(
-    store: Store, search: Search, state: State | None = None, latest: int | None = None, offset: int = 0
+    store: Store,
+    search: Search,
+    state: State | None = None,
+    direction: Direction | None = None,
+    latest: int | None = None,
+    offset: int = 0,
 ) -> Iterator[Iterator[FoundCheck]]:
     """Those changed last come first."""
     with store.read() as connection:
         query = replace(_query(connection, search), limit=latest, offset=offset)
-        with closing(past_checks.find_checks(connection, query, state)) as found:
-            yield map(_found_check, found)
+        yield map(_found_check, past_checks.find_checks(connection, past_checks.Choice(query, state, direction)))
 
 
-def count_checks(store: Store, search: Search, state: State | None = None) -> int:
+def count_checks(store: Store, search: Search, state: State | None = None, direction: Direction | None = None) -> int:
     with store.read() as connection:
-        return past_checks.count_checks(connection, _query(connection, search), state)
+        return past_checks.count_checks(connection, past_checks.Choice(_query(connection, search), state, direction))
 
 
 def entry_fields(entry: audit.Entry) -> dict[str, object]:
@@ -95,8 +104,24 @@ def _query(connection: "Connection", search: Search) -> audit.Query:
     return audit.Query(
         since=local_day(search.first_day)[0] if search.first_day else None,
         until=local_day(search.last_day)[1] if search.last_day else None,
-        also=conditions(connection, search),
+        also=conditions(connection, replace(search, text=_meant_by(search.text))),
     )
+
+
+def _meant_by(text: str) -> str:
+    """A pack that is scanned into the search stands for its serial, or without one for its lot."""
+    with suppress(InputError):
+        code = parse_scan(text)
+        if code.products and not code.problem:
+            return code.serial or code.lot or text
+    return text
+
+
+def _outcome(finish: Finished) -> Status:
+    if not finish.short:
+        return Status.COMPLETE
+    lacks = any(each.kind is DiscrepancyKind.SHORT for each in finish.discrepancies)
+    return Status.SHORT if lacks else Status.DISCREPANT
 
 
 def _found_check(stored: past_checks.StoredCheck) -> FoundCheck:
@@ -104,8 +129,11 @@ def _found_check(stored: past_checks.StoredCheck) -> FoundCheck:
     return FoundCheck(
         order_id=order.order_id,
         source=order.source,
+        direction=order.direction,
+        sequel_of=order.sequel,
         state=stored.state,
-        products=tuple(line.name for line in order.lines),
+        outcome=_outcome(stored.finish) if stored.finish else None,
+        products=(*(line.name for line in order.lines), *(line.name for line in order.unmatched)),
         packs=stored.packs,
         imported_at=stored.imported_at.astimezone().replace(microsecond=0),
         changed_at=stored.changed_at.astimezone().replace(microsecond=0),

@@ -1,7 +1,8 @@
-"""An entry of the record in a few words."""
+"""Parts of the record in a few words."""
 
 import json
 
+from rightpack.orders.model import Sequel, SequelKind
 from rightpack.orders.recalls import ALL_LOTS
 from rightpack.orders.steps import describe
 from rightpack.store.audit import Entry
@@ -28,3 +29,8 @@ def summary(entry: Entry) -> str:
         case (_, {"rig": name}) | ("scanner", {"name": name}):
             return str(name)
     return ", ".join(entry.product_ids)
+
+
+def sequel_text(sequel: Sequel) -> str:
+    what = "owed from" if sequel.kind is SequelKind.OWING else f"repeat {sequel.number} of"
+    return f"{what} order {sequel.order_id}"

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from rightpack.domain.errors import InputError
 from rightpack.imaging.clean import media_type
-from rightpack.orders.model import Source
+from rightpack.orders.model import Direction, Source
 from rightpack.orders.steps import describe
 from rightpack.orders.view import State
 from rightpack.station.checks.ledger import Ledger
@@ -105,18 +105,25 @@ def get_day(services: Parts, day: date | None = None) -> DayCounts:
 
 @router.get("/checks")
 def search_checks(
-    services: Parts, search: Wanted, state: State | None = None, limit: Limit = 100, offset: Offset = 0
+    services: Parts,
+    search: Wanted,
+    state: State | None = None,
+    direction: Direction | None = None,
+    limit: Limit = 100,
+    offset: Offset = 0,
 ) -> CheckPage:
     """The checks that have an entry which meets every condition given. Those changed last come first."""
-    with records.find_checks(services.store, search, state, limit, offset) as found:
+    with records.find_checks(services.store, search, state, direction, limit, offset) as found:
         checks = list(found)
-    return CheckPage(total=records.count_checks(services.store, search, state), checks=checks)
+    return CheckPage(total=records.count_checks(services.store, search, state, direction), checks=checks)
 
 
 @router.get("/checks/export", response_class=Csv, status_code=200)
-def export_checks(services: Parts, search: Wanted, state: State | None = None) -> Response:
+def export_checks(
+    services: Parts, search: Wanted, state: State | None = None, direction: Direction | None = None
+) -> Response:
     """All the checks that a search finds, as CSV."""
-    with records.find_checks(services.store, search, state) as found:
+    with records.find_checks(services.store, search, state, direction) as found:
         return _download("checks.csv", lambda file: export.write_checks(found, file))
 
 

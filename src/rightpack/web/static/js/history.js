@@ -16,6 +16,7 @@ const VIEWS = [
   ["finished", "Finished"],
   ["open", "Open"],
   ["stopped", "Stopped"],
+  ["deliveries", "Deliveries"],
   ["record", "The record"],
 ];
 const FILTERS = { product_id: "Product", lot: "Lot", serial: "Serial", person: "Person", since: "From", until: "To" };

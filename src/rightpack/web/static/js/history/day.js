@@ -27,7 +27,9 @@ export function drawDay(counts) {
       ),
       figure("Confirmed", confirmed),
       figure("Referred", rate, parts({ review, unknown })),
-      figure("Orders finished", orders_finished),
+      figure("Orders finished", orders_finished, parts({ "closed short": counts.orders_short })),
+      counts.deliveries_finished > 0 &&
+        figure("Deliveries finished", counts.deliveries_finished, parts({ "with faults": counts.deliveries_amiss })),
     ),
     h(
       ".card.causes-card",

@@ -5,14 +5,14 @@ import { counted, h, sentence } from "../dom.js";
 import { icon } from "../icons.js";
 import { button, empty } from "../widgets.js";
 import { foldingTable, paged } from "./pages.js";
-import { checkAddress, checkLink, save, stateTag, stationTime } from "./parts.js";
+import { checkAddress, checkLink, save, sequelWords, stateTag, stationTime } from "./parts.js";
 
 const NAMES_SHOWN = 3;
 
-/** `view` is "record", a state of checks, or "" for all checks. */
+/** `view` is "record", "deliveries", a state of checks, or "" for all checks. */
 export function drawFound(view, wanted, clear) {
   const isRecord = view === "record";
-  const query = isRecord ? wanted : { ...wanted, state: view };
+  const query = isRecord ? wanted : { ...wanted, ...(view === "deliveries" ? { direction: "in" } : { state: view }) };
   const clearButton = () => Object.keys(wanted).length > 0 && h("button.quiet", { onclick: clear }, "Clear the search");
   const saveAll = async () =>
     save(await get(isRecord ? "records/export" : "checks/export", query), isRecord ? "record.csv" : "checks.csv");
@@ -31,6 +31,7 @@ function nothing(view, clearButton) {
     return empty("search", view === "record" ? "No entry matches" : "No check matches", elsewhere, clearButton);
   }
   if (view === "record") return empty("list", "Nothing is recorded yet");
+  if (view === "deliveries") return empty("list", "No deliveries yet");
   const title = view ? `No check is ${view}` : "No checks yet";
   return empty("list", title, "Each order appears here with its photos and its report.");
 }
@@ -42,13 +43,15 @@ async function fetchChecks(query, page) {
 
 function checkRow(check) {
   const more = check.products.length - NAMES_SHOWN;
-  const about = [stationTime(check.changed_at), sentence(check.source), counted(check.packs, "pack")];
+  const sequel = check.sequel_of && `${sequelWords(check.sequel_of)} ${check.sequel_of.order_id}`;
+  const kind = sequel ?? (check.direction === "in" ? "Delivery" : sentence(check.source));
+  const about = [stationTime(check.changed_at), kind, counted(check.packs, "pack")];
   return h(
     "a.row",
     { href: checkAddress(check.order_id) },
     h(
       ".text",
-      h("span", h("b", check.order_id), " ", stateTag(check)),
+      h("span", h("b", check.order_id), " ", stateTag(check.state, check.outcome)),
       h("span", check.products.slice(0, NAMES_SHOWN).join("; "), more > 0 && `; and ${more} more`),
       h("small", about.join(" · ")),
     ),

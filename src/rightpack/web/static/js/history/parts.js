@@ -3,7 +3,14 @@
 import { h } from "../dom.js";
 import { tag } from "../widgets.js";
 
-const STATES = { open: ["idle", "Open"], finished: ["pass", "Finished"], stopped: ["stop", "Stopped"] };
+const STANDINGS = {
+  open: ["idle", "Open"],
+  stopped: ["stop", "Stopped"],
+  finished: ["idle", "Finished"],
+  complete: ["pass", "Finished"],
+  short: ["review", "Closed short"],
+  discrepant: ["review", "Closed, with faults"],
+};
 
 export const checkAddress = (id) => `#history?${new URLSearchParams({ id })}`;
 export const checkLink = (id) => h("a", { href: checkAddress(id) }, id);
@@ -12,7 +19,10 @@ export const checkLink = (id) => h("a", { href: checkAddress(id) }, id);
 export const stationTime = (iso) =>
   new Date(`${iso.slice(0, 19)}Z`).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 
-export const stateTag = (check) => tag(...STATES[check.state]);
+/** Only a check that was finished complete is green. */
+export const stateTag = (state, outcome) => tag(...STANDINGS[(state === "finished" && outcome) || state]);
+
+export const sequelWords = ({ kind, number }) => (kind === "owing" ? "Owed from order" : `Repeat ${number} of order`);
 
 let searchAddress = "#history";
 export const lastSearch = () => searchAddress;
