@@ -65,6 +65,11 @@ def test_a_refused_row_still_marks_its_product_as_controlled(station, enrol):
     assert facts(station) == [(None, True)]
 
 
+def test_a_keyword_may_end_in_a_period(station, enrol):
+    assert enrol(f"product_id,name,gtin,kind,controlled\nA,Alpha,{GTIN},Carton.,Yes.").ok
+    assert facts(station) == [(None, True)]
+
+
 def test_a_unit_with_a_number_is_refused(enrol):
     assert "units_per_pack" in enrol(HEADER + SYRUP.replace("mL", "5 ml")).refused[0].cause
 

@@ -28,7 +28,7 @@ def register(app: typer.Typer) -> None:
 
 
 def enroll(
-    catalog: Annotated[Path, typer.Argument(help="A CSV or xlsx list with product_id, name, and an image or a code.")],
+    catalog: Annotated[Path, typer.Argument(help="A CSV file or workbook: product_id, name, and an image or a code.")],
     store: StoreOption = DEFAULT_STORE,
     add: Annotated[bool, typer.Option("--add", help="Let no new photo or code replace an earlier one.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,

@@ -1,4 +1,4 @@
-"""Recall lists in CSV and xlsx files: a product and a lot on each row."""
+"""Recall lists: a product and a lot on each row."""
 
 import re
 from dataclasses import dataclass

@@ -65,7 +65,7 @@ class Row:
 
     def yes_or_no(self, column: str) -> bool | None:
         text = self.text(column)
-        answer = _ANSWERS.get(unicodedata.normalize("NFKC", text).casefold())
+        answer = _ANSWERS.get(unicodedata.normalize("NFKC", text).casefold().rstrip("."))
         if text and answer is None:
             raise InputError(f"{column} is {text!r}: write yes or no, or leave it empty")
         return answer

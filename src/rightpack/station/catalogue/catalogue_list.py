@@ -113,7 +113,7 @@ def _codes(texts: Sequence[str]) -> tuple[str, ...]:
 
 def _kind(text: str | None) -> Kind | None:
     try:
-        return Kind(unicodedata.normalize("NFKC", text).strip().lower()) if text and text.strip() else None
+        return Kind(unicodedata.normalize("NFKC", text).strip().rstrip(".").lower()) if text and text.strip() else None
     except ValueError:
         raise InputError(f"kind is {text!r}: write carton, blister or bottle, or leave it empty") from None
 
