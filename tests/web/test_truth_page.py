@@ -152,9 +152,9 @@ def test_the_same_pack_shown_twice_counts_once(page, visit, services):
 
 
 def test_a_list_that_is_cut_short_says_so_and_goes_on(page, visit, services, station):
-    rows = "".join(f"N{number},A,40\n" for number in range(23))
+    rows = "".join(f"N{number},A,60\n" for number in range(23))
     services.orders.import_bytes(f"order_id,product_id,quantity\n{rows}".encode(), "orders.csv", LOCAL)
-    for _ in range(32):
+    for _ in range(52):
         services.checks.add_by_hand("N0", "A", LOCAL, "a bag")
     for number in range(20):
         station.enroll_photo(f"C{number}", f"Gamma {number} mg", None, codes=[f"G{number}"])
@@ -164,8 +164,9 @@ def test_a_list_that_is_cut_short_says_so_and_goes_on(page, visit, services, sta
     press(page, "Show more orders")
     expect(orders).to_have_count(23)
     call_up(page, "N0")
-    expect(packs).to_have_count(30)
-    press(page, "2 earlier packs")
-    expect(packs).to_have_count(32)
+    expect(packs).to_have_count(50)
+    expect(page.get_by_text("50 of 52 packs are listed")).to_be_visible()
+    press(page, "Show more packs")
+    expect(packs).to_have_count(52)
     press(page, "By hand")
     expect(page.get_by_role("dialog")).to_contain_text("These are 20 of 22 products")

@@ -5,7 +5,7 @@ import secrets
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rightpack.camera.frames import Source
 from rightpack.camera.health import CameraState
@@ -16,6 +16,7 @@ from rightpack.domain.results import Recogniser
 from rightpack.station.watch import Watcher
 from rightpack.station.watch.tally import Tally
 from rightpack.station.watch_events import Event, LiveView, PackSeen
+from rightpack.station.workstation_attendance import AttendedTally
 
 MAX_FRAME_MEGAPIXELS = 9  # 4K. A second of frames may wait in memory.
 _OFF = LiveView(CameraState.ENDED, "No camera is on")
@@ -37,7 +38,7 @@ class Judged:
 
 class WorkstationCamera:
     def __init__(
-        self, source: Source | None, recogniser: Recogniser, tell: Callable[[Event], None], tally: Tally
+        self, source: Source | None, recogniser: Recogniser, tell: Callable[[Event], None], tally: AttendedTally
     ) -> None:
         self._own_source, self._recogniser, self._tell, self._tally = source, recogniser, tell, tally
         self._watcher: Watcher | None = None
@@ -102,15 +103,16 @@ class WorkstationCamera:
         """Of a pack that is still in view. One that has no verdict yet does not pass."""
         return next((each for each in self._judged.copy() if each.sequence == sequence), Judged())
 
-    def switch_order(self, tally: Tally) -> None:
+    def switch_order(self, tally: AttendedTally) -> None:
         with self._switching:
             self._tally = tally
             if watcher := self._watcher:
                 watcher.switch_order(tally)
 
     def unanswered(self, tally: Tally) -> int:
+        """How many things of that order are not yet on record, whoever attended when they came."""
         watcher = self._watcher
-        return watcher.unanswered(tally) if watcher else 0
+        return watcher.unanswered(replace(self._tally, order_id=tally.order_id)) if watcher else 0
 
     def _watch(self, source: Source) -> None:
         self._judged.clear()

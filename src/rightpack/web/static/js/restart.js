@@ -44,7 +44,7 @@ export async function noticeRestart() {
 }
 
 const isStillOpen = (orderId) =>
-  get("check", { order_id: orderId }).then(
+  get("check", { order_id: orderId, limit: 1 }).then(
     (check) => check.state === "open",
     (error) => ([403, 404].includes(error.status) ? false : Promise.reject(error)),
   );

@@ -6,6 +6,8 @@ const PROBLEMS = {
   expired: ["stop", "Expired"],
   duplicate_serial: ["stop", "Seen before"],
   not_ordered: ["stop", "Not ordered"],
+  wrong_lot: ["stop", "Wrong lot"],
+  damaged: ["stop", "Damaged"],
   surplus: ["stop", "Too many"],
   code_conflict: ["review", "Review"],
   review: ["review", "Review"],
@@ -33,11 +35,11 @@ export function signal({ verdict, problems, origin, taken_out, recorded, basis }
 export const packSignal = (pack, check) => signal(pack, check ? pack.counted : null);
 
 /** What a cut sheet or an opened pack holds, such as "7 counted, from a sheet of 15". False for a whole pack. */
-export const partCount = ({ units, level, problems }) =>
-  Boolean(units && level) &&
-  !problems.includes("needs_count") &&
-  !level.endsWith(` of ${units}`) &&
-  `${units} counted, from a ${level}`;
+export function partCount({ units, level, is_case, problems }) {
+  if (!units || !level || is_case || problems.includes("needs_count")) return false;
+  const whole = Number(level.match(/ of (\d+)/)?.[1]);
+  return units !== whole && `${units} counted, from a ${level}`;
+}
 
 /** What is wrong with a recorded pack, or else why it is right. */
 export function packMessage(pack, check) {

@@ -10,9 +10,13 @@ import { toast } from "./widgets.js";
 const ASK_EVERY_MS = 1500;
 const SILENT_AFTER_MS = 7000;
 const ORDERS_AT_A_TIME = 20;
-const MOST_ORDERS = 480; // the API lists up to 500
+const ENTRIES_AT_A_TIME = 50;
+const LARGEST_LIMIT = 500; // of the API
 
-/** Tells of "change" and "pack". `outage` is null, "store" or "station". */
+/**
+ * Tells of "change" and "pack". `outage` is null, "store" or "station".
+ * Of a long order, `check` holds only the lines being worked on, the first problems and the latest packs. Its `totals` count all.
+ */
 export const station = Object.assign(new EventTarget(), {
   state: null,
   check: null,
@@ -25,7 +29,7 @@ let events = null;
 let heardAt = 0;
 let fetching = null;
 let again = false;
-let ordersListed = ORDERS_AT_A_TIME;
+let listed = {};
 
 /** Resolves once the page shows a state that was fetched after this call. */
 export function refresh() {
@@ -43,24 +47,31 @@ export function refresh() {
 async function fetchState() {
   const fetchOne = (path, query) => call("GET", path, { query, timeoutMs: 8000 });
   const state = await fetchOne("station");
+  if (listed.orderId !== state.order_id)
+    listed = { orderId: state.order_id, orders: ORDERS_AT_A_TIME, entries: ENTRIES_AT_A_TIME };
+  const { orders: ordersListed, entries } = listed;
   const [check, recent, orders] = await Promise.all(
     state.order_id
-      ? [fetchOne("check", { order_id: state.order_id }), [], []]
+      ? [fetchOne("check", { order_id: state.order_id, limit: entries <= LARGEST_LIMIT ? entries : null }), [], []]
       : [null, fetchOne("packs"), fetchOne("orders", { state: "open", limit: ordersListed + 1 })],
   );
   const openOrders = {
     orders: orders.slice(0, ordersListed),
     hasMore: orders.length > ordersListed,
-    mayListMore: ordersListed < MOST_ORDERS,
+    mayListMore: ordersListed < LARGEST_LIMIT - 1,
   };
-  if (check) ordersListed = ORDERS_AT_A_TIME;
   const sameOrder = check && station.check?.order_id === check.order_id;
   if (sameOrder && check.status === "complete" && station.check.status !== "complete") setTimeout(play, 350, "done");
   Object.assign(station, { state, check, recent, openOrders }).dispatchEvent(new Event("change"));
 }
 
 export function listMoreOrders() {
-  ordersListed = Math.min(2 * ordersListed, MOST_ORDERS);
+  listed.orders = Math.min(2 * listed.orders, LARGEST_LIMIT - 1);
+  return refresh();
+}
+
+export function listMoreOfCheck() {
+  listed.entries *= 2;
   return refresh();
 }
 

@@ -58,6 +58,7 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
         selectField("Kind", "kind", KINDS, values.kind),
         field("Units per pack", { name: "units_per_pack", type: "number", min: 1, value: values.units_per_pack }),
       ),
+      field("What those are, if not tablets", { name: "unit", placeholder: "ml", value: values.unit }),
       h(
         ".pair",
         field("GTIN (optional)", { name: "gtin", inputmode: "numeric", "data-code": true, value: values.gtin }),
@@ -139,7 +140,14 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(watching.abort())));
 }
 
-const valuesOf = (product, level) => ({ product_id: product.id, name: product.name, ...level });
+const valuesOf = (product, { kind, units_per_pack, unit, gtin }) => ({
+  product_id: product.id,
+  name: product.name,
+  kind,
+  units_per_pack,
+  unit,
+  ...(gtin && { gtin }),
+});
 
 /** The live view, until a photo is taken or chosen. */
 function photoSource(given, signal) {

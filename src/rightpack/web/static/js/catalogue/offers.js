@@ -20,9 +20,8 @@ export function photoOffer(spec, pack, orderId) {
     if (inUse(product).some((each) => each.photo_sha256)) return;
     const numbers = pack.codes.flatMap((code) => code.products.map((each) => each.value));
     const coded = inUse(product).find((each) => numbers.includes(each.gtin));
-    const level = coded && { kind: coded.kind, gtin: coded.gtin, units_per_pack: coded.units_per_pack };
     const use = async () => {
-      await enrol({ photo: await get(`packs/${pack.number}/cutting`, { order_id: orderId }), product, level });
+      await enrol({ photo: await get(`packs/${pack.number}/cutting`, { order_id: orderId }), product, level: coded });
       if (inUse(await get("product", { product_id: product.id })).some((each) => each.photo_sha256)) fill(place);
     };
     fill(place, button(spec, "Use as its photo…", use));
@@ -36,7 +35,8 @@ export async function offerToRemember(pack, { product, level }) {
   const [number] = pack.codes.find((code) => code.products.length && !code.problem)?.products ?? [];
   if (!may("pharmacist") || !number || (await get("products", { code: asListed(number), limit: 1 })).total) return;
   const code = { [number.scheme === "gtin" ? "gtin" : "codes"]: asListed(number) };
-  const query = { product_id: product.id, name: product.name, ...level, ...code };
+  const { kind, units_per_pack, unit } = level;
+  const query = { product_id: product.id, name: product.name, kind, units_per_pack, unit, ...code };
   const added = await ask({
     title: "Remember this code?",
     text: `Packs with the code ${asListed(number)} would then be confirmed as ${product.name}, on every station.`,

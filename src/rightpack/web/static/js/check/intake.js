@@ -5,10 +5,11 @@ import { counted, h } from "../dom.js";
 import { interruptedOrder } from "../restart.js";
 import { play } from "../sound.js";
 import { callUp, refresh, station } from "../station.js";
-import { toast } from "../widgets.js";
+import { complain, toast } from "../widgets.js";
 import { importOrders } from "./importing.js";
 import { partOf, show } from "./latest.js";
 import { testedScanner } from "./scanner.js";
+import { stepQuery } from "./steps.js";
 import { resultVerdict } from "./verdict.js";
 
 const ORDER_FILE = /\.(csv|tsv|txt|xls[xm]?|ods|(nd)?json|xml|hl7)$/i;
@@ -19,17 +20,19 @@ let waiting = 0;
 /** Scans keep their order, however fast they come, and none is shown under the verdict of the one before. */
 function inTurn(work) {
   waiting++;
-  queue = queue.then(async () => {
-    showWorking();
-    const parts = await work().catch((error) => [{ fault: error.message }]);
-    await refresh();
-    waiting--;
-    show(parts.length ? { parts } : null);
-    if (parts.length) play(resultVerdict({ parts }).tone);
-    // A pack that was never checked is on no list, so its message must outlast the verdict.
-    const isBrief = waiting > 0 || parts.length > 1 || station.outage || station.state?.camera !== "off";
-    for (const { fault } of parts) if (fault && isBrief) toast(fault, "stop");
-  });
+  queue = queue.then(() => takeTurn(work)).catch(complain); // one fault must not stop the scans after it
+}
+
+async function takeTurn(work) {
+  waiting--;
+  showWorking();
+  const parts = await work().catch((error) => [{ fault: error.message }]);
+  await refresh();
+  show(parts.length ? { parts } : null);
+  if (parts.length) play(resultVerdict({ parts }).tone);
+  // A pack that was never checked is on no list, so its message must outlast the verdict.
+  const isBrief = waiting > 0 || parts.length > 1 || station.outage || station.state?.camera !== "off";
+  for (const { fault } of parts) if (fault && isBrief) toast(fault, "stop");
 }
 
 const showWorking = (detail) => show({ working: true, verdict: { tone: "idle", word: "Checking…", detail } });
@@ -42,7 +45,7 @@ async function presentOrder() {
   return station.state.order_id;
 }
 
-/** An order's number, or a pack's code. `view` is what the camera saw at that moment. */
+/** An order's number, a delivery's label or a pack's code. `view` is what the camera saw at that moment. */
 export function takeText(text, view) {
   inTurn(async () => {
     try {
@@ -53,10 +56,12 @@ export function takeText(text, view) {
     }
     const orderId = await presentOrder();
     const json = { text, scanner: testedScanner(), pack_number: orderId ? packInView(view, orderId) : null };
-    const scan = await step("scans/code", { query: { order_id: orderId }, json }).catch((error) => {
+    const scan = await step("scans/code", { query: stepQuery(orderId), json }).catch((error) => {
       throw error.status === 400 ? new Error(`no order has that number, and ${error.message}`) : error;
     });
-    return [partOf(scan)];
+    if (!scan.delivery_id) return [partOf(scan)];
+    await callUp(scan.delivery_id);
+    return [];
   });
 }
 
@@ -91,7 +96,7 @@ export function takeFiles(files) {
 }
 
 async function checkPhoto(file, orderId) {
-  const scan = await step("scans/photo", { query: { order_id: orderId }, file });
+  const scan = await step("scans/photo", { query: stepQuery(orderId), file });
   const image = h("img", { src: URL.createObjectURL(file) });
   // Browsers cannot show every format that the station reads.
   const photo = await image.decode().then(

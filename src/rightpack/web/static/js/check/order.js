@@ -6,7 +6,7 @@ import { clock, counted, h, redraw, sentence } from "../dom.js";
 import { icon } from "../icons.js";
 import { session } from "../session.js";
 import { packMessage, packSignal, partCount } from "../signals.js";
-import { attend, callUp, listMoreOrders, station } from "../station.js";
+import { attend, callUp, listMoreOfCheck, listMoreOrders, station } from "../station.js";
 import { button, empty, note, tag, terms } from "../widgets.js";
 import { importButton } from "./importing.js";
 import { announce } from "./latest.js";
@@ -14,36 +14,19 @@ import { openPack } from "./pack.js";
 import { scannerButton } from "./scanner.js";
 import { chooseProduct, packThumbnail, reasonField, takeScan, takeStep } from "./steps.js";
 
-const PACKS_AT_A_TIME = 30;
 const RECENT_PACKS_KEPT = 100; // by the station
 
 export function orderPanel() {
   const [head, body, foot] = [h("header"), h(".scroll"), h("footer")];
-  let listed = { orderId: null, packs: PACKS_AT_A_TIME };
-
-  /** The latest of these packs first, and a way to the rest. */
-  function latestRows(packs, check) {
-    const more = () => {
-      listed.packs += PACKS_AT_A_TIME;
-      draw();
-    };
-    const rows = packs.slice(-listed.packs).map((pack) => packRow(pack, check));
-    const rest = packs.length - rows.length;
-    return [...rows.reverse(), ...(rest ? [moreButton(`Show more (${counted(rest, "earlier pack")})`, more)] : [])];
-  }
-
   function draw() {
     const { state, check, recent, openOrders, outage } = station;
     if (!state) return;
-    if (listed.orderId !== state.order_id) listed = { orderId: state.order_id, packs: PACKS_AT_A_TIME };
     element.inert = Boolean(outage);
     redraw(head, [check?.order_id, check && progress(check), state.attendant], () => [
       check && drawHead(check),
       drawAttendant(state),
     ]);
-    redraw(body, [check, recent, openOrders, listed], () =>
-      check ? drawCheck(check, latestRows) : drawWaiting(openOrders, recent, latestRows),
-    );
+    redraw(body, [check, recent, openOrders], () => (check ? drawCheck(check) : drawWaiting(openOrders, recent)));
     redraw(foot, [check?.order_id, check?.status, check?.state, check?.last_step === null], () =>
       check ? drawFoot(check) : [importButton(), scannerButton()],
     );
@@ -53,6 +36,7 @@ export function orderPanel() {
 }
 
 function progress(check) {
+  if (check.lines.length < check.totals.lines) return counted(check.totals.lines, "line");
   return `${check.lines.filter((line) => line.confirmed === line.ordered).length} of ${counted(check.lines.length, "line")} filled`;
 }
 
@@ -70,9 +54,19 @@ function drawAttendant({ attendant }) {
   );
 }
 
-const moreButton = (label, work) => button(".quiet", label, work, { "data-key": label.split(" (")[0] });
+/** Says that a list is cut short, and lengthens it. */
+const rest = (text, label, work) =>
+  h(".rest", h("small", text), work && button(".quiet", label, work, { "data-key": label }));
 
-function drawCheck(check, latestRows) {
+function restOf(check, list) {
+  const [shown, total] = [check[list].length, check.totals[list]];
+  return (
+    shown < total &&
+    rest(`${shown} of ${total.toLocaleString()} ${list} are listed.`, `Show more ${list}`, listMoreOfCheck)
+  );
+}
+
+function drawCheck(check) {
   const open = check.packs.filter((pack) => pack.problems.length);
   const settled = check.packs.filter((pack) => !pack.problems.length);
   return [
@@ -82,11 +76,16 @@ function drawCheck(check, latestRows) {
       open.map((pack, place) => packRow(pack, check, place === 0)),
     ),
     section("Ordered", check.lines.map(lineRow)),
-    section("Latest packs", latestRows(settled, check)),
+    restOf(check, "lines"),
+    section(
+      "Latest packs",
+      settled.reverse().map((pack) => packRow(pack, check)),
+    ),
+    restOf(check, "packs"),
   ];
 }
 
-function drawWaiting({ orders, hasMore, mayListMore }, recent, latestRows) {
+function drawWaiting({ orders, hasMore, mayListMore }, recent) {
   const isReferred = (pack) => packSignal(pack, null).tone !== "idle";
   const orderRow = (order) => {
     const about = `${counted(order.lines, "line")} · ${order.packs ? `${counted(order.packs, "pack")} so far` : "not begun"}`;
@@ -100,17 +99,21 @@ function drawWaiting({ orders, hasMore, mayListMore }, recent, latestRows) {
     ),
     section("Open orders", orders.map(orderRow)) ||
       empty("list", "No order is waiting", "Import a pick list, a FHIR request or an HL7 message."),
-    hasMore && h("small", `These are the ${orders.length} that changed last. Type or scan the number of any other.`),
-    hasMore && mayListMore && moreButton("Show more orders", listMoreOrders),
+    hasMore &&
+      rest(
+        `These are the ${orders.length} that changed last. Type or scan the number of any other.`,
+        "Show more orders",
+        mayListMore && listMoreOrders,
+      ),
     section(
       "Identified",
-      latestRows(
-        recent.filter((pack) => !isReferred(pack)),
-        null,
-      ),
+      recent
+        .filter((pack) => !isReferred(pack))
+        .reverse()
+        .map((pack) => packRow(pack, null)),
     ),
     recent.length >= RECENT_PACKS_KEPT &&
-      h("small", `Only the latest ${RECENT_PACKS_KEPT} packs are listed. The history has them all.`),
+      rest(`Only the latest ${RECENT_PACKS_KEPT} packs are listed. The history has them all.`),
   ];
 }
 
@@ -151,8 +154,7 @@ export function packRow(pack, check, isFirst = false, onChange = undefined) {
 
 async function undoLatestStep(check) {
   const step = await get("check/step", { order_id: check.order_id, number: check.last_step });
-  const packs = check.packs.filter((pack) => step.pack_numbers.includes(pack.number));
-  const names = packs.map((pack) => `Pack ${pack.number}: ${pack.name ?? "not named"}`);
+  const names = step.packs.map((pack) => `Pack ${pack.number}: ${pack.name ?? "not named"}`);
   const about = [
     [`Step ${step.number}`, sentence(step.summary)],
     ["Concerns", names.join("; ")],
@@ -167,7 +169,7 @@ async function undoLatestStep(check) {
       takeStep("check/undo", check.order_id, { reason, step: step.number }, { about: [["Action", "Undo"], ...about] }),
   });
   const detail = `Step ${step.number}, by ${step.by}: ${step.summary}`;
-  if (undone) announce({ tone: "idle", word: "Undone", name: packs.length === 1 ? names[0] : null, detail });
+  if (undone) announce({ tone: "idle", word: "Undone", name: names.length === 1 ? names[0] : null, detail });
 }
 
 async function addByHand(check) {

@@ -12,12 +12,15 @@ import { partOf, show } from "./latest.js";
 
 const PRODUCTS_LISTED = 20;
 
+/** The check is fetched after each step, so the step's own answer is kept short. */
+export const stepQuery = (orderId) => ({ order_id: orderId, limit: 1 });
+
 /**
  * A step that the person's role does not allow can be approved on the spot, and is then the approver's.
  * The approver is shown the order, the reason, the `pack` that it concerns, and the pairs of label and text in `about`.
  */
 export async function takeStep(path, orderId, json, { query, pack, about = [] } = {}) {
-  const send = (approver) => step(path, { query: { order_id: orderId, ...query }, json, approver });
+  const send = (approver) => step(path, { query: { ...stepQuery(orderId), ...query }, json, approver });
   const answer = await send().catch(async (error) => {
     if (error.status !== 403) throw error;
     const signed = terms([
@@ -50,6 +53,7 @@ export async function takeStep(path, orderId, json, { query, pack, about = [] } 
 /** A step that gives a pack a verdict, which is then shown and sounded. */
 export async function takeScan(path, orderId, json, options) {
   const scan = await takeStep(path, orderId, json, options);
+  if (!scan.packs.length) throw new Error("that is the label of a delivery, and no pack's code");
   show({ parts: [partOf(scan)] });
   play(packSignal(scan.packs[0], scan.check).tone);
   return scan;
@@ -63,18 +67,18 @@ export function packThumbnail(pack, check) {
 
 export const reasonField = (value) => field("Reason", { name: "reason", required: true, maxlength: 500, value });
 
-export function levelText({ kind, units_per_pack }) {
-  const noun = { carton: "carton", blister: "sheet", bottle: "bottle" }[kind] ?? "pack";
-  return noun + (units_per_pack ? ` of ${units_per_pack}` : "");
+export function levelText({ kind, units_per_pack, unit, inner }) {
+  const noun = inner ? "case" : ({ carton: "carton", blister: "sheet", bottle: "bottle" }[kind] ?? "pack");
+  return [noun, units_per_pack && `of ${units_per_pack}`, units_per_pack && unit].filter(Boolean).join(" ");
 }
 
-/** One for each packaging level: a sheet never fills a line for a carton. */
+/** One for each packaging level: a sheet never fills a line for a carton. `json` names it in a step. */
 export function choicesOf(product) {
   return product.levels.map((level) => ({
     product,
     level,
     text: product.levels.length > 1 ? `${product.name}, ${levelText(level)}` : product.name,
-    json: { product_id: product.id, ...level },
+    json: { product_id: product.id, kind: level.kind, units_per_pack: level.units_per_pack },
   }));
 }
 
