@@ -161,8 +161,8 @@ def lost(store):
         sa.event.remove(store.database.engine, "engine_connect", refuse)
 
 
-def wait_until(condition):
-    until_s = time.monotonic() + PATIENCE_S
+def wait_until(condition, patience_s=PATIENCE_S):
+    until_s = time.monotonic() + patience_s
     while not (found := condition()):
         assert time.monotonic() < until_s
         time.sleep(0.02)
