@@ -9,9 +9,11 @@ from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
 from rightpack.recognition.text import reader
+from rightpack.recognition.text.lines import levelled
 from rightpack.recognition.text.reader import Reading
 
 MOST_LINES = 12
+LABEL_HEIGHTS = 7  # along a line, in its own heights
 
 
 def read_both(overlay: Overlay, box: Array, enrolled: Area) -> tuple[Reading, Reading]:
@@ -33,22 +35,31 @@ def lines_around(
     `as_enrolled` gives the text of a box that need not be read, since it is known to be the reference's.
     """
     region = geometry.grown(place, reach_px, reach_px)
+    boxes, inner = _boxes_in(overlay, region), geometry.grown(region, -6, -6)
+    # A line's label may stand beyond the reach.
+    if cut := [box for box in boxes if geometry.shared_area(box, place) and not geometry.inside(inner, box).all()]:
+        longer = (geometry.grown(box, LABEL_HEIGHTS * geometry.sides(box)[1], 0) for box in cut)
+        boxes = _boxes_in(overlay, geometry.bounds_along(np.concatenate([region, *longer]), 0))
+    return [(box, known) if (known := as_enrolled(box)) else _read_either_way(overlay, box) for box in boxes]
+
+
+def _boxes_in(overlay: Overlay, region: Array) -> list[Array]:
+    """The largest lines."""
     scale = min(1.1, 400 / np.sqrt(geometry.area(region)))
     view, to_picture = geometry.straighten(
         overlay.picture, geometry.project(overlay.to_picture, region), scale / _picture_px(overlay)
     )
-    to_window, lines = np.linalg.inv(overlay.to_picture) @ to_picture, []
-    for box in sorted(reader.find_lines(view, max(view.shape)), key=lambda each: -geometry.area(each))[:MOST_LINES]:
-        box = geometry.facing(box, 0) if geometry.sides(box)[0] < 1.4 * geometry.sides(box)[1] else box
-        box = box if np.cos(geometry.heading(box)) >= 0 else np.roll(box, 2, axis=0)
-        if (reading := as_enrolled(geometry.project(to_window, box))) is None:
-            reading = reader.read_line(overlay.picture, geometry.project(to_picture, box))
-            if reading.certainty < 0.95:
-                turned = np.roll(box, 2, axis=0)
-                other = reader.read_line(overlay.picture, geometry.project(to_picture, turned))
-                box, reading = (turned, other) if other.weight > reading.weight else (box, reading)
-        lines.append((geometry.project(to_window, box), reading))
-    return lines
+    boxes = sorted(reader.find_lines(view, max(view.shape)), key=lambda each: -geometry.area(each))[:MOST_LINES]
+    return [geometry.project(np.linalg.inv(overlay.to_picture) @ to_picture, levelled(box, 0)) for box in boxes]
+
+
+def _read_either_way(overlay: Overlay, box: Array) -> tuple[Array, Reading]:
+    reading = reader.read_line(overlay.picture, geometry.project(overlay.to_picture, box))
+    if reading.certainty >= 0.95:
+        return box, reading
+    turned = np.roll(box, 2, axis=0)
+    other = reader.read_line(overlay.picture, geometry.project(overlay.to_picture, turned))
+    return (turned, other) if other.weight > reading.weight else (box, reading)
 
 
 def _picture_px(overlay: Overlay) -> float:

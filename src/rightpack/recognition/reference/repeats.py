@@ -10,26 +10,39 @@ from rightpack.recognition.describe.strokes import bend, correlation, correlatio
 # A step is true if the sheet correlates so well with itself, at once or when bent as crumpled foil needs.
 MIN_CORRELATION, NEAR_BEST = 0.5, 0.8
 WORTH_BENDING, MOST_BENT = 0.1, 12
+# Creases leave less. A step must then stand out from the others that were tried.
+MIN_BENT_CORRELATION, ABOVE_CHANCE = 0.3, 2.0
 MIN_SHARED_SHARE = 0.1
 MIN_STEP_PX = 36  # anything shorter is the knurling, or the next line of a paragraph
 MOST_STEPS = 60
+ROW_PX = 21
 
 
 def repeat_steps(view: Picture, outline: Array) -> Array:
     """N x 2 moves, in pixels of the view, that bring the print onto itself. The first is no move at all."""
     small = cv2.pyrDown(view)
     on_sheet = geometry.filled([geometry.grown(outline / 2, -5, -5)], small.shape)
-    plane = strokes(cv2.GaussianBlur(small, (0, 0), 0.8), floor=8) * on_sheet
+    plane = strokes(cv2.GaussianBlur(small, (0, 0), 0.8), floor=8)
+    # Any two paragraphs agree in their rows and stripes. Only their glyphs tell a repeat.
+    for along_row in ((ROW_PX, 1), (1, ROW_PX)):
+        plane = plane - cv2.blur(plane, along_row)
+    plane = plane * on_sheet
     fit, shared = (np.fft.fftshift(each) for each in correlations(plane, plane))
     ys, xs = np.indices(shared.shape) - np.array(shared.shape)[:, None, None] // 2
     peaks = (shared > MIN_SHARED_SHARE * shared.max()) & (2 * np.hypot(xs, ys) > MIN_STEP_PX) & (fit > WORTH_BENDING)
     peaks &= (fit >= cv2.dilate(fit, np.ones((15, 15), np.uint8))) & ((ys > 0) | ((ys == 0) & (xs > 0)))
     order = np.argsort(-fit[peaks], kind="stable")[:MOST_STEPS]
     steps, fits = np.column_stack([xs[peaks], ys[peaks]])[order], fit[peaks][order]
-    if fits.max(initial=1) < MIN_CORRELATION / NEAR_BEST:
+    least = MIN_CORRELATION
+    if fits.max(initial=0) < MIN_CORRELATION / NEAR_BEST:
         steps = steps[:MOST_BENT]
         fits = np.array([_fit_when_bent(plane, on_sheet, step) for step in steps])
-    steps = 2 * steps[fits > max(MIN_CORRELATION, NEAR_BEST * fits.max(initial=0))]
+        chance = np.median(fits) if len(fits) else 0
+        least = np.clip(ABOVE_CHANCE * chance, MIN_BENT_CORRELATION, MIN_CORRELATION)
+        # Bending brings a near miss onto the same repeat.
+        near = 2 * np.abs(steps[:, None] - steps).max(axis=2, initial=0) < MIN_STEP_PX
+        fits *= ~(near & (fits > fits[:, None])).any(axis=1)
+    steps = 2 * steps[fits > max(least, NEAR_BEST * fits.max(initial=0))]
     steps = np.vstack([(0, 0), steps, -steps])
     return np.asarray(steps[np.argsort(np.hypot(*steps.T), kind="stable")], np.float32)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rightpack.domain.picture import Array
+from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.pieces import Piece, face_cells
 from rightpack.recognition.reference.face import Face
@@ -45,6 +46,9 @@ def doubts_of(piece: Piece) -> Doubts:
         return np.asarray(piece.cells & ~(logits < limit))  # so that a logit that is no number is a doubt
 
     inner = piece.of_face(face_cells(face, limits.OUTER_RIMS * rim_px(face)))
+    if (crumpled := is_crumpled(face)) and piece.overlay.sheet is not None:  # it may be cut anywhere in its print
+        sheet = geometry.project(np.linalg.inv(piece.overlay.to_picture), piece.overlay.sheet)
+        inner = inner & cells.within([geometry.grown(sheet, *[-limits.OUTER_RIMS * rim_px(face)] * 2)], inner.shape)
     changed, illegible = (
         reaches(found.changed, limits.REPEATEDLY_CHANGED if has_many_repeats(face) else limits.CHANGED),
         reaches(found.illegible, limits.ILLEGIBLE),
@@ -53,7 +57,7 @@ def doubts_of(piece: Piece) -> Doubts:
         illegible |= soft & (piece.sharpness < limits.SHARPNESS)
     changed &= inner | reaches(found.changed, limits.OUTER_CHANGED)
     key = piece.cells_of(face.lines(*IDENTIFYING), 0.5, -0.15)
-    if crumpled := is_crumpled(face):
+    if crumpled:
         changed &= key | reaches(found.changed, limits.CRUMPLED_CHANGED)
     fine = piece.cells_of(poor_lines(face), 0.3 * crumpled) & ~key
     # The pair is no more legible than the reference, so plainly legible print spares the second pass.
