@@ -65,13 +65,10 @@ def edit(
     by: ActorOption = None,
 ) -> None:
     """Correct a product's name or a pack's numbers. An empty text, or 0 units, erases one."""
-    from rightpack.station.catalogue.editing import correct_dispensing
-
     if (name, printed_name, gtin, codes, units_per_pack, unit, controlled) == (None,) * 7:
         raise InputError("give --name, --printed-name, --gtin, --codes, --units-per-pack, --unit or --controlled")
     with open_station(store) as station:
-        person = acting(by, Role.PHARMACIST)
-        station.edit(
+        product = station.edit(
             product_id,
             reason,
             name=name,
@@ -79,11 +76,12 @@ def edit(
             gtin=gtin,
             codes=None if codes is None else [codes],
             units_per_pack=units_per_pack,
+            unit=unit,
+            controlled=controlled,
             reference_id=reference,
-            by=person,
+            by=acting(by, Role.PHARMACIST),
         )
-        correct_dispensing(station.store, product_id, reason, person, reference, unit, controlled)
-        _conclude(station.product(product_id))
+        _conclude(product)
 
 
 def photo(

@@ -4,6 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -135,11 +136,14 @@ class Station:
         codes: Sequence[str] = (),
         units_per_pack: int | None = None,
         printed_name: str | None = None,
+        unit: str | None = None,
+        controlled: bool | None = None,
         by: Person | None = None,
     ) -> Reference:
         """Adds one reference to a new or known product. If its `problem` is set, it confirms nothing."""
         source = None if image is None else _as_file(image)
-        listed = listing(product_id, name, source, kind, gtin, codes, units_per_pack, printed_name)
+        listed = listing(product_id, name, source, kind, gtin, codes, units_per_pack, printed_name, unit=unit)
+        listed = replace(listed, controlled=controlled)
         reference = Enrolment(self.store, _or_local(by), self.calibration, examine=self._examine).of_one(listed)
         self._refresh_cache(1)
         return reference
@@ -196,11 +200,13 @@ class Station:
         gtin: str | None = None,
         codes: Sequence[str] | None = None,
         units_per_pack: int | None = None,
+        unit: str | None = None,
+        controlled: bool | None = None,
         reference_id: int | None = None,
         by: Person | None = None,
     ) -> Product:
         """Changes what is given; "", () or 0 erases. `reference_id` chooses among several packaging levels."""
-        correction = Correction(name, printed_name, gtin, codes, units_per_pack)
+        correction = Correction(name, printed_name, gtin, codes, units_per_pack, unit, controlled)
         self._editor(product_id, by).correct(correction, reference_id, reason)
         return self.product(product_id)
 

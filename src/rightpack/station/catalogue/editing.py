@@ -9,7 +9,7 @@ from rightpack.domain.catalogue import Area, Calibration, Reference, Standing
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.people import Person, Role
 from rightpack.station.catalogue.catalogue_list import listing
-from rightpack.station.catalogue.examine import Examiner, PhotoJob, examine_photo
+from rightpack.station.catalogue.examine import Examiner, PhotoJob
 from rightpack.station.catalogue.products import chosen, enrolled_of
 from rightpack.station.catalogue.replacement import as_replaced
 from rightpack.station.catalogue.saving import Saved, save
@@ -166,20 +166,6 @@ class Editor:
             reason=reason,
             controlled=controlled,
         )
-
-
-def correct_dispensing(
-    store: Store,
-    product_id: str,
-    reason: str,
-    by: Person,
-    reference_id: int | None,
-    unit: str | None,
-    controlled: bool | None,
-) -> None:
-    """Sets what only orders need to know: a pack's unit, and whether the product is a controlled drug."""
-    correction = Correction(unit=unit, controlled=controlled)
-    Editor(store, product_id, by, None, examine_photo).correct(correction, reference_id, reason)
 
 
 def _ids(steps: Sequence[Step]) -> str:

@@ -8,7 +8,6 @@ from pydantic import Field
 from rightpack.domain.catalogue import Area, AreaRole, Kind
 from rightpack.domain.picture import Quad
 from rightpack.station.catalogue.approval import approve
-from rightpack.station.catalogue.editing import correct_dispensing
 from rightpack.web.access import PHARMACISTS, Pharmacist
 from rightpack.web.bodies import TAKES_FILE, File, Sent
 from rightpack.web.routes.catalogue import Product, Surveyed
@@ -54,11 +53,7 @@ async def edit_product(person: Pharmacist, services: Parts, product_id: str, sen
     """Corrects a name, or the numbers of one packaging level. Orders that are not yet begun follow."""
 
     def edit() -> Product:
-        services.station.edit(product_id, **sent.model_dump(exclude={"unit", "controlled"}), by=person)
-        correct_dispensing(
-            services.store, product_id, sent.reason, person, sent.reference_id, sent.unit, sent.controlled
-        )
-        return Product.of(services.station.product(product_id), services.products())
+        return Product.of(services.station.edit(product_id, **sent.model_dump(), by=person), services.products())
 
     return await services.in_turn(edit)
 
@@ -110,10 +105,11 @@ async def enrol_photo(
             codes=[codes],
             units_per_pack=units_per_pack,
             printed_name=printed_name,
+            unit=unit,
+            controlled=controlled,
             by=person,
         )
-        correct_dispensing(services.store, product_id, "", person, reference.id, unit, controlled)
-        return Surveyed.of(services.store.catalogue.reference(reference.id), services.station)
+        return Surveyed.of(reference, services.station)
 
     return await services.in_turn(enrol)
 
