@@ -6,8 +6,10 @@ Each scan is a serialised GS1 code. It is recorded in a scratch store, and answe
 """
 
 import argparse
+import statistics
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,9 +22,8 @@ from rightpack.station.orders.recalls import Recalls
 from rightpack.station.reports.check_json import ScanJson
 
 PERSON = Person("benchmark", Role.PHARMACIST)
-PARTS = 5
 ANSWER_LIMIT = 10
-RECALL_SCANS = 200
+COMPARED_SCANS = 300
 
 
 def gtin_of(product: int) -> str:
@@ -50,11 +51,19 @@ def scans_ms(station: Station, order_id: str, products: range, packs: int) -> It
             raise SystemExit(f"pack {place + 1} was not counted: {result.packs[0].problems}")
 
 
+def mean_in_turn_ms(first: Iterator[float], second: Iterator[float]) -> list[float]:
+    """They take turns, so that whatever else the machine does falls on both alike."""
+    pairs = list(zip(first, second, strict=True))[1:]
+    return [statistics.fmean(each) for each in zip(*pairs, strict=True)]
+
+
 def time_a_long_order(station: Station, lines: int, packs: int) -> None:
-    times_ms = list(scans_ms(station, "LONG", range(2, lines + 2), packs))
-    size = packs // PARTS
-    for start in range(0, size * PARTS, size):
-        print(f"packs {start + 1:>5} to {start + size:>5}: {sum(times_ms[start : start + size]) / size:.1f} ms a scan")
+    products = range(2, lines + 2)
+    long, new = (scans_ms(station, order_id, products, packs) for order_id in ("LONG", "NEW"))
+    earlier_ms = statistics.fmean(islice(long, packs - COMPARED_SCANS))
+    first_ms, last_ms = mean_in_turn_ms(islice(new, COMPARED_SCANS), long)
+    print(f"first {COMPARED_SCANS} packs: {first_ms:.1f} ms a scan; last of {packs}: {last_ms:.1f} ms")
+    print(f"all before those: {earlier_ms:.1f} ms a scan")
     start_s = time.process_time()
     Checks(station.store).finish("LONG", PERSON)
     print(f"finishing it in a new program: {time.process_time() - start_s:.1f} s")
@@ -63,8 +72,8 @@ def time_a_long_order(station: Station, lines: int, packs: int) -> None:
 def time_recalls(station: Station, lots: int) -> None:
     rows = "".join(f"P1,BAD{each}X\n" for each in range(lots))
     Recalls(station.store).import_bytes(f"product_id,lot\n{rows}".encode(), "recalls", PERSON)
-    in_turn = zip(*(scans_ms(station, f"R{each}", range(each, each + 1), RECALL_SCANS) for each in (0, 1)), strict=True)
-    without_ms, with_ms = (sum(each[1:]) / (RECALL_SCANS - 1) for each in zip(*in_turn, strict=True))
+    without, recalled = (scans_ms(station, f"R{each}", range(each, each + 1), COMPARED_SCANS) for each in (0, 1))
+    without_ms, with_ms = mean_in_turn_ms(without, recalled)
     print(f"no recall: {without_ms:.1f} ms a scan; {lots} recalled lots: {with_ms:.1f} ms")
 
 

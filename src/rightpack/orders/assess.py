@@ -1,5 +1,6 @@
 """Compares the packs of a check with its order."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
@@ -11,6 +12,7 @@ from rightpack.orders.check import Check, CheckedPack
 from rightpack.orders.discrepancies import barred_at_seal, discrepancies
 from rightpack.orders.filling import Filling, Place
 from rightpack.orders.gate import QUESTIONS, pack_problems, second_person_problems
+from rightpack.orders.growing import Growing
 from rightpack.orders.hazards import Facts, hazards
 from rightpack.orders.later import later_events
 from rightpack.orders.model import Direction, Order
@@ -37,11 +39,11 @@ class Assessment:
         self._repeats = max((line.repeats for line in order.lines if line.repeats is not None), default=None)
         self._filling, self._shown_twice = Filling(order, facts.controlled), ShownTwice()
         self._turned_away = TurnedAway(check, facts, self._filling.refuses_lot)
-        self._first_seen: dict[str, int] = {}  # by serial
+        self._first_seen = Growing[str, int]()  # by serial
         self._controlled: frozenset[str] = frozenset()  # those that the check holds
-        self._hazards: dict[int, tuple[Problem, ...]] = {}  # by pack number, as the next two
+        self._hazards: dict[int, tuple[Problem, ...]] = {}  # by pack number, as the next
         self._misfits: dict[int, Problem] = {}
-        self._packs: dict[int, PackView] = {}
+        self._packs: tuple[PackView, ...] = ()
         self._asked: frozenset[int] = frozenset()  # the packs that carry a maybe_repeated
         self._before_last: Self | None = None  # as it stood before its last pack came
         self._undone = tuple(
@@ -60,7 +62,7 @@ class Assessment:
         added = [check.items[n] for each in actions for n in packs_touched(each) if n in check.items]
         base = self if all(isinstance(each, Scanned) for each in actions) else None
         match actions:
-            case [CodeAttached(pack_number=number)] if number == next(reversed(self._packs)):
+            case [CodeAttached(pack_number=number)] if number == self._packs[-1].number:
                 base = self._before_last
         if self._seal or base is None or not base._holds_under(facts, added):
             return Assessment(self.order, check, facts)
@@ -89,7 +91,7 @@ class Assessment:
             State.STOPPED if self._stopped else State.OPEN,
             self._stopped,
             tuple(self._filling.lines),
-            tuple(self._packs.values()),
+            self._packs,
             problems,
             undoable.number if undoable else None,
             self._undone,
@@ -145,10 +147,8 @@ class Assessment:
     def _add(self, items: Sequence[CheckedPack]) -> None:
         """It replaces the collections that it changes, as an earlier assessment may share them."""
         present = [item for item in items if not item.taken_out]
-        self._first_seen = dict(self._first_seen)
-        for item in present:
-            for serial in item.serials:
-                self._first_seen.setdefault(serial, item.number)
+        firsts = {serial: item.number for item in reversed(present) for serial in item.serials}
+        self._first_seen |= {serial: number for serial, number in firsts.items() if serial not in self._first_seen}
         found = self._problems_of(present)
         self._hazards = self._hazards | {number: problems for number, problems in found.items() if problems}
         named = {item.identity.product_id for item in present if item.identity}
@@ -157,12 +157,12 @@ class Assessment:
         eligible = [item for item in present if all(each.kind in QUESTIONS for each in found.get(item.number, ()))]
         self._filling, placed = self._filling.with_packs(eligible, self.check.items)
         self._shown_twice = self._shown_twice.with_packs(eligible)
-        self._misfits, self._packs = dict(self._misfits), dict(self._packs)
+        self._misfits = dict(self._misfits)
         for number in {*placed, *(item.number for item in eligible)}:
             self._misfits.pop(number, None)
             if misfit := self._filling.misfit(self.check.items[number]):
                 self._misfits[number] = misfit
-        self._show([*(item.number for item in items), *placed])
+        self._show([item.number for item in items], placed)
 
     def _problems_of(self, items: Sequence[CheckedPack]) -> dict[int, tuple[Problem, ...]]:
         if self._seal and isinstance(self._seal.action, Finished):
@@ -172,15 +172,22 @@ class Assessment:
             for item in items
         }
 
-    def _show(self, numbers: Sequence[int]) -> None:
+    def _show(self, added: Sequence[int], moved: Sequence[int]) -> None:
         """The question whether packs were shown twice stands on the last of them, and so moves on."""
-        asked = frozenset(() if self._seal else (doubted[-1] for _, doubted in self._shown_twice.doubted()))
-        for number in dict.fromkeys([*numbers, *(asked ^ self._asked)]):
-            problems = [*self._hazards.get(number, ()), *filter(None, [self._misfits.get(number)])]
-            kinds = [each.kind for each in problems] + [ProblemKind.MAYBE_REPEATED] * (number in asked)
-            place = None if self._stopped and not self._seal else self._filling.places.get(number)
-            self._packs[number] = pack_view(self.check.items[number], kinds, place)
-        self._asked = asked
+        was_asked = self._asked
+        self._asked = frozenset(() if self._seal else (doubted[-1] for _, doubted in self._shown_twice.doubted()))
+        if changed := {*moved, *(was_asked ^ self._asked)}.difference(added):
+            packs = list(self._packs)
+            for number in changed:
+                packs[bisect_left(packs, number, key=lambda pack: pack.number)] = self._pack_view(number)
+            self._packs = tuple(packs)
+        self._packs += tuple(map(self._pack_view, added))
+
+    def _pack_view(self, number: int) -> PackView:
+        problems = [*self._hazards.get(number, ()), *filter(None, [self._misfits.get(number)])]
+        kinds = [each.kind for each in problems] + [ProblemKind.MAYBE_REPEATED] * (number in self._asked)
+        place = None if self._stopped and not self._seal else self._filling.places.get(number)
+        return pack_view(self.check.items[number], kinds, place)
 
 
 def pack_alone(item: CheckedPack, facts: Facts) -> PackView:

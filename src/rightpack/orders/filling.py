@@ -8,6 +8,7 @@ from typing import Self
 
 from rightpack.orders.allot import Options, allot
 from rightpack.orders.check import CheckedPack
+from rightpack.orders.growing import Growing
 from rightpack.orders.model import Direction, Level, Line, Order, UnmatchedLine
 from rightpack.orders.view import LineView, Problem, ProblemKind
 
@@ -29,18 +30,17 @@ class Filling:
             for choice in line.choices:
                 self._takers[choice.product_id].append((index, choice.level))
         self._empty = [*(_line_view(line, controlled) for line in order.lines), *map(_unmatched_view, order.unmatched)]
-        self._options: dict[int, Options] = {}  # by pack number
+        self._options = Growing[int, Options]()  # by pack number
         self._contested: frozenset[int] = frozenset()  # lines that accept a pack which another line accepts too
         self._missing = [_missing(line) for line in self._empty]
         self.lines = list(self._empty)
-        self.places: dict[int, Place] = {}  # by pack number
+        self.places = Growing[int, Place]()  # by pack number
 
     def with_packs(self, added: Sequence[CheckedPack], items: Mapping[int, CheckedPack]) -> tuple[Self, list[int]]:
         """Also gives the packs that were placed anew. `items` holds the added packs and all earlier ones."""
         new = copy(self)
         options = {item.number: found for item in added if (found := self.options(item))}
-        new._options, new.lines, new.places = self._options | options, list(self.lines), dict(self.places)
-        new._missing = list(self._missing)
+        new._options, new.lines, new._missing = self._options | options, list(self.lines), list(self._missing)
         new._contested = self._contested.union(*(each for each in options.values() if len(each) > 1))
         chosen: dict[int, int | None] = {n: min(each) for n, each in options.items() if min(each) not in new._contested}
         if len(chosen) < len(options):
@@ -74,7 +74,7 @@ class Filling:
         return bool(lots) and all(lot and item.batch.is_of(lot) is False for lot in lots)
 
     def _place(self, chosen: Mapping[int, int | None], items: Mapping[int, CheckedPack]) -> None:
-        filled, numbers = dict[int, int](), defaultdict[int, list[int]](list)
+        places, filled, numbers = dict[int, Place](), dict[int, int](), defaultdict[int, list[int]](list)
         for number, choice in sorted(chosen.items(), key=lambda each: each[1] is None):
             options = self._options[number]
             room = {each: self.lines[each].ordered - filled.get(each, self.lines[each].confirmed) for each in options}
@@ -82,10 +82,11 @@ class Filling:
             # A case that is too large for an order must be opened. One that was delivered has come all the same.
             fits = options[index] <= room[index] or self._order.direction is Direction.IN
             amount = min(options[index], room[index]) if fits else 0
-            self.places[number] = Place(index, amount, options[index] - amount)
+            places[number] = Place(index, amount, options[index] - amount)
             if amount:
                 filled[index] = filled.get(index, self.lines[index].confirmed) + amount
                 numbers[index].append(number)
+        self.places |= places
         for index, confirmed in filled.items():
             line = self.lines[index]
             packed = (*line.pack_numbers, *sorted(numbers[index]))
