@@ -85,6 +85,12 @@ def test_a_direction_in_doubt_refuses_the_list(sqlite_bench, rows, cause):
     assert (result.outcome, cause in result.cause) == ("refused", True)
 
 
+@pytest.mark.parametrize("typed", ["IN", " In.", "\uff49\uff4e"])
+def test_a_direction_as_people_type_it(sqlite_bench, typed):
+    sqlite_bench.order(f"A20,1,{typed}", columns="product_id,quantity,direction")
+    assert sqlite_bench.checks.view("O1").direction == "in"
+
+
 def test_a_delivery_does_not_take_the_number_of_an_order(sqlite_bench):
     sqlite_bench.order("A20,1")
     assert sqlite_bench.delivery("A20,1", order_id="O1").outcome == "refused"
@@ -195,6 +201,8 @@ def test_an_sscc_calls_up_its_delivery_and_its_case_counts_once(stocked):
         stocked.type(f"00{OTHER_SSCC}", "D1")
     assert "already that of D1" in stocked.delivery(f"A20,1,{SSCC}", order_id="D2", columns=columns).cause
     assert "not an SSCC" in stocked.delivery(f"A20,1,{SSCC[:-1]}0", order_id="D3", columns=columns).cause
+
+    assert stocked.delivery("A40,1", order_id=SSCC).outcome == "added"  # and does not replace the lines of D1
 
     stocked.type(label, "D1")
     assert kinds(stocked.type(label, "D1")) == ["duplicate_serial", "missing"]

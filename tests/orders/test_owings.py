@@ -43,6 +43,13 @@ def test_what_is_owed_becomes_an_order_of_its_own(bench, short):
         assert copy_faults(connection) == []
 
 
+def test_an_order_may_be_owed_in_full(sqlite_bench):
+    sqlite_bench.send(prescription())
+    owed = sqlite_bench.checks.finish("RX1", OPERATOR, short_reason="none in stock").owed_order_id
+    assert sqlite_bench.checks.view(owed).lines[0].ordered == 30
+    assert "entry" not in json.loads(dispense_bundle(sqlite_bench.store, "RX1"))
+
+
 @pytest.mark.parametrize("pack", [referred("A20"), confirmed("A40"), confirmed("A20", gs1(expiry="200101"))])
 def test_nothing_but_missing_items_may_be_open(sqlite_bench, pack):
     sqlite_bench.order("A20,2")
@@ -104,6 +111,17 @@ def test_repeats_are_filled_under_the_first_number_until_they_are_used_up(bench)
     assert [(each.order_id, len(each.lines)) for each in fills] == [("O1", 3), ("O1-repeat-1", 2), ("O1-repeat-2", 1)]
     with pytest.raises(ConflictError, match="allows no repeat 3"):
         bench.orders.repeat("O1", PHARMACIST, "once more")
+
+
+def test_a_prescription_that_its_sender_has_completed_has_no_more_repeats(sqlite_bench):
+    bench, repeats = sqlite_bench, {"value": 30, "dispense": {"numberOfRepeatsAllowed": 2}}
+    bench.send(version(1, **repeats))
+    fill(bench, "RX1")
+    bench.orders.repeat("RX1", OPERATOR)
+    assert fill(bench, "RX1").order_id == "RX1-repeat-1"
+    bench.send(version(2, status="completed", **repeats))
+    with pytest.raises(ConflictError, match="stopped"):
+        bench.orders.repeat("RX1", OPERATOR)
 
 
 def test_a_repeat_that_the_order_does_not_state_needs_a_pharmacist_and_follows_the_order(sqlite_bench):

@@ -44,7 +44,7 @@ def discrepancies(
         if unfilled := [index for index in options if lines[index].confirmed + came[index] < lines[index].ordered]:
             came[unfilled[0]] += options[unfilled[0]]
     short = [
-        Discrepancy(DiscrepancyKind.SHORT, line.product_id, line.name, lack, line.unit, detail, lot=line.lot)
+        Discrepancy(DiscrepancyKind.SHORT, line.product_id, line.name, lack, line.unit or "pack", detail, lot=line.lot)
         for index, line in enumerate(filling.lines)
         for lack, detail in [(line.ordered - line.confirmed - came[index], line.fault or f"{line.ordered} listed")]
         if lack > 0

@@ -47,12 +47,12 @@ def dispense_json(seals: Sequence[Seal]) -> str:
     withdrawn = [each for subject, each in issued.items() if subject not in current]
     resources = [_resource(each, seals[-1], () if each.id in known else withdrawn) for each in current.values()]
     resources += [_identified(each, seals[-1].order) | {"status": "entered-in-error"} for each in withdrawn]
+    entries = [{"fullUrl": f"urn:uuid:{each['id']}", "resource": each} for each in resources]
     bundle = {
         "resourceType": "Bundle",
         "type": "collection",
         "timestamp": seals[-1].finish.at.isoformat(),
-        "entry": [{"fullUrl": f"urn:uuid:{each['id']}", "resource": each} for each in resources],
-    }
+    } | ({"entry": entries} if entries else {})  # FHIR has no empty lists, and a check may close with nothing packed
     Bundle.model_validate(bundle)
     return json.dumps(bundle, indent=2, ensure_ascii=False)
 

@@ -144,7 +144,8 @@ class Level:
 
     kind: Kind | None = None
     units_per_pack: int | None = None
-    unit: str | None = None  # what those are, as `units.unit_name` spells it
+    # It stays the same pack when the catalogue learns one of these two.
+    unit: str | None = field(default=None, compare=False)  # what its units are, as `units.unit_name` spells it
     inner: "Level | None" = field(default=None, compare=False)  # of a case: the packs that it holds
 
     @property

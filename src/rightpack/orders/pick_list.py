@@ -10,7 +10,7 @@ from rightpack.orders.model import Direction, Identifier, Naming, Request, Reque
 from rightpack.orders.quantities import whole_quantity
 from rightpack.orders.recalls import valid_lot
 from rightpack.orders.unread import descriptions, refuse_unread_cells, refuse_unread_surroundings
-from rightpack.tabular import Row, load_table
+from rightpack.tabular import Row, header_key, load_table
 
 PRODUCT_COLUMNS = {
     "product_id": ("product no", "product number", "item no", "item number", "item id", "article no", "sku"),
@@ -66,7 +66,7 @@ def _order(number: str | None, rows: list[Row], rules: ImportRules) -> Requested
 
 
 def _direction(rows: list[Row]) -> Direction:
-    said = {row.text("direction").casefold() or Direction.OUT.value for row in rows}
+    said = {header_key(text) or text or Direction.OUT.value for text in (row.text("direction") for row in rows)}
     if strange := said - set(Direction):
         raise InputError(f"the direction {min(strange)[:40]!r} is neither out nor in")
     if len(said) > 1:

@@ -36,13 +36,17 @@ class OrderSummary:
 
 
 def find_order(connection: sa.Connection, number: str) -> Order | None:
-    """By its own number, or else by that of one of its requests, or by an SSCC that it names."""
+    """By its own number, or else by that of one of its requests."""
     text = connection.scalar(sa.select(orders.c.json).filter_by(id=number)) or connection.scalar(
         sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == number)
     )
-    if text is None and (sscc := sscc_in(number)):
-        return find_delivery(connection, sscc)
     return _read_lately(text) if text else None
+
+
+def find_called(connection: sa.Connection, typed: str) -> Order | None:
+    """By what a person has typed or scanned: one of its numbers, or a label with an SSCC that it names."""
+    order = find_order(connection, typed.strip())
+    return find_delivery(connection, sscc) if order is None and (sscc := sscc_in(typed)) else order
 
 
 def find_delivery(connection: sa.Connection, sscc: str) -> Order | None:

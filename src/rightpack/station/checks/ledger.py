@@ -99,7 +99,7 @@ class Ledger:
         return kept[1]
 
     def load(self, connection: "Connection", order_id: str) -> tuple[Order, Check]:
-        order = orders.find_order(connection, order_id.strip())
+        order = orders.find_called(connection, order_id)
         if order is None:
             raise NotFoundError(f"there is no order {order_id}")
         return order, self.checks.load(connection, order.order_id)

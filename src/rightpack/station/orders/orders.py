@@ -60,7 +60,7 @@ class Orders:
         path = Path(number_or_path)
         if not _is_file(path):
             with self._store.read() as connection:
-                order = orders.find_order(connection, number_or_path.strip())
+                order = orders.find_called(connection, number_or_path)
             if order is None:
                 raise NotFoundError(f"{number_or_path} is neither a file nor the number of an imported order")
             return order_to_work_on(self._ledger, order.order_id, person)
