@@ -90,9 +90,11 @@ def test_the_chosen_day_filters_the_checks_by_the_stations_clock(show, services,
         place_order(services, "A,1", order_id=f"March {day + 1}")
         services.checks.add_by_hand(f"March {day + 1}", "A", LOCAL, "a torn box")
     page = show(services, "#history", timezone_id="America/Denver")
+    found(page).to_have_count(3)
+    expect(page.get_by_label("Day", exact=True)).to_be_empty()  # or today could not be chosen
     page.get_by_label("Day", exact=True).fill("2025-03-03")
     found(page).to_have_text(["March 3"])
-    for text in ("1 by hand", "Asia/Tokyo"):
+    for text in ("1 by hand", "3 March 2025", "Asia/Tokyo"):
         expect(page.locator(".summary")).to_contain_text(text)
     page.get_by_label("To", exact=True).fill("2025-03-04")
     found(page).to_have_text(["March 4", "March 3"])

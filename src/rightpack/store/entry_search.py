@@ -13,7 +13,8 @@ from rightpack.store.orders import find_order
 from rightpack.store.search_tables import audit_serials
 from rightpack.store.tables import audit_entries, audit_subjects, products, references
 
-Condition = sa.ColumnElement[bool]
+_Sequences = sa.Select[int] | sa.CompoundSelect[int]
+"""Selects the numbers of entries."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Terms:
     exact: bool = False  # only whole values match, still in any case
 
 
-def conditions(connection: sa.Connection, terms: Terms) -> list[Condition]:
+def conditions(connection: sa.Connection, terms: Terms) -> list[sa.ColumnElement[bool]]:
     finder = _Finder(connection, terms.exact)
     given = {
         finder.in_anything: terms.text,
@@ -39,48 +40,50 @@ def conditions(connection: sa.Connection, terms: Terms) -> list[Condition]:
         finder.in_serial: terms.serial,
         finder.in_person: terms.person,
     }
-    return [find(text.strip()) for find, text in given.items() if text.strip()]
+    return [audit_entries.c.sequence.in_(find(text.strip())) for find, text in given.items() if text.strip()]
 
 
 class _Finder:
     def __init__(self, connection: sa.Connection, exact: bool) -> None:
         self._connection, self._exact = connection, exact
 
-    def in_anything(self, text: str) -> Condition:
+    def in_anything(self, text: str) -> _Sequences:
+        """A union, because PostgreSQL answers an OR of large subqueries row by row."""
         kinds = (self._in_order, self._in_product, self.in_lot, self.in_serial, self.in_person)
-        return sa.or_(*(find(text) for find in kinds))
+        return sa.union_all(*(find(text) for find in kinds))
 
-    def in_named_order(self, text: str) -> Condition:
+    def in_named_order(self, text: str) -> _Sequences:
         order = find_order(self._connection, text)
         return self._about("order", [order.order_id]) if order else self._in_order(text)
 
-    def in_named_product(self, text: str) -> Condition:
+    def in_named_product(self, text: str) -> _Sequences:
         is_an_id = self._connection.scalar(sa.select(products.c.id).filter_by(id=text)) is not None
         return self._about("product", [text]) if is_an_id else self._in_product(text)
 
-    def in_lot(self, text: str) -> Condition:
+    def in_lot(self, text: str) -> _Sequences:
         """Notices and codes write one lot with other punctuation and leading zeros."""
         if not _unpunctuated(text):
-            return sa.false()
+            return self._about("lot", [])
         fits, key = self._test(_unpunctuated(text)), lot_key(text)
         lots = [lot for lot in self._subjects("lot") if fits(_unpunctuated(lot)) or lot_key(lot) == key]
         return self._about("lot", lots)
 
-    def in_serial(self, text: str) -> Condition:
+    def in_serial(self, text: str) -> _Sequences:
         serial, wanted = audit_serials.c.folded, folded(text)
         fits = serial == wanted if self._exact else serial.contains(wanted, autoescape=True)
-        return audit_entries.c.sequence.in_(sa.select(audit_serials.c.sequence).where(fits))
+        return sa.select(audit_serials.c.sequence).where(fits)
 
-    def in_person(self, text: str) -> Condition:
+    def in_person(self, text: str) -> _Sequences:
         names = filter(self._test(text), self._connection.scalars(sa.select(audit_entries.c.actor).distinct()))
-        return is_among(self._connection, audit_entries.c.actor, list(names))
+        entry = audit_entries.alias().c
+        return sa.select(entry.sequence).where(is_among(self._connection, entry.actor, list(names)))
 
-    def _in_order(self, text: str) -> Condition:
+    def _in_order(self, text: str) -> _Sequences:
         numbers = list(filter(self._test(text), self._subjects("order")))
         by_request = find_order(self._connection, text)
         return self._about("order", [*numbers, by_request.order_id] if by_request else numbers)
 
-    def _in_product(self, text: str) -> Condition:
+    def _in_product(self, text: str) -> _Sequences:
         """Retired products too, and each by any of its names and codes."""
         fits, names = self._test(text), defaultdict[str, set[str]](set)
         listed = sa.select(*products.c["id", "name"], *references.c["printed_name", "gtin", "codes"]).join(references)
@@ -100,10 +103,9 @@ class _Finder:
     def _subjects(self, kind: str) -> sa.ScalarResult[str]:
         return self._connection.scalars(sa.select(audit_subjects.c.value).filter_by(kind=kind).distinct())
 
-    def _about(self, kind: str, values: Collection[str]) -> Condition:
+    def _about(self, kind: str, values: Collection[str]) -> _Sequences:
         about = audit_subjects.alias().c
-        found = sa.select(about.sequence).where(about.kind == kind, is_among(self._connection, about.value, values))
-        return audit_entries.c.sequence.in_(found)
+        return sa.select(about.sequence).where(about.kind == kind, is_among(self._connection, about.value, values))
 
 
 def _unpunctuated(text: str) -> str:

@@ -36,16 +36,11 @@ export function historyScreen() {
     fill(found, drawFound(view, wanted, clear));
   }
   function clear() {
-    for (const input of form.querySelectorAll("input")) input.value = "";
+    for (const input of [day, ...form.querySelectorAll("input")]) input.value = "";
+    showDay();
     search();
   }
-  function showDay() {
-    load(summary, async () => {
-      const counts = await get("day", { day: day.value });
-      if (document.activeElement !== day) day.value ||= counts.day;
-      return drawDay(counts);
-    });
-  }
+  const showDay = () => load(summary, async () => drawDay(await get("day", { day: day.value })));
   function chooseDay() {
     if (!day.validity.valid) return; // a year that is half typed
     for (const name of DAYS) form.elements[name].value = day.value;
@@ -54,7 +49,7 @@ export function historyScreen() {
     search();
   }
 
-  const day = dayInput({ "aria-label": "Day", onchange: chooseDay });
+  const day = dayInput({ onchange: chooseDay });
   if (inAddress.get("since") === inAddress.get("until")) day.value = inAddress.get("since") ?? "";
   const form = searchForm(
     inAddress,
@@ -68,7 +63,7 @@ export function historyScreen() {
   showDay();
   search();
   const warning = unclearWarning(h("div"), h("a", { href: "#recalls" }, "See the recalls."));
-  return h(".page", h("header", h("h1", "History"), day), warning, summary, form, found);
+  return h(".page", h("header", h("h1", "History"), h("label.choice", "Day", day)), warning, summary, form, found);
 }
 
 const dayInput = (attributes) => h("input", { type: "date", min: "1971-01-01", max: "2999-12-31", ...attributes });

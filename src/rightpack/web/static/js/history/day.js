@@ -16,6 +16,7 @@ export function drawDay(counts) {
       h("progress", { value: number, max: causes[0][1], "aria-label": cause }),
       h("b", number),
     );
+  const day = new Date(counts.day).toLocaleDateString([], { dateStyle: "long", timeZone: "UTC" });
   const others = causes.slice(CAUSES_SHOWN);
   return [
     h(
@@ -36,7 +37,7 @@ export function drawDay(counts) {
       h("small", "Causes of referral"),
       causes.length ? causes.slice(0, CAUSES_SHOWN).map(bar) : h("p.muted", "No pack was referred on this day."),
       others.length > 0 && h("details", h("summary", `${others.length} more`), others.map(bar)),
-      h("small.zone", `Days and times are the station's: ${counts.time_zone}.`),
+      h("small.zone", `These figures are for ${day}. Days and times are the station's: ${counts.time_zone}.`),
     ),
   ];
 }

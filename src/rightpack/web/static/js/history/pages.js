@@ -13,7 +13,7 @@ export function paged(fetchPage) {
     load(element, async () => {
       const { total, content } = await fetchPage({ limit: PAGE, offset });
       const turn = (to) => show(to).then(() => element.scrollIntoView({ block: "start" }));
-      return [content, total > PAGE && pager(total, offset, turn)];
+      return [content, (total > PAGE || offset > 0) && pager(total, offset, turn)];
     });
   show(0);
   return element;
@@ -21,13 +21,14 @@ export function paged(fetchPage) {
 
 function pager(total, offset, turn) {
   const last = Math.min(offset + PAGE, total);
+  const range = `${(offset + 1).toLocaleString()} to ${last.toLocaleString()}`;
   const step = (name, iconName, to, disabled) =>
     h("button.square", { "aria-label": name, "data-key": name, disabled, onclick: () => turn(to) }, icon(iconName));
   return h(
     "nav.pager",
     { "aria-label": "Pages" },
     step("Previous page", "back", offset - PAGE, offset === 0),
-    h("span", `${(offset + 1).toLocaleString()} to ${last.toLocaleString()} of ${total.toLocaleString()}`),
+    h("span", offset < total ? `${range} of ${total.toLocaleString()}` : "The list has become shorter"),
     step("Next page", "next", offset + PAGE, last === total),
   );
 }
