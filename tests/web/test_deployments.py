@@ -1,6 +1,7 @@
 """The page as it is deployed: over TLS, behind nginx, and on two stations that share PostgreSQL. All on loopback."""
 
 import os
+import re
 import shutil
 import socket
 import ssl
@@ -17,7 +18,7 @@ from rightpack import Station
 from rightpack.store.store import Store
 from rightpack.store.verify import verify_chain
 from rightpack.web.settings import MAX_UPLOAD_MB
-from tests.web import rig, wedge
+from tests.web import rig
 from tests.web.browsing import chromium, log_in, press, tab
 from tests.web.rig import ALPHA, GTIN, PATIENCE_S, add_staff, photo, place_order, running, services_for, wait_until
 
@@ -104,9 +105,12 @@ def call_up(page, order_id):
     page.get_by_role("heading", name=f"Order {order_id}").wait_for()
 
 
-def scan(page, lot, serial):
-    wedge.scan(page, f"(01){GTIN}(17)491231(10){lot}(21){serial}")
-    return expect(page.locator(".verdict h1"))
+def scan(page, lot, serial, expected):
+    """The text is entered whole, and its pack found in the list, so that no step depends on the machine's pace."""
+    entry = page.locator("main [data-typing]")
+    entry.fill(f"(01){GTIN}(17)491231(10){lot}(21){serial}")
+    entry.press("Enter")
+    expect(page.get_by_role("button", name=expected)).to_be_visible()
 
 
 def test_an_order_is_checked_and_exported_over_tls(chromium, served):
@@ -117,9 +121,9 @@ def test_an_order_is_checked_and_exported_over_tls(chromium, served):
         assert page.evaluate("isSecureContext && location.protocol") == "https:"
         assert [(each["secure"], each["httpOnly"]) for each in page.context.cookies()] == [(True, True)]
         call_up(page, "O/1")
-        scan(page, "L1", "S1").to_have_text("Confirmed")
+        scan(page, "L1", "S1", re.compile(r"Confirmed\s*Pack 1"))
         press(page, "Finish order")
-        expect(page.locator(".verdict h1")).to_have_text("Finished")
+        wait_until(lambda: services.checks.view("O/1").state == "finished")
         page.get_by_role("link", name="History").click()
         page.get_by_role("link", name="O/1").wait_for()
         with page.expect_download() as download:
@@ -160,13 +164,13 @@ def test_two_stations_share_orders_serials_recalls_and_one_record(chromium, post
         log_in(office, "pharmacist")
 
         call_up(counter, "O/1")
-        scan(counter, "L1", "S1").to_have_text("Confirmed")
+        scan(counter, "L1", "S1", re.compile(r"Confirmed\s*Pack 1"))
         call_up(office, "O/2")
-        scan(office, "L1", "S1").to_have_text("Seen before")
+        scan(office, "L1", "S1", "Seen before")
 
         press(office, "Put aside")
         call_up(office, "O/1")
-        scan(office, "L2", "S2").to_have_text("Confirmed")
+        scan(office, "L2", "S2", re.compile(r"Confirmed\s*Pack 2"))
         expect(counter.get_by_role("button", name="Finish order")).to_be_enabled()
 
         office.get_by_role("link", name="Recalls").click()

@@ -11,7 +11,6 @@ from rightpack.imaging.read import decode_picture
 from rightpack.store import audit, photos
 from tests.orders.messages import as_bytes, prescription
 from tests.orders.test_history import in_tokyo, set_clock
-from tests.web import wedge
 from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show
 from tests.web.rig import ALPHA, GTIN, LOCAL, LOOKALIKE, photo, place_order
 
@@ -127,7 +126,7 @@ def test_a_short_order_leads_to_its_owing_and_takes_packs_back(show, services):
     services.checks.finish("O/1", LOCAL, short_reason="none left")
     page = show(services, "#history", viewport=PHONE)
     expect(page.get_by_role("link", name="Owed from order O/1")).to_contain_text("Open")
-    wedge.scan(page, f"(01){GTIN}(17)491231(10)L1(21)S2")
+    page.get_by_role("searchbox").fill(f"(01){GTIN}(17)491231(10)L1(21)S2")
     found(page).to_have_text(["O/1"])
     page.get_by_role("link", name="Closed short").click()
     expect(page.get_by_role("cell", name="1 \u00d7 carton of 30")).to_be_visible()
