@@ -94,3 +94,13 @@ def test_a_liquid_is_filled_from_whole_and_opened_bottles(stocked):
     view = stocked.photo(confirmed("syrup"), confirmed("syrup"))
     assert (kinds(view), "100 ml" in view.problems[0].message) == (["missing", "surplus"], True)
     assert stocked.checks.count("O1", 2, 50, OPERATOR).status == "complete"
+
+
+def test_an_ndc_whose_padding_fits_two_products_is_refused():
+    codes = {"X": "12345-678-09", "Y": "12345-0678-9"}
+    products = Products(
+        Reference(number, each, each, None, None, None, None, (code,))
+        for number, (each, code) in enumerate(codes.items())
+    )
+    with pytest.raises(InputError, match="fits X and Y"):
+        find_line(Request("row 1", "", (Identifier(Naming.CODE, "12345067809"),), 1), Source.PICK_LIST, products)

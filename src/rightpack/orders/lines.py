@@ -1,7 +1,9 @@
 """Finds a request's products in the catalogue. Nothing is ever guessed from a name."""
 
+import re
 from collections.abc import Sequence
 
+from rightpack.codes.numbers import from_ndc
 from rightpack.domain.errors import InputError
 from rightpack.orders.model import Choice, Identifier, Level, Line, Naming, Request, Source
 from rightpack.orders.products import Products
@@ -60,6 +62,10 @@ def _products_meant(request: Request, products: Products) -> list[str]:
     product_ids = agreed_products(request.identifiers, products)
     if len(product_ids) > 1 and any(each.naming is Naming.GTIN for each in request.identifiers):
         raise InputError(f"the catalogue gives one GTIN to {' and '.join(product_ids)}")
+    for each in request.identifiers if len(product_ids) > 1 else ():
+        listing = {ref.product_id for ref in products.find(each) if each.value in ref.codes}
+        if from_ndc(each.value) and not listing.issuperset(product_ids):
+            raise InputError(f"the NDC {each.value} fits {' and '.join(product_ids)}: write it with its hyphens")
     if len(product_ids) > 1 and request.no_substitute:
         raise InputError(f"it allows no substitute, and its code fits {' and '.join(product_ids)}")
     for name in map(products.name, product_ids):
@@ -73,6 +79,8 @@ def _not_found(identifier: Identifier, products: Products) -> str:
     if identifier.naming is Naming.FOREIGN and products.references_of(identifier.value):
         how = f"rightpack orders own-system {identifier.system}"
         return f"{cause}. If that system's codes are your product ids, a pharmacist can say so with: {how}"
+    if re.fullmatch(r"\d{11}", identifier.value) and len(from_ndc(identifier.value)) == 1:
+        return f"{cause}. If it is an NDC, its padding may be ambiguous: write its ten digits with their hyphens"
     return cause
 
 
