@@ -151,6 +151,19 @@ def test_the_same_pack_shown_twice_counts_once(page, visit, services):
     assert (view.lines[0].confirmed, [problem.kind for problem in view.problems]) == (1, ["missing"])
 
 
+def test_a_photo_may_be_given_again_only_once_its_pack_is_out(page, visit, services):
+    place_order(services, "A,2")
+    visit(services)
+    call_up(page)
+    for word in ("Confirmed", "Not accepted"):
+        drop(page, rig.photo(ALPHA))
+        verdict(page).to_have_text(word)
+    services.checks.take_out("O/1", 1, LOCAL, "a slip")
+    drop(page, rig.photo(ALPHA))
+    verdict(page).to_have_text("Confirmed")
+    assert services.checks.view("O/1").lines[0].confirmed == 1
+
+
 def test_a_list_that_is_cut_short_says_so_and_goes_on(page, visit, services, station):
     rows = "".join(f"N{number},A,60\n" for number in range(23))
     services.orders.import_bytes(f"order_id,product_id,quantity\n{rows}".encode(), "orders.csv", LOCAL)

@@ -183,6 +183,10 @@ def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
             _apply(check.items, step)
             if isinstance(step.action, did.Scanned) and step.action.pixels_sha256:
                 check.stills.setdefault(step.action.pixels_sha256, step.action.first_pack_number)
+            elif isinstance(step.action, did.TakenOut):
+                scan = check.items[step.action.pack_number].scan
+                if all(check.items[number].taken_out for number in did.packs_touched(scan)):
+                    check.stills.pop(scan.pixels_sha256 or "", None)  # none of it counts, so it may be given again
     return check
 
 
