@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.orders.view import State
+from rightpack.store.database import allow_long_statements
 from rightpack.store.order_tables import orders
 from rightpack.store.photos import delete_on_record
 from rightpack.store.store import Store
@@ -22,6 +23,7 @@ def prune_photos(store: Store, keep_days: int, by: Person, dry_run: bool = False
         raise InputError("the retention period must be at least one day")
     expired = _expired(datetime.now(UTC) - timedelta(days=keep_days))
     with store.read() as connection:
+        allow_long_statements(connection)
         found = connection.scalars(expired).all()
     if dry_run:
         return len(found)
