@@ -83,7 +83,7 @@ def test_a_stored_range_is_flagged_and_replaced(show, services):
     dispense(services, "O/1")
     store_unread(services.store, "A104-106")
     page = show(services, SCREEN)
-    expect(page.get_by_text("1 recall may bar nothing")).to_be_visible()
+    expect(page.get_by_text("1 recall must be settled")).to_be_visible()
     press(page, "Lot unclear")
     expect(page.get_by_role("dialog")).to_contain_text("1 pack that may be of it")
     press(page, "Add its lots")
@@ -95,7 +95,7 @@ def test_a_stored_range_is_flagged_and_replaced(show, services):
     press(page, "Withdraw…")
     page.get_by_label("Reason", exact=True).fill("replaced by its lots")
     press(page, "Withdraw the recall")
-    expect(page.get_by_text("may bar nothing")).to_have_count(0)
+    expect(page.get_by_text("must be settled")).to_have_count(0)
 
 
 def test_a_recall_by_hand_and_the_shelf_life_hold_for_the_next_pack(show, services):
@@ -125,9 +125,18 @@ def test_stored_lots_that_bar_nothing_are_flagged_until_a_pharmacist_settles_the
     assert rightpack("recalls", "confirm-lot", 7, "--store", store_location).status == 2
     listed = rightpack("recalls", "list", "--json", "--store", store_location)
     assert [each["id"] for each in map(json.loads, listed.out.splitlines()) if each["unclear"]] == [1, 2, 3, 4, 5, 9]
-    assert listed.err.count("may bar nothing") == 6
+    assert listed.err.count("holds back every pack") == 6
     with store.read() as connection:
         assert copy_faults(connection) == []
+
+
+def test_no_pack_passes_while_a_stored_recall_of_its_product_is_unclear(services):
+    place_order(services, "A,1")
+    store_unread(services.store, "24-0117")
+    services.checks.add_code("O/1", f"(01){GTIN}(17)491231(10)A105", LOCAL)
+    assert "recalled" in [problem.kind for problem in services.checks.view("O/1").problems]
+    Recalls(services.store).confirm_lot(1, LOCAL)
+    assert services.checks.view("O/1").status == "complete"
 
 
 def test_the_api_is_for_pharmacists_and_names_what_it_refuses(client, as_role):

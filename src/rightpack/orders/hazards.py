@@ -60,6 +60,9 @@ def recall_problem(item: CheckedPack, facts: Facts) -> Problem | None:
     if recall := next(filter(None, (each.covering(lots) for each in recalls)), None):
         subject = "every lot" if recall.lot == ALL_LOTS else f"lot {recall.lot}"
         kind, message = ProblemKind.RECALLED, f"{subject} is recalled" + (f": {recall.reason}" if recall.reason else "")
+    elif recall := next(filter(None, (each.unclear for each in recalls)), None):
+        kind = ProblemKind.RECALLED
+        message = f'its lot may be among "{recall.lot}": a pharmacist must say which lots recall {recall.id} means'
     elif recall := next(filter(None, (each.covering(batch.possible_lots) for each in recalls)), None):
         kind = ProblemKind.CODE_DOUBT
         message = f"it may be of the recalled lot {recall.lot}, if the scanner lost a separator or changed a letter"

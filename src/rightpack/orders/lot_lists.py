@@ -38,6 +38,13 @@ def lots_in(cell: str, exact: bool) -> list[str]:
     return lots
 
 
+def is_one_lot(text: str) -> bool:
+    try:
+        return lots_in(text, exact=False) == [unicodedata.normalize("NFKC", text)]
+    except InputError:
+        return False
+
+
 def shape(lot: str) -> str:
     """Its pattern of letters and digits."""
     return re.sub("[0-9]", "9", re.sub("[A-Z]", "A", lot.upper()))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -42,7 +42,8 @@ class Recall:
 class RecalledLots:
     """The recalls of one product, arranged so that a pack is looked up as quickly among many as among few."""
 
-    def __init__(self, recalls: Iterable[Recall] = ()) -> None:
+    def __init__(self, recalls: Sequence[Recall] = (), unclear_ids: Container[int] = ()) -> None:
+        self.unclear = next((each for each in recalls if each.id in unclear_ids), None)
         recalls = [each for each in recalls if each.covers([each.lot])][::-1]  # of two for one lot, the first is kept
         self.any_open = any(each.open for each in recalls)
         self._of_every_lot = next((each for each in recalls if each.lot == ALL_LOTS), None)

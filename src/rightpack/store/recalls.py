@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from rightpack.domain.errors import NotFoundError
+from rightpack.orders.lot_lists import is_one_lot
 from rightpack.orders.recalls import Recall, RecallState
 from rightpack.store.database import upsert
 from rightpack.store.matching import is_among
@@ -47,7 +48,15 @@ def load_recall(connection: sa.Connection, recall_id: int) -> Recall:
     return _recall(row)
 
 
-def confirmed_ids(connection: sa.Connection, product_ids: Collection[str]) -> set[int]:
+def unclear_ids(connection: sa.Connection, stored: Collection[Recall]) -> set[int]:
+    """Older stores hold lots that an import would refuse today: a range, a list or a word."""
+    suspect = [each for each in stored if each.state is not RecallState.WITHDRAWN and not is_one_lot(each.lot)]
+    if not suspect:
+        return set()
+    return {each.id for each in suspect} - _confirmed_ids(connection, {each.product_id for each in suspect})
+
+
+def _confirmed_ids(connection: sa.Connection, product_ids: Collection[str]) -> set[int]:
     """Among those products' recalls, the ones whose lot a pharmacist has declared to be one lot, as it is printed."""
     about = audit_subjects.c
     query = (

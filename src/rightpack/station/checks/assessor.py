@@ -91,4 +91,5 @@ def _with_recalls(
     if not lacking:
         return known
     found = recalls.recalls_of(connection, lacking)
-    return {**known, **{product_id: RecalledLots(found.get(product_id, ())) for product_id in lacking}}
+    unclear = recalls.unclear_ids(connection, [each for product_id in lacking for each in found.get(product_id, ())])
+    return {**known, **{product_id: RecalledLots(found.get(product_id, ()), unclear) for product_id in lacking}}

@@ -1,12 +1,11 @@
 """Adding, finding and closing recalls."""
 
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rightpack.domain.errors import ConflictError, InputError, NotFoundError
+from rightpack.domain.errors import ConflictError, NotFoundError
 from rightpack.domain.people import Person, Role
 from rightpack.files import read_file
 from rightpack.orders.lot_lists import lots_in
@@ -44,7 +43,7 @@ class ListedRecall:
     lot: str
     reason: str
     state: RecallState
-    unclear: bool  # its lot may be a range, a list or a word, and then it bars none of the lots that were meant
+    unclear: bool  # its lot may be a range, a list or a word, so every pack of its product is held back
 
 
 class Recalls:
@@ -73,7 +72,7 @@ class Recalls:
         """Those whose product, lot or reason holds the text. Unclear ones come first, and then the newest."""
         with self._store.read() as connection:
             stored, names = recalls.list_recalls(connection), recalls.product_names(connection)
-            unclear = _unclear_ids(connection, stored)
+            unclear = recalls.unclear_ids(connection, stored)
         listed = [
             ListedRecall(**asdict(recall), name=names.get(recall.product_id, ""), unclear=recall.id in unclear)
             for recall in stored
@@ -86,7 +85,7 @@ class Recalls:
         """While a recall's lot is unclear, every pack of its product is in doubt."""
         with self._store.read() as connection:
             recall = recalls.load_recall(connection, recall_id)
-            is_unclear = bool(_unclear_ids(connection, [recall]))
+            is_unclear = bool(recalls.unclear_ids(connection, [recall]))
         if not is_unclear:
             return self._trace([recall])
         return tuple(
@@ -159,24 +158,9 @@ class Recalls:
             return recalls.list_recalls(connection)
 
 
-def _unclear_ids(connection: "Connection", stored: Collection[Recall]) -> set[int]:
-    """Older stores hold lots that an import would refuse today."""
-    suspect = [each for each in stored if each.state is not RecallState.WITHDRAWN and not _is_one_lot(each.lot)]
-    if not suspect:
-        return set()
-    return {each.id for each in suspect} - recalls.confirmed_ids(connection, {each.product_id for each in suspect})
-
-
-def _is_one_lot(text: str) -> bool:
-    try:
-        return lots_in(text, exact=False) == [unicodedata.normalize("NFKC", text)]
-    except InputError:
-        return False
-
-
 def _confirm_lots(connection: "Connection", stored: Collection[Recall], person: Person) -> int:
     """How many of them were unclear."""
-    unclear = _unclear_ids(connection, stored)
+    unclear = recalls.unclear_ids(connection, stored)
     for recall in sorted(stored, key=lambda each: each.id):
         if recall.id in unclear:
             audit.append(connection, replace(_event(recall, person, ""), action=recalls.LOT_CONFIRMED))

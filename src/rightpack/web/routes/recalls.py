@@ -18,7 +18,9 @@ _EXACT = "Each entry is one lot as it is printed, however it looks."
 
 class RecallPage(BaseModel):
     total: int = Field(description="How many match, on all pages.")
-    unclear: int = Field(description="How many of those may bar nothing, as their lot may be a range, list or word.")
+    unclear: int = Field(
+        description="How many of those hold back every pack, as their lot may be a range, list or word."
+    )
     recalls: list[ListedRecall]
 
 

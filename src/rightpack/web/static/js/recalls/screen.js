@@ -56,12 +56,12 @@ async function adding(asked, onChange) {
   showUnderstood(result);
 }
 
-/** Fills the element if some recall may bar nothing. */
+/** Fills the element if the lot of some recall is unclear. */
 export function unclearWarning(element, ...more) {
   load(element, async () => {
     const { unclear } = await get("recalls", { limit: 1 });
-    const cause = "A lot that is written as a range, a list or a word matches no pack. ";
-    return unclear > 0 && note("stop", h("b", `${counted(unclear, "recall")} may bar nothing. `), cause, ...more);
+    const cause = "A lot that is written as a range, a list or a word holds back every pack of its product. ";
+    return unclear > 0 && note("stop", h("b", `${counted(unclear, "recall")} must be settled. `), cause, ...more);
   });
   return element;
 }
@@ -131,7 +131,7 @@ function openRecall(recall, onChange) {
   const content = h(
     ".stack.scroll",
     recall.unclear
-      ? note("stop", h("b", `"${recall.lot}" may be a range, a list or a word, and then it bars nothing. `), advice)
+      ? note("stop", h("b", `"${recall.lot}" may be a range, a list or a word, so no pack of this product passes. `), advice)
       : h("p", tag(...STATES[recall.state]), " ", effects(recall)[recall.state]),
     recall.reason && h("p.muted", sentence(recall.reason)),
     traced,
