@@ -67,3 +67,18 @@ def test_telling_print_where_the_reference_has_its_label_is_referred(enrolled_wi
 def test_a_label_does_not_make_a_photo_agree_with_a_name(empty):
     other = replace(TABLETS, brand="Wixburl")
     assert enrol(empty, TABLETS, labelled(other, ON_BLANK, angle_deg=2)).problem is not None
+
+
+def test_the_label_that_alone_names_a_plain_box_is_compared_once_it_is_approved(empty):
+    def plain_box(name):
+        canvas = Canvas.blank(TABLETS.size_mm, (205, 180, 140))
+        canvas.text((6, 12), "Keep out of the reach of children", 5, BLACK, AreaRole.OTHER)
+        canvas.text((6, 20), "Store in a cool and dry place", 5, BLACK, AreaRole.OTHER)
+        face = sim.with_stock_label(sim.Face(canvas.pixels()), name, ON_BAND)
+        return sim.photograph([sim.Placed(face, angle_deg=3)], sim.Camera(px_per_mm=9))
+
+    assert enrol(empty, TABLETS, plain_box(NAME)).awaits_approval
+    empty.approve(TABLETS.product_id, "packed here", overrule=empty.product(TABLETS.product_id).references[0].contradicting_text)
+    assert_confirmed(empty, plain_box(NAME), TABLETS)
+    for name in (f"{TABLETS.brand} 40 mg", "Wixburl"):
+        assert confirmed_ids(empty, plain_box(name)) == []

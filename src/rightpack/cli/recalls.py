@@ -92,7 +92,8 @@ def list_recalls(
     for recall in recalls:
         if recall.unclear:
             warn(
-                f'Recall {recall.id} holds back every pack: "{recall.lot}" may be a range, a list or a word. Add each lot '
+                f'Recall {recall.id} holds back every pack: "{recall.lot}" may be a range, a list or a word. '
+                "Add each lot "
                 f"that it means and withdraw it, or if it is one lot run: rightpack recalls confirm-lot {recall.id}",
                 "red",
             )

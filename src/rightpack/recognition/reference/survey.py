@@ -99,6 +99,10 @@ def _survey(
             break
         transcript = look_again(picture, transcript, attempt)
         casting = cast(_lines(picture, transcript, sought, kind, labels), name, kind, printed_name)
+    if labels and casting.problem:
+        # A label may be all that names a plain box. It proves nothing, but once approved it must be compared.
+        roles, labels = cast(_lines(picture, transcript, sought, kind, []), name, kind, printed_name).roles, []
+        casting = dataclasses.replace(casting, roles=roles)
     key_lines = [line for line, role in casting.roles if role in (AreaRole.NAME, AreaRole.STRENGTH)]
     outline = (
         geometry.facing(transcript.outline, geometry.heading(key_lines[0].corners)) if key_lines else transcript.outline
