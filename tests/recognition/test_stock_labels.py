@@ -78,7 +78,9 @@ def test_the_label_that_alone_names_a_plain_box_is_compared_once_it_is_approved(
         return sim.photograph([sim.Placed(face, angle_deg=3)], sim.Camera(px_per_mm=9))
 
     assert enrol(empty, TABLETS, plain_box(NAME)).awaits_approval
-    empty.approve(TABLETS.product_id, "packed here", overrule=empty.product(TABLETS.product_id).references[0].contradicting_text)
+    empty.approve(
+        TABLETS.product_id, "packed here", overrule=empty.product(TABLETS.product_id).references[0].contradicting_text
+    )
     assert_confirmed(empty, plain_box(NAME), TABLETS)
     for name in (f"{TABLETS.brand} 40 mg", "Wixburl"):
         assert confirmed_ids(empty, plain_box(name)) == []

@@ -53,11 +53,15 @@ class Shelf:
 
         Raises StoreError when the store is out of reach, so that nothing is confirmed from a stale catalogue.
         """
-        state = self._catalogue.identity(), self._catalogue.revision()
         with self._turns:
-            self._turns.wait_for(lambda: not self._users or state == (self._identity, self._revision))
-            if state != (self._identity, self._revision):
-                self._catch_up()
+            while (state := (self._catalogue.identity(), self._catalogue.revision())) != (
+                self._identity,
+                self._revision,
+            ):
+                if not self._users:
+                    self._catch_up(*state)
+                    break
+                self._turns.wait()
             self._users += 1
         try:
             yield
@@ -66,8 +70,7 @@ class Shelf:
                 self._users -= 1
                 self._turns.notify_all()
 
-    def _catch_up(self) -> None:
-        identity, revision = self._catalogue.identity(), self._catalogue.revision()
+    def _catch_up(self, identity: str, revision: int) -> None:
         if identity != self._identity or revision < self._revision:
             self._forget()
         for reference in self._catalogue.references(self._revision):

@@ -1,0 +1,41 @@
+"""Spare cores and callers on several threads change no verdict."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from rightpack import simulator as sim
+from rightpack.recognition import threads
+from tests.recognition.stock import CODED, SHEET, STRANGER, STRONGER, TABLETS, WEAKER, confirmed_ids, enrol
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(threads, "_cores", 2)
+
+
+def test_a_tray_gets_the_same_verdicts_on_two_cores(stocked, monkeypatch):
+    tray = sim.pile([TABLETS, sim.look_alike(TABLETS), WEAKER, STRONGER, CODED, SHEET])
+    monkeypatch.setattr(threads, "_cores", 1)
+    alone = stocked.identify(tray).packs
+    monkeypatch.setattr(threads, "_cores", 2)
+    assert stocked.identify(tray).packs == alone
+    assert sum(pack.product_id is not None for pack in alone) == 5
+
+
+def test_pictures_are_recognised_while_the_catalogue_changes(own_copy, two_cores):
+    picture = sim.shoot(TABLETS)
+    with ThreadPoolExecutor(3) as pool:
+        answers = [pool.submit(confirmed_ids, own_copy, picture) for _ in range(9)]
+        enrol(own_copy, STRANGER)
+        assert confirmed_ids(own_copy, sim.shoot(STRANGER)) == [STRANGER.product_id]
+    assert [each.result() for each in answers] == [[TABLETS.product_id]] * 9
+
+
+def test_the_caller_does_an_errand_that_no_spare_core_has_begun(two_cores):
+    release = threading.Event()
+    blocking = [threads.Errand(release.wait) for _ in range(4)]
+    assert threads.Errand(threading.current_thread).result is threading.current_thread()
+    release.set()
+    assert all(each.result for each in blocking)
