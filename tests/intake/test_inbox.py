@@ -13,7 +13,7 @@ from rightpack.station.intake import arrivals as arrivals_module
 from rightpack.station.intake import inbox as inbox_module
 from rightpack.station.intake.arrivals import MOST_REFUSALS_AT_ONCE, Arrivals
 from rightpack.station.intake.inbox import QUIET_S, UNFINISHED_QUIET_S, Inbox
-from tests.intake.helpers import Crash, crash, entries, pick_list
+from tests.intake.bench import Crash, crash, entries, pick_list
 from tests.orders.bench import OPERATOR, PHARMACIST
 from tests.orders.messages import PATIENT, prescription, rde
 from tests.web.rig import lost

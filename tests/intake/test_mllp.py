@@ -10,7 +10,7 @@ from rightpack.domain.errors import InputError
 from rightpack.station.intake import mllp
 from rightpack.station.intake.arrivals import Arrivals
 from rightpack.station.intake.mllp import MllpListener, listening_host
-from tests.intake.helpers import entries, pick_list
+from tests.intake.bench import entries, pick_list
 from tests.orders.bench import OPERATOR, confirmed
 from tests.orders.messages import PATIENT, rde
 from tests.web.rig import PATIENCE_S, lost, wait_until

@@ -9,7 +9,7 @@ from rightpack.station.intake import inbox, intake
 from rightpack.station.intake.intake import IntakeSettings
 from rightpack.web.app import create_app
 from rightpack.web.server import Server
-from tests.intake.helpers import pick_list
+from tests.intake.bench import pick_list
 from tests.orders.messages import rde
 from tests.stations import use_plain_stations
 from tests.web.rig import ALPHA, photo, services_for, wait_until
