@@ -4,10 +4,10 @@ const SCANNER_GAP_MS = 45; // the fastest typists keep about twice this between 
 const PAUSE_MS = 1200; // long, so that a wireless scanner which stalls is not taken to have sent two codes
 const SUFFIX_MS = 100;
 const GAPS_TIMED = 9;
-const SHORTEST_SCAN = 3;
+const SHORTEST_SCAN = 2;
 const SHORTEST_UNENDED_SCAN = 8;
 const SILENT_KEYS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "NumLock", "Dead"];
-const STRUCTURED = /^(\][A-Za-z]\d|\[\)>|\(?01\)?\d{14}|\(?17\)?\d{6}\(?(10|21))|\/01\/\d{14}|\x1d/;
+const STRUCTURED = /^(\][A-Za-z]\d|\[\)>|\(?0[12]\)?\d{14}|\(?00\)?\d{18}|\(?17\)?\d{6}\(?(10|21))|\/01\/\d{14}|\x1d/;
 
 /** Whether text has the form of a code with several fields, such as a GS1 DataMatrix. */
 export const isStructuredCode = (text) => STRUCTURED.test(text);
