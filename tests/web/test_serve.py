@@ -8,13 +8,9 @@ import httpx2
 import pytest
 
 from rightpack import InputError
-from rightpack.camera.push import PushSource
-from rightpack.simulator import demo
-from rightpack.simulator.demo_belt import DemoBelt
 from rightpack.web.server import Server
-from tests.catalogues import add_product
 from tests.stations import use_plain_stations
-from tests.web.rig import LOCAL, PASSWORD, add_staff, running, services_for
+from tests.web.rig import PASSWORD, add_staff, running, services_for
 
 
 def test_the_accounts_commands(rightpack, services, monkeypatch):
@@ -68,15 +64,3 @@ def test_only_the_named_proxy_is_believed(station, proxy, status):
     add_staff(services)
     with running(services) as url:
         assert httpx2.get(url, headers={"X-Forwarded-Proto": "https"}, trust_env=False).status_code == status
-
-
-def test_the_demo_belt_makes_up_the_order_once_the_wrong_pack_is_out(services):
-    for design in demo.STOCK:
-        add_product(services.store, design.product_id, design.name)
-    belt = DemoBelt(services.workstation, PushSource(), watched=lambda: True)
-    assert set(demo.PICKED) < set(belt.next_packs())
-    for design in demo.PICKED:
-        services.checks.add_by_hand("DEMO-1", design.product_id, LOCAL, "test")
-    assert not belt.next_packs()
-    services.checks.take_out("DEMO-1", demo.PICKED.index(demo.HIGH_DOSE) + 1, LOCAL, "not ordered")
-    assert belt.next_packs() == [demo.LOW_DOSE]

@@ -12,14 +12,19 @@ from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.picture import Picture
+from rightpack.orders.model import Direction
+from rightpack.orders.view import State
 from rightpack.simulator.designs import INKS, Design, Difference, as_cream, invent, look_alike
 from rightpack.simulator.sets import write_catalogue
 from rightpack.simulator.shots import Case, Spacing, pile, shoot
+from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
 from rightpack.station.station import Station
 
 PHARMACIST = Person("demo", Role.PHARMACIST)
+ORDER_PREFIX, DELIVERY_PREFIX = "DEMO-", "NOTE-"
 
+_MOST_ORDERS = 10_000
 _MARKER = ".rightpack-demo"
 _CARTONS = invent(4, seed=8)
 
@@ -35,6 +40,9 @@ STOCK = (TABLETS, LOW_DOSE, CAPSULES, CREAM, HIGH_DOSE, SHEET, BOTTLE)
 ORDERED = (TABLETS, TABLETS, LOW_DOSE, CAPSULES)
 PICKED = (TABLETS, TABLETS, HIGH_DOSE, CAPSULES)
 """What was taken from the shelves for the order: one pack has ten times the dose."""
+
+ON_THE_NOTE = (CAPSULES, CAPSULES, LOW_DOSE, LOW_DOSE)
+DELIVERED = (CAPSULES, CAPSULES, LOW_DOSE, HIGH_DOSE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -77,11 +85,26 @@ def open_pharmacy(folder: Path) -> Station:
 
 def place_order(station: Station, designs: Sequence[Design] = ORDERED) -> str:
     """Returns the order's number, which is new each time, since the record of an earlier check is never changed."""
+    return _import_list(station, ORDER_PREFIX, designs, Direction.OUT)
+
+
+def keep_work_waiting(station: Station) -> None:
+    """Sees to it that a delivery and an owing are open."""
+    waiting = Orders(station.store).list(State.OPEN, _MOST_ORDERS)
+    if not any(order.direction is Direction.IN for order in waiting):
+        _import_list(station, DELIVERY_PREFIX, ON_THE_NOTE, Direction.IN)
+    if not any(order.sequel_of for order in waiting):
+        checks, number = Checks(station.store), _import_list(station, "WARD-", (TABLETS, CAPSULES), Direction.OUT)
+        checks.add_by_hand(number, TABLETS.product_id, PHARMACIST, "packed before the demo began")
+        checks.finish(number, PHARMACIST, short_reason="the capsules were out of stock")
+
+
+def _import_list(station: Station, prefix: str, designs: Sequence[Design], direction: Direction) -> str:
     orders = Orders(station.store)
-    taken = {order.order_id for order in orders.list(limit=10_000)}
-    number = next(name for serial in count(1) if (name := f"DEMO-{serial}") not in taken)
+    taken = {order.order_id for order in orders.list(limit=_MOST_ORDERS)}
+    number = next(name for serial in count(1) if (name := f"{prefix}{serial}") not in taken)
     pick_list = io.StringIO()
-    rows = [(number, design.product_id, packs) for design, packs in Counter(designs).items()]
-    csv.writer(pick_list).writerows([("order_id", "product_id", "quantity"), *rows])
+    rows = [(number, direction, design.product_id, packs) for design, packs in Counter(designs).items()]
+    csv.writer(pick_list).writerows([("order_id", "direction", "product_id", "quantity"), *rows])
     orders.import_bytes(pick_list.getvalue().encode(), "order.csv", PHARMACIST)
     return number

@@ -1,33 +1,36 @@
-"""The demo's belt, which feeds a workstation as a camera would, and brings what its order asks for."""
+"""The demo's belt, which feeds a workstation as a camera would, and brings what the called-up order asks for."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from itertools import count, takewhile
 
 from rightpack.camera.push import PushSource
 from rightpack.domain.picture import Picture
+from rightpack.orders.steps import Origin
 from rightpack.orders.view import ProblemKind, State
 from rightpack.simulator import demo
 from rightpack.simulator.designs import Design, Difference, look_alike
 from rightpack.simulator.films import belt_film
+from rightpack.station.orders import Orders
+from rightpack.station.watch_order import CheckTally
 from rightpack.station.workstation import Workstation
 
 _FPS = 15  # the film is shown slower than it was made, so that each verdict can be read
 _SPEED_MM_S = 125
 _GAP_MM = 220
-_PAUSE_S = 8.0  # after a finished order
+_PAUSE_S = 8.0  # with nothing called up, before the next order comes
 
 
 class DemoBelt(threading.Thread):
-    """It runs only while `watched`. Each order begins with two wrong packs, and is made up once they are out."""
+    """It runs only while `watched`. It begins with wrong packs, and makes the order up once they are out."""
 
     def __init__(self, workstation: Workstation, source: PushSource, watched: Callable[[], bool]) -> None:
         super().__init__(name="demo belt", daemon=True)
         self._workstation, self._source, self._watched = workstation, source, watched
         self._stopping = threading.Event()
-        self._finished_s: float | None = None
-        self._place_order()
+        self._busy_s = time.monotonic()
+        self._take_up(self._unfinished_order())
 
     def run(self) -> None:
         due_s = time.monotonic()
@@ -41,26 +44,50 @@ class DemoBelt(threading.Thread):
         self._stopping.set()
         self.join()
 
-    def next_packs(self) -> Sequence[Design]:
-        view = self._workstation.checks.view(self._order_id)
-        if view.state is State.FINISHED:
-            self._finished_s = self._finished_s or time.monotonic()
-            if time.monotonic() - self._finished_s > _PAUSE_S and self._workstation.order_id is None:
-                self._place_order()
+    def next_packs(self) -> Iterator[Design]:
+        """For the order that is called up. They stop coming as soon as it no longer is."""
+        if (order_id := self._workstation.order_id) is None:
+            return iter(())
+        return takewhile(lambda _: self._is_being_checked(order_id), self._wanted_by(order_id))
+
+    def _wanted_by(self, order_id: str) -> Sequence[Design]:
+        checks = self._workstation.checks
+        if self._workstation.camera.unanswered(CheckTally(checks, order_id, self._workstation.attendant)):
             return ()
-        if not self._watched() or self._workstation.order_id != self._order_id:
-            return ()
-        if not view.packs:
-            return (demo.PICKED[0], look_alike(demo.TABLETS, Difference.STRENGTH), *demo.PICKED[1:])
+        view = checks.view(order_id)
         if any(problem.kind is not ProblemKind.MISSING for problem in view.problems):
             return ()
-        stock = {design.product_id: design for design in demo.STOCK}
-        return [stock[line.product_id] for line in view.lines if line.confirmed < line.ordered][:1]
+        if all(pack.origin is Origin.GAP for pack in view.packs) and not view.sequel_of:
+            if order_id.startswith(demo.ORDER_PREFIX):
+                return (demo.PICKED[0], look_alike(demo.TABLETS, Difference.STRENGTH), *demo.PICKED[1:])
+            if order_id.startswith(demo.DELIVERY_PREFIX):
+                return demo.DELIVERED
+        lacking = {line.product_id for line in view.lines if line.confirmed < line.ordered}
+        return [design for design in demo.STOCK if design.product_id in lacking][:1]
+
+    def _is_being_checked(self, order_id: str) -> bool:
+        is_up = self._watched() and self._workstation.order_id == order_id
+        return is_up and self._workstation.checks.view(order_id).state is State.OPEN
 
     def _frames(self) -> Iterator[Picture]:
         for seed in count():
+            if self._workstation.order_id is not None:
+                self._busy_s = time.monotonic()
+            elif time.monotonic() - self._busy_s > _PAUSE_S and self._unfinished_order() is None:
+                self._take_up(None)
             yield from belt_film(self.next_packs(), seed, speed_mm_s=_SPEED_MM_S, gap_mm=_GAP_MM)
 
-    def _place_order(self) -> None:
-        self._order_id, self._finished_s = demo.place_order(self._workstation.station), None
-        self._workstation.call_up(self._order_id, self._workstation.attendant)
+    def _unfinished_order(self) -> str | None:
+        """One of the belt's own. `rightpack demo` leaves an order open too, which was checked from a photo."""
+        for order in Orders(self._workstation.station.store).list(State.OPEN):
+            if order.order_id.startswith(demo.ORDER_PREFIX) and not order.sequel_of:
+                packs = self._workstation.checks.view(order.order_id).packs
+                if not packs or packs[0].origin is not Origin.PHOTO:
+                    return order.order_id
+        return None
+
+    def _take_up(self, order_id: str | None) -> None:
+        """Without an order, it places a new one."""
+        station = self._workstation.station
+        demo.keep_work_waiting(station)
+        self._workstation.call_up(order_id or demo.place_order(station), self._workstation.attendant)
