@@ -23,11 +23,24 @@ export function editName(product) {
   });
 }
 
+export function switchControlled(product) {
+  const controlled = !product.controlled;
+  return ask({
+    title: controlled ? `Mark ${product.name} as a controlled drug?` : `Is ${product.name} no longer controlled?`,
+    text: `Orders and deliveries that hold it will ${controlled ? "" : "no longer "}need a second person. That includes those that are open now.`,
+    fields: reasonField(),
+    action: controlled ? "It is controlled" : "It is not controlled",
+    danger: !controlled,
+    run: ({ reason }) => edit(product, { controlled, reason }),
+  });
+}
+
 export function editPack(product, reference) {
   const shown = {
     gtin: reference.gtin ?? "",
     codes: reference.codes.join(" | "),
     units_per_pack: String(reference.units_per_pack ?? ""),
+    unit: reference.unit ?? "",
     printed_name: reference.printed_name ?? "",
   };
   const asSent = { codes: (text) => [text], units_per_pack: Number };
@@ -45,6 +58,7 @@ export function editPack(product, reference) {
         field("GTIN", { name: "gtin", inputmode: "numeric", "data-code": true, value: shown.gtin }),
         field("Units per pack", { name: "units_per_pack", type: "number", min: 1, value: shown.units_per_pack }),
       ),
+      field("What those units are, if not tablets", { name: "unit", placeholder: "ml", value: shown.unit }),
       field("Other codes", { name: "codes", placeholder: "A | B", "data-code": true, value: shown.codes }),
       reference.photo_sha256 &&
         field("Name on the pack, if it differs", { name: "printed_name", maxlength: 500, value: shown.printed_name }),

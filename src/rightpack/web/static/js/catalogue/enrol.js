@@ -1,17 +1,14 @@
 // Enrolling one photo, from the camera or a file.
 
 import { call, get } from "../api.js";
-import { isLending, lendCamera } from "../camera.js";
 import { chooseProduct } from "../check/steps.js";
 import { form, openDialog, submit } from "../dialog.js";
-import { fill, h, redraw, sentence } from "../dom.js";
-import { icon } from "../icons.js";
-import { callUp, station } from "../station.js";
-import { followView, pictureWithOutlines } from "../viewer.js";
-import { button, empty, field, fileButton, note, selectField, tag } from "../widgets.js";
+import { fill, h, sentence } from "../dom.js";
+import { button, field, note, selectField, tag } from "../widgets.js";
 import { approvalQueue } from "./approve.js";
 import { markAreas } from "./mark.js";
 import { awaitsApproval, referenceThumbnail } from "./parts.js";
+import { photoSource } from "./photo_source.js";
 
 const KINDS = [
   ["", "Find it from the photo"],
@@ -19,6 +16,10 @@ const KINDS = [
   ["blister", "Blister sheet"],
   ["bottle", "Bottle, vial, ampoule or tube"],
 ];
+const PACK_PHOTO = {
+  alt: "The photo to enrol",
+  tip: "One pack, whole and sharp, with no glare or finger on its name and strength.",
+};
 const ROLES = { name: "Name", strength: "Strength", detail: "Detail" };
 
 /** `level` fills in the pack's numbers. `replacing` is a reference that gives way. Resolves when the dialog is closed. */
@@ -30,7 +31,7 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
   /** The old photo stays until the new one is enrolled. */
   function replace(reference, values) {
     watching = new AbortController();
-    const source = photoSource(null, watching.signal);
+    const source = photoSource(null, watching.signal, PACK_PHOTO);
     const about = [h("h3", reference.product_name), h("p.muted", "The pack keeps its GTIN, codes and units.")];
     const details = form(about, submit("Replace"), async () => {
       if (!source.photo()) throw new Error("take or choose a photo first");
@@ -43,7 +44,11 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
 
   function begin(values, given) {
     watching = new AbortController();
-    const source = photoSource(given, watching.signal);
+    const source = photoSource(given, watching.signal, PACK_PHOTO);
+    // Enrolling can only make a product controlled. To end that takes a reason, on the product's own page.
+    const controlled = h("input", { type: "checkbox", name: "controlled", value: "true" });
+    const showControlled = (is) => Object.assign(controlled, { checked: Boolean(is), disabled: Boolean(is) });
+    showControlled(values.controlled);
     const fields = [
       field("Product id", { name: "product_id", required: true, maxlength: 200, value: values.product_id }),
       field("Name, with its strength", {
@@ -64,11 +69,14 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
         field("GTIN (optional)", { name: "gtin", inputmode: "numeric", "data-code": true, value: values.gtin }),
         field("Other codes", { name: "codes", placeholder: "A | B", "data-code": true, value: values.codes }),
       ),
+      h("label.choice", controlled, "Controlled drug: a second person must check it"),
     ];
     const known = button(".quiet", "Known product…", async () => {
       const choice = await chooseProduct("Which product is it?");
-      for (const [name, value] of Object.entries(choice ? valuesOf(choice.product, choice.level) : {}))
+      if (!choice) return;
+      for (const [name, value] of Object.entries(valuesOf(choice.product, choice.level)))
         details.elements[name].value = value ?? "";
+      showControlled(choice.product.controlled);
     });
     const details = form(fields, [!values.product_id && known, submit("Enrol")], async (query) => {
       if (!source.photo() && !query.gtin && !query.codes)
@@ -127,7 +135,8 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
       ".actions.end",
       survey && [button("", "Retake", retake), button("", "Mark areas", () => markAreas(reference.id).then(again))],
       awaitsApproval(reference) && button("", "Approve…", () => approvalQueue([reference]).then(again)),
-      !reference.problem && button("", "Another view", () => begin({ ...values, kind: reference.kind })),
+      !reference.problem &&
+        button("", "Another view", () => begin({ ...values, kind: reference.kind, controlled: reference.controlled })),
       button(".primary", "Done", () => dialog.close()),
     );
     fill(body, h(".split", h(".tile.alone", referenceThumbnail(reference)), outcome), actions);
@@ -136,7 +145,7 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
 
   const values = product ? valuesOf(product, level ?? (product.levels.length === 1 ? product.levels[0] : {})) : {};
   if (replacing) replace(replacing, values);
-  else begin(values, photo);
+  else begin({ ...values, controlled: product?.controlled }, photo);
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(watching.abort())));
 }
 
@@ -148,61 +157,3 @@ const valuesOf = (product, { kind, units_per_pack, unit, gtin }) => ({
   unit,
   ...(gtin && { gtin }),
 });
-
-/** The live view, until a photo is taken or chosen. */
-function photoSource(given, signal) {
-  let photo = null;
-  let live = false;
-  const picture = pictureWithOutlines();
-  const [cover, actions, warning] = [h(".cover"), h(".actions"), h("div")];
-
-  function keep(file) {
-    photo = file;
-    const onerror = () =>
-      fill(cover, empty("photo", file.name, "This browser cannot show the file, but the station may read it."));
-    const onload = (event) => URL.revokeObjectURL(event.target.src);
-    fill(cover, file && h("img", { src: URL.createObjectURL(file), alt: "The photo to enrol", onerror, onload }));
-    draw();
-  }
-
-  function draw() {
-    const [orderId, canLend] = [station.state?.order_id, station.state?.camera !== "own" && !isLending()];
-    if (photo) picture.element.hidden = true;
-    else fill(cover, !live && empty("camera", "No picture", "Choose a photo, or drop one here."));
-    redraw(actions, [Boolean(photo), live, canLend], () => [
-      photo && live && button("", [icon("camera"), "Take another"], () => keep(null)),
-      !photo &&
-        live &&
-        button(".primary", [icon("camera"), "Take photo"], async () => keep(await get("station/picture"))),
-      !live && canLend && button("", [icon("camera"), "Use this device's camera"], () => lendCamera()),
-      fileButton("", [icon("photo"), "Choose a photo"], { accept: "image/*,.heic" }, ([file]) => keep(file)),
-    ]);
-    const counts = live && !photo && orderId;
-    redraw(
-      warning,
-      counts,
-      () =>
-        counts &&
-        note(
-          "review",
-          `Packs under the camera count toward order ${orderId}. `,
-          button("", "Put it aside", () => callUp(null)),
-        ),
-    );
-  }
-
-  followView(signal, (view) => {
-    live = Boolean(view?.picture);
-    if (!photo) picture.showLive(view && { ...view, outlines: [] });
-    draw();
-  });
-  const takeDrop = (event) => {
-    event.preventDefault();
-    event.stopPropagation(); // it is not for the Check screen behind
-    if (event.dataTransfer.files[0]) keep(event.dataTransfer.files[0]);
-  };
-  addEventListener("drop", takeDrop, { signal, capture: true });
-  keep(given);
-  const tip = h("small", "One pack, whole and sharp, with no glare or finger on its name and strength.");
-  return { element: h(".stack", warning, h(".stage.small", picture.element, cover), actions, tip), photo: () => photo };
-}

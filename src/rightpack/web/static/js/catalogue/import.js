@@ -6,16 +6,28 @@ import { counted, fill, h, pause } from "../dom.js";
 import { icon } from "../icons.js";
 import { button, fileButton, note, select, selectField, table } from "../widgets.js";
 import { drawReport } from "./import_report.js";
+import { PHOTO } from "./parts.js";
 
-const LIST = /\.(csv|tsv|xlsx)$/i;
-const PHOTO = /\.(jpe?g?|jfif|png|webp|tiff?|bmp|hei[cf])$/i;
-const COLUMNS = ["product_id", "name", "printed_name", "image", "kind", "gtin", "codes", "units_per_pack"];
+const LIST = /\.(csv|tsv|txt|xls[xm]?|ods)$/i;
+const COLUMNS = [
+  "product_id",
+  "name",
+  "printed_name",
+  "image",
+  "kind",
+  "gtin",
+  "codes",
+  "units_per_pack",
+  "unit",
+  "controlled",
+];
 const NEW_PHOTOS = [
   ["", "Replace the same pack's photo from an earlier list"],
   ["true", "Are added to the earlier ones"],
 ];
 const DISMISSED = "rightpack-dismissed-import";
 const pathOf = (file) => file.webkitRelativePath || file.name;
+const isText = (path) => /\.txt$/i.test(path); // it is more often a note than the list
 const isRunning = (status) => ["previewing", "enrolling"].includes(status?.stage);
 
 /** The work carries on when the dialog is closed, and is shown when it is opened again. `onChange` is told its end. */
@@ -36,7 +48,7 @@ export async function importList(onChange) {
       body,
       h(
         "p",
-        "Choose the folder that holds the list and its photos. The list is a CSV or Excel file with a row for each photo:",
+        "Choose the folder that holds the list and its photos. The list is a CSV or text file, or an Excel or OpenDocument workbook, with a row for each photo:",
       ),
       table(["product_id", "name", "image"], [["007", "Alpha 20 mg tablets", "photos/alpha.jpg"]]),
       h("small", "It may have other headers, more columns, or barcodes and no photos. You see its changes beforehand."),
@@ -53,7 +65,8 @@ export async function importList(onChange) {
     const [lists, pictures] = [LIST, PHOTO].map((pattern) =>
       files.filter((file) => pattern.test(file.name) && !/^(\.|~\$)/.test(file.name)),
     );
-    if (!lists.length) return offer("There is no CSV or xlsx list among those files");
+    if (!lists.length)
+      return offer("There is no list among those files: its name must end in csv, tsv, txt, xlsx, xls or ods");
     skipped = pictures.filter((file) => file.size > MAX_UPLOAD_MB * 1e6);
     const photos = pictures.filter((file) => !skipped.includes(file));
     const fields = [
@@ -62,7 +75,7 @@ export async function importList(onChange) {
         "path",
         lists
           .map(pathOf)
-          .sort()
+          .sort((first, second) => isText(first) - isText(second) || first.localeCompare(second))
           .map((path) => [path, path]),
       ),
       selectField("New photos of a known product", "add", NEW_PHOTOS),

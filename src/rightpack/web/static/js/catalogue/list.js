@@ -7,6 +7,7 @@ import { may } from "../session.js";
 import { button, empty, load, note, searchBox, segments, tag } from "../widgets.js";
 import { approvalQueue } from "./approve.js";
 import { enrol } from "./enrol.js";
+import { markFixtures } from "./fixtures.js";
 import { importList } from "./import.js";
 import { productLink, productThumbnail, referenceThumbnail } from "./parts.js";
 
@@ -40,6 +41,7 @@ export function catalogueScreen() {
   };
   const actions = may("pharmacist") && [
     queue,
+    button("", "Rig fixtures", markFixtures),
     button("", [icon("upload"), "Import a list"], () => importList(show)),
     button(".primary", [icon("plus"), "Enrol a pack"], () => enrol().then(show)),
   ];
@@ -95,7 +97,11 @@ function productCard(product) {
     "a.card.tile",
     { href: productLink(product.id) },
     productThumbnail(product),
-    h(".text", h("b", product.name), h("small", `${product.id} · ${about}`)),
+    h(
+      ".text",
+      h("b", product.name),
+      h("small", `${product.id} · ${about}${product.controlled ? " · controlled" : ""}`),
+    ),
     product.needs_attention && tag("review", "Needs attention"),
   );
 }

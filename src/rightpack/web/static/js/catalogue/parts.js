@@ -1,6 +1,9 @@
 import { url } from "../api.js";
 import { thumbnail } from "../widgets.js";
 
+export const PHOTO = /\.(jpe?g?|jfif|png|webp|tiff?|bmp|hei[cf])$/i;
+export const isPhoto = (file) => PHOTO.test(file.name) || file.type.startsWith("image/");
+
 export const productLink = (id) => `#catalogue?${new URLSearchParams({ id })}`;
 
 export const awaitsApproval = (reference) => Boolean(reference.active && reference.problem && reference.standing);

@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { may } from "../session.js";
 import { backLink, button, load, note, tag } from "../widgets.js";
 import { approvalQueue } from "./approve.js";
-import { callItAnError, editName, editPack, restore, retire } from "./edit.js";
+import { callItAnError, editName, editPack, restore, retire, switchControlled } from "./edit.js";
 import { enrol } from "./enrol.js";
 import { markAreas } from "./mark.js";
 import { awaitsApproval, referenceThumbnail } from "./parts.js";
@@ -24,6 +24,9 @@ function drawProduct(product, show) {
   const actions = product.active
     ? [
         action("", "Edit name", () => editName(product)),
+        action("", product.controlled ? "No longer controlled…" : "Mark as controlled…", () =>
+          switchControlled(product),
+        ),
         action("", "Retire product", () => retire(product)),
         action(".primary", [icon("plus"), "Add a view"], () => enrol({ product })),
       ]
@@ -32,7 +35,18 @@ function drawProduct(product, show) {
   return [
     h(
       "header",
-      h("div", h("h1", product.name), h("p.muted", product.id, " ", !product.active && tag("idle", "Retired"))),
+      h(
+        "div",
+        h("h1", product.name),
+        h(
+          "p.muted",
+          product.id,
+          " ",
+          product.controlled && tag("idle", "Controlled drug"),
+          " ",
+          !product.active && tag("idle", "Retired"),
+        ),
+      ),
       h(".actions", may("pharmacist") && actions),
     ),
     product.warnings.map((text) => note("review", sentence(text))),
