@@ -38,7 +38,7 @@ export function form(fields, buttons, run) {
     try {
       await run(Object.fromEntries(new FormData(element)));
     } catch (error) {
-      fill(fault, note("stop", sentence(error.message)));
+      fill(fault, note("stop", sentence(error.message))).scrollIntoView({ block: "nearest" });
     }
     element.ariaBusy = null;
   });
@@ -74,6 +74,6 @@ export function ask({ title, text, fields = [], action, danger = false, run, onS
       result = await onScan(event.detail);
       if (result !== undefined) dialog.close();
     });
-    dialog.querySelector("input")?.focus();
+    dialog.querySelector("input")?.focus({ preventScroll: true }); // what stands above it is to be read first
   });
 }

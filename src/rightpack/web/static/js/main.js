@@ -3,6 +3,7 @@ import { call, get, news } from "./api.js";
 import { lendCamera, stopSending, wasLending } from "./camera.js";
 import { catalogueScreen } from "./catalogue/list.js";
 import { productScreen } from "./catalogue/product.js";
+import { intakeAlarm } from "./check/arrivals.js";
 import { checkScreen } from "./check/screen.js";
 import { closeDialogs, form, frontWindow, openDialog, submit } from "./dialog.js";
 import { fill, h, redraw, sentence } from "./dom.js";
@@ -74,13 +75,14 @@ function drawTools() {
     "data-key": "sound",
     onclick: toggle,
   };
-  fill(
-    byId("tools"),
+  const { troubles, refused } = station.intake;
+  redraw(byId("tools"), [session, isMuted(), troubles.length, refused], () => [
+    session.person && intakeAlarm(station.intake),
     session.person && h("button.quiet.square", attributes, icon(isMuted() ? "muted" : "sound")),
     session.person &&
       session.accounts &&
       h("button.quiet", { onclick: showPerson }, icon("person"), h("span.clip", session.person.name)),
-  );
+  ]);
 }
 
 function showPerson() {
@@ -134,6 +136,7 @@ function onShortcut(event) {
   pressed.click();
 }
 
+station.addEventListener("change", drawTools);
 station.addEventListener("change", () => session.person && noticeRestart());
 station.addEventListener("change", () => {
   const [what, advice] = OUTAGES[station.outage] ?? [];

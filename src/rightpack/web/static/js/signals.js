@@ -1,4 +1,6 @@
-// The tone and the word for each state of a pack. The tone gives its colour, its shape and its sound.
+// The tone and the words for each state of a pack or a check. The tone gives its colour, its shape and its sound.
+
+import { counted } from "./dom.js";
 
 // Gravest first.
 const PROBLEMS = {
@@ -32,14 +34,40 @@ export function signal({ verdict, problems, origin, taken_out, recorded, basis }
 }
 
 /** Of a recorded pack; `check` is null for one that belongs to no order. */
-export const packSignal = (pack, check) => signal(pack, check ? pack.counted : null);
-
-/** What a cut sheet or an opened pack holds, such as "7 counted, from a sheet of 15". False for a whole pack. */
-export function partCount({ units, level, is_case, problems }) {
-  if (!units || !level || is_case || problems.includes("needs_count")) return false;
-  const whole = Number(level.match(/ of (\d+)/)?.[1]);
-  return units !== whole && `${units} counted, from a ${level}`;
+export function packSignal(pack, check) {
+  if (pack.returned) return { tone: "idle", word: "Returned" };
+  const found = signal(pack, check ? pack.counted : null);
+  // Nobody may take a pack that was booked in for one that was checked for a patient.
+  return found.tone === "pass" && isDelivery(check) ? { ...found, word: "Received" } : found;
 }
+
+export const isCertainFault = (kind) => PROBLEMS[kind]?.[0] === "stop";
+
+/** Such as "ml", if its contents are measured out and not counted. */
+export const measureOf = (pack) => pack.level?.match(/ of \d+ (\w+)$/)?.[1];
+
+/** What a case, a cut sheet or an opened pack holds, such as "7 counted, from a sheet of 15". False for a whole pack. */
+export function partCount(pack) {
+  const { units, level, is_case, packs, problems, doubts } = pack;
+  if (!level || problems.includes("needs_count") || doubts.includes("count")) return false;
+  if (is_case && packs) return `${counted(packs, "pack")} in this case`;
+  const whole = Number(level.match(/ of (\d+)/)?.[1]);
+  const amount = [units, measureOf(pack)].filter(Boolean).join(" ");
+  return Boolean(units) && units !== whole && `${amount} counted, from a ${level}`;
+}
+
+/** `unit` is a line's: "unit", a measure such as "ml", or a level such as "carton of 30". */
+export function amountText(amount, unit) {
+  if (unit === "unit") return counted(amount, "unit");
+  return /^(carton|sheet|bottle|pack|case|$)/.test(unit) ? `${amount} × ${unit || "pack"}` : `${amount} ${unit}`;
+}
+
+export const isDelivery = (check) => check?.direction === "in";
+export const checkName = (check) => `${isDelivery(check) ? "delivery" : "order"} ${check.order_id}`;
+export const closedWord = ({ status }) =>
+  ({ complete: "Finished", short: "Closed short" })[status] ?? "Closed with faults";
+export const sequelText = ({ sequel_of }) =>
+  sequel_of && `${sequel_of.kind === "owing" ? "Owed from" : `Repeat ${sequel_of.number} of`} ${sequel_of.order_id}`;
 
 /** What is wrong with a recorded pack, or else why it is right. */
 export function packMessage(pack, check) {

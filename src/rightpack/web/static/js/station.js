@@ -11,6 +11,7 @@ const ASK_EVERY_MS = 1500;
 const SILENT_AFTER_MS = 7000;
 const ORDERS_AT_A_TIME = 20;
 const ENTRIES_AT_A_TIME = 50;
+const REFUSALS_LISTED = 20;
 const LARGEST_LIMIT = 500; // of the API
 
 /**
@@ -22,6 +23,7 @@ export const station = Object.assign(new EventTarget(), {
   check: null,
   recent: [],
   openOrders: { orders: [] },
+  intake: { troubles: [], refused: 0, refusals: [] },
   outage: null,
 });
 
@@ -46,7 +48,12 @@ export function refresh() {
 
 async function fetchState() {
   const fetchOne = (path, query) => call("GET", path, { query, timeoutMs: 8000 });
-  const state = await fetchOne("station");
+  const [state, { troubles, refused }] = await Promise.all([fetchOne("station"), fetchOne("intake")]);
+  const intake = {
+    troubles,
+    refused,
+    refusals: refused ? await fetchOne("intake/refusals", { limit: REFUSALS_LISTED }) : [],
+  };
   if (listed.orderId !== state.order_id)
     listed = { orderId: state.order_id, orders: ORDERS_AT_A_TIME, entries: ENTRIES_AT_A_TIME };
   const { orders: ordersListed, entries } = listed;
@@ -62,7 +69,7 @@ async function fetchState() {
   };
   const sameOrder = check && station.check?.order_id === check.order_id;
   if (sameOrder && check.status === "complete" && station.check.status !== "complete") setTimeout(play, 350, "done");
-  Object.assign(station, { state, check, recent, openOrders }).dispatchEvent(new Event("change"));
+  Object.assign(station, { state, check, recent, openOrders, intake }).dispatchEvent(new Event("change"));
 }
 
 export function listMoreOrders() {

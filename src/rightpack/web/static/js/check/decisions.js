@@ -4,11 +4,12 @@ import { offerToRemember } from "../catalogue/offers.js";
 import { ask } from "../dialog.js";
 import { isStructuredCode } from "../scanning/keys.js";
 import { refuseScan } from "../scanning/scans.js";
-import { packMessage } from "../signals.js";
+import { isDelivery, packMessage } from "../signals.js";
 import { button, complain, field } from "../widgets.js";
+import { askCount, countAnswers, mayGivePart } from "./counting.js";
 import { announce } from "./latest.js";
 import { codeEntry, scannerButton, testedScanner } from "./scanner.js";
-import { choicesOf, chooseProduct, reasonField, takeScan, takeStep } from "./steps.js";
+import { choicesOf, chooseProduct, reasonField, stepOn, takeScan, takeStep } from "./steps.js";
 
 const UNFIT = ["expired", "recalled"];
 const QUESTIONS = ["needs_count", "lot_unread", "code_doubt", "maybe_repeated"]; // nothing is known to be wrong
@@ -17,10 +18,6 @@ const isTyped = (code) => code.symbology === "scanner";
 const isOpen = (pack, check) => check.state !== "finished" && !pack.taken_out;
 const isUsable = (pack, check) => isOpen(pack, check) && !pack.problems.some((kind) => UNFIT.includes(kind));
 const needsLot = (pack) => pack.problems.includes("lot_unread") || pack.doubts.includes("lot");
-
-/** `says` is what a pharmacist is shown, if the step needs their approval. */
-const stepOn = (pack, check, name, json, says) =>
-  takeStep(`packs/${pack.number}/${name}`, check.order_id, json, { pack, about: [["You say", says]] });
 
 function scanOnto(pack, check, text) {
   const json = { text, scanner: testedScanner(), pack_number: pack.number };
@@ -38,9 +35,23 @@ export function decisions(pack, check, product, done) {
     : ["Take it out…", () => askTakeOut(pack, check)];
   if (!isUsable(pack, check)) return draw(out, 0);
   const [named, answered] = [namings(pack, check, product), answers(pack, check)];
-  const onlyAsks = answered.length > 0 && pack.problems.every((kind) => QUESTIONS.includes(kind));
-  return (onlyAsks ? [...answered, ...named, out] : [out, ...named, ...answered]).map(draw);
+  const isQuestion = (kind) => QUESTIONS.includes(kind) || (kind === "surplus" && mayGivePart(pack, check));
+  const onlyAsks = answered.length > 0 && pack.problems.every(isQuestion);
+  const damaged = isDelivery(check) && !pack.damage ? [["It is damaged…", () => askDamage(pack, check)]] : [];
+  return [...(onlyAsks ? [...answered, ...named, out] : [out, ...named, ...answered]), ...damaged].map(draw);
 }
+
+const askDamage = (pack, check) =>
+  ask({
+    title: `Pack ${pack.number} is damaged`,
+    text:
+      pack.packs > 1
+        ? `All ${pack.packs} packs of this case then count as damaged. If only some are, count the sound ones instead, and scan each damaged pack by itself.`
+        : "It no longer counts, and goes on the list of discrepancies.",
+    fields: field("What is wrong with it", { name: "reason", required: true, maxlength: 500 }),
+    action: "Mark it damaged",
+    run: (json) => stepOn(pack, check, "damaged", json, "It is damaged"),
+  });
 
 const takeOut = (pack, check, reason) => stepOn(pack, check, "take-out", { reason }, "It is taken out");
 
@@ -92,13 +103,11 @@ function namings(pack, check, product) {
 /** The answers to a pack's open questions, as pairs of label and work. Of each question's, the most careful is first. */
 function answers(pack, check) {
   const has = (kind) => pack.problems.includes(kind);
-  const needsCount = has("needs_count") || pack.doubts.includes("count");
   const printedLot = has("lot_unread") && pack.printed_lot?.text;
   const separate = () =>
     takeStep("check/acknowledge", check.order_id, undefined, { query: { product_id: pack.product_id } });
   return [
-    needsCount && ["Count it…", () => askCount(pack, check)],
-    needsCount && ["It is whole", () => giveCount(pack, check, null)],
+    ...countAnswers(pack, check),
     needsLot(pack)
       ? ["Enter its lot…", () => askLot(pack, check)]
       : pack.doubts.includes("expiry") && ["Enter its expiry…", () => askExpiry(pack, check)],
@@ -123,8 +132,8 @@ export function details(pack, check, done) {
     codeEntry("This pack's barcode", "Scan this pack's barcode", onText),
     pack.problems.includes("code_doubt") && pack.codes.some(isTyped) && scannerButton(".quiet"),
     pack.product_id &&
-      !pack.problems.includes("needs_count") &&
-      button(".quiet", "It is opened…", () => askCount(pack, check).then(done)),
+      countAnswers(pack, check).length === 0 &&
+      button(".quiet", pack.is_case ? "Count its packs…" : "It is opened…", () => askCount(pack, check).then(done)),
     pack.product_id &&
       (!pack.lot || pack.lot_basis === "print") &&
       !needsLot(pack) &&
@@ -132,22 +141,9 @@ export function details(pack, check, done) {
   ];
 }
 
-const giveCount = (pack, check, units) =>
-  stepOn(pack, check, "count", { units }, units ? `It holds ${units}` : "It is whole");
-
 function giveBatch(pack, check, { lot, expiry }) {
   const says = [lot && `Its lot is ${lot}.`, expiry && `It expires on ${expiry}.`].filter(Boolean).join(" ");
   return stepOn(pack, check, "lot", { lot, expiry: expiry || null }, says);
-}
-
-function askCount(pack, check) {
-  const attributes = { name: "units", type: "number", inputmode: "numeric", min: 1, required: true };
-  return ask({
-    title: pack.name,
-    fields: field("Tablets, or other units, in this pack", attributes),
-    action: "Record the count",
-    run: ({ units }) => giveCount(pack, check, Number(units)),
-  });
 }
 
 /** A scan here is read as the pack's code, with its product and expiry, and is never taken for the lot itself. */

@@ -18,10 +18,14 @@ export async function importOrders(files, latest = false) {
   const refused = results.filter((each) => each.superseded || ["refused", "stopped", "amended"].includes(each.outcome));
   const mayInsist =
     may("pharmacist") && results.length === 1 && (results[0].superseded || results[0].disputed) && !latest;
-  if (refused.length) {
+  const callsUp = results.length === 1 && !refused.length && !station.state.order_id;
+  // A line that cannot be filled shows in its order, but nobody looks there until that is called up.
+  const remarked = results.filter((each) => refused.includes(each) || (each.faulty && !callsUp));
+  const said = (each) => (refused.includes(each) ? `is ${each.outcome}` : "is accepted, but cannot be completed");
+  if (remarked.length) {
     const causes = h(
       "ul.causes",
-      refused.map((each) => h("li", h("b", each.order_id), ` is ${each.outcome}: ${each.cause}`)),
+      remarked.map((each) => h("li", h("b", each.order_id), ` ${said(each)}: ${each.cause}`)),
     );
     ask({
       title: `${results.length - refused.length} of ${counted(results.length, "order")} accepted`,
@@ -30,7 +34,7 @@ export async function importOrders(files, latest = false) {
       danger: mayInsist,
       run: () => mayInsist && importOrders(files, true),
     });
-  } else if (results.length === 1 && !station.state.order_id) {
+  } else if (callsUp) {
     await callUp(results[0].order_id);
   } else {
     toast(`${counted(results.length, "order")} imported`);

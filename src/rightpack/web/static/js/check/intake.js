@@ -1,18 +1,21 @@
 // Takes in scanned text, photos and order files, one after another.
 
 import { step } from "../api.js";
+import { isPhoto } from "../catalogue/parts.js";
 import { counted, h } from "../dom.js";
 import { interruptedOrder } from "../restart.js";
+import { isDelivery } from "../signals.js";
 import { play } from "../sound.js";
 import { callUp, refresh, station } from "../station.js";
 import { complain, toast } from "../widgets.js";
+import { offerSequels } from "./closing.js";
 import { importOrders } from "./importing.js";
 import { partOf, show } from "./latest.js";
 import { testedScanner } from "./scanner.js";
 import { stepQuery } from "./steps.js";
 import { resultVerdict } from "./verdict.js";
 
-const ORDER_FILE = /\.(csv|tsv|txt|xls[xm]?|ods|(nd)?json|xml|hl7)$/i;
+const SSCC_AND_MORE = /^(\][A-Za-z]\d)?\x1d?\(?00\)?\d{18}./;
 
 let queue = Promise.resolve();
 let waiting = 0;
@@ -48,12 +51,7 @@ async function presentOrder() {
 /** An order's number, a delivery's label or a pack's code. `view` is what the camera saw at that moment. */
 export function takeText(text, view) {
   inTurn(async () => {
-    try {
-      await callUp(text);
-      return [];
-    } catch (error) {
-      if (error.status !== 404) throw error;
-    }
+    if (await callsUp(text)) return [];
     const orderId = await presentOrder();
     const json = { text, scanner: testedScanner(), pack_number: orderId ? packInView(view, orderId) : null };
     const scan = await step("scans/code", { query: stepQuery(orderId), json }).catch((error) => {
@@ -63,6 +61,20 @@ export function takeText(text, view) {
     await callUp(scan.delivery_id);
     return [];
   });
+}
+
+/** A case's label may hold both its delivery's SSCC and its contents. Once an order is up, it stands for the case. */
+async function callsUp(text) {
+  const [before, isCase] = [station.check, SSCC_AND_MORE.test(text.trim())];
+  if (isCase && before && !isDelivery(before)) return false;
+  try {
+    await callUp(text);
+  } catch (error) {
+    if (error.status === 404) return false;
+    if (error.status === 409) await offerSequels(text);
+    throw error;
+  }
+  return !(isCase && station.state.order_id === before?.order_id);
 }
 
 /** A scanner's code belongs to the pack in view. If that is in doubt, it belongs to none. */
@@ -76,7 +88,7 @@ function packInView(view, orderId) {
 
 /** Photos that come with a list belong to its order, so the list is read first. */
 export function takeFiles(files) {
-  const lists = files.filter((file) => ORDER_FILE.test(file.name));
+  const lists = files.filter((file) => !isPhoto(file)); // the station tells an order's format by its content
   const photos = files.filter((file) => !lists.includes(file));
   inTurn(async () => {
     const unchecked = (cause) =>

@@ -1,62 +1,43 @@
-// The panel beside the live view: the order as it fills or, without one, the orders that wait and the latest packs.
+// An order or a delivery, as it fills.
 
 import { get } from "../api.js";
 import { ask } from "../dialog.js";
-import { clock, counted, h, redraw, sentence } from "../dom.js";
+import { clock, counted, h, sentence } from "../dom.js";
 import { icon } from "../icons.js";
-import { session } from "../session.js";
-import { packMessage, packSignal, partCount } from "../signals.js";
-import { attend, callUp, listMoreOfCheck, listMoreOrders, station } from "../station.js";
-import { button, empty, note, tag, terms } from "../widgets.js";
-import { importButton } from "./importing.js";
+import {
+  checkName,
+  closedWord,
+  isCertainFault,
+  isDelivery,
+  packMessage,
+  packSignal,
+  partCount,
+  sequelText,
+} from "../signals.js";
+import { callUp, listMoreOfCheck, station } from "../station.js";
+import { button, note, tag, terms } from "../widgets.js";
+import { closeShort, closedFoot, drawClosure, finish } from "./closing.js";
 import { announce } from "./latest.js";
+import { rest, section } from "./lists.js";
 import { openPack } from "./pack.js";
-import { scannerButton } from "./scanner.js";
+import { secondCheckRow } from "./second_check.js";
 import { chooseProduct, packThumbnail, reasonField, takeScan, takeStep } from "./steps.js";
 
-const RECENT_PACKS_KEPT = 100; // by the station
-
-export function orderPanel() {
-  const [head, body, foot] = [h("header"), h(".scroll"), h("footer")];
-  function draw() {
-    const { state, check, recent, openOrders, outage } = station;
-    if (!state) return;
-    element.inert = Boolean(outage);
-    redraw(head, [check?.order_id, check && progress(check), state.attendant], () => [
-      check && drawHead(check),
-      drawAttendant(state),
-    ]);
-    redraw(body, [check, recent, openOrders], () => (check ? drawCheck(check) : drawWaiting(openOrders, recent)));
-    redraw(foot, [check?.order_id, check?.status, check?.state, check?.last_step === null], () =>
-      check ? drawFoot(check) : [importButton(), scannerButton()],
-    );
-  }
-  const element = h(".panel", head, body, foot);
-  return { element, draw };
-}
-
-function progress(check) {
+export function progress(check) {
+  if (check.state === "finished") return closedWord(check);
   if (check.lines.length < check.totals.lines) return counted(check.totals.lines, "line");
   return `${check.lines.filter((line) => line.confirmed === line.ordered).length} of ${counted(check.lines.length, "line")} filled`;
 }
 
-function drawHead(check) {
-  const away = button(".quiet", "Put aside", () => callUp(null), { "data-key": "aside" });
-  return h(".order-head", h("div", h("h2", `Order ${check.order_id}`), h("small", progress(check))), away);
-}
-
-function drawAttendant({ attendant }) {
-  if (attendant === session.person?.name) return null;
+export function drawHead(check) {
+  const about = [isDelivery(check) && "Goods in", sequelText(check), progress(check)].filter(Boolean).join(" · ");
   return h(
-    ".attendant",
-    h("small", `The camera records under ${attendant ?? "nobody's name"}.`),
-    button(".quiet", "Take over", attend),
+    ".order-head",
+    isDelivery(check) && icon("lorry"),
+    h("div", h("h2", sentence(checkName(check))), h("small", about)),
+    check.state !== "finished" && button(".quiet", "Put aside", () => callUp(null), { "data-key": "aside" }),
   );
 }
-
-/** Says that a list is cut short, and lengthens it. */
-const rest = (text, label, work) =>
-  h(".rest", h("small", text), work && button(".quiet", label, work, { "data-key": label }));
 
 function restOf(check, list) {
   const [shown, total] = [check[list].length, check.totals[list]];
@@ -66,17 +47,30 @@ function restOf(check, list) {
   );
 }
 
-function drawCheck(check) {
-  const open = check.packs.filter((pack) => pack.problems.length);
-  const settled = check.packs.filter((pack) => !pack.problems.length);
+export function drawCheck(check) {
+  const isOver = check.state === "finished";
+  // What is surely wrong with a delivery needs no answer: it goes on the list for the supplier.
+  const isListed = (pack) => isDelivery(check) && pack.problems.length > 0 && pack.problems.every(isCertainFault);
+  const asking = check.packs.filter((pack) => !isOver && pack.problems.length && !isListed(pack));
+  const listed = check.packs.filter((pack) => !isOver && isListed(pack));
+  const settled = check.packs.filter((pack) => isOver || !pack.problems.length);
   return [
-    check.stopped && note("stop", `This order is stopped: ${check.stopped}.`),
-    section(
-      "Needs you",
-      open.map((pack, place) => packRow(pack, check, place === 0)),
-    ),
-    section("Ordered", check.lines.map(lineRow)),
+    check.stopped && note("stop", `This ${isDelivery(check) ? "delivery" : "order"} is stopped: ${check.stopped}.`),
+    check.later.map((event) => note("stop", `Since it was closed: ${event.message}.`)),
+    drawClosure(check),
+    section("Needs you", [
+      ...asking.map((pack, place) => packRow(pack, check, place === 0)),
+      check.needs_second_person && secondCheckRow(check, asking.length === 0),
+    ]),
+    section(isDelivery(check) ? "On the note" : "Ordered", check.lines.map(lineRow)),
     restOf(check, "lines"),
+    check.state === "open" &&
+      check.lines.some((line) => line.fault) &&
+      rest("Has the catalogue been mended?", "Look it up again", () => callUp(check.order_id)),
+    section(
+      "For the list of discrepancies",
+      listed.reverse().map((pack) => packRow(pack, check)),
+    ),
     section(
       "Latest packs",
       settled.reverse().map((pack) => packRow(pack, check)),
@@ -85,49 +79,21 @@ function drawCheck(check) {
   ];
 }
 
-function drawWaiting({ orders, hasMore, mayListMore }, recent) {
-  const isReferred = (pack) => packSignal(pack, null).tone !== "idle";
-  const orderRow = (order) => {
-    const about = `${counted(order.lines, "line")} · ${order.packs ? `${counted(order.packs, "pack")} so far` : "not begun"}`;
-    const content = [h(".text", h("b", order.order_id), h("small", about)), icon("next")];
-    return button(".row", content, () => callUp(order.order_id), { "data-key": `order ${order.order_id}` });
-  };
-  return [
-    section(
-      "Referred",
-      recent.filter(isReferred).map((pack, place) => packRow(pack, null, place === 0)),
-    ),
-    section("Open orders", orders.map(orderRow)) ||
-      empty("list", "No order is waiting", "Import a pick list, a FHIR request or an HL7 message."),
-    hasMore &&
-      rest(
-        `These are the ${orders.length} that changed last. Type or scan the number of any other.`,
-        "Show more orders",
-        mayListMore && listMoreOrders,
-      ),
-    section(
-      "Identified",
-      recent
-        .filter((pack) => !isReferred(pack))
-        .reverse()
-        .map((pack) => packRow(pack, null)),
-    ),
-    recent.length >= RECENT_PACKS_KEPT &&
-      rest(`Only the latest ${RECENT_PACKS_KEPT} packs are listed. The history has them all.`),
-  ];
-}
-
-const section = (title, rows) =>
-  rows.length > 0 && h("section", { "aria-label": title }, h("h3.label", title), h(".rows", rows));
-
 export function lineRow(line) {
   const filled = line.confirmed === line.ordered;
+  const about = [
+    h("span", line.unit === "unit" ? "units" : line.unit),
+    line.lot && tag("idle", `Only lot ${line.lot}`),
+    line.controlled && tag("idle", "Controlled"),
+  ];
   return h(
     `.line.${filled ? "filled" : ""}`,
     h("span.mark", filled && icon("tick")),
-    h(".text", h("b", line.name), h("small", line.unit === "unit" ? "units" : line.unit)),
+    h(".text", h("b", line.name), h("small.about", about)),
     h("span.count", h("b", line.confirmed), ` / ${line.ordered}`),
-    h("progress", { value: line.confirmed, max: line.ordered, "aria-label": line.name }),
+    line.fault
+      ? note("review", h("b", "Cannot be filled: "), line.fault)
+      : h("progress", { value: line.confirmed, max: line.ordered, "aria-label": line.name }),
   );
 }
 
@@ -185,21 +151,27 @@ async function addByHand(check) {
   });
 }
 
-async function finish(check) {
-  await takeStep("check/finish", check.order_id);
-  const detail = "It is complete and on record. Call up the next one.";
-  announce({ tone: "idle", shape: "pass", word: "Finished", name: `Order ${check.order_id}`, detail });
-}
+/** A small screen has room only for the `brief` label. */
+const label = (whole, brief) => [h("span.whole", whole), h("span.brief", brief)];
 
-function drawFoot(check) {
+export function drawFoot(check) {
+  if (check.state === "finished") return closedFoot(check);
   // The foot is drawn again only when its buttons change, so each asks for the check as it stands when pressed.
-  const action = (spec, label, work, attributes) => button(spec, label, () => work(station.check), attributes);
+  const action = (spec, text, work, attributes) => button(spec, text, () => work(station.check), attributes);
   const isOpen = check.state === "open";
+  const [closing, brief] = isDelivery(check) ? ["Close as it is…", "Close…"] : ["Close short…", "Short…"];
+  const finishing = isDelivery(check) ? "Finish delivery" : "Finish order";
   return [
     action("", [icon("undo"), "Undo"], undoLatestStep, { disabled: check.last_step === null, "data-key": "undo" }),
     action("", [icon("plus"), "By hand"], addByHand, { disabled: !isOpen, "data-key": "hand" }),
-    action(".finish.large", ["Finish order", h("kbd", "F4")], finish, {
+    action(".short", label(closing, brief), closeShort, {
+      disabled: !check.may_close_short,
+      "aria-label": closing,
+      "data-key": "short",
+    }),
+    action(".finish.large", [label(finishing, "Finish"), h("kbd", "F4")], finish, {
       disabled: !isOpen || check.status !== "complete",
+      "aria-label": finishing,
       "aria-keyshortcuts": "F4",
       "data-key": "finish",
     }),

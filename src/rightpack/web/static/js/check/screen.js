@@ -10,7 +10,7 @@ import { followView, pictureWithOutlines } from "../viewer.js";
 import { button, empty, fileButton, tag } from "../widgets.js";
 import { takeFiles, takeText } from "./intake.js";
 import { announce, clear, latest, show } from "./latest.js";
-import { orderPanel } from "./order.js";
+import { orderPanel } from "./panel.js";
 import { codeEntry } from "./scanner.js";
 import { drawVerdict, liveVerdict, outlineTone, resultPhoto, resultVerdict } from "./verdict.js";
 
@@ -39,7 +39,7 @@ export function checkScreen(signal) {
   const on = (target, name, handle) => target.addEventListener(name, handle, { signal });
   clear();
   on(latest, "change", draw);
-  on(station, "change", () => (isOfAnotherOrder(latest.result) ? show(null) : draw()));
+  on(station, "change", () => (isOutdated(latest.result) ? show(null) : draw()));
   on(station, "change", panel.draw);
   on(station, "pack", clear);
   on(scans, "scan", clear);
@@ -59,8 +59,11 @@ export function checkScreen(signal) {
 }
 
 const sceneOf = (view) => `${view?.state} ${view?.outlines.length} ${view?.current?.sequence}`;
-const isOfAnotherOrder = (result) =>
-  result?.parts?.some((part) => part.packs && part.orderId !== station.state.order_id);
+/** Its order was put aside or closed. A green verdict must not stand over an order that was closed short. */
+const isOutdated = (result) =>
+  result?.parts?.some(
+    (part) => part.packs && (part.orderId !== station.state.order_id || station.check?.state === "finished"),
+  );
 
 /** Only a verdict that stands beside its own photo can stay: any other might be taken for the next pack's. */
 function hasLapsed(result, photo) {

@@ -34,11 +34,7 @@ export async function takeStep(path, orderId, json, { query, pack, about = [] } 
       text: `${error.message}. The step goes on record under the pharmacist's name.`,
       fields: [
         h(".signed", pack && packThumbnail(pack, { order_id: orderId }), signed),
-        h(
-          ".pair",
-          field("Pharmacist's name", { name: "name", required: true, autocapitalize: "none" }),
-          field("Password", { name: "password", type: "password", required: true, autocomplete: "new-password" }),
-        ),
+        signatureFields("Pharmacist's name"),
       ],
       action: "Approve",
       run: send,
@@ -49,6 +45,10 @@ export async function takeStep(path, orderId, json, { query, pack, about = [] } 
   await refresh();
   return answer;
 }
+
+/** `says` is what a pharmacist is shown, if the step needs their approval. */
+export const stepOn = (pack, check, name, json, says) =>
+  takeStep(`packs/${pack.number}/${name}`, check.order_id, json, { pack, about: [["You say", says]] });
 
 /** A step that gives a pack a verdict, which is then shown and sounded. */
 export async function takeScan(path, orderId, json, options) {
@@ -64,6 +64,14 @@ export function packThumbnail(pack, check) {
   const source = pack.photo_sha256 && url(`packs/${pack.number}/thumbnail`, query);
   return thumbnail(source, { scanner: "code", hand: "person", gap: "alert" }[pack.origin]);
 }
+
+/** For somebody who signs one step, while another person stays logged in. */
+export const signatureFields = (nameLabel) =>
+  h(
+    ".pair",
+    field(nameLabel, { name: "name", required: true, autocapitalize: "none" }),
+    field("Password", { name: "password", type: "password", required: true, autocomplete: "new-password" }),
+  );
 
 export const reasonField = (value) => field("Reason", { name: "reason", required: true, maxlength: 500, value });
 

@@ -3,9 +3,11 @@
 import { photoOffer } from "../catalogue/offers.js";
 import { counted, h, redraw, sentence } from "../dom.js";
 import { sign } from "../icons.js";
-import { packMessage, packSignal, partCount, signal } from "../signals.js";
+import { checkName, closedWord, isDelivery, packMessage, packSignal, partCount, signal } from "../signals.js";
 import { station } from "../station.js";
+import { button } from "../widgets.js";
 import { openPack } from "./pack.js";
+import { askSecondCheck } from "./second_check.js";
 
 const CAMERA_FAULTS = {
   lost: "Camera lost",
@@ -17,7 +19,7 @@ const GRAVEST_FIRST = ["stop", "unknown", "review", "fault", "idle", "pass"];
 const LONG_NAME = 48;
 
 export function drawVerdict(element, verdict) {
-  const { tone, shape = tone, word, name, detail, packNumber } = verdict;
+  const { tone, shape = tone, word, name, detail, packNumber, awaitsSecondCheck } = verdict;
   const pack = () => (station.check?.packs ?? station.recent).find((each) => each.number === packNumber);
   const isQuiet = ["pass", "idle"].includes(tone);
   element.dataset.tone = tone;
@@ -29,7 +31,11 @@ export function drawVerdict(element, verdict) {
       name && h(`p.name.${name.length > LONG_NAME ? "long" : ""}`, name),
       detail && h("p.detail", detail),
     ),
-    pack() && !isQuiet && h("button.large", { onclick: () => openPack(pack(), station.check) }, "Open"),
+    awaitsSecondCheck && button(".large", "Open", () => askSecondCheck(station.check.order_id)),
+    // In a delivery, a pack that is right may still be damaged.
+    pack() &&
+      (!isQuiet || isDelivery(station.check)) &&
+      h("button.large", { onclick: () => openPack(pack(), station.check) }, "Open"),
     isQuiet && photoOffer("", pack(), station.check?.order_id),
   ]);
 }
@@ -42,24 +48,46 @@ export function liveVerdict(view) {
   if (state.camera !== "off") {
     if (!view || view.state === "starting") return { tone: "idle", word: "Waiting…", detail: view?.message };
     if (view.state !== "live") return { tone: "fault", word: CAMERA_FAULTS[view.state], detail: view.message };
-    if (view.current) return currentVerdict(view.current);
-    if (view.outlines.length) return { tone: "idle", word: "Looking…" };
+    if (view.current && !isSealedIn(view.current, check)) return currentVerdict(view.current);
+    if (view.outlines.length && !view.current) return { tone: "idle", word: "Looking…" };
   }
-  if (check?.stopped) return { tone: "stop", word: "Order stopped", detail: sentence(check.stopped) };
-  // Never green: that colour says only that the pack in view is right.
-  if (check?.status === "complete")
-    return {
-      tone: "idle",
-      shape: "pass",
-      word: "Order complete",
-      detail: "Every line is filled. Finish it to seal the record.",
-    };
+  const standing = check && checkVerdict(check);
+  if (standing) return standing;
   const next = state.camera === "off" ? "Drop a photo, or scan a barcode." : "Show the camera a pack.";
   const hints = [
     document.hasFocus() ? next : "Scans go to another window: touch this one first.",
     !check && "With no order, packs are only identified.",
   ];
-  return { tone: "idle", word: "Ready", detail: hints.filter(Boolean).join(" ") };
+  return { tone: "idle", word: isDelivery(check) ? "Goods in" : "Ready", detail: hints.filter(Boolean).join(" ") };
+}
+
+const isSealedIn = ({ order_id, pack_number }, check) =>
+  check?.state === "finished" && order_id === check.order_id && check.packs.some((pack) => pack.number === pack_number);
+
+/** What is to be said of the check as a whole, if anything. Never green: that says only that the pack in view is right. */
+function checkVerdict(check) {
+  const [noun, name] = [isDelivery(check) ? "Delivery" : "Order", sentence(checkName(check))];
+  if (check.stopped) return { tone: "stop", word: `${noun} stopped`, detail: sentence(check.stopped) };
+  if (check.status === "complete") {
+    const said =
+      check.state === "finished"
+        ? { word: "Finished", name, detail: "It is complete and on record." }
+        : { word: `${noun} complete`, detail: "Every line is filled. Finish it to seal the record." };
+    return { tone: "idle", shape: "pass", ...said };
+  }
+  if (check.state === "finished") {
+    const detail = check.owed_order_id
+      ? `It is not complete. The rest is owed, as order ${check.owed_order_id}.`
+      : "Print the list of discrepancies for the supplier.";
+    return { tone: "review", word: check.status === "short" ? closedWord(check) : "Discrepant", name, detail };
+  }
+  if (
+    check.needs_second_person &&
+    check.problems.every((each) => each.kind === "needs_second_check" && !each.pack_number)
+  ) {
+    const detail = "Somebody else must check the controlled drugs before you finish.";
+    return { tone: "review", word: "Second person", detail, awaitsSecondCheck: true };
+  }
 }
 
 function currentVerdict(current) {
@@ -98,7 +126,9 @@ function looseVerdict(pack, found) {
 }
 
 const batchOf = (pack) =>
-  [partCount(pack), pack.lot && `lot ${pack.lot}`, pack.expiry && `expiry ${pack.expiry}`].filter(Boolean);
+  [pack.level && partCount(pack), pack.lot && `lot ${pack.lot}`, pack.expiry && `expiry ${pack.expiry}`].filter(
+    Boolean,
+  );
 
 function packVerdict(pack, check) {
   const found = packSignal(pack, check);
