@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from rightpack.station.intake import inbox, intake
 from rightpack.station.intake.intake import IntakeSettings
-from tests.intake.helpers import pick_list
+from tests.intake.bench import pick_list
 from tests.orders.messages import as_xml, prescription, rde
 from tests.tabular.test_saved_forms import DATA, TEXT, ods
 from tests.web.browsing import chromium, log_in, show
