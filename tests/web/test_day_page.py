@@ -7,7 +7,7 @@ from tests.web.browsing import chromium, log_in, show
 from tests.web.counter import bench, call_up, check_pack, no_window, printed, station, tap, touch_screen, verdict
 from tests.web.rig import LOCAL, PASSWORD, add_staff
 from tests.web.test_small_screens import assert_in_sight
-from tests.web.wedge import scan
+from tests.web.wedge import SLOW_SCANNER_GAP_S, scan
 
 __all__ = ["bench", "chromium", "show", "station", "touch_screen"]
 
@@ -48,7 +48,7 @@ def test_an_operator_books_a_delivery_in_and_prints_what_was_amiss(touch_screen,
     open_pack(page)
     tap(page, "It is damaged")
     page.get_by_label("What is wrong with it").wait_for()
-    scan(page, GTIN_A20)
+    scan(page, f"00{SSCC}", gap_s=SLOW_SCANNER_GAP_S)
     expect(page.get_by_label("What is wrong with it")).to_have_value("")
     page.get_by_label("What is wrong with it").fill("<b>crushed")
     tap(page, "Mark it damaged")

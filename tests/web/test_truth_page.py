@@ -183,3 +183,19 @@ def test_a_list_that_is_cut_short_says_so_and_goes_on(page, visit, services, sta
     expect(packs).to_have_count(52)
     press(page, "By hand")
     expect(page.get_by_role("dialog")).to_contain_text("These are 20 of 22 products")
+
+
+def test_a_pack_under_the_camera_does_not_keep_a_short_order_green(page, visit, station):
+    plate = rig.Plate()
+    services = rig.services_for(station, plate.source)
+    place_order(services, "A,2")
+    visit(services)
+    with plate:
+        call_up(page)
+        verdict(page).to_have_text("Ready")
+        plate.colour = rig.ALPHA
+        verdict(page).to_have_text("Confirmed")
+        press(page, "Close short")
+        page.get_by_label("Reason").fill("out of stock")
+        press(page, "Close it short")
+        verdict(page).to_have_text("Closed short")

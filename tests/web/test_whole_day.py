@@ -1,22 +1,9 @@
 """Deliveries, owings, repeats and second checks over HTTP, and answers of bounded size."""
 
-import pytest
+from tests.orders.bench import GTIN_A20, GTIN_CASE, GTIN_MORPHINE, SSCC, Bench, gs1
+from tests.web.counter import station
 
-from rightpack import Station
-from rightpack.store.store import Store
-from tests.orders.bench import GTIN_A20, GTIN_CASE, GTIN_MORPHINE, SSCC, STOCK, Bench, CodeJudge, enrol, gs1
-from tests.stations import SamePictureRecogniser
-
-
-class Recogniser(SamePictureRecogniser, CodeJudge):
-    pass
-
-
-@pytest.fixture
-def station(tmp_path):
-    with Store(tmp_path / "store", create=True) as store:
-        enrol(store, STOCK)
-        yield Station(store, recogniser=Recogniser(store.catalogue))
+__all__ = ["station"]
 
 
 def scan(client, text, **query):
