@@ -121,8 +121,10 @@ class Rules:
             raise ConflictError(f"pack {number} is already marked as damaged")
         return did.Damaged(number)
 
-    def second_check(self) -> did.SecondChecked:
+    def second_check(self, last_step: int | None = None) -> did.SecondChecked:
         self._require_open()
+        if last_step is not None and last_step != assess(self.order, self.check, self.facts).last_step:
+            raise ConflictError("the check has changed since it was shown: look at it again")
         present = [(item, item.identity.product_id) for item in self.check.present if item.identity]
         waiting = unwitnessed(self.check, self.order.version, self.facts.controlled & {each for _, each in present})
         if not waiting:

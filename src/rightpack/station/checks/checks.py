@@ -222,9 +222,15 @@ class Checks:
         attempt = Attempt(order_id, person, stated_reason(reason), key, ("damaged", pack_number))
         return self._decide(attempt, lambda rules: rules.mark_damaged(pack_number))
 
-    def second_check(self, order_id: str, person: Person, *, key: str | None = None) -> CheckView:
-        """The word of another person than the one who handled the controlled drugs. Any later step voids it."""
-        return self._decide(Attempt(order_id, person, key=key, request=("second check",)), Rules.second_check)
+    def second_check(
+        self, order_id: str, person: Person, *, last_step: int | None = None, key: str | None = None
+    ) -> CheckView:
+        """The word of another person than the one who handled the controlled drugs. Any later step voids it.
+
+        `last_step` is that of the view which the person was shown. It is refused if the check has gone on since.
+        """
+        attempt = Attempt(order_id, person, key=key, request=("second check",))
+        return self._decide(attempt, lambda rules: rules.second_check(last_step))
 
     def return_packs(
         self, order_id: str, person: Person, reason: str, pack_numbers: Sequence[int] = (), *, key: str | None = None

@@ -88,7 +88,7 @@ def list_orders(
 async def import_orders(
     person: Operator, services: Parts, data: File, name: str = "the file", latest: Latest = False
 ) -> list[ImportResult]:
-    """A pick list (CSV or xlsx), FHIR JSON or an HL7 message. Importing it again changes nothing."""
+    """A list, FHIR as JSON, NDJSON or XML, or an HL7 message. Importing it again changes nothing."""
     return list(await services.in_turn(lambda: services.orders.import_bytes(data, name, person, as_latest=latest)))
 
 
@@ -231,10 +231,15 @@ def mark_damaged(
 
 @router.post("/check/second-check")
 def second_check(
-    person: Operator, services: Parts, order_id: OrderId, key: Key = None, limit: Limit = None
+    person: Operator,
+    services: Parts,
+    order_id: OrderId,
+    last_step: Annotated[int | None, Query(description="The check's, as it was shown. If it has changed, 409.")] = None,
+    key: Key = None,
+    limit: Limit = None,
 ) -> CheckJson:
     """The caller has checked the controlled drugs, and is not the one who handled them."""
-    return CheckJson.of(services.checks.second_check(order_id, person, key=key), limit)
+    return CheckJson.of(services.checks.second_check(order_id, person, last_step=last_step, key=key), limit)
 
 
 @router.post("/check/return")

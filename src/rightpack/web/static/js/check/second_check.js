@@ -31,8 +31,7 @@ export async function askSecondCheck(orderId) {
     const text = "This station has no accounts, so it cannot tell two people apart. Add them under Accounts.";
     return void openDialog("", TITLE, note("review", text));
   }
-  const fetchWhole = () => get("check", { order_id: orderId });
-  const check = await fetchWhole();
+  const check = await get("check", { order_id: orderId });
   const isUnready = check.problems.some((each) => each.kind !== "needs_second_check" || each.pack_number);
   const signed = await ask({
     title: `${TITLE} of ${checkName(check)}`,
@@ -44,9 +43,7 @@ export async function askSecondCheck(orderId) {
     ],
     action: "Sign",
     run: async (approver) => {
-      if (JSON.stringify(await fetchWhole()) !== JSON.stringify(check))
-        throw new Error("the check has changed since this list was drawn: close this window, and open it again");
-      await step("check/second-check", { query: stepQuery(orderId), approver });
+      await step("check/second-check", { query: { ...stepQuery(orderId), last_step: check.last_step }, approver });
       return approver.name;
     },
   });
