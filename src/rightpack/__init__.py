@@ -1,4 +1,4 @@
-"""Check medicine cartons and blister packs by camera, and never confirm a look-alike."""
+"""Check medicine cartons, blister packs and bottles by camera, and never confirm a look-alike."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

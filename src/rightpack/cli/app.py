@@ -45,7 +45,7 @@ def build_app() -> typer.Typer:
             bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
         ] = False,
     ) -> None:
-        """Check medicine cartons and blister packs by camera. An aid to a pharmacist, not a certified medical device.
+        """Check medicines by camera. An aid to a pharmacist, not a certified medical device.
 
         Exit status: 0 done, 1 the order is not complete or a fault was found, 2 bad input or usage.
         """
