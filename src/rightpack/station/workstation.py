@@ -91,14 +91,14 @@ class Workstation:
             if self._tally.attendance.person.name == person.name:
                 self.attend(NOBODY)
 
-    def finish(self, number: str, person: Person, key: str | None = None) -> CheckView:
-        """Seals the check and puts it away."""
+    def finish(self, number: str, person: Person, key: str | None = None, short_reason: str | None = None) -> CheckView:
+        """Seals the check and puts it away. One that is closed short stays called up, for its list and its owing."""
         order_id = self.checks.view(number).order_id
         waiting = self.camera.unanswered(replace(self._tally, order_id=order_id))
         unchecked = "a pack in view has no verdict yet: wait for it, or take it away" if waiting else None
-        view = self.checks.finish(order_id, person, unchecked=unchecked, key=key)
+        view = self.checks.finish(order_id, person, short_reason=short_reason, unchecked=unchecked, key=key)
         with self._lock:
-            if self.order_id == order_id and view.state is State.FINISHED:
+            if self.order_id == order_id and view.state is State.FINISHED and short_reason is None:
                 self._switch(None, self._tally.attendance)
         return view
 

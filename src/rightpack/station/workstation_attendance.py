@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack
+from rightpack.orders.second_person import UNATTENDED
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.watch.tally import Counted
 from rightpack.station.watch_order import CheckTally
 
-NOBODY = Person("unattended station")
+NOBODY = Person(UNATTENDED)
 
 
 @dataclass(frozen=True, slots=True)

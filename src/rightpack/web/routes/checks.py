@@ -17,7 +17,6 @@ from rightpack.station.checks.scanners import LONGEST_NAME
 from rightpack.station.orders.importing import ImportResult
 from rightpack.station.reports.check_json import CheckJson, ScanJson
 from rightpack.station.reports.discrepancy_list import discrepancy_list
-from rightpack.station.watch_order import CheckTally
 from rightpack.store.orders import OrderSummary
 from rightpack.web.access import Operator, visible_check
 from rightpack.web.bodies import TAKES_FILE, File, Key, OptionalOrderId, OrderId, Sent, printable
@@ -282,10 +281,7 @@ def finish_short(
     person: Operator, services: Parts, sent: Reasoned, order_id: OrderId, key: Key = None, limit: Limit = None
 ) -> CheckJson:
     """Closes an order with items owed, or a delivery with discrepancies. The station keeps it called up."""
-    checks = services.checks
-    waiting = services.workstation.camera.unanswered(CheckTally(checks, checks.view(order_id).order_id, person))
-    unchecked = "a pack in view has no verdict yet: wait for it, or take it away" if waiting else None
-    return CheckJson.of(checks.finish(order_id, person, short_reason=sent.reason, unchecked=unchecked, key=key), limit)
+    return CheckJson.of(services.workstation.finish(order_id, person, key, sent.reason), limit)
 
 
 def _with_visible_list(services: Services, order_id: str, person: Person) -> str:
