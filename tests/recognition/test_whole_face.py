@@ -11,11 +11,13 @@ from PIL import Image
 
 from rightpack import Station
 from rightpack import simulator as sim
-from rightpack.domain.catalogue import AreaRole, Kind, Survey
+from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
 from rightpack.imaging import geometry
 from rightpack.recognition import fingerprint
 from rightpack.recognition.reference.features import describe_reference, features_key, load_features
+from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.unprotected import unprotected_print
+from rightpack.recognition.verdict.witness import has_another_number
 from rightpack.simulator import Case, Difference
 from rightpack.simulator.face import BLACK, WHITE, Canvas
 from rightpack.station.evidence import deciding_finding
@@ -216,3 +218,19 @@ def test_all_of_a_pack_is_compared_although_its_survey_outlined_only_a_scrap():
     scrap = geometry.as_quad(geometry.rectangle(150, 60, *sheet.mean(axis=0)))
     features = load_features(describe_reference(sim.photograph([placed]), Survey(1, Kind.BLISTER, scrap, ())))
     assert geometry.shared_area(features.edges, sheet) > 0.95 * geometry.area(sheet)
+
+
+def test_a_word_of_which_only_a_ghost_is_left_is_not_taken_as_the_same(station):
+    design = CARTONS[0]
+    face = sim.face_of(design)
+    (line,) = (each for each in face.lines if each.text == design.contents)
+    left, top, right, bottom = (round(12 * each) for each in line.box_mm)
+    word = face.pixels[top - 4 : bottom + 4, (left + right) // 2 : right + 4, :3]
+    word[:] = 0.15 * word + 0.85 * np.array(WHITE)
+    assert_referred(station, sim.photograph([sim.Placed(face, angle_deg=20)]), design)
+
+
+def test_other_digits_are_a_veto_although_the_references_letters_read_poorly():
+    enrolled = Area(((0, 0), (90, 0), (90, 20), (0, 20)), AreaRole.STRENGTH, "250mg", unsure=(3,))
+    known, same, other = (Reading.of(replace(enrolled, text=text, unsure=())) for text in ("250tg", "250ng", "2500ng"))
+    assert [has_another_number(enrolled, known, each) for each in (same, other)] == [False, True]

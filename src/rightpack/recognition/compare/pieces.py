@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole, Kind
-from rightpack.domain.picture import Array, Point, Quad
+from rightpack.domain.picture import Array, Picture, Point, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
 from rightpack.recognition.align.sheets import repeats_over
@@ -20,6 +20,20 @@ from rightpack.recognition.threads import computed_once
 MOST_PIECES = 16
 CONTEXT_PX = 16  # around a piece, for the network to judge its rim by
 ROUND_CORNER_CELLS = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Tones:
+    """In grey levels, for each cell."""
+
+    contrast: Array  # of its strokes
+    palest: Array
+
+    @classmethod
+    def of(cls, view: Picture) -> "Tones":
+        grey = geometry.grey(cv2.resize(view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)).astype(np.float32)
+        contrast = cv2.blur(np.abs(grey - cv2.blur(grey, (5, 5))), (5, 5))
+        return cls(contrast[1::2, 1::2], cv2.dilate(grey, np.ones((5, 5), np.uint8))[1::2, 1::2])
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +59,11 @@ class Piece:
             )
             shares.append(detail / (strokes + 0.3))
         return np.asarray(shares[1] / (shares[0] + 0.01))
+
+    @computed_once
+    def tones(self) -> tuple[Tones, Tones]:
+        """The reference's and the picture's. The comparator evens them out."""
+        return Tones.of(self.overlay.known), Tones.of(self.overlay.seen)
 
     def of_face(self, plane: Array) -> Array:
         """The piece's window of a plane over the whole face's cells."""

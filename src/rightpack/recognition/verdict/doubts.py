@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.pieces import Piece, face_cells
+from rightpack.recognition.compare.pieces import Piece, face_cells, print_cells
 from rightpack.recognition.reference.face import Face
 from rightpack.recognition.verdict import limits
 from rightpack.recognition.verdict.fine_print import (
@@ -74,7 +75,20 @@ def doubts_of(piece: Piece) -> Doubts:
     different = (changed | recoloured) & ~at_cover
     plain = different & reaches(found.changed, limits.PLAINLY_CHANGED)
     illegible &= cells.holding(cells.grown(illegible, 1), 3, 6)
+    if face.survey.kind is not Kind.BLISTER:  # foil's contrast changes with every crease
+        illegible |= _faded(piece) & ~fine
     return Doubts(piece, different, plain, hidden | ((changed | recoloured) & at_cover), illegible)
+
+
+def _faded(piece: Piece) -> Array:
+    """Print of which only a ghost is left, while the rest of the pack's print keeps its contrast."""
+    known, seen = piece.tones
+    bold = piece.cells & piece.of_face(print_cells(piece.overlay.face)) & (known.contrast > limits.BOLD_LEVELS)
+    if not bold.any():
+        return np.asarray(bold)
+    kept, light = seen.contrast / (known.contrast + 0.01), seen.palest / (known.palest + 1)
+    in_glare = (light > limits.GLARE_GAIN * np.median(light[bold])) | (seen.palest > limits.BURNT_LEVEL)
+    return np.asarray(bold & ~in_glare & (kept < limits.FADED_CONTRAST * np.median(kept[bold])))
 
 
 def votes(face: Face, doubts: Sequence[Doubts], shape: tuple[int, ...]) -> tuple[Array, Array, Array]:

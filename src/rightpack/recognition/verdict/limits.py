@@ -10,6 +10,10 @@ CHANGED, RECOLOURED, COVERED, PEN, ILLEGIBLE = -0.3, 2.0, -0.3, 0.5, 2.0
 COVER_NEARBY = -1.0
 # Print is illegible from a lower logit on, where the picture keeps less than this share of the reference's sharpness.
 BLURRED, SHARPNESS = -0.5, 0.55
+# Strokes of so many grey levels must keep this share of the contrast that the pack's other print keeps.
+BOLD_LEVELS, FADED_CONTRAST = 5.0, 0.28
+# Light explains the loss where the ground is so much brighter than elsewhere, or this bright.
+GLARE_GAIN, BURNT_LEVEL = 1.1, 250
 # One repeat on foil that differs this plainly is not outvoted by the others: a second sheet may lie underneath.
 PLAINLY_CHANGED = 3.0
 # From so many steps of its print on, a sheet's repeats make up for each other's creases.

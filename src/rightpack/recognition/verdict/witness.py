@@ -10,6 +10,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reading import read_both
 from rightpack.recognition.text import spelling, terms
+from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.verdict import limits
 
 
@@ -52,9 +53,18 @@ def _has_same_numbers(piece: Piece, area: Area) -> bool:
     return terms.numbers(known.text) == terms.numbers(seen.text) and min(digits, default=0) > limits.SURELY_READ
 
 
+def has_another_number(area: Area, known: Reading, seen: Reading) -> bool:
+    """Two readings of the reference agree on its digits, however poor its letters are, and the pack has others."""
+    surveyed, ours, theirs = ([char for char in text if char.isdigit()] for text in (area.text, known.text, seen.text))
+    digits = [certainty for char, certainty in zip(seen.text, seen.certainties, strict=True) if char.isdigit()]
+    return bool(ours) and surveyed == ours != theirs and min(digits, default=0) > limits.READ_AGAIN
+
+
 def _logits_against(piece: Piece, views: Sequence[Area]) -> float:
     """Surer edits count more, as do those in a number, and those in a line that is read surely on the reference."""
     known, seen = read_both(piece.overlay, piece.box(views[0]), views[0])
+    if len(views) == 1 and has_another_number(views[0], known, seen):
+        return math.inf
     edits = spelling.edits(known, seen)
     if edits and len(views) > 1:  # a slip of the reader seldom comes twice
         again = {
