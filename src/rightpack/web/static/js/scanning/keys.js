@@ -59,6 +59,7 @@ export function listenForScans({ onScan, onUnended, waitingField }) {
   let burst = null;
   let silence;
   let endedAt = -Infinity;
+  let suffixMayFollow = false;
   let keyIsCounted = false;
 
   function add(character, at) {
@@ -103,7 +104,7 @@ export function listenForScans({ onScan, onUnended, waitingField }) {
       return;
     }
     swallow(event);
-    endedAt = event.timeStamp;
+    [endedAt, suffixMayFollow] = [event.timeStamp, true];
     onScan(text);
   }
 
@@ -119,7 +120,8 @@ export function listenForScans({ onScan, onUnended, waitingField }) {
   function onKeyDown(event) {
     keyIsCounted = false;
     if (!event.key || SILENT_KEYS.includes(event.key)) return; // a browser's autofill sends no key
-    if (!burst && event.timeStamp - endedAt < SUFFIX_MS && isSuffix(event)) return swallow(event);
+    suffixMayFollow &&= !burst && event.timeStamp - endedAt < SUFFIX_MS && isSuffix(event);
+    if (suffixMayFollow) return swallow(event);
     const isMidScan = burst?.isFast(SHORTEST_SCAN) && event.timeStamp - burst.times.at(-1) <= SCANNER_GAP_MS;
     const character = characterOf(event, isMidScan);
     if (event.key === "Enter" || event.key === "Tab") onEnd(event);
