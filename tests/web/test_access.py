@@ -23,7 +23,7 @@ FOR_PHARMACISTS = {"retire_product", "enrol_photo", "mark_reference", "retire_re
 FOR_PHARMACISTS |= {"approve_reference", "edit_product", "replace_photo", "restore_product"}
 FOR_PHARMACISTS |= {"get_columns", "match_columns", "preview_import"}
 FOR_PHARMACISTS |= {"begin_import", "upload_file", "enrol_import", "get_import"}
-FOR_PHARMACISTS |= {"list_orders"}
+FOR_PHARMACISTS |= {"list_orders", "get_fixtures", "mark_fixtures", "remove_fixtures"}
 PHARMACISTS_TAGS = {"History", "Recalls"}  # every operation with one of these
 
 
