@@ -119,6 +119,11 @@ def inside(quad: Array, points: Array) -> Array:
     return np.asarray((lines[:, :2] @ points.T + lines[:, 2:]).min(axis=0) >= 0)
 
 
+def holds_middle(polygon: Array, box: Array | Quad) -> bool:
+    """Whether the middle of the box lies in a convex, clockwise polygon."""
+    return bool(inside(polygon, np.mean(box, axis=0)[None])[0])
+
+
 def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
     """A uint8 mask that is 1 inside the convex polygons."""
     mask = np.zeros(shape[:2], np.uint8)

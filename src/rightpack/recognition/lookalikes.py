@@ -78,7 +78,6 @@ def _compare(first: Face, second: Face) -> LookalikePair | None:
 
     failed = (real_finding(each, fit) for each in Proof(fit).checks() if each.outcome is Outcome.FAILED)
     differences = [replace(each, seen_at=each.seen_at and in_second_photo(each.seen_at)) for each in failed]
-    middle = geometry.grown(first.outline, *(-0.25 * side for side in geometry.sides(first.outline)))
-    there = in_second_photo(geometry.project(fit.placement.to_picture, middle))
-    matrix = geometry.onto(there, 1, 1) @ np.linalg.inv(geometry.onto(first.in_real_photo(middle), 1, 1))
+    there = in_second_photo(geometry.project(fit.placement.to_picture, first.middle))
+    matrix = geometry.onto(there, 1, 1) @ np.linalg.inv(geometry.onto(first.in_real_photo(first.middle), 1, 1))
     return LookalikePair(first.reference.id, second.reference.id, tuple(matrix.ravel().tolist()), tuple(differences))

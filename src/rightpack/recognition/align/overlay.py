@@ -31,8 +31,7 @@ class Overlay:
         self.window = window or (slice(0, self.face.size_px[1]), slice(0, self.face.size_px[0]))
         rows, columns = self.window
         self.size_px = columns.stop - columns.start, rows.stop - rows.start
-        self.to_view = geometry.shift(columns.start, rows.start)
-        self.to_photo = self.face.to_photo @ self.to_view
+        self.to_photo = self.face.to_photo @ geometry.shift(columns.start, rows.start)
         self.from_photo = geometry.shift(-columns.start, -rows.start) @ self.face.from_photo
         self.to_picture = placement.to_picture @ self.to_photo
 

@@ -72,7 +72,7 @@ def stock_labels(view: Picture, lines: Sequence[Line], is_name: Callable[[str], 
             continue
         has_edge = paper.may_be_sticker and geometry.area(paper.corners) < LARGEST_LABEL * side_px**2
         if has_edge:
-            own = [line for line in lines if geometry.inside(paper.corners, line.corners.mean(axis=0)[None])[0]]
+            own = [line for line in lines if geometry.holds_middle(paper.corners, line.corners)]
         signs = [has_edge, *(any(test(line.text) for line in own) for test in (batch.has_price, is_name))]
         if sum(signs) >= 2 and all(line.height_px < SMALL_TYPE * side_px or batch.has_price(line.text) for line in own):
             corners = [code, *([paper.corners] if has_edge else (line.corners for line in own))]
@@ -92,6 +92,6 @@ def _print_beside(code: Array, lines: Sequence[Line]) -> list[Line]:
         if (line.height_px < SMALL_TYPE * side_px or batch.has_price(line.text))
         and np.cos(4 * (geometry.heading(line.corners) - radians)) > 0.8
         and any(geometry.shared_area(each, line.corners) for each in reaches)
-        and not geometry.inside(code, line.corners.mean(axis=0)[None])[0]
+        and not geometry.holds_middle(code, line.corners)
     ]
     return sorted(beside, key=lambda line: float(np.hypot(*(line.corners.mean(axis=0) - code.mean(axis=0)))))

@@ -71,6 +71,11 @@ class Face:
     def is_artwork(self) -> bool:
         return fills_frame(self.outline, self.features.photo_frame)
 
+    @property
+    def middle(self) -> Array:
+        """The half of each side that is nearly flat, even on a round container."""
+        return geometry.grown(self.outline, *(-0.25 * side for side in geometry.sides(self.outline)))
+
     def in_real_photo(self, corners: Array | Quad) -> Quad:
         return geometry.as_quad(self.cylinder.in_picture(corners) if self.cylinder else np.asarray(corners))
 

@@ -111,7 +111,7 @@ def _survey(
     areas = tuple(as_area(line, role) for line, role in casting.roles)
     if kind is Kind.BOTTLE:
         outline = front_panel(outline, areas)
-        areas = tuple(area for area in areas if geometry.inside(outline, np.mean(area.corners, axis=0)[None])[0])
+        areas = tuple(area for area in areas if geometry.holds_middle(outline, area.corners))
     return Survey(
         SURVEY_VERSION,
         kind,
@@ -169,11 +169,7 @@ def _pack_counts(casting: Casting, name: Name, kind: Kind) -> tuple[int, ...]:
 
 def _lines(picture: Picture, transcript: Transcript, name: Name, kind: Kind, labels: Sequence[Array]) -> list[Line]:
     """The pack's own: what stands on those stock labels is no evidence."""
-    lines = [
-        line
-        for line in transcript.lines
-        if not any(geometry.inside(each, line.corners.mean(axis=0)[None])[0] for each in labels)
-    ]
+    lines = [line for line in transcript.lines if not any(geometry.holds_middle(each, line.corners) for each in labels)]
     if kind is Kind.BLISTER:
         lines = [part for line in lines for part in _split_repeats(line, name.brand)]
         lines = [line for line in lines if not transcript.exact or _clear_of_edge(line, transcript.outline)]

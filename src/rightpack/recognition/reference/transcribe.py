@@ -54,7 +54,7 @@ def transcribe(picture: Picture, is_name: Callable[[str], bool]) -> Transcript |
     if is_flat_artwork(picture, [line.corners for line in lines], radians):
         return Transcript(geometry.facing(geometry.frame_of(picture), radians), lines, exact=True)
     outline = whole_item(picture, outline_around(picture, seeds, main_direction(seeds)))
-    within = [line for line in lines if geometry.inside(outline, line.corners.mean(axis=0)[None])[0]]
+    within = [line for line in lines if geometry.holds_middle(outline, line.corners)]
     return Transcript(geometry.facing(outline, radians), within)
 
 

@@ -1,6 +1,6 @@
 """The only differences that are allowed: batch print, its barcode, and harmless stickers and pen marks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -105,7 +105,7 @@ class Place:
             if (batch.is_labelled(reading.text) or batch.is_price(reading.text)) and (
                 paper := self._paper_under(box)
             ) is not None:
-                on_it = [each.text for line, each in self.lines if geometry.inside(paper, line.mean(axis=0)[None])[0]]
+                on_it = [each.text for line, each in self.lines if geometry.holds_middle(paper, line)]
                 covered = self._within([paper], 0)
                 if all(map(batch.has_only_batch_words, on_it)) and not (covered & self._vital).any():
                     return cells.grown(covered, 2)
@@ -116,17 +116,12 @@ class Place:
         overlay, reference = self.piece.overlay, self.piece.overlay.face.reference
         lines = [Line(*each) for each in self.lines if not self._is_own_line(*each)]
         is_name = partial(shows, Name.parse(reference.product_name).brand)
-        covers = [self._within([each], 0) for each in stock_labels(overlay.seen, lines, is_name)]
-        clear = [cells.grown(each, 2) for each in covers if not (each & self._vital).any()]
-        return np.asarray(np.logical_or.reduce([np.zeros_like(self.cells), *clear]))
+        return cells.grown(self._under_harmless(stock_labels(overlay.seen, lines, is_name)), 2)
 
     def under_enrolled_label(self) -> Array:
         """The reference's own stock label hides what belongs there. Only small print that states nothing passes."""
         face = self.piece.overlay.face
-        labels = [self._within([self.piece.in_window(each)], 0) for each in face.survey.stock_labels]
-        covered = np.logical_or.reduce(
-            [np.zeros_like(self.cells), *(each for each in labels if not (each & self._vital).any())]
-        )
+        covered = self._under_harmless(map(self.piece.in_window, face.survey.stock_labels))
         if not (covered & self.cells).any():
             return np.zeros_like(self.cells)
         name_px = max((geometry.sides(self.piece.box(area))[1] for area in face.lines(AreaRole.NAME)), default=0)
@@ -144,6 +139,10 @@ class Place:
         if halo.any():
             halo &= ~self._within([box for box, line in self.lines if not batch.has_only_batch_words(line.text)], 0)
         return np.asarray(excused | halo)
+
+    def _under_harmless(self, labels: Iterable[Array]) -> Array:
+        """The cells of those labels that are clear of all vital print."""
+        return self._within([each for each in labels if not (self._within([each], 0) & self._vital).any()], 0)
 
     def _paper_under(self, box: Array) -> Array | None:
         overlay = self.piece.overlay

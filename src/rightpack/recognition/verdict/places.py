@@ -36,6 +36,6 @@ def photo_to_picture(fit: Fit) -> Array:
     """Of a round container, it holds only about the middle of the panel."""
     if not (fit.unrolled or fit.face.cylinder):
         return fit.placement.to_picture
-    middle = geometry.grown(fit.face.outline, *(-0.25 * side for side in geometry.sides(fit.face.outline)))
+    middle = fit.face.middle
     seen = fit.in_picture(geometry.project(fit.placement.to_picture, middle))
     return cv2.getPerspectiveTransform(np.array(fit.face.in_real_photo(middle), np.float32), seen)
