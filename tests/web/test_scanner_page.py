@@ -1,5 +1,7 @@
 """The scanner is never dead, and never decides anything."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -9,7 +11,7 @@ from tests.keyboards import KEYBOARDS
 from tests.web import rig
 from tests.web.rig import ALPHA, BETA, GTIN, LOOKALIKE, PASSWORD, place_order
 from tests.web.test_page import browser, call_up, drop, log_in, page, press, pytestmark, verdict, visit
-from tests.web.wedge import SLOW_SCANNER_GAP_S, scan, type_by_hand
+from tests.web.wedge import SCANNER_GAP_S, SLOW_SCANNER_GAP_S, scan, type_by_hand, type_keys
 
 __all__ = ["browser", "page", "pytestmark", "visit"]
 GOOD, EXPIRED = f"01{GTIN}1749123110L7", f"01{GTIN}1720013110L8"
@@ -83,6 +85,19 @@ def test_a_scan_is_no_reason(page, at_work, services):
     expect(reason).to_have_value("a smu")
     assert at_work() == ["scan"]
     type_by_hand(page, "dge\n")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert services.checks.steps("O/1")[-1].reason == "a smudge"
+
+
+def test_a_key_after_other_input_is_not_the_end_of_a_scan(page, at_work, services):
+    drop(page, rig.photo(LOOKALIKE))
+    open_first(page, "Review")
+    press(page, "Overrule")
+    scanned_s = time.time()
+    type_keys(page, GOOD + "\n", SCANNER_GAP_S, scanned_s)
+    refused(page, "answer or close this window")
+    page.get_by_label("Reason").fill("a smudge")
+    type_keys(page, "\n", SCANNER_GAP_S, scanned_s + 0.05)
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert services.checks.steps("O/1")[-1].reason == "a smudge"
 

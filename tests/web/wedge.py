@@ -12,9 +12,9 @@ _SPECIAL = {
 }
 
 
-def type_keys(page, text, gap_s):
-    """The last key comes now."""
-    keyboard, first_s = page.context.new_cdp_session(page), time.time() - gap_s * len(text)
+def type_keys(page, text, gap_s, last_s=None):
+    """The last key comes now, or at that time."""
+    keyboard, first_s = page.context.new_cdp_session(page), (last_s or time.time()) - gap_s * len(text)
     for place, character in enumerate(text):
         key = {**_SPECIAL.get(character, {"key": character, "text": character}), "timestamp": first_s + gap_s * place}
         for kind in ("keyDown", "keyUp"):
@@ -24,6 +24,7 @@ def type_keys(page, text, gap_s):
 
 def scan(page, text, end="\n", gap_s=SCANNER_GAP_S):
     type_keys(page, text + end, gap_s)
+    time.sleep(HAND_GAP_S)  # on a quick machine, a test's next key would come as soon as a scanner's own
 
 
 def type_by_hand(page, text):

@@ -136,12 +136,13 @@ export function listenForScans({ onScan, onUnended, waitingField }) {
   function onInput({ inputType, data, timeStamp }) {
     if (!keyIsCounted && inputType === "insertText" && data?.length === 1) add(data, timeStamp);
     else if (!keyIsCounted) burst = null;
-    keyIsCounted = false;
+    keyIsCounted = suffixMayFollow = false;
   }
 
   addEventListener("keydown", onKeyDown, { capture: true });
   addEventListener("beforeinput", onInput, { capture: true });
   addEventListener("keyup", () => (keyIsCounted = false), { capture: true });
+  addEventListener("pointerdown", () => (suffixMayFollow = false), { capture: true });
   addEventListener("submit", () => (burst = null), { capture: true });
 }
 
