@@ -153,7 +153,7 @@ def test_nothing_about_a_patient_goes_on_record(bench, folder):
     for each in refused:
         assert len(list((folder / "refused").glob(f"{each.reference}_{PATIENT}.*"))) == 1
     (in_list,) = (each for each in refused if each.order_id == "O1")
-    assert PATIENT in (folder / "refused" / f"{in_list.reference}.txt").read_text()
+    assert "row 2: quantity is" in (folder / "refused" / f"{in_list.reference}.txt").read_text()
 
 
 def test_a_refusal_stands_once_until_it_is_dismissed_or_its_cause_is_gone(any_bench, folder):

@@ -150,7 +150,7 @@ def test_orders_that_are_accepted(message, lines):
         ('{"resourceType": ', "not valid JSON"),
         pytest.param('{"a":' * 100_000, "nested too deeply", id="nested"),
         ("<?xml version='1.0'?><Bundle/>", "not in FHIR's namespace"),
-        ("product_id,quantity,Einheit\nA20,1,Tablette", "column 'Einheit' is not read"),
+        ("product_id,quantity,Eenheid\nA20,1,Tablette", "column 'Eenheid' is not read"),
         ("product_id,quantity,qty\nA20,1,2", "column 'qty' is not read"),
         ("product_id,quantity,\nA20,1,tablet", "column 'column 3' is not read"),
         ("product_id,quantity,Notes\nA20,1,rang off, not wanted", "more cells"),

@@ -90,6 +90,7 @@ def test_a_short_list_keeps_its_accents_and_signs(encoding):
         (xlsx(B2=CellRichText("Alpha ", TextBlock(InlineFont(strike=True), "20 mg"))), "struck through"),
         ((DATA / "plain.xls").read_bytes()[:1500], "damaged"),
         (zipped({"word/document.xml": "<a/>"}), "damaged"),
+        ((DATA / "far.xls").read_bytes(), "reaches to row 65,536 and column 256"),
         (xlsx(IV200000="stray"), "reaches to row 200,000 and column 256"),
         (
             ods(
@@ -106,6 +107,12 @@ def test_a_short_list_keeps_its_accents_and_signs(encoding):
 def test_what_cannot_be_read_as_it_was_seen_or_is_too_large_is_refused(data, cause):
     with pytest.raises(InputError, match=cause):
         values(data)
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Парацетамол детский"), ("cp932", "ロキソニン錠")])
+def test_a_list_of_a_few_rows_in_another_code_page_is_refused(encoding, name):
+    with pytest.raises(InputError, match="save it as CSV UTF-8"):
+        values(("product_id,name\n" + f"A,{name}\n" * 4).encode(encoding))
 
 
 def test_a_long_workbook_is_refused_before_it_is_loaded(monkeypatch):

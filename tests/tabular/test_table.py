@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from rightpack import InputError
-from rightpack.tabular import looks, parse_table, table
+from rightpack.tabular import parse_table, table, zipped_looks
 
 COLUMNS = {"product_id": ("sku",), "name": (), "quantity": ()}
 EXPECTED = [("007", "Alpha 2,5 mg", 3), ("7", "錠剤", None)]
@@ -108,7 +108,7 @@ def test_limits_of_size(monkeypatch):
     monkeypatch.setattr(table, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="too long"):
         parse("product_id,name\n" + "A,Alpha\n" * 3)
-    monkeypatch.setattr(looks, "MAX_UNPACKED_MB", 1)
+    monkeypatch.setattr(zipped_looks, "MAX_UNPACKED_MB", 1)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 1_000_001)
     with pytest.raises(InputError, match="once unpacked"):

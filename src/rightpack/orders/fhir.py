@@ -14,14 +14,14 @@ from fhir.resources.R4B.quantity import Quantity
 from pydantic import BaseModel
 
 from rightpack.domain.errors import InputError
-from rightpack.orders import e_rezept
+from rightpack.orders import e_rezept, nhs
 from rightpack.orders.fhir_bundle import Entry, Json, read_entries, refuse_modifiers
 from rightpack.orders.grouping import Filed, group_requests
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
 from rightpack.orders.model import Request, RequestedOrder, Source, Stamp
 from rightpack.orders.notes import refuse_unread_notes
 from rightpack.orders.periods import moment, overlap, validity
-from rightpack.orders.quantities import Unit, agreed_unit, known_unit, whole_quantity
+from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
 from rightpack.orders.systems import coded
 
 _Element = TypeVar("_Element", bound=BaseModel)
@@ -43,6 +43,8 @@ _KNOWN_ELEMENTS = {
     "expectedSupplyDuration performer",
     "SupplyRequest": f"{_REQUEST} itemCodeableConcept itemReference quantity occurrenceDateTime occurrencePeriod "
     "occurrenceTiming supplier deliverFrom deliverTo",
+    "Period": "start end",
+    "substitution": "allowedBoolean allowedCodeableConcept reason",
     "Medication": "code manufacturer form amount ingredient",
     "Substance": "code category description",
 }
@@ -57,14 +59,23 @@ def read_fhir(data: bytes, name: str, rules: ImportRules, *, is_xml: bool) -> li
     try:
         entries = read_entries(data, name, is_xml=is_xml)
         filed = [_file(entry, rules) for entry in entries if entry.kind in _SOURCES]
+        resources = [entry.resource for entry in entries if entry.kind not in _SOURCES]
+        resources += [
+            each for entry in entries if entry.kind in _SOURCES for each in entry.resource.get("contained", ())
+        ]
+        unread_kinds = {str(each["resourceType"]) for each in resources if not _is_harmless(each)}
     except _SHAPE_ERRORS:
         raise InputError(f"{name} is not a FHIR R4 resource: {_WRONG_SHAPE}") from None
     if not filed:
         raise InputError(f"{name} holds no MedicationRequest or SupplyRequest")
-    for kind in sorted({entry.kind for entry in entries} - {*_SOURCES, *_KNOWN_RESOURCES.split()}):
+    for kind in sorted(unread_kinds):
         if not rules.ignores(kind):
             raise InputError(f"{name} also holds a {kind[:40]}, which is not read: {HOW_TO_IGNORE} {kind[:40]}")
     return group_requests(filed)
+
+
+def _is_harmless(resource: Json) -> bool:
+    return resource["resourceType"] in _KNOWN_RESOURCES.split() or nhs.is_for_the_patient(resource)
 
 
 def _file(entry: Entry, rules: ImportRules) -> Filed:
@@ -139,21 +150,30 @@ def _request(request: Request, entry: Entry, rules: ImportRules) -> Request:
     _refuse_unread(resource, entry.kind)
 
     period = dispense.get("validityPeriod" if is_prescription else "occurrencePeriod", {})
+    _refuse_unread(period, "Period")
     request = _with_product(replace(request, validity=validity(period.get("start"), period.get("end"))), entry, rules)
     quantity, unit = _amount(dispense.get("quantity", {}))
     if is_prescription:
         _refuse_unread(dispense, "dispenseRequest")
         first_fill = dispense.get("initialFill")
-        if first_fill and (
-            "quantity" not in first_fill or _meaning(*_amount(first_fill["quantity"])) != _meaning(quantity, unit)
+        if first_fill and not (
+            "quantity" in first_fill and amounts_agree(_amount(first_fill["quantity"]), (quantity, unit))
         ):
             raise InputError("its initialFill is not its quantity, and nothing says which fill this is")
-    substitution = resource.get("substitution", {})
-    codes = [each.get("code") for each in substitution.get("allowedCodeableConcept", {}).get("coding", ())]
-    no_substitute = substitution.get("allowedBoolean") is False or "N" in codes
     notes = [each.get("text", "") for each in resource.get("note", ())]
     refuse_unread_notes(notes, "note", resource.get("subject", {}).get("display", ""), rules)
-    return replace(request, quantity=quantity, unit=unit, no_substitute=no_substitute, repeats=_repeats(entry))
+    return replace(
+        request, quantity=quantity, unit=unit, no_substitute=_bans_substitutes(resource), repeats=_repeats(entry)
+    )
+
+
+def _bans_substitutes(resource: Json) -> bool:
+    """Whatever does not plainly allow a substitute bans it."""
+    _refuse_unread(substitution := resource.get("substitution", {}), "substitution")
+    if concept := substitution.get("allowedCodeableConcept"):
+        codes = [each.get("code") for each in concept.get("coding", ())]
+        return not codes or "N" in codes
+    return substitution.get("allowedBoolean", True) is not True and not nhs.is_prescription(resource)
 
 
 def _repeats(entry: Entry) -> int | None:
@@ -177,15 +197,11 @@ def _amount(element: Json) -> tuple[int, str]:
         raise InputError("the quantity to dispense is missing")
     if quantity.comparator:
         raise InputError(f"the quantity {quantity.comparator} {quantity.value} is not exact")
-    return whole_quantity(quantity.value), _unit(quantity)
+    return stated_amount(quantity.value, _unit(quantity))
 
 
 def _unit(quantity: Quantity) -> str:
     return agreed_unit("" if quantity.code == "1" else quantity.code or "", quantity.unit or "")
-
-
-def _meaning(quantity: int, unit: str) -> tuple[int, Unit | None]:
-    return quantity, known_unit(unit)
 
 
 def _with_product(request: Request, entry: Entry, rules: ImportRules) -> Request:
@@ -204,8 +220,9 @@ def _with_product(request: Request, entry: Entry, rules: ImportRules) -> Request
         _refuse_unread(medication, medication["resourceType"])
         e_rezept.refuse_uncoded(medication)
         size = _element(Quantity, medication.get("amount", {}).get("numerator", {}), "amount")
-        if size.value and known_unit(_unit(size)) in (Unit.DOSE, Unit.PIECE, Unit.UNSTATED):
-            request = replace(request, pack_size=whole_quantity(size.value))
+        if size.value:
+            pack_size, pack_measure = stated_pack_size(size.value, _unit(size))
+            request = replace(request, pack_size=pack_size, pack_measure=pack_measure)
         named = medication.get("code")
     if e_rezept.prescription_id(entry):
         period = e_rezept.redemption_period(entry.resource, medication or {})
@@ -213,9 +230,22 @@ def _with_product(request: Request, entry: Entry, rules: ImportRules) -> Request
     concept = _element(CodeableConcept, named or {}, prefix)
     codings = concept.coding or ()
     identifiers = (coded(coding.code, coding.system, rules) for coding in codings if coding.code)
-    words = (concept.text, (reference or {}).get("display"), *(coding.display for coding in codings))
+    words = [concept.text, (reference or {}).get("display"), *(coding.display for coding in codings)]
+    if medication and not e_rezept.prescription_id(entry):  # whose ingredients are copied from its PZN's record
+        words.append(_strength(medication))
     return replace(
         request, identifiers=tuple(filter(None, identifiers)), descriptions=tuple(map(str, filter(None, words)))
+    )
+
+
+def _strength(medication: Json) -> str:
+    """In words, such as "250 mg/5 ml"."""
+    ratios = (each.get("strength", {}) for each in medication.get("ingredient", ()))
+    amounts = ([ratio.get(part, {}) for part in ("numerator", "denominator")] for ratio in ratios)
+    return ", ".join(
+        "/".join(f"{each.get('value')} {each.get('code') or each.get('unit', '')}" for each in pair)
+        for pair in amounts
+        if pair[0]
     )
 
 

@@ -15,7 +15,7 @@ from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
 from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source, Stage, Stamp
 from rightpack.orders.notes import refuse_unread_notes
 from rightpack.orders.periods import moment, validity
-from rightpack.orders.quantities import Unit, agreed_unit, known_unit, whole_quantity
+from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
 from rightpack.orders.systems import coded
 
 # ORC-1 is table 0119 and ORC-5 is table 0038.
@@ -30,7 +30,7 @@ _SUBSTITUTION_BANS = ("1", "7")  # in RXE-9
 _PRESCRIPTION_CLASSES = "MR9P"  # Japanese codes in RXE-21, such as "for an outpatient"
 _ORDER_SEGMENTS = ("ORC", "RXO", "RXE", "RXC", "TQ1")
 # The other segments of an RDE^O11, which are about the patient, the dosing, the people and the bill.
-_OTHER_SEGMENTS = "MSH SFT UAC NTE PID PD1 PRT ARV PV1 PV2 IN1 IN2 IN3 GT1 AL1 DG1 TQ2 RXR CDO OBX FT1 BLG CTI"
+_OTHER_SEGMENTS = "MSH SFT UAC NTE PID PD1 NK1 PRT ROL ARV PV1 PV2 IN1 IN2 IN3 GT1 AL1 DG1 TQ2 RXR CDO OBX FT1 BLG CTI"
 
 
 def read_hl7(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
@@ -168,35 +168,47 @@ def _encoded(request: Request, segments: Sequence[Segment], rules: ImportRules) 
     identifiers = _identifiers(rxe, 2, rules)
     if not rxe.text(10):
         raise InputError("the quantity to dispense (RXE-10) is missing")
-    quantity, unit = _amount(rxe.text(10)), agreed_unit(rxe.text(11), rxe.text(11, 2))
+    quantity, unit = stated_amount(_number(rxe.text(10)), _unit(rxe, 11))
     descriptions = [rxe.text(2, 2), rxe.text(2, 5), f"{rxe.text(25)} {rxe.text(26)}"]
     no_substitute = rxe.text(9) in _SUBSTITUTION_BANS
+    substitute_for: tuple[Identifier, ...] = ()
     if "RXO" in names:
         rxo = segments[names.index("RXO")]
         no_substitute |= rxo.text(9) == "N"
-        if rxo.text(9) not in _SUBSTITUTIONS.get(rxe.text(9), ()):
+        is_substituted = rxo.text(9) in _SUBSTITUTIONS.get(rxe.text(9), ())
+        if not is_substituted:
             identifiers = _agree_on_product(_identifiers(rxo, 1, rules), identifiers)
         elif rxe.text(9) == "G":  # a generic has the strength that was asked for
+            substitute_for = _identifiers(rxo, 1, rules)
+        if not (is_substituted and rxe.text(9) == "T"):
             descriptions += [rxo.text(1, 2), f"{rxo.text(18)} {rxo.text(19)}"]
-        _agree_on_amount(rxo, quantity, unit)
+        _agree_on_amount(rxo, rxe, (quantity, unit))
     codes = {identifier.value for identifier in identifiers}
     if any(segment.name == "RXC" and segment.text(2) not in codes for segment in encoded):
         raise InputError("it is a mixture of components (RXC), not a pack")
 
-    # The timing says when doses are given. Packs are prepared before it starts, but never after it ends.
-    ends = [each.text(8) for each in encoded if each.name == "TQ1"] or [rxe.text(1, 5) or orc.text(7, 5)]
-    has_size = rxe.text(28) and known_unit(rxe.text(29)) in (Unit.DOSE, Unit.PIECE, Unit.UNSTATED)
+    pack_size, pack_measure = stated_pack_size(_number(rxe.text(28)), _unit(rxe, 29)) if rxe.text(28) else (None, None)
     return replace(
         request,
         identifiers=identifiers,
         quantity=quantity,
         unit=unit,
-        validity=validity(orc.text(15), max(ends) if all(ends) else None),
+        validity=validity(
+            orc.text(15), _end(encoded, rxe.text(1, 5)) or _end(segments[: names.index("RXE")], orc.text(7, 5))
+        ),
         descriptions=tuple(descriptions),
         no_substitute=no_substitute,
         repeats=_repeats(rxe),
-        pack_size=_amount(rxe.text(28)) if has_size else None,
+        pack_size=pack_size,
+        pack_measure=pack_measure,
+        substitute_for=substitute_for,
     )
+
+
+def _end(segments: Sequence[Segment], in_older_versions: str) -> str:
+    """The timing says when doses are given. Packs are prepared before it starts, but never after it ends."""
+    ends = [each.text(8) for each in segments if each.name == "TQ1"]
+    return max(ends) if ends and all(ends) else in_older_versions
 
 
 def _repeats(rxe: Segment) -> int | None:
@@ -216,10 +228,11 @@ def _agree_on_product(asked: tuple[Identifier, ...], encoded: tuple[Identifier, 
     return replace(encoded[0], optional=False), *encoded[1:], replace(asked[0], optional=False)
 
 
-def _agree_on_amount(rxo: Segment, quantity: int, unit: str) -> None:
-    same_unit = known_unit(agreed_unit(rxo.text(12), rxo.text(12, 2))) == known_unit(unit) or not rxo.text(12)
-    if rxo.text(11) and same_unit and _amount(rxo.text(11)) != quantity:
-        raise InputError(f"it contradicts itself: RXO-11 asks for {rxo.text(11)} and RXE-10 for {quantity}")
+def _agree_on_amount(rxo: Segment, rxe: Segment, encoded: tuple[int, str]) -> None:
+    if rxo.text(11):
+        asked = stated_amount(_number(rxo.text(11)), _unit(rxo, 12) or _unit(rxe, 11))
+        if amounts_agree(asked, encoded) is False:
+            raise InputError(f"it contradicts itself: RXO-11 asks for {rxo.text(11)} and RXE-10 for {rxe.text(10)}")
 
 
 def _identifiers(segment: Segment, field: int, rules: ImportRules) -> tuple[Identifier, ...]:
@@ -228,7 +241,11 @@ def _identifiers(segment: Segment, field: int, rules: ImportRules) -> tuple[Iden
     return tuple(filter(None, (coded(code, system, rules) for code, system in codes if code)))
 
 
-def _amount(text: str) -> int:
-    if not re.fullmatch(r"[+-]?[0-9]{1,16}(\.[0-9]{0,16})?", text):
+def _unit(segment: Segment, field: int) -> str:
+    return agreed_unit(segment.text(field), segment.text(field, 2))
+
+
+def _number(text: str) -> Decimal:
+    if not re.fullmatch(r"[+-]?([0-9]{1,16}(\.[0-9]{0,16})?|\.[0-9]{1,16})", text):
         raise InputError(f"the quantity {text[:20]!r} is not a number")
-    return whole_quantity(Decimal(text))
+    return Decimal(text)

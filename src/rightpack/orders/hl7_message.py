@@ -67,7 +67,18 @@ def read_messages(data: bytes, name: str) -> list[list[Segment]]:
             messages[-1].append(Segment(fields[0], fields, messages[-1][0].marks))
     if not messages:
         raise InputError(f"{name} holds no HL7 message")
+    _check_batch_counts(lines, name)
     return messages
+
+
+def _check_batch_counts(lines: Sequence[str], name: str) -> None:
+    """A message that was lost may be an item of a prescription, or its hold."""
+    messages = 0
+    for line in lines:
+        stated = re.match(r"BTS.([0-9]{1,9})", line)
+        if stated and int(stated[1]) != messages:
+            raise InputError(f"{name}: its BTS segment counts {stated[1]} messages, and the batch has {messages}")
+        messages = 0 if line.startswith(("BHS", "BTS")) else messages + line.startswith("MSH")
 
 
 def _text(data: bytes, name: str) -> str:

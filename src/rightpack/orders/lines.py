@@ -13,16 +13,14 @@ from rightpack.orders.strengths import contradicts_strength
 
 def find_line(request: Request, source: Source, products: Products) -> Line:
     product_ids = _products_meant(request, products)
-    amounts = {
-        each: amount_meant(request.quantity, request.unit, source, _packaging(each, request.identifiers, products))
-        for each in product_ids
-    }
+    packagings = {each: _packaging(each, request.identifiers, products) for each in product_ids}
+    amounts = {each: amount_meant(request.quantity, request.unit, source, packagings[each]) for each in product_ids}
     first = amounts[product_ids[0]]
     if len({(each.quantity, each.measure, each.level is None) for each in amounts.values()}) > 1:
         raise InputError(f"the unit {request.unit!r} means different amounts of {' and '.join(product_ids)}")
-    for level in (each.level for each in amounts.values() if each.level and request.pack_size):
-        if level.units_per_pack != request.pack_size:
-            raise InputError(f"it asks for packs of {request.pack_size}, and the catalogue has a {level}")
+    for product_id, amount in amounts.items():
+        if amount.level and request.pack_size:
+            _refuse_other_size(request, amount.level, is_numbered=amount.level in packagings[product_id].named)
     sized = any(reference.units_per_pack for each in product_ids for reference in products.references_of(each))
     if first.level is None and not sized:
         raise InputError(
@@ -68,10 +66,26 @@ def _products_meant(request: Request, products: Products) -> list[str]:
             raise InputError(f"the NDC {each.value} fits {' and '.join(product_ids)}: write it with its hyphens")
     if len(product_ids) > 1 and request.no_substitute:
         raise InputError(f"it allows no substitute, and its code fits {' and '.join(product_ids)}")
+    asked = [reference.product_name for each in request.substitute_for for reference in products.find(each)]
     for name in map(products.name, product_ids):
         if any(contradicts_strength(words, name) for words in request.descriptions):
             raise InputError(f"its code is that of {name}, and its words give another strength")
+        if other := next((each for each in asked if contradicts_strength(each, name)), None):
+            raise InputError(f"it gives {name} as a generic of {other}, which has another strength")
     return product_ids
+
+
+def _refuse_other_size(request: Request, level: Level, is_numbered: bool) -> None:
+    """A pack's own number settles a size that the catalogue does not state, or states in another way."""
+    if level.units_per_pack and level.measure == request.pack_measure:
+        fits = level.units_per_pack == request.pack_size
+    elif request.pack_measure:  # such as the 3 ml of each of five pens
+        fits = True
+    else:
+        fits = is_numbered or (level.measure is not None and request.pack_size in (1, level.units_per_pack))
+    if not fits:
+        size = f"{request.pack_size} {request.pack_measure or ''}".strip()
+        raise InputError(f"it asks for packs of {size}, and the catalogue has a {level}")
 
 
 def _not_found(identifier: Identifier, products: Products) -> str:

@@ -19,6 +19,10 @@ class Direction(StrEnum):
     OUT = "out"
     IN = "in"  # a delivery, checked against its note
 
+    @property
+    def noun(self) -> str:
+        return "delivery" if self is Direction.IN else "order"
+
 
 class Naming(StrEnum):
     """How an identifier names a product."""
@@ -117,6 +121,8 @@ class Request:
     stamp: Stamp = Stamp()
     descriptions: tuple[str, ...] = ()  # of the product, in words
     pack_size: int | None = None
+    pack_measure: str | None = None  # of a pack size in ml, g or the like
+    substitute_for: tuple[Identifier, ...] = ()  # what the prescriber asked for, if this is a generic of it
     no_substitute: bool = False
     lot: str | None = None  # the only one that may fill it
     repeats: int | None = None  # how often it may be filled again; None if it does not say
@@ -265,6 +271,10 @@ class Order:
     unmatched: tuple[UnmatchedLine, ...] = ()
     ssccs: tuple[str, ...] = ()  # each calls it up
     sequel: Sequel | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.direction.noun} {self.order_id}"
 
     @property
     def current(self) -> "Order":

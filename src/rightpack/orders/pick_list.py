@@ -1,26 +1,37 @@
 """Pick lists and delivery notes."""
 
 from collections import defaultdict
-from decimal import Decimal
 
 from rightpack.codes.gs1 import sscc_in
 from rightpack.domain.errors import InputError
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
 from rightpack.orders.model import Direction, Identifier, Naming, Request, RequestedOrder, Source
-from rightpack.orders.quantities import whole_quantity
+from rightpack.orders.quantities import stated_amount
 from rightpack.orders.recalls import valid_lot
-from rightpack.orders.unread import descriptions, refuse_unread_cells, refuse_unread_surroundings
+from rightpack.orders.unread import descriptions, refuse_unread_cells, refuse_unread_surroundings, rows_above_header
 from rightpack.tabular import Row, header_key, load_table
 
 PRODUCT_COLUMNS = {
-    "product_id": ("product no", "product number", "item no", "item number", "item id", "article no", "sku"),
+    "product_id": (
+        "product no",
+        "product number",
+        "item no",
+        "item number",
+        "item id",
+        "article no",
+        "sku",
+        "item code",
+        "artikelnummer",
+        "artikel nr",
+    ),
     "gtin": ("ean", "ean13", "upc", "jan"),
     "code": ("codes", "barcode", "product code", "pzn", "ndc"),
 }
 _COLUMNS = {
     **PRODUCT_COLUMNS,
-    "quantity": ("qty", "quantity ordered", "ordered", "order quantity", "order qty"),
-    "unit": ("units", "uom", "unit of measure", "order unit", "quantity unit", "qty unit"),
+    "quantity": ("qty", "quantity ordered", "ordered", "order quantity", "order qty", "menge", "anzahl"),
+    "unit": ("units", "uom", "unit of measure", "order unit", "quantity unit", "qty unit", "einheit"),
+    "pack_size": ("units per pack",),
     "order_id": ("order", "order no", "order nr", "order number", "delivery no", "delivery number", "delivery note"),
     "status": ("order status",),
     "direction": (),
@@ -38,6 +49,8 @@ def read_pick_list(data: bytes, name: str, rules: ImportRules) -> list[Requested
     """A bad row refuses its own order. A row whose order is in doubt refuses the file: any order might lack it."""
     table = load_table(data, name, _COLUMNS, (tuple(PRODUCT_COLUMNS), "quantity"))
     refuse_unread_surroundings(table, name, rules)
+    if above := rows_above_header(table, PRODUCT_COLUMNS, "quantity", r"\d{1,6}([.,]\d+)?"):
+        raise InputError(f"{name}, row {above[0]}: it looks like a line of the order, and stands above the header")
     orders = defaultdict(list)
     for row in table.rows:
         try:
@@ -78,19 +91,22 @@ def _request(row: Row, direction: Direction, rules: ImportRules) -> Request:
     place = f"row {row.number}"
     try:
         if (status := row.text("status").casefold()) not in _ACTIVE:
-            cause = f"its status is {status}, not active"
+            is_word = " " not in status.removeprefix("on ")  # other text may be a name in a row that has slipped
+            cause = f"its status is {status[:20]}, not active" if is_word else "its status is not active"
             return Request(place, refusal=cause, stops=True, cancelled=status in _CANCELLED)
         refuse_unread_cells(row, rules)
         # A note's expiry only describes its packs, and each pack's own is checked. On an order it might be a demand.
         if direction is Direction.OUT and not rules.ignores("expiry") and row.text("expiry"):
             raise InputError(f"it gives an expiry, and a check cannot hold packs to that: {HOW_TO_IGNORE} expiry")
-        if (quantity := row.whole_number("quantity")) is None:
+        if (value := row.decimal("quantity")) is None:
             raise InputError("the quantity is missing")
+        quantity, unit = stated_amount(value, row.text("unit"))
         return Request(
             place,
             identifiers=row_identifiers(row),
-            quantity=whole_quantity(Decimal(quantity)),
-            unit=row.text("unit"),
+            quantity=quantity,
+            unit=unit,
+            pack_size=None if rules.ignores("pack size") else row.whole_number("pack_size"),
             descriptions=descriptions(row),
             lot=valid_lot(row.text("lot")) if not rules.ignores("lot") and row.text("lot") else None,
             repeats=row.whole_number("repeats"),

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
 from rightpack.orders.model import Level, Source
-from rightpack.orders.units import MEASURES, THINGS, conversion, unit_name, unit_word
+from rightpack.orders.units import MEASURES, THINGS, THOUSANDS, conversion, unit_name, unit_word
 
 LARGEST_QUANTITY = 1_000_000
 
@@ -24,8 +24,8 @@ class Unit(Enum):
     PIECE = auto()  # some lists mean the pack by it and others the tablet
 
 
-_CONTAINERS = ("bottle", "tube", "jar", "inhaler")
-_VAGUE_WORDS = ("each", "ea", "piece", "pc", "item", "st\xfcck", "stk", "st")
+_CONTAINERS = ("bottle", "tube", "jar", "inhaler", "\u672c")
+_VAGUE_WORDS = ("each", "ea", "piece", "pc", "item", "st\xfcck", "stk", "st", "\u500b")
 # By `unit_name`. Any other thing that is counted is a dose.
 _WORDS = {
     Unit.PACK: "pack pk pkg pck package packet packung packungen op",
@@ -38,6 +38,7 @@ _WORDS = {
 _UNITS = dict.fromkeys(THINGS, Unit.DOSE) | {word: unit for unit, words in _WORDS.items() for word in words.split()}
 _MEASURED_IN_UNITS = re.compile(r"insulin|heparin|\d\s*(i\.?[ue]|u\.?i|u|units?|e)\b|\bu-?\d{2,3}\b", re.IGNORECASE)
 _SOLID_DOSES = re.compile(r"\b(tab|cap|comprim|kaps)|tablet", re.IGNORECASE)
+_PORTION = re.compile(r"([0-9]{1,7}\.[0-9]{1,30}) (\w+)")
 _MULTIPACK = re.compile(r"\d\s*[x\xd7]\s*\d|\d\s*(ml|g)\s*[x\xd7]\s*\d", re.IGNORECASE)
 
 
@@ -72,11 +73,36 @@ def agreed_unit(code: str, text: str) -> str:
     """The unit of a message that gives both a code and its wording."""
     if unit_word(code) in ("u", "iu", "[iu]"):  # "units" of insulin are no tablets
         return code
-    meanings = {word: known_unit(word) or unit_name(word) for word in (code, text) if word}
-    known = [word for word, meaning in meanings.items() if isinstance(meaning, Unit) or meaning in MEASURES]
-    if len({meanings[word] for word in known}) > 1:
+    known = [word for word in (code, text) if word and (known_unit(word) or unit_name(word) in MEASURES)]
+    if len(known) > 1 and not _is_same_unit(code, text):
         raise InputError(f"it contradicts itself: the unit is both {code!r} and {text!r}")
     return known[0] if known else text or code
+
+
+def stated_amount(value: Decimal, unit: str) -> tuple[int, str]:
+    """Amounts are counted in whole numbers. So 0.5 l is 500 ml, and 2.5 ml is one portion of "2.5 ml"."""
+    is_fraction = value.is_finite() and 0 < value < LARGEST_QUANTITY and value != value.to_integral_value()
+    if is_fraction and (smaller := THOUSANDS.get(unit_name(unit))):
+        return stated_amount(value * 1000, smaller)
+    if is_fraction and unit_name(unit) in MEASURES:
+        return 1, f"{value.normalize()} {unit_name(unit)}"
+    return whole_quantity(value), unit
+
+
+def stated_pack_size(value: Decimal, unit: str) -> tuple[int | None, str | None]:
+    """The units in one pack and their measure, where a catalogue could state the same."""
+    if known_unit(unit) in (Unit.DOSE, Unit.PIECE, Unit.UNSTATED):
+        return whole_quantity(value), None
+    size, unit = stated_amount(value, unit) if unit_name(unit) in MEASURES else (None, "")
+    return (size, unit_name(unit)) if unit_name(unit) in MEASURES else (None, None)
+
+
+def amounts_agree(one: tuple[int, str], other: tuple[int, str]) -> bool | None:
+    """Each is a quantity with its unit. None if the units cannot be compared without the catalogue."""
+    (quantity, unit), (other_quantity, other_unit) = map(_unportioned, (one, other))
+    if factor := conversion(unit_name(unit), unit_name(other_unit)) or _is_same_unit(unit, other_unit):
+        return quantity * factor == other_quantity
+    return None
 
 
 def whole_quantity(value: Decimal) -> int:
@@ -86,6 +112,8 @@ def whole_quantity(value: Decimal) -> int:
 
 
 def amount_meant(quantity: int, unit_text: str, source: Source, packaging: Packaging) -> Amount:
+    if _PORTION.fullmatch(unit_text):
+        raise InputError(f"{unit_text} is not a whole number, and cannot be checked: order it in whole packs or units")
     _refuse_vague_unit(unit_text, source, packaging)
     name, unit = unit_name(unit_text), known_unit(unit_text)
     if name in MEASURES:
@@ -102,6 +130,16 @@ def amount_meant(quantity: int, unit_text: str, source: Source, packaging: Packa
         _refuse_other_contents(unit_text, packaging)
         return Amount(quantity)
     return Amount(quantity, _level_meant(unit, unit_text, packaging))
+
+
+def _unportioned(amount: tuple[int, str]) -> tuple[Decimal, str]:
+    portion = _PORTION.fullmatch(amount[1])
+    return (amount[0] * Decimal(portion[1]), portion[2]) if portion else (Decimal(amount[0]), amount[1])
+
+
+def _is_same_unit(one: str, other: str) -> bool:
+    names = {unit_name(one), unit_name(other)}
+    return len(names) == 1 or (known_unit(one) is known_unit(other) is not None and not names <= THINGS)
 
 
 def _refuse_vague_unit(unit_text: str, source: Source, packaging: Packaging) -> None:

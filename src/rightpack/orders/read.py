@@ -16,7 +16,7 @@ def read_orders(data: bytes, name: str, rules: ImportRules = NO_RULES) -> list[R
     start = data[:1000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\x0b \t\r\n")
     is_xml = bool(re.match(rb"<(\?xml|!|[\w:]+[^>]*xmlns|Bundle|MedicationRequest|SupplyRequest|RDE_)", start))
     # These two libraries are slow to load, and a pick list needs neither.
-    if is_xml or start.startswith(b"{"):
+    if is_xml or re.match(rb"(\[\s*)?\{", start):
         from rightpack.orders.fhir import read_fhir
 
         return read_fhir(data, name, rules, is_xml=is_xml)

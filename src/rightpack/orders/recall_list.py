@@ -9,7 +9,8 @@ from rightpack.orders.lot_lists import lots_in, shape
 from rightpack.orders.pick_list import PRODUCT_COLUMNS, row_identifiers
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS
-from rightpack.tabular import Row, header_key, load_table
+from rightpack.orders.unread import rows_above_header
+from rightpack.tabular import Aside, Row, header_key, load_table
 
 _COLUMNS = {
     **PRODUCT_COLUMNS,
@@ -50,6 +51,11 @@ def read_recall_list(data: bytes, name: str, products: Products, exact: bool = F
     for sheet, rows in table.other_sheets.items():
         if any(len(cells) > 1 and re.search("[0-9]", "".join(cells)) for cells in rows):
             refused.append(f"sheet {sheet}: it was not read, and may hold more lots")
+    for number in rows_above_header(table, PRODUCT_COLUMNS, "lot", r"\*|[^/.-]*\d[^/.-]*"):
+        refused.append(f"row {number}: it looks like a recall, and stands above the header")
+    for aside in table.asides:
+        if aside is not Aside.HIDDEN_ROWS:  # those are barred with the others
+            refused.append(f"the {aside}: they were not read, and may hold more lots")
     return RecallList(notices, refused, list(dict.fromkeys(header for row in table.rows for header in row.unread)))
 
 

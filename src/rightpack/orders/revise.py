@@ -17,9 +17,9 @@ from rightpack.orders.model import (
     RequestedOrder,
     Source,
     Stage,
-    Stamp,
     UnmatchedLine,
 )
+from rightpack.orders.names import unmatched_line, without_names
 from rightpack.orders.ownership import fingerprints, require_same_order
 from rightpack.orders.products import Products
 from rightpack.orders.versions import Age, age, followed_by, version_of
@@ -158,7 +158,11 @@ def _next_item(
         return replace(old, age=Age.SAME)  # a late copy of the first message must not bring it back
     first, version, is_list = requests[0], version_of(requests), source is Source.PICK_LIST
     causes = {each: each.refusal or each.validity.fault(now) for each in requests}
-    refusals = [Refusal(each.number, f"{each.place}: {why}", each.cancelled) for each, why in causes.items() if why]
+    refusals = [
+        Refusal(each.number, f"{each.place}: {without_names(why)}", each.cancelled)
+        for each, why in causes.items()
+        if why
+    ]
     lines, unmatched = _match([each for each in requests if not causes[each]], source, products)
     if (refusals or not lines) and version.effect is Effect.ASKS:
         version = replace(version, effect=Effect.FAULTY)
@@ -198,7 +202,7 @@ def _match(
         try:
             lines.append(find_line(request, source, products))
         except InputError as error:
-            line = UnmatchedLine(replace(request, stamp=Stamp()), f"{request.place}: {error}")
+            line = unmatched_line(request, str(error), products)
             if first := unmatched.get(same := replace(line.demand, quantity=0)):
                 line = replace(
                     first, request=replace(first.request, quantity=first.request.quantity + request.quantity)

@@ -2,20 +2,61 @@
 
 import re
 import unicodedata
-from decimal import Decimal
+from collections import defaultdict
+from fractions import Fraction
 
-_MG_PER_UNIT = {"g": Decimal(1000), "mg": Decimal(1), "mcg": Decimal("0.001"), "\u03bcg": Decimal("0.001")}
-_AMOUNT = re.compile(
-    r"(?<![\d.,])(\d{1,6}(?:[.,]\d{1,2}|\.\d{3,4})?) ?(g|mg|mcg|\u03bcg)\b(?! ?/ ?[\d.,]* ?(?:ml|l|g)\b)"
+# Each as its kind of amount, and how many of that kind's base it makes.
+_UNITS = {
+    word: (kind, Fraction(factor))
+    for kind, factor, words in (
+        ("mg", 1000, "g gram grams \u0433"),
+        ("mg", 1, "mg milligram milligrams milligramm \u043c\u0433"),
+        ("mg", "0.001", "mcg \u03bcg ug microgram micrograms mikrogramm \u043c\u043a\u0433"),
+        ("iu", 1, "iu ie i.e i.u ui"),
+        ("%", 1, "%"),
+    )
+    for word in words.split()
+}
+_PER = {"ml": ("ml", 1), "\u043c\u043b": ("ml", 1), "l": ("ml", 1000), "g": ("g", 1)}
+_NUMBER = r"(?:\d{1,7}(?:[., ]\d{3}){0,2}(?:[.,]\d{1,4})?|\.\d{1,4})"
+# A bare "units" may count tablets, unless it is per millilitre. The parts of "10/160 mg" share their unit.
+_STRENGTH = re.compile(
+    rf"(?<![\d.,])(?P<numbers>{_NUMBER}(?: ?/ ?{_NUMBER}){{0,3}}) ?"
+    rf"(?:(?P<unit>{'|'.join(map(re.escape, _UNITS))})|(?:units?|u|e)(?= ?/ ?ml))(?![a-z\u0430-\u044f])\.?"
+    rf"(?: ?(?:/|per|in) ?(?P<volume>{_NUMBER})? ?(?P<per>{'|'.join(_PER)})\b)?"
 )
+
+_Readings = frozenset[Fraction]
+"""What one number may mean: 1.000 is one, or a thousand."""
 
 
 def contradicts_strength(description: str, name: str) -> bool:
-    """Both state masses, and share none. Concentrations are left aside, since one can be written in many ways."""
-    described, named = _masses_mg(description), _masses_mg(name)
-    return bool(described and named and described.isdisjoint(named))
+    """Each states a strength that the other lacks. Masses, concentrations and percentages are compared apart."""
+    described, named = _strengths(description), _strengths(name)
+    return any(_lacks(described[kind], named[kind]) and _lacks(named[kind], described[kind]) for kind in list(named))
 
 
-def _masses_mg(text: str) -> set[Decimal]:
-    found = _AMOUNT.findall(unicodedata.normalize("NFKC", text).casefold())
-    return {Decimal(number.replace(",", ".")) * _MG_PER_UNIT[unit] for number, unit in found}
+def _lacks(strengths: set[_Readings], others: set[_Readings]) -> bool:
+    known = frozenset[Fraction]().union(*strengths)
+    return any(known.isdisjoint(readings) for readings in others)
+
+
+def _strengths(text: str) -> defaultdict[str, set[_Readings]]:
+    strengths = defaultdict(set)
+    for found in _STRENGTH.finditer(unicodedata.normalize("NFKC", text).casefold()):
+        (kind, factor), (per, size) = _UNITS[found["unit"] or "iu"], _PER.get(found["per"], ("", 1))
+        volumes = _readings(found["volume"] or "1") - {0}
+        for number in found["numbers"].split("/"):
+            values = (amount * factor / volume / size for amount in _readings(number.strip()) for volume in volumes)
+            strengths[f"{kind}/{per}"].add(frozenset(values))
+    return strengths
+
+
+def _readings(number: str) -> _Readings:
+    *groups, last = re.split("[., ]", number)
+    if not groups:
+        return frozenset({Fraction(int(last))})
+    whole, as_decimal = "".join(groups), Fraction(int("".join(groups) + last), 10 ** len(last))
+    if " " in number:  # "B12 500 mg" and "100 000 IU"
+        return _readings(number.partition(" ")[2]) | _readings(number.replace(" ", ""))
+    return frozenset({as_decimal, Fraction(int(whole + last))} if len(last) == 3 and whole.strip("0") else {as_decimal})

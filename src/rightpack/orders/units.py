@@ -20,15 +20,17 @@ _MEASURE_WORDS = _spellings(
 )
 MEASURES = frozenset(_MEASURE_WORDS.values())
 # A milligram is left out: an order in mg means the active ingredient, and a tube's grams mean the whole cream.
-_THOUSANDS = {"l": "ml", "kg": "g"}
+THOUSANDS = {"l": "ml", "kg": "g"}
 
 # Things that are counted. Words on one line may stand for the same thing.
 _THING_WORDS = _spellings(
-    tablet="tab tbl tablette capsule cap kapsel caplet pill lozenge pastille \u9320 \u30ab\u30d7\u30bb\u30eb",
+    tablet="tab tbl tablette tabletten capsule cap kapsel kapseln caplet pill lozenge pastille comprimido comprim\xe9 "
+    "c\xe1psula g\xe9lule oraltablet oralcapsule filmcoatedtablet filmtablette filmtabletten "
+    "\u9320 \u30ab\u30d7\u30bb\u30eb",
     syringe="syr prefilledsyringe prefilleddisposableinjection fertigspritze pen prefilledpen fertigpen autoinjector",
-    vial="ampoule ampule ampulle amp",
+    vial="ampoule ampule ampulle ampullen amp",
     cartridge="",
-    sachet="",
+    sachet="\u5305",
     suppository="suppositories supp",
     pessary="pessaries",
     patch="patches plaster",
@@ -63,6 +65,6 @@ def unit_name(text: str) -> str:
 
 def conversion(ordered: str, listed: str | None) -> Decimal | None:
     """How many of the listed measure make one of the ordered measure. None if they measure different things."""
-    if listed is None or _THOUSANDS.get(ordered, ordered) != _THOUSANDS.get(listed, listed):
+    if listed is None or THOUSANDS.get(ordered, ordered) != THOUSANDS.get(listed, listed):
         return None
-    return Decimal(1000) ** ((ordered in _THOUSANDS) - (listed in _THOUSANDS))
+    return Decimal(1000) ** ((ordered in THOUSANDS) - (listed in THOUSANDS))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from rightpack.domain.errors import InputError
 
@@ -14,6 +15,7 @@ _FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,](?:00?|0{4,}))?", re.ASCII)
+_FRACTION = re.compile(r"0?[.,]\d{1,9}|\d{1,9}[.,](?:\d{1,2}|\d{4,9})", re.ASCII)
 _GROUPED_NUMBER = re.compile(r"\d{1,3}[.,]\d{3}")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([ '])\d{3}(?:\1\d{3})*(?:[.,]0+)?|(?:,\d{3})+\.0+|(?:\.\d{3})+,0+)")
 _ANSWERS = {
@@ -31,6 +33,8 @@ class Spoilt:
 
 
 Cell = str | Spoilt
+UNCALCULATED = Spoilt("is a formula without its result: open the workbook in a spreadsheet program and save it")
+UNREADABLE = "?"  # stands for a spoilt cell where only text can
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +73,13 @@ class Row:
         if text and answer is None:
             raise InputError(f"{column} is {text!r}: write yes or no, or leave it empty")
         return answer
+
+    def decimal(self, column: str) -> Decimal | None:
+        """A whole number, or a fraction with a point or a comma."""
+        if fraction := _FRACTION.fullmatch(unicodedata.normalize("NFKC", self.text(column))):
+            return Decimal(fraction[0].replace(",", "."))
+        number = self.whole_number(column)
+        return None if number is None else Decimal(number)
 
     def whole_number(self, column: str) -> int | None:
         text = unicodedata.normalize("NFKC", self.text(column))

@@ -10,11 +10,11 @@ from pathlib import Path
 from rightpack.domain.errors import InputError
 from rightpack.files import read_file
 from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, Grid, Line
-from rightpack.tabular.looks import XLS_SIGNATURE, ZIP_SIGNATURE
-from rightpack.tabular.rows import Cell, Row
+from rightpack.tabular.looks import Aside, Looks
+from rightpack.tabular.rows import UNREADABLE, Cell, Row
 from rightpack.tabular.text import text_grids
 from rightpack.tabular.totals import without_totals
-from rightpack.tabular.workbook import workbook_grids
+from rightpack.tabular.workbook import SIGNATURES, workbook_grids
 
 MAX_FILE_MB = 50
 
@@ -32,8 +32,10 @@ Matches = Mapping[str, Mapping[str, str]]
 class Table:
     rows: list[Row]
     headers: list[tuple[str, str | None]]  # each as it is written, and the column that it was read as
-    above_header: list[list[str]]  # the filled cells of each row
-    other_sheets: dict[str, list[list[str]]]
+    above_header: list[Row]
+    other_sheets: dict[str, list[list[str]]]  # the filled cells of each row
+    captions: list[str]  # what is written around the list: its titles, its sheet's name, and `Looks.captions`
+    asides: list[Aside]
 
     @property
     def ignored(self) -> list[str]:
@@ -59,28 +61,30 @@ def parse_table(data: bytes, name: str, columns: Columns, required: Required) ->
 
 def load_table(data: bytes, name: str, columns: Columns, required: Required, matches: Matches | None = None) -> Table:
     """The rows under the header, but for empty ones and totals. A header's case and punctuation do not matter."""
-    every = _grids(data, name)
+    every, looks = _grids(data, name)
     sheets = {grid.sheet: list(grid.lines) for grid in every if grid.sheet}
     visible = (
         replace(grid, lines=iter(sheets[grid.sheet])) if grid.sheet else grid for grid in every if not grid.hidden
     )
     found = (_find_header(grid, columns, required, matches or {}) for grid in visible)
     header = _choose(list(filter(None, found)), name)
-    rows = list(islice(_rows(header), MAX_ROWS + 1))
+    rows = list(islice(_rows(header, header.grid.lines), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
         raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
     others = {sheet: list(map(_filled, lines)) for sheet, lines in sheets.items() if sheet != header.grid.sheet}
     return Table(
         list(without_totals(rows, name)),
         _named(header.line, header.positions),
-        list(map(_filled, header.above)),
+        list(_rows(header, header.above)),
         others,
+        [*(" ".join(_filled(line)) for line in header.above), header.grid.sheet or "", *looks.captions],
+        sorted(looks.asides),
     )
 
 
 def likely_header(data: bytes, name: str, columns: Columns, matches: Matches) -> list[tuple[str, str | None]]:
     """For a user to match, as `Table.headers`: the line that names most columns, or else the first full one."""
-    visible = (grid for grid in _grids(data, name) if not grid.hidden)
+    visible = (grid for grid in _grids(data, name)[0] if not grid.hidden)
     lines = [line for grid in visible for line in islice(grid.lines, MOST_ROWS_ABOVE_HEADER + 1)]
     named = [_named(line, _positions(line, columns, matches)) for line in lines]
     widest = max(map(len, named), default=0)
@@ -98,12 +102,12 @@ def layout_of(headers: Iterable[Cell]) -> str:
     return hashlib.sha256(" ".join(sorted(set(map(header_key, headers)) - {""})).encode()).hexdigest()
 
 
-def _grids(data: bytes, name: str) -> list[Grid]:
+def _grids(data: bytes, name: str) -> tuple[list[Grid], Looks]:
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     if not data.strip():
         raise InputError(f"{name} is empty")
-    return workbook_grids(data, name) if data.startswith((ZIP_SIGNATURE, XLS_SIGNATURE)) else text_grids(data, name)
+    return workbook_grids(data, name) if data.startswith(SIGNATURES) else (text_grids(data, name), Looks())
 
 
 def _named(line: Line, positions: Mapping[str, Sequence[int]]) -> list[tuple[str, str | None]]:
@@ -157,10 +161,10 @@ def _choose(headers: Sequence[_Header], name: str) -> _Header:
     return header
 
 
-def _rows(header: _Header) -> Iterator[Row]:
+def _rows(header: _Header, lines: Iterable[Line]) -> Iterator[Row]:
     width = len(header.line.cells)
     read = {at for (at,) in header.positions.values()}
-    for line in header.grid.lines:
+    for line in lines:
         if not (line.fault or _any_filled(line.cells)) or line.cells == header.line.cells:
             continue
         fault = line.fault
@@ -176,7 +180,7 @@ def _rows(header: _Header) -> Iterator[Row]:
 
 
 def _text(cell: Cell) -> str:
-    return cell.strip() if isinstance(cell, str) else "?"
+    return cell.strip() if isinstance(cell, str) else UNREADABLE
 
 
 def _filled(line: Line) -> list[str]:

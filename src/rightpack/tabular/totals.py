@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rightpack.domain.errors import InputError
-from rightpack.tabular.rows import Row
+from rightpack.tabular.rows import UNCALCULATED, UNREADABLE, Row
 
 _QUANTITY = "quantity"
 _COUNTED = "quantity|qty|items?|packs?|units|lines?|rows?|products?|menge"
@@ -62,13 +62,13 @@ def without_totals(rows: Iterable[Row], name: str) -> Iterator[Row]:
 
 def _figures(row: Row, above: Row) -> dict[str | None, int | None] | None:
     """By column, the figures that can be checked, with the label's own under None. None if it is no row of totals."""
-    if row.fault or not all(isinstance(cell, str) for cell in row.cells.values()):
+    if row.fault or not all(isinstance(cell, str) or cell is UNCALCULATED for cell in row.cells.values()):
         return None
     figures: dict[str | None, int | None] = {}
     is_labelled = False
     for column, cell in (*row.cells.items(), *((None, text) for text in row.unread.values())):
         text = _folded(cell)
-        if not text or (column == "order_id" and cell == above.cells[column]):
+        if not text or cell in (UNCALCULATED, UNREADABLE) or (column == "order_id" and cell == above.cells[column]):
             continue
         if len(text) > _LONGEST_LABEL:
             return None

@@ -2,13 +2,13 @@
 
 import hashlib
 import logging
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rightpack.domain.errors import InputError, StoreError
 from rightpack.domain.people import Person
 from rightpack.orders.model import RequestedOrder
+from rightpack.orders.names import without_quoted_cells
 from rightpack.orders.read import read_orders
 from rightpack.station.checks.ledger import Ledger, stated_reason
 from rightpack.station.orders import Orders
@@ -20,8 +20,6 @@ from rightpack.store.store import Store
 MOST_REFUSALS_AT_ONCE = 100
 _LONGEST_CAUSE = 2000
 _LONGEST_REFERENCE = 100
-# Causes quote a faulty cell as Python does, and a row that has slipped may have a patient's name in any cell.
-_QUOTED = re.compile(r"""(?P<heading>column |unit )?(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 
 logger = logging.getLogger(__name__)
 
@@ -119,7 +117,7 @@ def _needs_a_person(requested: RequestedOrder, result: ImportResult) -> bool:
 
 
 def _for_the_record(fault: Fault) -> Fault:
-    cause = _QUOTED.sub(lambda found: found[0] if found["heading"] else "'...'", fault.cause[:_LONGEST_CAUSE])
+    cause = without_quoted_cells(fault.cause[:_LONGEST_CAUSE])
     return Fault(fault.order_id and _printable(fault.order_id), _printable(cause))
 
 
