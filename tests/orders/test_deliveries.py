@@ -208,3 +208,47 @@ def test_an_sscc_calls_up_its_delivery_and_its_case_counts_once(stocked):
     assert kinds(stocked.type(label, "D1")) == ["duplicate_serial", "missing"]
     stocked.checks.take_out("D1", 2, OPERATOR, "scanned twice")
     assert stocked.type(label.replace(SSCC, OTHER_SSCC), "D1").status == "complete"
+
+
+@pytest.mark.parametrize(("row", "received"), [("A20,8,", 4), ("A20,240,tablets", 120)])
+def test_the_sound_packs_of_a_damaged_case_are_received(stocked, row, received):
+    stocked.delivery(row)
+    stocked.type(GTIN_CASE, "D1")
+    stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet", packs=2)
+    view = stocked.checks.finish("D1", OPERATOR, short_reason="signed")
+    assert (view.status, view.lines[0].confirmed) == ("short", received)
+    assert listed(view.discrepancies) == [("short", "A20", received // 2), ("damaged", "A20", 2)]
+
+
+def test_damage_to_a_part_never_lets_a_damaged_pack_count(stocked):
+    stocked.delivery("A20,2,")
+    stocked.type(GTIN_CASE, "D1")
+    with pytest.raises(InputError, match="not known to hold"):
+        stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet", packs=7)
+    stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet", packs=2)
+    with pytest.raises(ConflictError, match="already marked"):
+        stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet", packs=1)
+    assert kinds(stocked.checks.count("D1", 1, None, OPERATOR, packs=2)) == ["damaged", "missing"]
+
+    stocked.order("A20,4,")
+    stocked.type(GTIN_CASE)
+    with pytest.raises(InputError, match="take the damaged packs out"):
+        stocked.checks.mark_damaged("O1", 1, OPERATOR, "wet", packs=2)
+
+
+def test_a_damaged_pack_that_is_scanned_again_needs_a_pharmacist(stocked):
+    stocked.order("A20,1")
+    stocked.type(SERIALISED)
+    stocked.checks.mark_damaged("O1", 1, OPERATOR, "wet")
+    stocked.checks.take_out("O1", 1, OPERATOR, "wet")
+    assert kinds(stocked.type(SERIALISED)) == ["needs_second_check"]
+
+
+def test_messages_call_a_delivery_a_delivery(stocked):
+    stocked.delivery("A20,1,")
+    assert stocked.photo(confirmed("A40"), order_id="D1").problems[0].message == "it is not in the note"
+    with pytest.raises(ConflictError, match="delivery D1 is not complete"):
+        stocked.checks.finish("D1", OPERATOR)
+    stocked.checks.finish("D1", OPERATOR, short_reason="signed")
+    with pytest.raises(ConflictError, match="delivery D1 is finished"):
+        stocked.type(SERIALISED, "D1")

@@ -6,7 +6,7 @@ from rightpack.domain.errors import ConflictError, NotAllowedError
 from rightpack.domain.people import Person
 from rightpack.domain.printed import PrintedLot
 from rightpack.station.workstation import NOBODY
-from tests.catalogues import noise_picture
+from tests.catalogues import add_product, noise_picture
 from tests.orders.bench import COLLEAGUE, OPERATOR, PHARMACIST, confirmed, gs1, kinds
 
 WITH_LOT = "product_id,quantity,lot"
@@ -72,4 +72,33 @@ def test_an_unattended_camera_is_not_one_of_the_two_people(stocked):
     assert kinds(stocked.checks.second_check("O1", OPERATOR)) == ["needs_second_check"]
     with pytest.raises(NotAllowedError):
         stocked.checks.second_check("O1", OPERATOR)
+    assert stocked.checks.second_check("O1", COLLEAGUE).status == "complete"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda bench: bench.order("M,20,tablets", "A20,1,"),
+        lambda bench: bench.checks.undo("O1", OPERATOR, "misread", 2),
+        lambda bench: add_product(bench.store, "A20", "Alpha 20 mg", controlled=True),
+    ],
+    ids=["the order", "an earlier step", "the catalogue"],
+)
+def test_a_second_check_signs_only_what_was_shown(stocked, change):
+    stocked.order("M,1,", "A20,1,")
+    stocked.photo(confirmed("morphine"), confirmed("A20"))
+    stocked.checks.give_lot("O1", 1, "L1", OPERATOR)
+    shown = stocked.checks.give_lot("O1", 2, "L2", OPERATOR)
+    change(stocked)
+    with pytest.raises(ConflictError, match="changed since it was shown"):
+        stocked.checks.second_check("O1", COLLEAGUE, seen=shown.revision)
+    assert stocked.checks.second_check("O1", COLLEAGUE, seen=stocked.checks.view("O1").revision).status == "complete"
+
+
+def test_a_second_check_does_not_cover_a_drug_that_became_controlled_after_it(stocked):
+    stocked.order("M,1,", "A20,1,")
+    stocked.photo(confirmed("morphine"), confirmed("A20"))
+    stocked.checks.second_check("O1", COLLEAGUE)
+    add_product(stocked.store, "A20", "Alpha 20 mg", controlled=True)
+    assert [problem.product_id for problem in stocked.checks.view("O1").problems] == ["A20"]
     assert stocked.checks.second_check("O1", COLLEAGUE).status == "complete"

@@ -101,9 +101,9 @@ def _show_outcome(view: CheckView) -> None:
         say(f"{view.status.upper()}: it was closed, and is not complete ({view.closing_reason}){owed}", "bold yellow")
         say(f"To print the list: rightpack orders discrepancies {order} FILE.html", "dim")
     elif view.later:
-        say("FINISHED: the order was right when it was sealed.", "bold yellow")
+        say(f"FINISHED: the {view.direction.noun} was right when it was sealed.", "bold yellow")
     elif view.state is State.FINISHED:
-        say("COMPLETE: the order is right, and the check is finished", "bold green")
+        say(f"COMPLETE: the {view.direction.noun} is right, and the check is finished", "bold green")
     elif view.status is Status.COMPLETE:
         say("COMPLETE so far", "bold green")
         say(f"Next: rightpack orders finish {order}", "dim")
@@ -119,7 +119,9 @@ def _show_outcome(view: CheckView) -> None:
 def _remedy(view: CheckView, problem: Problem, order: str) -> str:
     if problem.pack_number is None:
         is_second = all(each.kind is ProblemKind.NEEDS_SECOND_CHECK for each in view.problems)
-        return f"orders second-check {order} --by NAME" if is_second else f"check {order} IMAGE..."
+        return (
+            f"orders second-check {order} --seen {view.revision} --by NAME" if is_second else f"check {order} IMAGE..."
+        )
     is_dated = problem.kind is ProblemKind.REVIEW and problem.product_id is not None
     remedy = _GIVE_EXPIRY if is_dated else _REMEDIES.get(problem.kind, _TAKE_OUT)
     return "orders " + remedy.format(order=order, pack=problem.pack_number)

@@ -88,13 +88,16 @@ def damaged(
     order: OrderArgument,
     pack: PackArgument,
     reason: ReasonOption,
+    packs: Annotated[
+        int | None, typer.Option(min=1, help="How many packs of a delivered case; by default all.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
     """Record that a pack is damaged."""
     with open_checks(store) as checks:
-        _show(checks.mark_damaged(order, pack, acting(by), reason), json)
+        _show(checks.mark_damaged(order, pack, acting(by), reason, packs=packs), json)
 
 
 def lot(
@@ -173,11 +176,17 @@ def undo(
 
 
 def second_check(
-    order: OrderArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False, by: ActorOption = None
+    order: OrderArgument,
+    seen: Annotated[
+        str | None, typer.Option(help="From orders show. It is refused if anything has changed since.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
 ) -> None:
     """As a second person, confirm the controlled drugs in an order."""
     with open_checks(store) as checks:
-        _show(checks.second_check(order, acting(by)), json)
+        _show(checks.second_check(order, acting(by), seen=seen), json)
 
 
 def finish(

@@ -70,10 +70,10 @@ def import_orders(
                 if json:
                     print_json({"file": str(file), **asdict(result)})
                 elif is_fault and result.outcome in (Outcome.ADDED, Outcome.CHANGED):
-                    what = f"order {result.order_id} is {result.outcome}, but cannot be completed"
+                    what = f"{result.order_id} is {result.outcome}, but cannot be completed"
                     warn(f"error: {file}: {what}: {result.cause}", "red")
                 elif is_fault:
-                    warn(f"error: {file}: order {result.order_id} is {result.outcome}: {result.cause}", "red")
+                    warn(f"error: {file}: {result.order_id} is {result.outcome}: {result.cause}", "red")
                 else:
                     say(f"{result.order_id}: {result.outcome}" + (f" ({result.cause})" if result.cause else ""))
     if refused:

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain
 from typing import Self
+from zlib import crc32
 
 from rightpack.domain.codes import Detail
 from rightpack.orders.check import Check, CheckedPack
@@ -98,6 +99,7 @@ class Assessment:
             direction=order.direction,
             sequel_of=order.sequel,
             repeats=self._repeats,
+            revision=f"{order.version}.{len(self.check.steps)}.{crc32(ascii(sorted(self._controlled)).encode()):x}",
         )
         return self._sealed(view, seal) if seal else view
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import takewhile
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import Detail
@@ -29,7 +28,8 @@ class CheckedPack:
     acknowledgements: frozenset[int] = frozenset()  # the steps that declared it separate from others
     pharmacists_steps: frozenset[str] = frozenset()  # the kinds of step whose latest was a pharmacist's
     handlers: frozenset[str] = frozenset()  # the names on its steps
-    damage: str | None = None
+    whole_damage: str | None = None
+    damaged_part: tuple[int, str] | None = None  # of a case: how many of its packs, and in what way
     removal_reason: str = ""
     returned: bool = False  # since its check was sealed
 
@@ -89,7 +89,17 @@ class CheckedPack:
         """What it adds to the order. None while that is not known."""
         if self.identity is None or self.needs_count:
             return None
-        return counted_contents(self.identity.level, self.count, self.sighting.pack) if self.count else self.as_labelled
+        held = counted_contents(self.identity.level, self.count, self.sighting.pack) if self.count else self.as_labelled
+        return held.less(self.damaged_packs) if held and self.damaged_packs else held
+
+    @property
+    def damaged_packs(self) -> int:
+        return self.damaged_part[0] if self.damaged_part else 0
+
+    @property
+    def damage(self) -> str | None:
+        """It bars the pack. So does the damage to a part, once a new count leaves nothing else."""
+        return self.whole_damage or (self.damaged_part[1] if self.damaged_part and not self.contents else None)
 
     @property
     def units(self) -> int | None:
@@ -146,10 +156,15 @@ class Check:
         is_sealed = last and isinstance(last.action, did.Finished) and last.action.order_version == order_version
         return last if is_sealed else None
 
-    def second_checkers(self, order_version: int) -> set[str]:
-        """Those who have made a second check since anything last changed."""
-        latest = takewhile(lambda step: step.action == did.SecondChecked(order_version), reversed(self.steps))
-        return {step.by for step in latest}
+    def second_checkers(self, order_version: int, product_id: str | None = None) -> set[str]:
+        """Those who have made a second check, of that product or of any, since anything last changed."""
+        checkers = set()
+        for step in reversed(self.steps):
+            if not (isinstance(step.action, did.SecondChecked) and step.action.order_version == order_version):
+                break
+            if product_id in (None, *step.action.product_ids):
+                checkers.add(step.by)
+        return checkers
 
 
 def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
@@ -207,8 +222,10 @@ def _apply(items: dict[int, CheckedPack], step: Step) -> None:
                 items[number] = _renamed(items[number], replace(items[number], resolution=action))
             case did.TakenOut() | did.Returned():
                 items[number] = replace(items[number], taken_out=True, removal_reason=step.reason)
+            case did.Damaged(packs=int(packs)):
+                items[number] = replace(items[number], damaged_part=(packs, step.reason or "damaged"))
             case did.Damaged():
-                items[number] = replace(items[number], damage=step.reason or "damaged")
+                items[number] = replace(items[number], whole_damage=step.reason or "damaged", damaged_part=None)
             case did.Counted():
                 items[number] = replace(items[number], count=action)
             case did.LotGiven():

@@ -23,6 +23,12 @@ class Contents:
         per_case = level.inner_packs if level.inner == self.level else None
         return self.packs // per_case if per_case and self.packs % per_case == 0 else 0
 
+    def less(self, packs: int) -> "Contents | None":
+        """Without so many of its smallest packs. None if that leaves none."""
+        level = self.level.inner or self.level
+        left = self.packs_of(level) - packs
+        return _whole(level, left) if left > 0 else None
+
 
 def labelled_contents(level: Level, pack: Pack) -> Contents | None:
     """What it holds while it is unopened. None if its codes state a count whose meaning is in doubt."""

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rightpack.orders.check import Check, CheckedPack
 from rightpack.orders.filling import Filling
@@ -43,6 +44,14 @@ def discrepancies(
         options, lines = filling.options(check.items[number]), filling.lines
         if unfilled := [index for index in options if lines[index].confirmed + came[index] < lines[index].ordered]:
             came[unfilled[0]] += options[unfilled[0]]
+    for item in check.items.values():
+        if item.damaged_part and item.contents:
+            (packs, how), sound = item.damaged_part, filling.options(item)
+            of_packs.append(
+                _of_pack(item, DiscrepancyKind.DAMAGED, f"it is damaged: {how}", (packs, str(item.contents.level)))
+            )
+            for index, amount in sorted(filling.options(replace(item, damaged_part=None)).items())[:1]:
+                came[index] += amount - sound.get(index, 0)
     short = [
         Discrepancy(DiscrepancyKind.SHORT, line.product_id, line.name, lack, line.unit or "pack", detail, lot=line.lot)
         for index, line in enumerate(filling.lines)
@@ -56,9 +65,11 @@ def discrepancies(
 def barred_at_seal(finish: Finished, items: Sequence[CheckedPack]) -> dict[int, tuple[Problem, ...]]:
     """By pack number, what kept these packs out of their lines when the check was closed."""
     barred: dict[int, tuple[Problem, ...]] = defaultdict(tuple)
-    numbers = {item.number for item in items}
+    by_number = {item.number: item for item in items}
     for each in finish.discrepancies:
-        if each.kind in _UNUSABLE and each.pack_number is not None and each.pack_number in numbers:
+        if each.kind in _UNUSABLE and each.pack_number is not None and (item := by_number.get(each.pack_number)):
+            if each.kind is DiscrepancyKind.DAMAGED and not item.damage:
+                continue  # only a part of it was
             barred[each.pack_number] += (Problem(_UNUSABLE[each.kind], each.detail, each.product_id, each.pack_number),)
     return dict(barred)
 

@@ -109,18 +109,22 @@ class Filling:
     def _has_lot(item: CheckedPack, line: Line) -> bool:
         return line.lot is None or (len(item.batch.lots) == 1 and item.batch.is_of(line.lot) is True)
 
+    @property
+    def _paper(self) -> str:
+        return "note" if self._order.direction is Direction.IN else "order"
+
     def _surplus(self, item: CheckedPack, place: Place) -> tuple[ProblemKind, str]:
         line = self._order.lines[place.line]
         if place.amount:
             return ProblemKind.SURPLUS, f"it holds {place.excess} more than the note lists"
         if line.in_units or item.packs > 1:
             held = f"{item.units} {line.measure or 'units'}" if line.in_units else f"{item.packs} packs"
-            return ProblemKind.SURPLUS, f"its {held} are more than the order still needs"
-        return ProblemKind.SURPLUS, "it is more than was ordered"
+            return ProblemKind.SURPLUS, f"its {held} are more than the {self._paper} still needs"
+        return ProblemKind.SURPLUS, f"it is more than the {self._paper} asks for"
 
     def _unwanted(self, item: CheckedPack, product_id: str) -> tuple[ProblemKind, str]:
         if lots := [lot for index in self._amounts(item) if (lot := self._order.lines[index].lot)]:
-            asked = f"the order asks for lot {' or '.join(lots)}"
+            asked = f"the {self._paper} asks for lot {' or '.join(lots)}"
             if any(item.batch.is_of(lot) is not False for lot in lots):
                 return ProblemKind.LOT_UNREAD, f"{asked}, and the pack's lot was not surely read"
             return ProblemKind.WRONG_LOT, f"it is of lot {item.batch.lots[0]}, and {asked}"
@@ -128,15 +132,15 @@ class Filling:
         own, takers = item.identity.level, self._takers.get(product_id, ())
         in_units = any(level is None and self._order.lines[index].measure == own.measure for index, level in takers)
         if not takers:
-            return ProblemKind.NOT_ORDERED, "it is not in the order"
+            return ProblemKind.NOT_ORDERED, f"it is not in the {self._paper}"
         if not in_units and not any(level in (own, own.inner) for _, level in takers if level):
             asked = f"a {takers[0][1]}" if takers[0][1] else self._order.lines[takers[0][0]].measure or "units"
-            return ProblemKind.NOT_ORDERED, f"it is a {own}, and the order asks for {asked}"
+            return ProblemKind.NOT_ORDERED, f"it is a {own}, and the {self._paper} asks for {asked}"
         if item.needs_count:
             return ProblemKind.NEEDS_COUNT, "the sheet was not seen to be whole: count its units"
         if in_units:
             return ProblemKind.NEEDS_COUNT, "the catalogue does not say how many units it holds: count them"
-        return ProblemKind.NOT_ORDERED, f"it holds {item.units}, and the order asks for a whole {takers[0][1]}"
+        return ProblemKind.NOT_ORDERED, f"it holds {item.units}, and the {self._paper} asks for a whole {takers[0][1]}"
 
 
 def _line_view(line: Line, controlled: Collection[str]) -> LineView:

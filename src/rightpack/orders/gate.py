@@ -52,14 +52,12 @@ def finish_objection(view: CheckView, unchecked: str | None = None, short: bool 
     `unchecked` names what its station was given and has not judged.
     """
     if view.state is not State.OPEN:
-        return f"order {view.order_id} is {view.state}" + (f": {view.stopped}" if view.stopped else "")
+        return f"{view.title} is {view.state}" + (f": {view.stopped}" if view.stopped else "")
     if unchecked:
         return unchecked
     kinds = dict.fromkeys(problem.kind for problem in view.problems)
     barring = [kind for kind in kinds if kind not in _MAY_STAY_OPEN[view.direction]]
     if short:
-        return (
-            f"order {view.order_id} cannot be closed until this is settled: {', '.join(barring)}" if barring else None
-        )
+        return f"{view.title} cannot be closed until this is settled: {', '.join(barring)}" if barring else None
     way_out = "" if barring else ". It can be closed short, with a reason"
-    return f"order {view.order_id} is not complete: {', '.join(kinds)}{way_out}" if kinds else None
+    return f"{view.title} is not complete: {', '.join(kinds)}{way_out}" if kinds else None

@@ -11,10 +11,12 @@ from rightpack.orders.view import LaterEvent, LaterKind
 
 def later_events(order: Order, check: Check, facts: Facts, finish: Finished) -> Iterator[LaterEvent]:
     if (amended := order.amended) and (cause := amended.stop_cause(None)):
-        yield LaterEvent(LaterKind.ORDER_STOPPED, f"the order has been stopped: {cause}")
+        yield LaterEvent(LaterKind.ORDER_STOPPED, f"the {order.direction.noun} has been stopped: {cause}")
     elif amended and amended.demands != order.demands:
         asked = ", ".join(f"{line.quantity} x {line.name} ({line.unit})" for line in amended.lines)
-        yield LaterEvent(LaterKind.ORDER_CHANGED, f"the order has been changed, and now asks for {asked}")
+        yield LaterEvent(
+            LaterKind.ORDER_CHANGED, f"the {order.direction.noun} has been changed, and now asks for {asked}"
+        )
     known_recalled = {each.pack_number for each in finish.discrepancies if each.kind is DiscrepancyKind.RECALLED}
     for item in check.present:
         if item.returned:

@@ -1,7 +1,7 @@
 """Which steps a check allows, and to whom. Each method gives the action to record, or raises."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from rightpack.codes.numbers import product_codes
@@ -16,7 +16,7 @@ from rightpack.orders.check import Check, CheckedPack, replay
 from rightpack.orders.filling import Filling
 from rightpack.orders.gate import finish_objection
 from rightpack.orders.hazards import UNFIT, Facts, hazards
-from rightpack.orders.model import Level, Order
+from rightpack.orders.model import Direction, Level, Order
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import LARGEST_QUANTITY
 from rightpack.orders.recalls import lot_key, valid_lot
@@ -51,7 +51,9 @@ class Rules:
         if origin not in (Origin.CAMERA, Origin.GAP):
             self._require_open()
         if earlier := self.check.stills.get(pixels_sha256 or ""):
-            raise ConflictError(f"the same image was already given for this order, as pack {earlier}")
+            raise ConflictError(
+                f"the same image was already given for this {self.order.direction.noun}, as pack {earlier}"
+            )
         number, late = self.check.next_pack_number, self.check.finish_step(self.order.version) is not None
         action = did.Scanned(origin, number, sightings, photo_sha256, pixels_sha256, distinct, run, late)
         if origin is Origin.HAND:
@@ -115,24 +117,36 @@ class Rules:
             raise ConflictError("no packs are in doubt as repeats")
         return did.Acknowledged(tuple(sorted(numbers)))
 
-    def mark_damaged(self, number: int) -> did.Damaged:
+    def mark_damaged(self, number: int, packs: int | None = None) -> did.Damaged:
         self._require_open()
-        if self._present(number).damage:
+        item = self._present(number)
+        if item.damage or (packs is not None and packs <= item.damaged_packs):
             raise ConflictError(f"pack {number} is already marked as damaged")
-        return did.Damaged(number)
+        if packs is None or packs == item.packs + item.damaged_packs:
+            return did.Damaged(number)
+        if self.order.direction is Direction.OUT:
+            raise InputError("take the damaged packs out of the case, and count those that are left")
+        if not 1 <= packs < item.packs + item.damaged_packs:
+            raise InputError(f"pack {number} is not known to hold more than {packs} packs: count it first")
+        filling = Filling(self.order)
+        if filling.options(item) and not filling.options(replace(item, damaged_part=(packs, ""))):
+            raise InputError("the note counts whole cases, so a case can be damaged only as a whole")
+        return did.Damaged(number, packs)
 
-    def second_check(self, last_step: int | None = None) -> did.SecondChecked:
+    def second_check(self, seen: str | None = None, last_step: int | None = None) -> did.SecondChecked:
         self._require_open()
-        if last_step is not None and last_step != assess(self.order, self.check, self.facts).last_step:
-            raise ConflictError("the check has changed since it was shown: look at it again")
+        view = assess(self.order, self.check, self.facts)
+        if seen not in (None, view.revision) or last_step not in (None, view.last_step):
+            raise ConflictError(f"{self.order.title} or its check has changed since it was shown: look at it again")
         present = [(item, item.identity.product_id) for item in self.check.present if item.identity]
-        waiting = unwitnessed(self.check, self.order.version, self.facts.controlled & {each for _, each in present})
+        controlled, name = self.facts.controlled & {each for _, each in present}, self.person.name
+        waiting = unwitnessed(self.check, self.order.version, controlled)
         if not waiting:
-            raise ConflictError(f"no controlled drug in order {self.order.order_id} waits for a second check")
-        has_checked = self.person.name in self.check.second_checkers(self.order.version)
-        if has_checked or all(has_handled(self.person.name, item) for item, each in present if each in waiting):
-            raise NotAllowedError(f"{self.person.name} has handled these packs: the second check needs another person")
-        return did.SecondChecked(self.order.version)
+            raise ConflictError(f"no controlled drug in {self.order.title} waits for a second check")
+        has_checked = all(name in self.check.second_checkers(self.order.version, each) for each in waiting)
+        if has_checked or all(has_handled(name, item) for item, each in present if each in waiting):
+            raise NotAllowedError(f"{name} has handled these packs: the second check needs another person")
+        return did.SecondChecked(self.order.version, tuple(sorted(controlled)))
 
     def finish(self, unchecked: str | None = None, short: bool = False) -> did.Finished:
         assessment = Assessment(self.order, self.check, self.facts)
@@ -145,12 +159,12 @@ class Rules:
         """No numbers stand for all that are left."""
         self.person.require(Role.PHARMACIST, "return packs of a finished check")
         if not self.check.finish_step(self.order.version):
-            raise ConflictError(f"order {self.order.order_id} is not finished: take the packs out instead")
+            raise ConflictError(f"{self.order.title} is not finished: take the packs out instead")
         if again := [number for number in numbers if self._present(number).returned]:
             raise ConflictError(f"pack {again[0]} was already returned")
         numbers = numbers or [item.number for item in self.check.present if not item.returned]
         if not numbers:
-            raise ConflictError(f"order {self.order.order_id} has no pack to return")
+            raise ConflictError(f"{self.order.title} has no pack to return")
         return did.Returned(tuple(sorted(set(numbers))))
 
     def undo(self, step_number: int | None) -> did.Undone:
@@ -253,12 +267,12 @@ class Rules:
         if self.check.finish_step(self.order.version):
             has_repeats = any(line.repeats for line in self.order.lines)
             way_on = "a pharmacist can reopen it with an undo" + (", and its next repeat can be started" * has_repeats)
-            raise ConflictError(f"order {self.order.order_id} is finished; {way_on}")
+            raise ConflictError(f"{self.order.title} is finished; {way_on}")
 
     def _require_open(self) -> None:
         self._require_unfinished()
         if cause := self.order.stop_cause(self.facts.now):
-            raise ConflictError(f"order {self.order.order_id} is stopped: {cause}")
+            raise ConflictError(f"{self.order.title} is stopped: {cause}")
 
 
 def _check_case_count(item: CheckedPack, level: Level, units: int | None, packs: int | None) -> None:

@@ -10,11 +10,12 @@ UNATTENDED = "unattended station"  # the name on a camera's steps while nobody i
 
 def unwitnessed(check: Check, order_version: int, product_ids: Collection[str]) -> set[str]:
     """Those of these products that have a pack which still needs its second check."""
-    checkers = _people(check.second_checkers(order_version))
-    if not checkers:
-        return set(product_ids)
-    waiting = (item for item in check.present if not _is_witnessed(item, checkers))
-    return {item.identity.product_id for item in waiting if item.identity}.intersection(product_ids)
+    checkers = {each: _people(check.second_checkers(order_version, each)) for each in product_ids}
+    waiting = {each for each, names in checkers.items() if not names}
+    for item in check.present if len(waiting) < len(checkers) else ():
+        if item.identity and (names := checkers.get(item.identity.product_id)) and not _is_witnessed(item, names):
+            waiting.add(item.identity.product_id)
+    return waiting
 
 
 def has_handled(name: str, item: CheckedPack) -> bool:

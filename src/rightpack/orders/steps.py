@@ -107,6 +107,7 @@ class Acknowledged:
 @dataclass(frozen=True, slots=True)
 class Damaged:
     pack_number: int
+    packs: int | None = None  # of a case that was delivered: how many of its packs. The others are received
     kind: Literal["damage"] = "damage"
 
 
@@ -115,6 +116,7 @@ class SecondChecked:
     """A second person has looked at the controlled drugs. It holds until any other step is taken."""
 
     order_version: int
+    product_ids: tuple[str, ...] = ()  # those that were controlled drugs at the time
     kind: Literal["second_check"] = "second_check"
 
 
@@ -233,6 +235,8 @@ def describe(action: Action) -> str:
             return f"pack {action.pack_number} has {', '.join(given)}"
         case Acknowledged():
             return f"packs {', '.join(map(str, action.pack_numbers))} are separate packs"
+        case Damaged(packs=int(packs)):
+            return f"pack {action.pack_number} is a case in which {packs} of the packs are damaged"
         case Damaged():
             return f"pack {action.pack_number} is damaged"
         case SecondChecked():

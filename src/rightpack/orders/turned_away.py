@@ -25,12 +25,18 @@ class TurnedAway:
         present = {serial for item in check.present for serial in item.serials} if self.serials else set()
         in_use = present.union(facts.serials_elsewhere)
         faults = ((item, _batch_fault(item, facts, in_use, has_wrong_lot(item))) for item in self._removed)
+        self._damaged = {serial: item.number for item in self._removed if item.damage for serial in item.serials}
         self._faulty = [(item, fault) for item, fault in faults if fault]
 
     def problem(self, item: CheckedPack) -> Problem | None:
         if not (self._removed and item.identity) or item.is_vouched_for:
             return None
-        if cause := self._same_batch(item, item.identity) or self._same_print(item, item.identity):
+        damaged = (f"pack {self._damaged[each]} was damaged" for each in item.serials if each in self._damaged)
+        if (
+            cause := next(damaged, None)
+            or self._same_batch(item, item.identity)
+            or self._same_print(item, item.identity)
+        ):
             message = f"{cause}, and this may be that pack: a pharmacist must say what it is"
             return Problem(ProblemKind.NEEDS_SECOND_CHECK, message, item.identity.product_id, item.number)
         return None

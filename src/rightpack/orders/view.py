@@ -140,6 +140,11 @@ class CheckView:
     repeats: int | None = None  # the most that any of its lines allows
     closing_reason: str | None = None  # of one that was closed short
     discrepancies: tuple[Discrepancy, ...] = ()  # as they were sealed
+    revision: str = ""  # changes with any step, with what is ordered, and with which of its drugs are controlled
+
+    @property
+    def title(self) -> str:
+        return f"{self.direction.noun} {self.order_id}"
 
     def pack(self, number: int) -> PackView | None:
         for packs in (self.packs, self.late_packs):

@@ -119,9 +119,9 @@ class Checks:
         """The id of an order that a station is about to work on. It must be open."""
         view = self.view(order_to_work_on(self._ledger, number, person))
         if view.state is State.STOPPED:
-            raise ConflictError(f"order {view.order_id} is stopped: {view.stopped}")
+            raise ConflictError(f"{view.title} is stopped: {view.stopped}")
         if view.state is State.FINISHED:
-            raise ConflictError(f"order {view.order_id} is finished: a pharmacist can reopen it")
+            raise ConflictError(f"{view.title} is finished: a pharmacist can reopen it")
         self.watches.note_broken(view.order_id, person)
         return view.order_id
 
@@ -217,20 +217,35 @@ class Checks:
         return self._decide(attempt, lambda rules: rules.count(pack_number, units, packs))
 
     def mark_damaged(
-        self, order_id: str, pack_number: int, person: Person, reason: str, *, key: str | None = None
+        self,
+        order_id: str,
+        pack_number: int,
+        person: Person,
+        reason: str,
+        *,
+        packs: int | None = None,
+        key: str | None = None,
     ) -> CheckView:
-        attempt = Attempt(order_id, person, stated_reason(reason), key, ("damaged", pack_number))
-        return self._decide(attempt, lambda rules: rules.mark_damaged(pack_number))
+        """`packs` says how many are damaged in a case that was delivered. Without it, the whole case is."""
+        attempt = Attempt(order_id, person, stated_reason(reason), key, ("damaged", pack_number, packs))
+        return self._decide(attempt, lambda rules: rules.mark_damaged(pack_number, packs))
 
     def second_check(
-        self, order_id: str, person: Person, *, last_step: int | None = None, key: str | None = None
+        self,
+        order_id: str,
+        person: Person,
+        *,
+        seen: str | None = None,
+        last_step: int | None = None,
+        key: str | None = None,
     ) -> CheckView:
         """The word of another person than the one who handled the controlled drugs. Any later step voids it.
 
-        `last_step` is that of the view which the person was shown. It is refused if the check has gone on since.
+        `seen` is the `revision` of the view which the person was shown. It is refused if anything has changed since.
+        That view's `last_step` guards against later steps only.
         """
         attempt = Attempt(order_id, person, key=key, request=("second check",))
-        return self._decide(attempt, lambda rules: rules.second_check(last_step))
+        return self._decide(attempt, lambda rules: rules.second_check(seen, last_step))
 
     def return_packs(
         self, order_id: str, person: Person, reason: str, pack_numbers: Sequence[int] = (), *, key: str | None = None

@@ -97,7 +97,7 @@ class Orders:
         with self._store.write() as connection:
             order, check = self._ledger.load(connection, order_id)
             if order.current.is_cancelled:
-                raise ConflictError(f"order {order.order_id} is already cancelled")
+                raise ConflictError(f"{order.title} is already cancelled")
             cancelled = cancel(order.current, f"it was cancelled: {reason}")
             is_sealed = check.finish_step(order.version) is not None
             order, outcome = (
