@@ -142,6 +142,7 @@ def test_what_could_change_an_order_refuses_it(message, cause):
         (prescription(**of_medication(ingredient=strength(20))), ("A20", 30, "unit")),
         (pack_of(100, "St", "12345678"), ("007", 1, "carton")),
         (pack_of(1, "St", GTIN_SYRUP), ("S", 1, "bottle of 100 ml")),
+        ([prescription()], ("A20", 30, "unit")),
         (nhs_prescription(), ("A20|G20", 30, "unit")),
         (as_xml(nhs_prescription()), ("A20|G20", 30, "unit")),
     ],
@@ -149,6 +150,11 @@ def test_what_could_change_an_order_refuses_it(message, cause):
 )
 def test_what_is_ordinary_is_read(message, line):
     assert lines_of(message) == [line]
+
+
+def test_an_order_number_that_was_saved_as_a_decimal_is_the_same_order(stocked):
+    stocked.order("A20,1,", order_id="10482")
+    assert stocked.order("A20,2,", order_id="10482.0").outcome == "changed"
 
 
 def test_a_pharmacist_can_say_that_comments_never_matter():
@@ -167,6 +173,7 @@ def test_a_recall_list_bars_what_it_can_and_names_what_it_did_not_read():
     [
         ("125 mg/5 ml", "250mg/5ml", True),
         ("50 mg/ml", "250 mg in 5 ml", False),
+        ("10mg/0.2ml", "20 mg/0.4 ml", True),
         ("10/160 mg", "5 mg/160 mg", True),
         ("160 mg / 5 mg", "5/160 mg", False),
         ("5 mg (as 6.94 mg of its salt)", "5 mg", False),
@@ -205,5 +212,6 @@ def test_a_name_in_a_row_that_has_slipped_is_not_stored(stocked, tmp_path, colum
     good = f"{GTIN_SYRUP if column != 'product_id' else 'S'},1,"
     for slipped in (f"Ann {PATIENT},1,", f"{PATIENT},1,", f"S,{PATIENT},", f"S,1,Ann {PATIENT}"):
         assert "row 3" in stocked.order(good, slipped, columns=f"{column},quantity,status").cause
+    assert "neither out nor in" in stocked.order(f"S,1,{PATIENT}", columns=f"{column},quantity,direction").cause
     stored = b"".join(path.read_bytes() for path in (tmp_path / "store").iterdir() if path.is_file())
     assert b"row 3" in stored and PATIENT.lower().encode() not in stored.lower()

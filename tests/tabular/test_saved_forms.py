@@ -4,6 +4,7 @@ import io
 import random
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -113,6 +114,28 @@ def test_what_cannot_be_read_as_it_was_seen_or_is_too_large_is_refused(data, cau
 def test_a_list_of_a_few_rows_in_another_code_page_is_refused(encoding, name):
     with pytest.raises(InputError, match="save it as CSV UTF-8"):
         values(("product_id,name\n" + f"A,{name}\n" * 4).encode(encoding))
+
+
+def test_a_damaged_xls_file_is_read_or_refused():
+    rng, sound, refused = random.Random(0), (DATA / "plain.xls").read_bytes(), 0
+    for _ in range(400):
+        data = bytearray(sound)
+        for _ in range(3):
+            data[rng.randrange(4, len(data))] = rng.choice([0, 1, 255])
+        try:
+            parse_table(bytes(data), "list", COLUMNS, ["product_id"])
+        except InputError:
+            refused += 1
+    assert 0 < refused < 400
+
+
+def test_a_panic_in_the_library_is_a_refusal(monkeypatch):
+    def panic(_file):
+        raise type("PanicException", (BaseException,), {})
+
+    monkeypatch.setattr("rightpack.tabular.workbook.CalamineWorkbook", SimpleNamespace(from_filelike=panic))
+    with pytest.raises(InputError, match="damaged"):
+        values(xlsx())
 
 
 def test_a_long_workbook_is_refused_before_it_is_loaded(monkeypatch):

@@ -71,7 +71,7 @@ def _read_json(data: bytes, name: str) -> Iterator[Json]:
         while position < len(text):
             document, position = decoder.raw_decode(text, position)
             position = next(_SPACE.finditer(text, position)).end()
-            yield document
+            yield from document if isinstance(document, list) else [document]
     except json.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON: {error.msg} at line {error.lineno}") from None
     except (ValueError, RecursionError, ArithmeticError):

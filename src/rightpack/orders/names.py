@@ -33,5 +33,5 @@ def without_quoted_cells(cause: str) -> str:
 
 def _may_be_a_name(text: str) -> bool:
     """Letters without a digit, unless they are one word in one case, as an in-house code may be."""
-    is_plain_code = re.fullmatch(r"[A-Z_-]*|[a-z_-]*", text)
+    is_plain_code = re.fullmatch(r"[A-Z_-]*|[a-z_-]*|[Nn]/[Aa]|NaN", text)
     return any(map(str.isalpha, text)) and not any(map(str.isdigit, text)) and not is_plain_code

@@ -1,5 +1,6 @@
 """Pick lists and delivery notes."""
 
+import re
 from collections import defaultdict
 
 from rightpack.codes.gs1 import sscc_in
@@ -54,7 +55,7 @@ def read_pick_list(data: bytes, name: str, rules: ImportRules) -> list[Requested
     orders = defaultdict(list)
     for row in table.rows:
         try:
-            orders[row.text("order_id")].append(row)
+            orders[_order_id(row)].append(row)
         except InputError as error:
             raise InputError(f"{name}, row {row.number}: {error}") from None
     if not orders:
@@ -68,6 +69,11 @@ def row_identifiers(row: Row) -> tuple[Identifier, ...]:
     return tuple(Identifier(naming, text) for column, naming in _NAMINGS.items() if (text := row.text(column)))
 
 
+def _order_id(row: Row) -> str:
+    """A program that took the column for numbers writes 10482.0, which must not become a second order."""
+    return re.sub(r"^([0-9]+)\.0$", r"\1", row.text("order_id"))
+
+
 def _order(number: str | None, rows: list[Row], rules: ImportRules) -> RequestedOrder:
     try:
         direction = _direction(rows)
@@ -79,12 +85,12 @@ def _order(number: str | None, rows: list[Row], rules: ImportRules) -> Requested
 
 
 def _direction(rows: list[Row]) -> Direction:
-    said = {header_key(text) or text or Direction.OUT.value for text in (row.text("direction") for row in rows)}
-    if strange := said - set(Direction):
-        raise InputError(f"the direction {min(strange)[:40]!r} is neither out nor in")
+    said = {header_key(text) or text or Direction.OUT.value: text for text in (row.text("direction") for row in rows)}
+    if strange := said.keys() - set(Direction):
+        raise InputError(f"the direction {said[min(strange)][:40]!r} is neither out nor in")
     if len(said) > 1:
         raise InputError("its rows differ in their direction: write in on every row of a delivery")
-    return Direction(said.pop())
+    return Direction(min(said))
 
 
 def _request(row: Row, direction: Direction, rules: ImportRules) -> Request:

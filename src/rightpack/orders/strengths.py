@@ -49,6 +49,8 @@ def _strengths(text: str) -> defaultdict[str, set[_Readings]]:
         for number in found["numbers"].split("/"):
             values = (amount * factor / volume / size for amount in _readings(number.strip()) for volume in volumes)
             strengths[f"{kind}/{per}"].add(frozenset(values))
+            if 1 not in volumes:  # syringes of 10 mg/0.2 ml and of 20 mg/0.4 ml have one concentration
+                strengths[f"{kind} in all"].add(frozenset(amount * factor for amount in _readings(number.strip())))
     return strengths
 
 

@@ -37,7 +37,10 @@ def workbook_grids(data: bytes, name: str) -> tuple[list[Grid], Looks]:
         ]
     except PasswordError:
         raise InputError(f"{name} is protected by a password: save it without one") from None
-    except (*_ARCHIVE_ERRORS, *_CONTENT_ERRORS):
+    except BaseException as error:
+        # Some damage makes the library's Rust code panic. That is no Exception, and its class cannot be imported.
+        if not isinstance(error, _ARCHIVE_ERRORS + _CONTENT_ERRORS) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(f"{name} is damaged, or is no xlsx, xls or ods workbook") from None
     return grids, looks
 
