@@ -114,6 +114,7 @@ def nhs_prescription(recipient="https://fhir.nhs.uk/Id/nhs-number"):
         (as_xml(prescription(**of_medication(ingredient=strength(40)))), "another strength"),
         (pack_of(200, "ml", "S"), "packs of 200 ml"),
         (nhs_prescription(recipient="urn:pharmacies"), "also holds a CommunicationRequest"),
+        (rde("RXO|A20||||||||||5|vial"), "RXO-11 asks for 5"),
         (rde("RXO|^Alpha 40 mg"), "another strength"),
         (rde("RXO|A40||||||||G", rxe="RXE||A20|||||||G|30|TAB"), "generic of Alpha 40 mg"),
         (rde(rxe="RXE|^^^^20200101|A20||||||||30|TAB\rTQ1|1"), "validity ended"),

@@ -98,11 +98,11 @@ def stated_pack_size(value: Decimal, unit: str) -> tuple[int | None, str | None]
 
 
 def amounts_agree(one: tuple[int, str], other: tuple[int, str]) -> bool | None:
-    """Each is a quantity with its unit. None if the units cannot be compared without the catalogue."""
+    """Each is a quantity with its unit. None if only the catalogue could tell, as of packs and tablets."""
     (quantity, unit), (other_quantity, other_unit) = map(_unportioned, (one, other))
     if factor := conversion(unit_name(unit), unit_name(other_unit)) or _is_same_unit(unit, other_unit):
         return quantity * factor == other_quantity
-    return None
+    return False if known_unit(unit) is known_unit(other_unit) and quantity != other_quantity else None
 
 
 def whole_quantity(value: Decimal) -> int:
