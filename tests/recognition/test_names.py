@@ -43,7 +43,24 @@ def test_a_pack_count_is_no_strength(count):
         ("LOSARTAN/HCTZ 50/12,5", ("Losartan/Hidroclorotiazida", "50 mg/12.5 mg")),
         ("METFORMIN ER 500MG", ("Metformin", "500 mg", "Prolonged-release tablets")),
         ("Metformin 500 mg Retardtabletten", ("Metformin XR", "500 mg")),
-        ("Losartan Acme 50 mg", LOSARTAN),
+        ("Losartan Teva 50 mg", LOSARTAN),
+        ("LOSARTAN POTASS 50MG F/C TAB 28CT", LOSARTAN),
+        ("LOSARTAN 50MG CPR ENR SEC PLQ/28", LOSARTAN),
+        ("Losartan 50 mg Filmtbl. zum Einnehmen OP 28 St", LOSARTAN),
+        ("NORVATEL 1% POM OPHT T/3G", ("Norvatel 1%", "Eye ointment")),
+        ("NORVATEL 250 MG PVO P/SOL INY FCO AMP", ("Norvatel", "250 mg", "for injection")),
+        ("Metoprololsuccinat 50 mg", ("Metoprolol succinate", "50 mg")),
+        ("SULFATO DE MORFINA 10 MG", ("Morphine sulfate", "10 mg")),
+        ("HCTZ 25MG TABS", ("Hydrochlorothiazide", "25 mg")),
+        ("CODEINA/PARACETAMOL 30/500", ("Codeine and Acetaminophen", "30 mg/500 mg")),
+        ("Norvatel 4 mg Kautabl.", ("Norvatel", "4 mg", "Chewable tablets")),
+        ("NORVATEL 20MG EC TAB", ("Norvatel", "20 mg", "Gastro-resistant tablets")),
+        ("NORVATEL 20 MG CAPS GASTRORRESIST", ("Norvatel", "20 mg", "Delayed-release capsules")),
+        ("NORVATEL 8MG/4ML INJ", ("Norvatel", "2 mg/ml", "4 ml")),
+        ("NORVATEL 5MG/ML SUSP", ("Norvatel", "25 mg/5 ml", "a", "b", "(5 mg/ml)")),
+        ("NORVATEL 500NANOGRAM CAPS", ("Norvatel", "0.5 mcg")),
+        ("METHADONE 10MG TAB C-II", ("Methadone C", "10 mg", "NDC 12345-678-90")),
+        ("TRAMADOL 50MG TAB", ("Tramadol CIV", "50 mg", "NDC 12345-678-90")),
         ("NORVATEL 20MG Hartkaps. 28 St ACME", ("Norvatel", "20 mg", "28 capsules")),
         ("NORVATEL EYE DROPS 5ML", ("Norvatel", "Ophthalmic solution")),
         ("DEPO NORVATEL 40MG", ("Depo-Norvatel", "40 mg")),
@@ -76,6 +93,14 @@ def test_the_right_photo_agrees(name, texts):
         ("NORVATEL TAB", ("Norvatel-MK",)),
         ("Norvatel 20 mg", ("Norvatel", "FORTE", "20 mg")),
         ("Metoprolol succinate 50 mg", ("Metoprolol tartrate", "50 mg")),
+        ("METOPROLOL SUCCIN 50MG", ("Metoprolol", "50 mg", "a", "b", "tartrate")),
+        ("METOPROLOL SUCC 50MG", ("Metoprolol", "50 mg", "Each of the tablets contains metoprolol tartrate 50 mg")),
+        ("HYDROCORTISONE SOD PHOSPHATE 100MG", ("Hydrocortisone sodium succinate", "100 mg")),
+        ("DOXYCYCLINE HYC 100MG", ("Doxycycline monohydrate", "100 mg")),
+        ("ASPIRIN 400MG TAB", ("Aspirin C", "400 mg", "NDC 12345-678-90")),
+        ("CODEINE 10MG TAB", ("Codeine C", "10 mg")),
+        ("CODEINE 10MG TAB", ("Codeine-C", "10 mg", "NDC 12345-678-90")),
+        ("NORVATEL 8MG/2ML INJ", ("Norvatel", "2 mg/ml", "2 ml")),
         ("Losartan Teva 50 mg", ("Losartan Sandoz", "50 mg")),
         ("VENDA NORVA 5 CM", ("Venda Norva", "10 cm")),
     ],
@@ -98,6 +123,22 @@ def test_another_medicines_photo_contradicts(name, texts):
         ("Losartan 50 mg", ("Losartan Zingalide", "50 mg")),
         ("Losartan Amlodipino 50 mg", LOSARTAN),
         ("AMOXICILINA CLAV 500MG", ("Amoxicilina", "500 mg")),
+        ("AMLODIPINE VALS 5MG", ("Amlodipine", "5 mg", "1 vial")),
+        ("LOSARTAN HID 50MG", LOSARTAN),
+        ("LOSARTAN HYDRO 50MG", LOSARTAN),
+        ("TESTOSTERONE ENA 200MG/ML", ("Testosterone cypionate", "200 mg/ml")),
+        ("NORVATEL 4MG CHEW TAB", ("Norvatel", "4 mg", "Do not chew")),
+        ("NORVATEL 4MG TAB 28S ORODISP", ("Norvatel", "4 mg")),
+        ("Norvatel 4 mg Tabl.", ("Norvatel Brausetabletten", "4 mg")),
+        ("NORVATEL 40MG INJ IV", ("Norvatel", "40 mg", "For intramuscular use")),
+        ("NORVATEL EC 75MG", ("Norvatel", "75 mg")),
+        ("NORVATEL PK 100MG", ("Norvatel", "100 mg")),
+        ("NORVATEL C 20MG", ("Norvatel", "20 mg", "Store below 25 °C")),
+        ("NORVATEL N 400 CAP", ("Norvatel 400",)),
+        ("NORVATEL R 20MG", ("Norvatel", "R", "20 mg")),
+        ("NORVATEL 10MG", ("Norvatel", "Ref 62037-0999-10")),
+        ("NORVATEL X 20MG", ("Norvatel", "20 mg", "3 x 10 tablets")),
+        ("NORVATEL 8MG/4ML INJ", ("Norvatel", "2 mg/ml", "2 ml")),
         ("Calcium + Vitamin D3", ("Vitamin D3",)),
         ("NORVATEL SP TAB 10S", ("Norvatel", "10 tablets")),
         ("NORVATEL MK TAB", ("Norvatel",)),
@@ -121,6 +162,13 @@ def test_a_repeat_that_lost_its_start_does_not_name_the_sheet():
     repeats = ("Esomeprazole 20 mg", "Esomeprazole 20 mg", "omeprazole 20 mg")
     assert standing("Omeprazole 20 mg", *repeats, kind=Kind.BLISTER) is not Standing.AGREES
     assert standing("Esomeprazole 20 mg", *repeats, kind=Kind.BLISTER) is Standing.AGREES
+
+
+def test_a_speck_on_foil_is_neither_strength_nor_suffix():
+    sheet = ("Norvatel", "a", "b", "c", "d", "8", "EC")
+    assert standing("NORVATEL 8MG", *sheet, kind=Kind.BLISTER) is Standing.UNSETTLED
+    assert standing("NORVATEL EC", *sheet, kind=Kind.BLISTER) is Standing.UNSETTLED
+    assert standing("NORVATEL 8MG", "Norvatel", "8", kind=Kind.BLISTER) is Standing.AGREES
 
 
 def test_a_printed_name_gives_other_words_and_never_another_strength():

@@ -28,7 +28,7 @@ _COUNT = re.compile(
 _SIZE_CLASS = re.compile(r"\bn[123]\b")  # German packs come in three
 _NUMBER_THEN_FORM = re.compile(rf" ?(?:[^\W\d_]+[ .-]+){{0,3}}?(?:{any_of(FORMS)})(?![^\W\d_])")
 _FORM_THEN_NUMBER = re.compile(rf"(?<![^\W\d_])(?:{any_of(FORMS)})[ .,(-]*$")
-_LIGHTEST_TUBE_MCG = 5_000_000
+_LIGHTEST_TUBE_G = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class Name:
     sizes: tuple[Quantity, ...]  # "120 ml", "30 g", "5 cm", which not every face states
     descriptions: tuple[str, ...]  # of form, salt, maker and packing, which a face need not repeat
     dose_may_be_count: bool  # "Tegral 200 tablets"
-    last_words: frozenset[str]  # those of `words` that follow the pack count
+    likely_makers: frozenset[str]  # those of `words` that stand where lists put a maker: after the pack count
 
     @classmethod
     @functools.lru_cache(256)
@@ -62,7 +62,7 @@ class Name:
         found = split_words(rest)
         stated = terms.quantities(_blanked(rest, [(each.start, each.end) for each in found if _has_digit(each.text)]))
         found = [each for each in found if not any(q.start <= each.start < q.end for q in stated)]
-        texts = [vocabulary.form_in_full(each.text) if at else each.text for at, each in enumerate(found)]
+        texts = [vocabulary.in_full(each.text) if at else each.text for at, each in enumerate(found)]
         naming, marks, descriptions = _sort_words(texts, rest)
         sizes = [each for each in stated if _is_size(each, stated, descriptions, rest)]
         stated = [each for each in stated if each not in sizes and each.dimension != "volume"]
@@ -80,7 +80,7 @@ class Name:
             sizes=tuple(sizes),
             descriptions=tuple(descriptions),
             dose_may_be_count=may_be_count,
-            last_words=frozenset(last),
+            likely_makers=frozenset(word for word in last if not vocabulary.may_tell_apart(word)),
         )
 
     @property
@@ -98,16 +98,6 @@ class Name:
     @property
     def makers(self) -> frozenset[str]:
         return vocabulary.MAKERS.intersection(self.descriptions)
-
-    @property
-    def likely_makers(self) -> set[str]:
-        """Where lists put a maker: after the pack count, and in a generic's name, as in "Losartan Acme 50 mg"."""
-        placed = set(self.last_words)
-        if len(self.doses) == 1 and vocabulary.is_ingredient(self.brand):
-            first = [word.text for word in split_words(self.text[: self.doses[0].start])]
-            others = [word for word in first if word in self.words or word in vocabulary.CONJUNCTIONS]
-            placed.update(others if len(others) == 1 else ())
-        return {word for word in placed if not vocabulary.may_be_ingredient(word)}
 
     @property
     def releases_slowly(self) -> bool:
@@ -151,14 +141,20 @@ def plain(text: str) -> str:
 
 def split_words(plain_text: str) -> list[Word]:
     """Words, the vocabulary's phrases, and the signs that join ingredients."""
-    found = [(re.sub("[ .-]", "", match[0]), match) for match in _WORD.finditer(plain_text)]
-    return [Word(_PHRASES.get(text, text), *match.span()) for text, match in found]
+    words = []
+    for match in _WORD.finditer(plain_text):
+        text = re.sub("[ .-]", "", match[0])
+        *heads, last = vocabulary.parts(_PHRASES.get(text, text))
+        joint = match.start() + sum(map(len, heads))
+        words += [*(Word(head, match.start(), joint) for head in heads), Word(last, joint, match.end())]
+    return [replace(word, text=vocabulary.SYNONYMS.get(word.text, word.text)) for word in words]
 
 
 def is_suffix(brand: str, next_word: str) -> bool:
     """MK is a maker after an ingredient, and K a salt. After a brand they make another medicine."""
     is_short = len(next_word) <= 2 and next_word.isascii() and next_word.isalpha()
-    return is_short and (next_word in vocabulary.MAKERS or next_word in SALTS) and not vocabulary.is_ingredient(brand)
+    is_known = any(next_word in known for known in (vocabulary.MAKERS, vocabulary.PACKING, SALTS))
+    return is_short and is_known and not vocabulary.is_ingredient(brand)
 
 
 def _same_amounts(ours: tuple[Quantity, ...], theirs: tuple[Quantity, ...]) -> bool:
@@ -178,8 +174,10 @@ def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
 
 
 def _follows_name(match: re.Match[str]) -> bool:
-    """A hyphen joins a suffix to its brand: "Betnovate-N 15" has no count N15."""
-    return match.start() > 0 and not (match.string[match.start() - 1] == "-" and match[0][0].isalpha())
+    """A letter straight after a brand is its suffix: neither "Betnovate-N15" nor "Betnovate N 15" has a count."""
+    before = match.string[: match.start()]
+    stands_apart = before.strip().isalpha() and re.match("[a-z] ", match[0])
+    return bool(before) and not stands_apart and not (before.endswith("-") and match[0][0].isalpha())
 
 
 def _counts_in(text: str) -> set[int]:
@@ -191,14 +189,13 @@ def _sort_words(found: list[str], text: str) -> tuple[list[str], list[str], list
     """Those that name the medicine, its marks, and the descriptions."""
     naming: list[str] = []
     marks, descriptions = [], []
-    for before, word in zip(["", *found], found, strict=False):
+    for at, (before, word) in enumerate(zip(["", *found], found, strict=False)):
         is_letter = len(word) == 1 and word.isascii() and word.isalpha()
         if word in vocabulary.CONJUNCTIONS and not (is_letter and _stands_as_mark(word, text)):
             continue
-        # A salt stands after its ingredient. Elsewhere it is an ingredient itself.
-        own_salt = word in SALTS and (
-            not naming or before in vocabulary.CONJUNCTIONS or before in ("vitamin", "vitamina")
-        )
+        # A salt stands after its ingredient, or before it as in "sulfato de morfina". Elsewhere it is an ingredient.
+        leads = found[at + 1 : at + 2] == ["de"] and any(map(vocabulary.is_ingredient, found[at + 2 : at + 3]))
+        own_salt = word in SALTS and not leads and (not naming or before in (*vocabulary.CONJUNCTIONS, "vitamin"))
         is_mark = (is_letter and word not in SALTS and _stands_as_mark(word, text)) or (
             naming == [before] and is_suffix(before, word)
         )
@@ -209,7 +206,8 @@ def _sort_words(found: list[str], text: str) -> tuple[list[str], list[str], list
         else:
             naming.append(word)
     if not naming and (spare := marks or descriptions):
-        naming.append(spare.pop(0))
+        first = spare.pop(0)
+        naming.append(vocabulary.ABBREVIATIONS.get(first, first))
     return naming, marks, descriptions
 
 
@@ -226,9 +224,9 @@ def _is_size(quantity: Quantity, stated: list[Quantity], descriptions: list[str]
     if quantity.unit is None or quantity.dimension != "mass" or UNITS[quantity.unit].size != UNITS["g"].size:
         return quantity.dimension == "length"
     spread = any(FORMS.get(word, frozenset()) & {"cream", "ointment", "gel"} for word in descriptions)
-    weighed = spread or any(each.dimension == "share" for each in stated)
-    is_denominator = text[: quantity.start].rstrip().endswith("/")
-    return weighed and not is_denominator and quantity.number * UNITS["g"].size >= _LIGHTEST_TUBE_MCG
+    weighed = any(each.dimension == "share" for each in stated) or (spread and quantity.number >= _LIGHTEST_TUBE_G)
+    is_denominator = any(text[each.end : quantity.start].strip() == "/" for each in stated)
+    return weighed and not is_denominator
 
 
 def _bare_counts(stated: list[Quantity], text: str, is_counted: bool) -> tuple[list[Quantity], bool]:

@@ -28,6 +28,7 @@ def _by_word(groups: Mapping[str, str]) -> dict[str, frozenset[str]]:
 
 
 FILLER = _entries(_DATA["filler"])
+PACKING = _entries(_DATA["packing"])
 BATCH_WORDS = _entries(_DATA["batch_words"])
 CONJUNCTIONS = _entries(_DATA["conjunctions"])
 MARKS = _entries(_DATA["marks"])
@@ -38,13 +39,19 @@ COMPANY_WORDS = _entries(_DATA["company_words"])
 COMPANY_STEMS = _entries(_DATA["company_stems"])
 FORM_STEMS = _entries(_DATA["form_stems"])
 ABBREVIATIONS: Mapping[str, str] = _DATA["abbreviations"]
+SYNONYMS = {word: first for first, others in _DATA["synonyms"].items() for word in (first, *_entries(others))}
+SCHEDULED_INGREDIENTS = _entries(_DATA["scheduled_ingredients"])
+SCHEDULE_SIGN: str = _DATA["schedule_sign"]
 FORMS = _by_word(_DATA["forms"])
 SITES = _by_word(_DATA["sites"])
 SALTS = _by_word(_DATA["salts"])
 UNITS = {word: Unit(dimension, size) for dimension, size, text in _DATA["units"].values() for word in _entries(text)}
 BATCH_LABEL, PRICE_LABEL = ("|".join(_DATA[key]) for key in ("batch_labels", "price_labels"))
 BEFORE_COUNT, AFTER_COUNT = ("|".join(_DATA["counts"][key]) for key in ("before", "after"))
-PHRASES = frozenset(entry for entry in FILLER | RELEASE_PHRASES | MAKERS | COMPANY_WORDS if " " in entry)
+_DESCRIPTIONS = FILLER.union(PACKING, FORMS, SITES, SALTS, MAKERS, COMPANY_WORDS, RELEASE_PHRASES, UNITS)
+PHRASES = frozenset(entry for entry in _DESCRIPTIONS.union(SYNONYMS) if " " in entry or "/" in entry)
+_FORM_PREFIXES = _entries(_DATA["form_prefixes"])
+_WRITTEN_SHORT = sorted(FILLER.union(PACKING, FORMS, SITES, SALTS, SYNONYMS) - PHRASES)
 _SAME_SHAPE = str.maketrans(_DATA["spelling"]["same_shape"])
 
 
@@ -58,7 +65,9 @@ def plain(character: str) -> str:
 @functools.lru_cache(4096)
 def international(word: str) -> str:
     """One spelling for hydrochlorothiazide, hidroclorotiazida and Hydrochlorothiazid."""
-    return _respelt(word) if len(word) >= _SHORTEST_TRANSLATED_WORD else word
+    if len(word) < _SHORTEST_TRANSLATED_WORD:
+        return word
+    return _NATIONAL_NAMES.get(_respelt(word), _respelt(word))
 
 
 def _respelt(word: str) -> str:
@@ -67,7 +76,8 @@ def _respelt(word: str) -> str:
     return next((word.removesuffix(ending) for ending in _DATA["spelling"]["endings"] if word.endswith(ending)), word)
 
 
-_INGREDIENTS = frozenset(map(international, _entries(_DATA["ingredients"])))
+_NATIONAL_NAMES = {_respelt(national): _respelt(usual) for national, usual in _DATA["national_names"].items()}
+_INGREDIENTS = frozenset(map(_respelt, _entries(_DATA["ingredients"])))
 _INGREDIENT_ENDINGS = tuple(map(_respelt, _entries(_DATA["ingredient_endings"])))
 
 
@@ -75,19 +85,36 @@ def is_ingredient(word: str) -> bool:
     return international(word) in _INGREDIENTS or _respelt(word)[2:].endswith(_INGREDIENT_ENDINGS)
 
 
-def may_be_ingredient(word: str) -> bool:
-    """Long, as most ingredients are, or the start of a common one."""
-    starts = (word, _respelt(word)) if len(word) > 4 else (word,)
-    return len(word) > 8 or is_ingredient(word) or any(each.startswith(starts) for each in _INGREDIENTS)
+def may_tell_apart(word: str) -> bool:
+    """Long, as most ingredients are, or the start of a common one, of a salt or of a word such as "chewable"."""
+    return len(word) > 8 or _starts_ingredient(word) or any(each.startswith(word) for each in (*SALTS, *SYNONYMS))
 
 
-def form_in_full(word: str) -> str:
-    """The form that a list has cut short, such as "hartkaps"; any other word as it is."""
-    if len(word) < 5 or describes(word):
+def _starts_ingredient(word: str) -> bool:
+    return is_ingredient(word) or any(each.startswith(_respelt(word)) for each in _INGREDIENTS)
+
+
+def in_full(word: str) -> str:
+    """The known word that a list has cut short, such as "hartkaps", if it can mean only one thing. Else the word."""
+    if len(word) < 4 or describes(word) or word in MARKS or word in SYNONYMS or _starts_ingredient(word):
         return word
-    return min((form for form in FORMS if form.startswith(word)), default=word)
+    whole = [SYNONYMS.get(each, each) for each in _WRITTEN_SHORT if each.startswith(word)]
+    if len(word) == 4 and any(map(describes, whole)):
+        return word  # too easily a part of the brand, to be passed over as a description
+    meanings = {(SALTS.get(each), SITES.get(each), SYNONYMS.get(each)) for each in whole}
+    return whole[0] if len(meanings) == 1 else word
+
+
+@functools.lru_cache(4096)
+def parts(word: str) -> tuple[str, ...]:
+    """German joins a form to what describes it, and a salt to its ingredient: "Kautabl", "Metoprololsuccinat"."""
+    for at in range(3, len(word) - 2):
+        head, tail = word[:at], word[at:]
+        if (head in _FORM_PREFIXES and tail in FORMS) or (tail in SALTS and len(tail) > 4 and is_ingredient(head)):
+            return head, tail
+    return (word,)
 
 
 def describes(word: str) -> bool:
     """Whether the word tells of form, site, salt, maker or packing, and names no medicine."""
-    return any(word in known for known in (FILLER, FORMS, SITES, SALTS, MAKERS, COMPANY_WORDS, RELEASE_PHRASES, UNITS))
+    return word in _DESCRIPTIONS

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rightpack.domain.catalogue import Kind
-from rightpack.imaging import geometry
 from rightpack.recognition.reference.judging.printed import Objection, Printed, Subject
 from rightpack.recognition.text import terms, vocabulary
 from rightpack.recognition.text.names import Name
@@ -17,7 +16,17 @@ _JOINED = re.compile(r"\s*[/+]\s*")
 
 def stating(face: Sequence[Printed], dose: Quantity, name: Name) -> list[Printed]:
     """The lines that give this dose, tallest first."""
-    return [line for line in face if any(_is_dose(each, line, name) and _same(each, dose) for each in _sure(line))]
+    # 2 mg/ml is 8 mg/4 ml on a pack that also says 4 ml.
+    fills = any(each.dimension == "volume" and each.number == dose.per_ml for line in face for each in _sizes(line))
+    return [
+        line
+        for line in face
+        if any(
+            _same(each, dose) or (fills and each.per_ml == 1 and _is_as_strong(each, dose))
+            for each in _sure(line)
+            if _is_dose(each, line, name)
+        )
+    ]
 
 
 def printed_counts(face: Sequence[Printed]) -> dict[int, Printed]:
@@ -51,13 +60,13 @@ def objections(face: Sequence[Printed], name: Name, kind: Kind, branded: Sequenc
 def _against_dose(
     face: Sequence[Printed], dose: Quantity, name: Name, kind: Kind, branded: Sequence[Printed]
 ) -> Iterator[Objection]:
-    lines = stating(face, dose, name)
+    lines = [line for line in stating(face, dose, name) if not _may_be_speck(line, name, kind, branded)]
     rivals = [(line, each) for line in face if (each := _rival(line, dose, name, branded))]
     if kind is Kind.BLISTER:  # a bare number far from the name is a piece of the stamped lot or price
-        rivals = [(line, each) for line, each in rivals if each.unit or _stands_with(line, branded)]
+        rivals = [(line, each) for line, each in rivals if each.unit or line.stands_with(branded)]
     if lines:
         shown_px = lines[0].height_px
-        rivals = [(line, each) for line, each in rivals if _is_bare(line, branded)]
+        rivals = [(line, each) for line, each in rivals if _is_bare(line, branded) and not _is_as_strong(each, dose)]
         rivals = [(line, each) for line, each in rivals if line.height_px > _CLEARLY_TALLER * shown_px]
         if kind is Kind.BLISTER and len(rivals) < len(lines):
             rivals = []  # a repeat that was cut or misread
@@ -68,6 +77,14 @@ def _against_dose(
         yield from _against_combination(lines[0], name)
     elif not rivals:
         yield Objection(Subject.STRENGTH, f"the strength {dose.text} cannot be located on the pack")
+
+
+def _may_be_speck(line: Printed, name: Name, kind: Kind, branded: Sequence[Printed]) -> bool:
+    """Creases, lots and codes have digits too. Only its unit, the name or its display makes a number a strength."""
+    if any(each.unit for each in line.quantities) or any(text in (name.brand, *name.words) for text in line.texts):
+        return False
+    is_code = not all(any(map(each.equals, name.doses)) or each.counts_units for each in line.quantities)
+    return (is_code and not _JOINED.search(line.text)) or (bool(branded) and not line.is_displayed(branded, kind))
 
 
 def _against_combination(line: Printed, name: Name) -> Iterator[Objection]:
@@ -157,16 +174,6 @@ def _rival(line: Printed, dose: Quantity, name: Name, branded: Sequence[Printed]
         ):
             return each
     return None
-
-
-def _stands_with(line: Printed, branded: Sequence[Printed]) -> bool:
-    return any(
-        geometry.read_the_same_way(line.line.corners, each.line.corners)
-        and geometry.shared_area(
-            geometry.grown(each.line.corners, 3 * each.height_px, 2 * each.height_px), line.line.corners
-        )
-        for each in branded
-    )
 
 
 def _is_bare(line: Printed, branded: Sequence[Printed]) -> bool:

@@ -18,7 +18,7 @@ def objections(lines: Sequence[Line], name: Name, kind: Kind, printed_name: str 
     printed = name.as_printed(printed_name)
     face = as_face(lines, printed)
     found = [
-        *wording.objections(face, printed),
+        *wording.objections(face, printed, kind),
         *amounts.objections(face, printed, kind, wording.brand_lines(face, printed)),
     ]
     # A printed name says how the name is worded on the pack, and cannot vouch for another strength.

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
+from rightpack.domain.catalogue import Kind
+from rightpack.imaging import geometry
 from rightpack.recognition.text import terms, vocabulary
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.names import Name, Word, plain, split_words
@@ -16,6 +18,7 @@ from rightpack.recognition.threads import computed_once
 
 _SHORTEST_MENDED_WORD = 5
 _MOST_WORDS_OF_A_HEADING = 6
+_SMALLEST_DISPLAYED = 0.3  # of the height of the brand
 _SAME_STROKE = {"I": "l", "l": "i"}
 _TRADE_MARK_SIGNS = ("r", "tm", "m", "t", "o", "e")  # as the reader takes them
 
@@ -88,6 +91,19 @@ class Printed:
 
     def digits_are_sure(self, quantity: Quantity) -> bool:
         return all(sure for character, sure in self._characters[quantity.start : quantity.end] if character.isdigit())
+
+    def stands_with(self, others: Sequence["Printed"]) -> bool:
+        corners = self.line.corners
+        return any(
+            geometry.read_the_same_way(corners, each.line.corners)
+            and geometry.shared_area(geometry.grown(each.line.corners, 3 * each.height_px, 2 * each.height_px), corners)
+            for each in others
+        )
+
+    def is_displayed(self, branded: Sequence["Printed"], kind: Kind) -> bool:
+        """Large enough to be a part of the name and, among all the print on a sheet, close to it."""
+        is_large = self.height_px >= _SMALLEST_DISPLAYED * branded[0].height_px
+        return is_large and (kind is not Kind.BLISTER or self.stands_with(branded))
 
     def against(self, subject: Subject, what_the_name_has: str, is_sure: bool = True) -> Objection:
         cause = (

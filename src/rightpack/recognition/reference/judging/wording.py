@@ -1,11 +1,13 @@
 """The name's words against the print's. Each side must account for the other."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
+from rightpack.domain.catalogue import Kind
 from rightpack.imaging import geometry
 from rightpack.recognition.reference.judging.printed import Objection, Printed, Subject
 from rightpack.recognition.text import terms, vocabulary
@@ -31,15 +33,16 @@ def brand_lines(face: Sequence[Printed], name: Name) -> list[Printed]:
     ]
 
 
-def objections(face: Sequence[Printed], name: Name) -> Iterator[Objection]:
+def objections(face: Sequence[Printed], name: Name, kind: Kind) -> Iterator[Objection]:
     branded = brand_lines(face, name)
     if not branded:
         yield _why_no_brand(face, name)
         return
     yield from _longer_brands(face, name, branded)
-    yield from _missing_words(face, name, branded[0])
+    yield from _missing_words(face, name, branded, kind)
     yield from _further_ingredients(face, name, branded)
     yield from _further_words(face, name, branded)
+    yield from _other_salts(face, name, branded)
     yield from _other_descriptions(face, name, branded)
 
 
@@ -94,13 +97,13 @@ def _longer_brands(face: Sequence[Printed], name: Name, branded: Sequence[Printe
             yield line.against(Subject.NAME, f'says "{name.brand}"', is_sure=False)
 
 
-def _missing_words(face: Sequence[Printed], name: Name, brand_line: Printed) -> Iterator[Objection]:
+def _missing_words(face: Sequence[Printed], name: Name, branded: Sequence[Printed], kind: Kind) -> Iterator[Objection]:
     printed = {text for each in face for text in each.texts}
     for word in name.words:
         # A maker is often a logo that cannot be read.
         if word not in name.likely_makers and not any(_stands_for(word, text) for text in printed):
             yield Objection(Subject.NAME, f'"{word}" is in the name, but cannot be located on the pack')
-    shown = {t for each in face if each.height_px >= _NOT_FINE_PRINT * brand_line.height_px for t in each.texts}
+    shown = {text for each in face for text in _shown_marks(each, name, branded, kind)}
     spelt_out = bool(printed & vocabulary.RELEASE_PHRASES)
     for mark in name.marks:
         in_full = any(_is_short_for(mark, text) for text in printed)
@@ -116,13 +119,23 @@ def _missing_words(face: Sequence[Printed], name: Name, brand_line: Printed) -> 
         )
 
 
+def _shown_marks(line: Printed, name: Name, branded: Sequence[Printed], kind: Kind) -> list[str]:
+    """A letter is a suffix only with the brand. Elsewhere it is the C of 25 °C, the x of 3x10, a speck or a ®."""
+    if line not in branded and not line.is_displayed(branded, kind):
+        return []
+    is_letter = len(line.text.strip(" -.")) == 1 and line.texts != ["r"]
+    is_alone = is_letter and kind is not Kind.BLISTER and line.stands_with(branded)
+    has_name = any(text in (name.brand, *name.words) for text in line.texts)
+    return [word.text for word in line.words if len(word.text) > 1 or ((has_name or is_alone) and line.is_sure(word))]
+
+
 def _stands_for(word: str, text: str) -> bool:
     """A word other than the brand may be cut short in the name, and misread on the pack, unless it is an ingredient."""
     if text.startswith(word):
         return True
     if vocabulary.is_ingredient(word):
         return Levenshtein.distance(vocabulary.international(word), vocabulary.international(text)) < 2
-    return len(word) > 3 and fuzz.ratio(word, text) >= _SLIPPED_SPELLING
+    return len(word) > 4 and fuzz.ratio(word, text) >= _SLIPPED_SPELLING
 
 
 def _is_short_for(mark: str, text: str) -> bool:
@@ -211,7 +224,7 @@ def _further_words(face: Sequence[Printed], name: Name, branded: Sequence[Printe
     """Whatever stands with the brand is part of it, until the name or the vocabulary explains it."""
     first = branded[0]
     repeats = [each for each in branded if each.height_px >= _SAME_SIZE * first.height_px]
-    added = [(line, word) for line in repeats for word in _strange_words(line, name) if not _explains(word, line, name)]
+    added = [(line, word) for line in repeats for word in _unexplained(line, face, name)]
     times = Counter(word.text for _, word in added)
     for line, word in added:
         # On foil, a word that stands with few of the repeats is a misreading, or the next repeat.
@@ -226,16 +239,24 @@ def _further_words(face: Sequence[Printed], name: Name, branded: Sequence[Printe
     for line in face:
         if line in branded or line.height_px < _PROMINENT * first.height_px or len(line.words) > 2:
             continue
-        for word in _strange_words(line, name):
+        for word in _unexplained(line, face, name):
             is_suffix = len(line.text.strip()) <= 2 and line.line.text.isupper() and _follows(first, line)
             is_mark = word.text in MARKS and len(_strange_words(line, name)) == 1 and not terms.names_company(line.text)
-            if (
-                line.is_sure(word)
-                and (is_mark or is_suffix)
-                and not line.quantities
-                and not _explains(word, line, name)
-            ):
+            if line.is_sure(word) and (is_mark or is_suffix) and not line.quantities:
                 yield line.against(Subject.VARIANT, f'has no "{word.text.upper()}"', is_mark)
+
+
+def _unexplained(line: Printed, face: Sequence[Printed], name: Name) -> list[Word]:
+    strange = _strange_words(line, name)
+    return [word for word in strange if not _explains(word, line, name) and not _is_schedule_sign(word, line, face)]
+
+
+def _is_schedule_sign(word: Word, line: Printed, face: Sequence[Printed]) -> bool:
+    """The C that ends a line on an American pack of a controlled drug. On any other pack it is a suffix."""
+    if not re.fullmatch(vocabulary.SCHEDULE_SIGN, word.text) or line.text[: word.start].endswith("-"):
+        return False
+    printed = {text for each in face for text in each.texts}
+    return word is line.words[-1] and "ndc" in printed and bool(printed & vocabulary.SCHEDULED_INGREDIENTS)
 
 
 def _explains(word: Word, line: Printed, name: Name) -> bool:
@@ -248,18 +269,39 @@ def _explains(word: Word, line: Printed, name: Name) -> bool:
     return is_repeat or is_ingredient or is_spelt_out or (word.text == "x" and bool(line.quantities))
 
 
+def _other_salts(face: Sequence[Printed], name: Name, branded: Sequence[Printed]) -> Iterator[Objection]:
+    """The face need not give the salt. Sodium phosphate is not sodium succinate, though both have sodium."""
+    printed = [(line, word) for line in face for word in _salt_words(line, name, branded[0])]
+    salts = {salt for _, word in printed for salt in SALTS[word.text]}
+    if not name.salts <= salts:
+        for line, word in printed:
+            if name.salts and not SALTS[word.text] & name.salts:
+                yield line.against(Subject.VARIANT, "gives another salt", line.is_sure(word))
+
+
+def _salt_words(line: Printed, name: Name, brand_line: Printed) -> list[Word]:
+    """Those of the medicine, and not of an excipient: in a heading with the name, alone, or after an ingredient."""
+    named = (name.brand, *name.words)
+    with_name = any(text in named for text in line.texts) or _is_next_line(brand_line, line)
+    all_count = line.is_heading and (with_name or all(map(vocabulary.describes, line.texts)))
+    words, ingredient = [], ""
+    for word in line.words:
+        if word.text in SALTS and len(word.text) > 2 and word.text not in named:
+            words += [word] if all_count or ingredient in named or vocabulary.is_ingredient(ingredient) else []
+        elif word.text != "as":
+            ingredient = word.text
+    return words
+
+
 def _other_descriptions(face: Sequence[Printed], name: Name, branded: Sequence[Printed]) -> Iterator[Objection]:
-    """The face need not give form, salt or maker, but it must not give only others."""
+    """The face need not give form, site or maker, but it must not give only others."""
     sure = [(line, word.text) for line in face if line.is_heading for word in line.words if line.is_sure(word)]
-    with_name = [line for line in face if any(text in (name.brand, *name.words) for text in line.texts)]
-    with_name += [line for line in face if _is_next_line(branded[0], line)]
     described = {
         "form": (
             name.forms,
             [(line, FORMS[text]) for line, text in sure if text in FORMS and len(text) > 2 and text != "lot"],
         ),
         "site of use": (name.sites, [(line, vocabulary.SITES[t]) for line, t in sure if t in vocabulary.SITES]),
-        "salt": (name.salts, [(line, SALTS[t]) for line, t in sure if t in SALTS and len(t) > 2 and line in with_name]),
         "maker": (name.makers, [(line, frozenset([t])) for line, t in sure if t in MAKERS and line in branded]),
     }
     read = {text for line in face for text in line.texts}
@@ -267,7 +309,7 @@ def _other_descriptions(face: Sequence[Printed], name: Name, branded: Sequence[P
         del described["form"]  # the name's form may have been hard to read
     for what, (ours, theirs) in described.items():
         if ours and theirs and not any(ours & each for _, each in theirs):
-            yield theirs[0][0].against(Subject.VARIANT, f"gives another {what}", is_sure=what in ("salt", "maker"))
+            yield theirs[0][0].against(Subject.VARIANT, f"gives another {what}", is_sure=what == "maker")
     slow = next((line for line, text in sure if text in vocabulary.RELEASE_PHRASES), None)
     if slow and vocabulary.is_ingredient(name.brand) and not name.releases_slowly:
         yield slow.against(Subject.VARIANT, "does not say that it is released slowly", is_sure=False)
