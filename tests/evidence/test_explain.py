@@ -56,6 +56,20 @@ def test_print_outside_the_frame_is_shown_as_missing(store, reference):
     assert pixels_of(this_pack, BEYOND_PHOTO) > this_pack[..., 0].size / 3 > 100 * pixels_of(enrolled, BEYOND_PHOTO)
 
 
+def test_a_box_that_runs_through_print_hides_none_of_it(store, reference):
+    picture, pack = seen(reference, CARTON, Outcome.FAILED)
+    name, strength = pack.findings
+    through_name = np.add(name.area, (0, geometry.sides(name.area)[1] / 2))
+    enrolled = EnrolledPhoto.load(store.catalogue, reference)
+    comparison = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture)
+    plain = comparison.faces([], (440, 330))[1]
+    marked = comparison.faces([replace(strength, area=geometry.as_quad(through_name))], (440, 330))[1]
+    in_name = geometry.filled([enrolled.window((440, 330)).place(name.area)], plain.shape[:2]) > 0
+    is_ink = in_name & (np.abs(plain - np.median(plain[in_name], axis=0)).max(axis=-1) > 100)
+    assert pixels_of(marked, RED) > 200
+    assert (marked != plain).any(axis=-1)[is_ink].mean() < 0.01
+
+
 def test_only_a_difference_is_marked_red(store, reference):
     confirmed = explain(store.catalogue, *seen(reference, CARTON, Outcome.PASSED))
     referred = explain(store.catalogue, *seen(reference, sim.look_alike(CARTON), Outcome.FAILED))

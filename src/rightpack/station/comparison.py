@@ -26,6 +26,8 @@ _WEIGHTIEST_SUBJECT_FIRST = {"strength": 0, "name": 1}
 # In heights of the line: wide enough to show a suffix that stands after it.
 _CLOSE_UP_MARGIN = (1.2, 0.25)
 _ASKEW_RADIANS = 0.08
+_GROUND_PX = 31  # wider than a stroke of print, so that the median over it is the ground
+_INK_CONTRAST = 50
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -73,14 +75,15 @@ class Comparison:
         if self.enrolled.survey.kind is Kind.BLISTER:
             # Endless print is out of register with the sheet, so aligning the print shifts the sheet.
             other_window = other_window.centred_on(self.other_outline)
-        other, enrolled = other_window.view(self.other), window.view(self.enrolled.photo)
+        plain = other_window.view(self.other), window.view(self.enrolled.photo)
+        other, enrolled = (view.copy() for view in plain)
         for finding in reversed(gravest_first(findings)):
             if finding.area:
                 colour, thickness_px = OUTCOME_COLOURS[finding.outcome], 2 if finding.outcome is Outcome.PASSED else 4
                 area = self.enrolled.levelled(finding.area)
                 window.mark(enrolled, area, colour, thickness_px)
                 other_window.mark(other, geometry.project(self._to_other(finding), area), colour, thickness_px)
-        return other, enrolled
+        return _with_print_on_top(other, plain[0]), _with_print_on_top(enrolled, plain[1])
 
     def close_ups(self, finding: Finding, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
         """A finding with no area is about the whole face."""
@@ -95,6 +98,12 @@ class Comparison:
                 np.array(finding.area, np.float32), np.array(finding.seen_at, np.float32)
             )
         return np.reshape(self.enrolled_to_other, (3, 3))
+
+
+def _with_print_on_top(marked: Picture, plain: Picture) -> Picture:
+    """Where lines are set close, the box around one runs through the next. It must pass behind the letters."""
+    is_ink = cv2.absdiff(plain, cv2.medianBlur(plain, _GROUND_PX)).max(axis=-1, keepdims=True) > _INK_CONTRAST
+    return np.where(is_ink, plain, marked)
 
 
 def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
