@@ -102,6 +102,8 @@ def test_changes_are_recorded_with_who_and_why(rightpack, monkeypatch):
 
 def test_a_dry_run_names_the_changes_and_makes_no_store(rightpack, tmp_path):
     (tmp_path / "own.csv").write_text("Artikel,name,Barcode,Price\nB,Beta 5 mg,96385074,1\n")
+    refusal = " ".join(rightpack("enroll", "own.csv", "--dry-run").err.split())
+    assert "one of Artikel, Price, say so with --column HEADER=product_id" in refusal
     ran = rightpack("enroll", "own.csv", "--dry-run", "--column", "Artikel=product_id")
     assert (ran.status, "added 'Beta 5 mg'" in ran.out, "Ignored columns: Price" in ran.err) == (0, True, True)
     assert "96385074" not in rightpack("products", "show", "B").out

@@ -11,12 +11,11 @@ from pathlib import Path
 from rightpack.codes.numbers import normalise_gtin, refuse_rounded_number
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
-from rightpack.files import read_file
-from rightpack.station.catalogue.list_columns import COLUMNS, REQUIRED
+from rightpack.station.catalogue.list_columns import load_list
 from rightpack.station.catalogue.list_images import ImageFinder, folded
 from rightpack.station.catalogue.lost_zeros import mended_codes
-from rightpack.tabular import Row, load_table
-from rightpack.tabular.table import MAX_FILE_MB, Matches
+from rightpack.tabular import Row
+from rightpack.tabular.table import Matches
 
 MAX_ID_LENGTH = 200
 MAX_NAME_LENGTH = 500
@@ -120,7 +119,7 @@ def _kind(text: str | None) -> Kind | None:
 
 def read_catalogue_list(path: Path, confined: bool = False, matches: Matches | None = None) -> CatalogueList:
     """With `confined`, as for a list from the network, an image outside the list's folder is refused."""
-    table = load_table(read_file(path, MAX_FILE_MB), str(path), COLUMNS, REQUIRED, matches)
+    table = load_list(path, matches)
     if not table.rows:
         raise InputError(f"{path} has no rows under its header")
     images = ImageFinder(path.parent, confined, _cells(table.rows, "image"))

@@ -11,7 +11,7 @@ from rightpack.files import read_file
 from rightpack.store.catalogue_columns import load_matches, save_matches
 from rightpack.store.store import Store
 from rightpack.tabular import header_key, layout_of, likely_header, load_table
-from rightpack.tabular.table import MAX_FILE_MB, Matches
+from rightpack.tabular.table import MAX_FILE_MB, Matches, Table
 
 COLUMNS = {
     "product_id": ("id", "sku"),
@@ -37,6 +37,20 @@ class Header:
 def remembered_matches(store: Store) -> Matches:
     with store.read() as connection:
         return load_matches(connection)
+
+
+def load_list(path: Path, matches: Matches | None) -> Table:
+    data = read_file(path, MAX_FILE_MB)
+    try:
+        return load_table(data, str(path), COLUMNS, REQUIRED, matches)
+    except InputError as error:
+        headers = likely_header(data, str(path), COLUMNS, matches or {})
+        missing = [column for column in REQUIRED if column not in (meant for _, meant in headers)]
+        unknown = ", ".join(text for text, meant in headers if meant is None)
+        if not (missing and unknown):
+            raise
+        advice = f"If it is one of {unknown}, say so with --column HEADER={missing[0]}"
+        raise InputError(f"{error}. {advice}") from None
 
 
 def headers_of(path: Path, matches: Matches) -> list[Header]:
