@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from rightpack.imaging.read import encode_jpeg
 from rightpack.orders.view import PackView
 from rightpack.station.reports.check_json import CheckedPackJson
+from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.station.reports.pack_pictures import evidence_of, pack_cutting, pack_thumbnail
 from rightpack.web.access import OPERATORS, Operator, visible_check
 from rightpack.web.bodies import Jpeg, OptionalOrderId, data_url
@@ -16,7 +17,7 @@ from rightpack.web.services import Parts
 router = APIRouter(prefix="/api/packs", tags=["Packs"], dependencies=[OPERATORS])
 
 
-class Evidence(BaseModel):
+class Pictures(BaseModel):
     """JPEGs as data URLs. Each is null if there is nothing to show."""
 
     seen: str | None
@@ -25,6 +26,10 @@ class Evidence(BaseModel):
     enrolled_close: str | None
     expiry_close: str | None = Field(description="Its printed expiry, enlarged.")
     lot_close: str | None = Field(description="Its printed lot, enlarged.")
+
+
+class Evidence(Pictures):
+    lost_photo: str | None = Field(description="Why the pack's photo can no longer be shown.")
 
 
 def _find(person: Operator, services: Parts, number: int, order_id: OptionalOrderId = None) -> PackView:
@@ -52,7 +57,9 @@ def dismiss_pack(services: Parts, number: int) -> None:
 def get_evidence(services: Parts, pack: Found) -> Evidence:
     """The pack beside its reference."""
     found = evidence_of(services.store.catalogue, pack)
-    return Evidence(**{name: data_url(getattr(found, name)) for name in Evidence.model_fields})
+    pictures = {name: data_url(getattr(found, name)) for name in Pictures.model_fields}
+    lost = lost_photos(services.store, [pack.photo_sha256] if pack.photo_sha256 else [])
+    return Evidence(**pictures, lost_photo=next(iter(lost.values()), None))
 
 
 @router.get("/{number}/thumbnail", response_class=Jpeg)

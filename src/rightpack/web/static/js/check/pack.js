@@ -9,7 +9,7 @@ import { sign } from "../icons.js";
 import { may } from "../session.js";
 import { packMessage, packSignal, partCount } from "../signals.js";
 import { refresh } from "../station.js";
-import { button, load } from "../widgets.js";
+import { button, load, note } from "../widgets.js";
 import { decisions, details } from "./decisions.js";
 
 const BASES = { print: "By its print", code: "By its code", person: "On a person's word" };
@@ -56,7 +56,7 @@ export function openPack(pack, check, onChange = () => {}) {
   });
 }
 
-function drawEvidence({ seen, enrolled, seen_close, enrolled_close }, product) {
+function drawEvidence({ seen, enrolled, seen_close, enrolled_close, lost_photo }, product) {
   const side = (caption, face, close) =>
     face &&
     h(
@@ -66,7 +66,7 @@ function drawEvidence({ seen, enrolled, seen_close, enrolled_close }, product) {
       h("img.face", { src: face, alt: "The whole pack" }),
     );
   return [
-    side("This pack", seen, seen_close),
+    lost_photo ? note("review", `The photo of this pack ${lost_photo}.`) : side("This pack", seen, seen_close),
     side(["Enrolled: ", h("b", product?.name ?? "")], enrolled, enrolled_close),
   ];
 }
