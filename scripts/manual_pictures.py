@@ -29,7 +29,7 @@ def save(picture, name):
 def shoot(page, name):
     page.mouse.move(0, 0)
     page.wait_for_function("() => [...document.images].every((each) => each.complete)")
-    expect(page.locator(".toast")).to_have_count(0)
+    page.locator(".toast").evaluate_all("toasts => toasts.forEach((each) => each.click())")
     save(io.BytesIO(page.screenshot(animations="disabled")), name)
 
 

@@ -1,12 +1,12 @@
 """A headless Chromium for the screens that need no camera. Import its fixtures into a test module."""
 
 import shutil
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.web.rig import PASSWORD, PATIENCE_S, running
+from tests.web.rig import PASSWORD, PATIENCE_S, running, wait_until
 
 DESK, PANEL, PHONE = ({"width": w, "height": h} for w, h in ((1280, 800), (800, 480), (360, 740)))
 expect.set_options(timeout=1000 * PATIENCE_S)
@@ -52,7 +52,18 @@ def log_in(page, name):
     page.get_by_role("link", name="Catalogue").wait_for()
 
 
-def cut_off(page):
+def assert_none(find):
+    """A window may still be sliding in, or a picture loading, so the layout gets time to settle."""
+    with suppress(AssertionError):
+        return wait_until(lambda: not find())
+    raise AssertionError(find())
+
+
+def assert_nothing_cut_off(page):
+    assert_none(lambda: _cut_off(page))
+
+
+def _cut_off(page):
     """The text of each part of the screen, or of the open window, that sticks out sideways."""
     return page.evaluate("""() => {
         const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.querySelector("main");

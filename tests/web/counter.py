@@ -7,7 +7,7 @@ from rightpack import Station
 from rightpack.store.store import Store
 from tests.orders.bench import STOCK, Bench, CodeJudge, enrol
 from tests.stations import SamePictureRecogniser
-from tests.web.browsing import PANEL, PHONE, cut_off
+from tests.web.browsing import PANEL, PHONE, assert_nothing_cut_off
 from tests.web.test_small_screens import assert_in_sight
 from tests.web.wedge import scan
 
@@ -41,7 +41,7 @@ def tap(page, name):
     """Nothing may stick out of the screen on the way."""
     button = page.get_by_role("button", name=name).last
     button.wait_for()
-    assert cut_off(page) == []
+    assert_nothing_cut_off(page)
     button.tap()
 
 

@@ -1,15 +1,18 @@
 """A station that knows a plain card by its colour, so that the page and the API are tested without OCR."""
 
 import base64
+import re
 import threading
 import time
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from importlib.resources import files
 
 import cv2
 import numpy as np
 import sqlalchemy as sa
+from starlette.responses import Response
 
 from rightpack import Person, Role, Station
 from rightpack.camera.push import PushSource
@@ -126,10 +129,31 @@ def basic(name):
     return {"Authorization": "Basic " + base64.b64encode(f"{name}:{PASSWORD}".encode()).decode()}
 
 
+def _with_more_patience(app):
+    """No verdict or message lapses, and no request times out, however slowly a test runs.
+
+    Tests do wait for the pause that ends a scan with no Enter, so that is only long enough to outlast a stall.
+    A message that stays must not be in the way of a tap.
+    """
+    script = files("rightpack.web").joinpath("static/js/patience.js").read_text()
+    longer = re.sub(r"(\w+) = \d+", lambda each: f"{each[0]} * {5 if each[1] == 'SCAN_PAUSE_MS' else 200}", script)
+    longer += """
+        const sheet = new CSSStyleSheet();
+        sheet.replaceSync("#toasts, #toasts .toast { pointer-events: none !important }");
+        document.adoptedStyleSheets = [sheet];"""
+
+    async def patient_app(scope, receive, send):
+        is_asked_for = scope.get("path") == "/static/js/patience.js"
+        await (Response(longer, media_type="text/javascript") if is_asked_for else app)(scope, receive, send)
+
+    return patient_app
+
+
 @contextmanager
 def running(services):
     """Gives the address of a real server, on a free port of the loopback."""
     server = Server(services)
+    server.config.loaded_app = _with_more_patience(server.config.loaded_app)
     thread = threading.Thread(target=server.serve_until_stopped)
     thread.start()
     try:

@@ -12,7 +12,7 @@ from tests.orders.messages import as_xml, prescription, rde
 from tests.tabular.test_saved_forms import DATA, TEXT, ods
 from tests.web.browsing import chromium, log_in, show
 from tests.web.counter import bench, call_up, station, tap, touch_screen
-from tests.web.rig import LOCAL, add_staff, services_for
+from tests.web.rig import LOCAL, add_staff, services_for, wait_until
 from tests.web.test_intake import drop
 from tests.web.test_page import drop_files
 from tests.web.test_small_screens import assert_in_sight
@@ -44,7 +44,7 @@ def test_orders_refusals_and_troubles_appear_without_a_reload(touch_screen, watc
     page.get_by_text("No order is waiting").wait_for()
     drop(incoming, "a.csv", pick_list("O1", "A20,1") + "O2,<i>NEW,1\n")
     expect(page.get_by_role("region", name="Open orders")).to_contain_text("O1")
-    (refusal,) = services.intake.arrivals.refused(False, 9, 0)
+    (refusal,) = wait_until(lambda: services.intake.arrivals.refused(False, 9, 0))
     expect(page.locator(".panel")).to_contain_text(refusal.cause)
 
     call_up(page, "O1")

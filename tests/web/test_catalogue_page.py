@@ -12,6 +12,7 @@ from tests.stations import write_list
 from tests.web import rig
 from tests.web.rig import ALPHA, STRANGER, place_order
 from tests.web.test_page import browser, call_up, drop, page, press, pytestmark, verdict, visit
+from tests.web.wedge import scan
 
 __all__ = ["browser", "page", "pytestmark", "visit"]
 NEW_GTIN = "00000096385074"
@@ -37,7 +38,7 @@ def test_the_queue_takes_one_key_for_each_photo_and_none_for_a_contradiction(pag
     visit(services, "#catalogue")
     press(page, "Approve 3 photos")
     expect(page.get_by_role("button", name="It is this product")).to_be_enabled()
-    page.keyboard.type("0104006381333931\n")
+    scan(page, "0104006381333931")
     page.keyboard.press("ArrowRight")
     page.get_by_role("heading", name="LSRTN 50").wait_for()
     page.keyboard.press("ArrowDown")
@@ -170,7 +171,7 @@ def test_the_counter_remembers_a_code_and_gives_a_product_its_first_photo(page, 
     place_order(services, "C,2")
     visit(services)
     call_up(page)
-    page.keyboard.type(f"{NEW_GTIN}\n")
+    scan(page, NEW_GTIN)
     page.get_by_role("button", name="Open", exact=True).click()
     press(page, "Say what it is")
     press(page, "Gamma 1 mg")

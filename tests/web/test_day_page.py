@@ -239,6 +239,7 @@ def test_a_second_person_signs_for_exactly_the_packs_that_they_were_shown(touch_
     expect(page.locator("dialog [role=alert]")).to_contain_text("has changed")
     tap(page, "Cancel")
 
+    page.reload()  # in place of waiting for the last pack's verdict to lapse
     verdict(page).to_have_text("Second person")
     expect(page.get_by_role("button", name="Finish order")).to_be_disabled()
     open_pack(page)

@@ -11,7 +11,7 @@ from rightpack.imaging.read import decode_picture
 from rightpack.store import audit, photos
 from tests.orders.messages import as_bytes, prescription
 from tests.orders.test_history import in_tokyo, set_clock
-from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show
+from tests.web.browsing import PANEL, PHONE, assert_nothing_cut_off, chromium, press, show
 from tests.web.rig import ALPHA, GTIN, LOCAL, LOOKALIKE, photo, place_order
 
 __all__ = ["chromium", "in_tokyo", "show"]
@@ -106,17 +106,17 @@ def test_a_past_check_and_its_entries_fit_a_small_screen(show, services, viewpor
     order_id = busy_check(services)
     page = show(services, "#history?lot=abcdef", viewport=viewport)
     found(page).to_have_text([order_id])
-    assert cut_off(page) == []
+    assert_nothing_cut_off(page)
     page.get_by_role("link", name=order_id).click()
     expect(page.get_by_text("The photo of pack 1 was erased by local")).to_be_visible()
     expect(page.locator("tbody td:first-child")).to_have_text(["1", "2", "3", "4", "5"])
-    assert cut_off(page) == []
+    assert_nothing_cut_off(page)
     page.locator("a.back").click()
     press(page, "Clear the search")
     press(page, "The record")
     expect(page.get_by_text("The photo was erased by local")).to_be_visible()
     expect(page.get_by_role("link", name="Photo")).to_have_count(1)
-    assert cut_off(page) == []
+    assert_nothing_cut_off(page)
 
 
 def test_a_short_order_leads_to_its_owing_and_takes_packs_back(show, services):
@@ -131,7 +131,7 @@ def test_a_short_order_leads_to_its_owing_and_takes_packs_back(show, services):
     page.get_by_role("link", name="Closed short").click()
     expect(page.get_by_role("cell", name="1 \u00d7 carton of 30")).to_be_visible()
     expect(page.locator("h1 .tag.pass")).to_have_count(0)
-    assert cut_off(page) == []
+    assert_nothing_cut_off(page)
 
     press(page, "Return packs")
     page.get_by_label("Reason", exact=True).fill("not collected")

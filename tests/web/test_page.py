@@ -16,6 +16,7 @@ from tests.keyboards import KEYBOARDS
 from tests.stations import write_list
 from tests.web import rig
 from tests.web.rig import ALPHA, BETA, GTIN, LOOKALIKE, PASSWORD, SMUDGED, STRANGER, Plate, place_order, running
+from tests.web.wedge import scan
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FILM_FPS = 30  # at which Chromium plays Motion JPEG
@@ -72,7 +73,7 @@ def verdict(page):
 
 def call_up(page, order_id="O/1"):
     page.get_by_role("button", name=order_id).wait_for()
-    page.keyboard.type(f"{order_id}\n")
+    scan(page, order_id)
     page.get_by_role("heading", name=f"Order {order_id}").wait_for()
 
 
@@ -158,9 +159,7 @@ def test_an_order_by_keyboard_alone_and_then_in_the_history(page, visit, service
     verdict(page).to_have_text("Taken out")
     expect(page.get_by_role("dialog")).to_have_count(0)
 
-    page.keyboard.type(f"01{GTIN}10L7")
-    page.keyboard.press("Control+]")
-    page.keyboard.type("17491231\n")
+    scan(page, f"01{GTIN}10L7\x1d17491231")
     expect(page.locator(".verdict")).to_contain_text("Lot L7, expiry 2049-12-31")
     page.keyboard.press("F4")
     verdict(page).to_have_text("Finished")
@@ -213,25 +212,20 @@ def test_a_lost_answer_counts_the_pack_once(page, visit, services):
         route.abort()
 
     page.route("**/api/scans/code*", lose_the_answer, times=1)
-    page.keyboard.type(f"{GTIN}\n")
+    scan(page, GTIN)
     verdict(page).to_have_text("Confirmed")
     assert len(services.checks.view("O/1").packs) == 1
 
 
 def test_a_doubtful_scan_shows_its_cause_and_a_tested_scanner_causes_none(page, visit, services):
-    def scan(text):
-        first, *others = KEYBOARDS["German"](text).removeprefix("+d2").split("\x1d")
-        page.keyboard.type(first)
-        for part in others:
-            page.keyboard.press("Control+BracketRight")
-            page.keyboard.type(part)
-        page.keyboard.press("Enter")
+    def scan_in_german(text):
+        scan(page, KEYBOARDS["German"](text).removeprefix("+d2"))
 
     place_order(services, "A,2")
     Recalls(services.store).import_bytes(b"product_id,lot\nA,KZ42", "recalls.csv", rig.LOCAL)
     visit(services)
     call_up(page)
-    scan(f"01{GTIN}1749123110KY4221S1")
+    scan_in_german(f"01{GTIN}1749123110KY4221S1")
     verdict(page).to_have_text("Code in doubt")
     expect(page.locator(".verdict")).to_contain_text("a separator may be lost")
     page.keyboard.press("F2")
@@ -246,12 +240,12 @@ def test_a_doubtful_scan_shows_its_cause_and_a_tested_scanner_causes_none(page, 
     expect(shown).to_have_js_property("complete", True)
     symbol = zxingcpp.read_barcode(decode_picture(shown.screenshot(), ""), text_mode=zxingcpp.TextMode.Plain)
     assert symbol.text == TEST_TEXT
-    scan(symbol.text)
+    scan_in_german(symbol.text)
     expect(page.get_by_role("dialog")).to_contain_text("another keyboard layout")
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
     call_up(page)
-    scan(f"01{GTIN}1749123121S2\x1d10KY42")
+    scan_in_german(f"01{GTIN}1749123121S2\x1d10KY42")
     expect(page.get_by_text("1 of 1 line filled")).to_be_visible()
     assert [(pack.lot, pack.counted) for pack in services.checks.view("O/1").packs] == [("KY42", True)] * 2
 

@@ -9,7 +9,7 @@ from rightpack.orders.recalls import Recall, RecallState
 from rightpack.station.orders.recalls import Recalls
 from rightpack.store import audit, recalls
 from rightpack.store.copies import copy_faults
-from tests.web.browsing import PANEL, PHONE, chromium, cut_off, press, show
+from tests.web.browsing import PANEL, PHONE, assert_nothing_cut_off, chromium, press, show
 from tests.web.rig import GTIN, LOCAL, place_order
 
 __all__ = ["chromium", "show"]
@@ -50,9 +50,9 @@ def test_a_list_is_imported_traced_and_closed(show, services, viewport):
     for text in ("1 row refused", "B100-120 may be a range", "Alpha 20 mg", "Lot a105", "<b>glass", "1 pack of this"):
         expect(understood).to_contain_text(text)
     expect(understood.locator(".tag")).to_have_text(["Delivery, received", "Order, finished"])
-    assert cut_off(page) == []
+    assert_nothing_cut_off(page)
     press(page, "Done")
-    assert cut_off(page) == []
+    assert_nothing_cut_off(page)
 
     press(page, "Alpha 20 mg, lot a105")
     press(page, "Close the recall…")

@@ -90,7 +90,6 @@ def test_fixtures_are_marked_from_the_camera_or_a_photo_and_never_with_a_medicin
         tap(page, "Mark the fixtures")
         no_window(page)
     assert is_marked(station)
-    page.locator(".toast").tap()
     tap(page, "Rig fixtures")
     tap(page, "Remove the marking")
     no_window(page)

@@ -1,9 +1,12 @@
 """On a small panel and on a phone, the order, the tabs and all buttons are within reach."""
 
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.web import rig
+from tests.web.browsing import assert_none
 from tests.web.rig import GTIN, LOOKALIKE, place_order
 from tests.web.test_page import browser, call_up, drop, log_in, page, press, pytestmark, verdict, visit
 from tests.web.wedge import scan
@@ -25,7 +28,7 @@ def assert_in_sight(page, *selectors):
     for selector in selectors:
         found = page.locator(selector).locator("visible=true")
         found.first.wait_for()
-        assert found.evaluate_all(_OUT_OF_SIGHT) == []
+        assert_none(partial(found.evaluate_all, _OUT_OF_SIGHT))
 
 
 @pytest.mark.parametrize(("width", "height"), [(800, 480), (360, 640), (740, 360)])

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from rightpack import Person
 from rightpack.domain.catalogue import Kind
+from rightpack.store import photos
 from tests.web import rig
 from tests.web.rig import ALPHA, BETA, GTIN, LOCAL, LOOKALIKE, Plate, place_order, running
 from tests.web.test_page import browser, call_up, drop, drop_files, page, press, pytestmark, verdict, visit
@@ -35,6 +36,20 @@ def test_undo_names_the_step_and_takes_its_verdict_away(page, visit, services):
     press(page, "Undo")
     for fact in ("Step 1", "Pack 1: Beta 5 mg", "Ada, at"):
         expect(page.get_by_role("dialog")).to_contain_text(fact)
+
+
+def test_a_scans_verdict_and_a_message_lapse(page, visit, services):
+    place_order(services, "A,2")
+    page.clock.install()
+    visit(services)
+    call_up(page)
+    scan(page, GTIN)
+    verdict(page).to_have_text("Confirmed")
+    page.evaluate("async () => (await import('/static/js/widgets.js')).toast('saved')")
+    expect(page.locator(".toast")).to_have_text("Saved")
+    page.clock.fast_forward("01:00:00")
+    verdict(page).to_have_text("Ready")
+    expect(page.locator(".toast")).to_have_count(0)
 
 
 def test_a_pack_under_the_camera_is_not_green_once_it_is_undone_elsewhere(page, visit, station):
@@ -162,6 +177,17 @@ def test_a_photo_may_be_given_again_only_once_its_pack_is_out(page, visit, servi
     drop(page, rig.photo(ALPHA))
     verdict(page).to_have_text("Confirmed")
     assert services.checks.view("O/1").lines[0].confirmed == 1
+
+
+def test_a_packs_window_says_that_its_photo_was_erased(page, visit, services):
+    place_order(services, "A,1")
+    (pack,) = services.checks.add_photo("O/1", rig.frame(LOOKALIKE), LOCAL).packs
+    with services.store.write() as connection:
+        photos.erase(connection, pack.photo_sha256, LOCAL, "shows a label")
+    visit(services)
+    call_up(page)
+    press(page, "Pack 1")
+    expect(page.get_by_role("dialog")).to_contain_text("The photo of this pack was erased by local")
 
 
 def test_a_list_that_is_cut_short_says_so_and_goes_on(page, visit, services, station):

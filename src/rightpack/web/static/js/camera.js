@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { h, pause } from "./dom.js";
+import { FRAME_TIMEOUT_MS } from "./patience.js";
 import { refresh } from "./station.js";
 import { toast } from "./widgets.js";
 
@@ -74,7 +75,7 @@ async function send(mine, video, lease) {
       .drawImage(video, 0, 0);
     const file = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.9));
     try {
-      await call("POST", "station/frames", { query: { lease }, file, timeoutMs: 5000 });
+      await call("POST", "station/frames", { query: { lease }, file, timeoutMs: FRAME_TIMEOUT_MS });
       wasAway = false;
     } catch (error) {
       if (stream !== mine) return;

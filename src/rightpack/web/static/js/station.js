@@ -2,6 +2,7 @@
 
 import { call, get, news } from "./api.js";
 import { pause } from "./dom.js";
+import { HEALTH_TIMEOUT_MS, STATE_TIMEOUT_MS } from "./patience.js";
 import { session } from "./session.js";
 import { signal } from "./signals.js";
 import { play } from "./sound.js";
@@ -47,7 +48,7 @@ export function refresh() {
 }
 
 async function fetchState() {
-  const fetchOne = (path, query) => call("GET", path, { query, timeoutMs: 8000 });
+  const fetchOne = (path, query) => call("GET", path, { query, timeoutMs: STATE_TIMEOUT_MS });
   const [state, { troubles, refused }] = await Promise.all([fetchOne("station"), fetchOne("intake")]);
   const intake = {
     troubles,
@@ -98,7 +99,7 @@ export async function attendIfNobodyDoes() {
 
 export async function keepInTouch() {
   for (;;) {
-    const outage = await call("GET", "health", { timeoutMs: 6000 }).then(
+    const outage = await call("GET", "health", { timeoutMs: HEALTH_TIMEOUT_MS }).then(
       () => null,
       (error) => (error.status === 503 ? "store" : "station"),
     );

@@ -2,8 +2,8 @@
 
 import { call } from "./api.js";
 import { fill, h, pause, svg } from "./dom.js";
+import { VIEW_STALE_AFTER_MS } from "./patience.js";
 
-const STALE_AFTER_MS = 1500;
 const FRAME_MS = 55;
 const TONES = { confirmed: "stop", review: "review", unknown: "unknown" }; // of packs that may not pass
 
@@ -42,7 +42,8 @@ export async function followView(signal, onView) {
   while (!signal.aborted) {
     const paced = pause(document.hidden ? 500 : FRAME_MS);
     if (!document.hidden) {
-      const view = await call("GET", "station/view", { query: { after }, timeoutMs: STALE_AFTER_MS }).catch(() => null);
+      const request = { query: { after }, timeoutMs: VIEW_STALE_AFTER_MS };
+      const view = await call("GET", "station/view", request).catch(() => null);
       if (signal.aborted) return;
       after = view?.frame;
       onView(view);

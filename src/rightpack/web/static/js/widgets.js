@@ -3,6 +3,7 @@
 import { news } from "./api.js";
 import { fill, h, sentence } from "./dom.js";
 import { icon, sign } from "./icons.js";
+import { BAD_NEWS_SHOWN_MS, GOOD_NEWS_SHOWN_MS } from "./patience.js";
 
 const TOASTS_SHOWN = 3;
 
@@ -15,7 +16,7 @@ export function toast(message, tone = "pass") {
   if (toasts.children.length > TOASTS_SHOWN) toasts.firstChild.remove();
   toasts.togglePopover(false); // shown anew, it lies above any dialog
   toasts.togglePopover(true);
-  setTimeout(() => shown.remove(), tone === "pass" ? 4000 : 10000);
+  setTimeout(() => shown.remove(), tone === "pass" ? GOOD_NEWS_SHOWN_MS : BAD_NEWS_SHOWN_MS);
 }
 
 export function complain(error) {

@@ -4,6 +4,7 @@ import { isLending, lendCamera, lendNextCamera, turnCameraOff } from "../camera.
 import { frontWindow } from "../dialog.js";
 import { h, redraw, sentence } from "../dom.js";
 import { icon } from "../icons.js";
+import { RESULT_SHOWN_MS } from "../patience.js";
 import { refuseScan, scans } from "../scanning/scans.js";
 import { station } from "../station.js";
 import { followView, pictureWithOutlines } from "../viewer.js";
@@ -13,8 +14,6 @@ import { announce, clear, latest, show } from "./latest.js";
 import { orderPanel } from "./panel.js";
 import { codeEntry } from "./scanner.js";
 import { drawVerdict, liveVerdict, outlineTone, resultPhoto, resultVerdict } from "./verdict.js";
-
-const RESULT_SHOWN_MS = 8000;
 
 export function checkScreen(signal) {
   let view = null;

@@ -1,7 +1,8 @@
 // Tells a barcode scanner from a person. Both type, but a scanner is far faster, and what it types has a known form.
 
+import { SCAN_PAUSE_MS } from "../patience.js";
+
 const SCANNER_GAP_MS = 45; // the fastest typists keep about twice this between keys
-const PAUSE_MS = 1200; // long, so that a wireless scanner which stalls is not taken to have sent two codes
 const SUFFIX_MS = 100;
 const GAPS_TIMED = 9;
 const SHORTEST_SCAN = 2;
@@ -70,7 +71,7 @@ export function listenForScans({ onScan, onUnended, waitingField }) {
       if (burst !== mine) return;
       burst = null;
       if (mine.isFast(SHORTEST_UNENDED_SCAN)) onUnended(() => mine.takeBack());
-    }, PAUSE_MS);
+    }, SCAN_PAUSE_MS);
   }
 
   function onCharacter(event, character) {
@@ -113,7 +114,7 @@ export function listenForScans({ onScan, onUnended, waitingField }) {
     if (!down.target.matches("button")) return;
     swallow(down);
     const press = () => burst || endedAt > down.timeStamp || down.target.click();
-    const onUp = (up) => setTimeout(press, up.timeStamp - down.timeStamp > SCANNER_GAP_MS ? 0 : PAUSE_MS);
+    const onUp = (up) => setTimeout(press, up.timeStamp - down.timeStamp > SCANNER_GAP_MS ? 0 : SCAN_PAUSE_MS);
     if (!down.repeat) addEventListener("keyup", onUp, { once: true });
   }
 
