@@ -43,7 +43,7 @@ def test_a_pack_count_is_no_strength(count):
         ("LOSARTAN/HCTZ 50/12,5", ("Losartan/Hidroclorotiazida", "50 mg/12.5 mg")),
         ("METFORMIN ER 500MG", ("Metformin", "500 mg", "Prolonged-release tablets")),
         ("Metformin 500 mg Retardtabletten", ("Metformin XR", "500 mg")),
-        ("Losartan Teva 50 mg", LOSARTAN),
+        ("Losartan Acme 50 mg", LOSARTAN),
         ("LOSARTAN POTASS 50MG F/C TAB 28CT", LOSARTAN),
         ("LOSARTAN 50MG CPR ENR SEC PLQ/28", LOSARTAN),
         ("Losartan 50 mg Filmtbl. zum Einnehmen OP 28 St", LOSARTAN),

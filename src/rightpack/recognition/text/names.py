@@ -51,7 +51,7 @@ class Name:
     sizes: tuple[Quantity, ...]  # "120 ml", "30 g", "5 cm", which not every face states
     descriptions: tuple[str, ...]  # of form, salt, maker and packing, which a face need not repeat
     dose_may_be_count: bool  # "Tegral 200 tablets"
-    likely_makers: frozenset[str]  # those of `words` that stand where lists put a maker: after the pack count
+    likely_makers: frozenset[str]  # those of `words` that stand where lists put a maker
 
     @classmethod
     @functools.lru_cache(256)
@@ -69,18 +69,18 @@ class Name:
         bare_counts, may_be_count = _bare_counts(stated, rest, bool(counted))
         counts = {count for match in counted for count in _counts_in(match[0])}
         ends = [match.end() for match in counted] + [each.end for each in bare_counts]
-        last = {each.text for each in found if ends and each.start >= min(ends)} & set(naming[1:])
+        doses = tuple(each for each in stated if not any(each is count for count in bare_counts))
         return cls(
             text=text,
             brand=naming[0] if naming else "",
             words=tuple(naming[1:]),
             marks=tuple(marks),
-            doses=tuple(each for each in stated if not any(each is count for count in bare_counts)),
+            doses=doses,
             counts=frozenset(counts | {int(each.number) for each in bare_counts}),
             sizes=tuple(sizes),
             descriptions=tuple(descriptions),
             dose_may_be_count=may_be_count,
-            likely_makers=frozenset(word for word in last if not vocabulary.may_tell_apart(word)),
+            likely_makers=_likely_makers(found, naming, doses, min(ends, default=len(text))),
         )
 
     @property
@@ -209,6 +209,16 @@ def _sort_words(found: list[str], text: str) -> tuple[list[str], list[str], list
         first = spare.pop(0)
         naming.append(vocabulary.ABBREVIATIONS.get(first, first))
     return naming, marks, descriptions
+
+
+def _likely_makers(found: list[Word], naming: list[str], doses: tuple[Quantity, ...], count_end: int) -> frozenset[str]:
+    """After the pack count, and in a generic's name, as in "Losartan Acme 50 mg"."""
+    others = [word for word in found if word.text in naming[1:] or word.text in vocabulary.CONJUNCTIONS]
+    placed = [word for word in others if word.start >= count_end]
+    if len(doses) == 1 and naming and vocabulary.is_ingredient(naming[0]):
+        between = [word for word in others if word.end <= doses[0].start]
+        placed += between if len(between) == 1 else []
+    return frozenset(word.text for word in placed if not vocabulary.may_tell_apart(word.text))
 
 
 def _stands_as_mark(letter: str, text: str) -> bool:

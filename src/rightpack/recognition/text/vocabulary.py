@@ -70,14 +70,20 @@ def international(word: str) -> str:
     return _NATIONAL_NAMES.get(_respelt(word), _respelt(word))
 
 
-def _respelt(word: str) -> str:
+def _with_usual_letters(word: str) -> str:
     for letters, others in _DATA["spelling"]["letters"].items():
         word = word.replace(letters, others)
+    return word
+
+
+def _respelt(word: str) -> str:
+    word = _with_usual_letters(word)
     return next((word.removesuffix(ending) for ending in _DATA["spelling"]["endings"] if word.endswith(ending)), word)
 
 
 _NATIONAL_NAMES = {_respelt(national): _respelt(usual) for national, usual in _DATA["national_names"].items()}
 _INGREDIENTS = frozenset(map(_respelt, _entries(_DATA["ingredients"])))
+_OFTEN_SHORTENED = _INGREDIENTS.union(map(_respelt, _entries(_DATA["combined_ingredients"])))
 _INGREDIENT_ENDINGS = tuple(map(_respelt, _entries(_DATA["ingredient_endings"])))
 
 
@@ -91,7 +97,7 @@ def may_tell_apart(word: str) -> bool:
 
 
 def _starts_ingredient(word: str) -> bool:
-    return is_ingredient(word) or any(each.startswith(_respelt(word)) for each in _INGREDIENTS)
+    return is_ingredient(word) or any(each.startswith(_with_usual_letters(word)) for each in _OFTEN_SHORTENED)
 
 
 def in_full(word: str) -> str:
