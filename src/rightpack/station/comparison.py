@@ -83,7 +83,12 @@ class Comparison:
                 area = self.enrolled.levelled(finding.area)
                 window.mark(enrolled, area, colour, thickness_px)
                 other_window.mark(other, geometry.project(self._to_other(finding), area), colour, thickness_px)
-        return _with_print_on_top(other, plain[0]), _with_print_on_top(enrolled, plain[1])
+        lines = [area.corners for area in self.enrolled.survey.areas]
+        lines_in_other = [geometry.project(np.reshape(self.enrolled_to_other, (3, 3)), each) for each in lines]
+        return (
+            _with_print_on_top(other, plain[0], [other_window.place(each) for each in lines_in_other]),
+            _with_print_on_top(enrolled, plain[1], [window.place(each) for each in lines]),
+        )
 
     def close_ups(self, finding: Finding, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
         """A finding with no area is about the whole face."""
@@ -100,10 +105,11 @@ class Comparison:
         return np.reshape(self.enrolled_to_other, (3, 3))
 
 
-def _with_print_on_top(marked: Picture, plain: Picture) -> Picture:
+def _with_print_on_top(marked: Picture, plain: Picture, lines: list[Array]) -> Picture:
     """Where lines are set close, the box around one runs through the next. It must pass behind the letters."""
-    is_ink = cv2.absdiff(plain, cv2.medianBlur(plain, _GROUND_PX)).max(axis=-1, keepdims=True) > _INK_CONTRAST
-    return np.where(is_ink, plain, marked)
+    is_ink = cv2.absdiff(plain, cv2.medianBlur(plain, _GROUND_PX)).max(axis=-1) > _INK_CONTRAST
+    is_print = is_ink & (geometry.filled(lines, is_ink.shape) > 0)
+    return np.where(is_print[..., None], plain, marked)
 
 
 def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
