@@ -45,7 +45,7 @@ export async function finish(check) {
 
 export async function closeShort(check) {
   const found = await get("check/discrepancies", { order_id: check.order_id });
-  await ask({
+  const closed = await ask({
     title: isDelivery(check) ? `Close ${checkName(check)} as it is` : `Close ${checkName(check)} short`,
     text: isDelivery(check)
       ? "It goes on record with these discrepancies, and you can then print their list."
@@ -54,6 +54,7 @@ export async function closeShort(check) {
     action: isDelivery(check) ? "Close the delivery" : "Close it short",
     run: (json) => takeStep("check/finish-short", check.order_id, json),
   });
+  if (closed) show(null);
 }
 
 /** Of a check that was closed although it was not complete. It stays called up, so that its list can be printed. */

@@ -165,7 +165,7 @@ export function resultVerdict(result) {
   const isGood = (each) => each.tone === "pass" || each.word === "Identified";
   if (verdicts.every(isGood)) return { ...verdict, name: `All ${counted(verdicts.length, "pack")}`, detail: null };
   const good = `${verdicts.filter(isGood).length} of ${verdicts.length} ${station.check ? "confirmed" : "identified"}.`;
-  return { ...verdict, detail: `${good} ${verdict.detail}` };
+  return { ...verdict, detail: `${verdict.detail.replace(/\.$/, "")}. ${good}` };
 }
 
 /** The photo that holds the pack whose verdict is shown, with the outline of each of its packs. */
