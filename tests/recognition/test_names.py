@@ -124,6 +124,7 @@ def test_another_medicines_photo_contradicts(name, texts):
         ("Losartan Amlodipino 50 mg", LOSARTAN),
         ("AMOXICILINA CLAV 500MG", ("Amoxicilina", "500 mg")),
         ("AMLODIPINE VALS 5MG", ("Amlodipine", "5 mg", "1 vial")),
+        ("LOPERAMIDE OXIDE 2MG", ("Loperamide HCl", "2 mg")),
         ("LOSARTAN HID 50MG", LOSARTAN),
         ("LOSARTAN HYDRO 50MG", LOSARTAN),
         ("TESTOSTERONE ENA 200MG/ML", ("Testosterone cypionate", "200 mg/ml")),

@@ -83,7 +83,7 @@ def _respelt(word: str) -> str:
 
 _NATIONAL_NAMES = {_respelt(national): _respelt(usual) for national, usual in _DATA["national_names"].items()}
 _INGREDIENTS = frozenset(map(_respelt, _entries(_DATA["ingredients"])))
-_OFTEN_SHORTENED = _INGREDIENTS.union(map(_respelt, _entries(_DATA["combined_ingredients"])))
+_OFTEN_SHORTENED = _INGREDIENTS.union(map(_with_usual_letters, _entries(_DATA["combined_ingredients"])))
 _INGREDIENT_ENDINGS = tuple(map(_respelt, _entries(_DATA["ingredient_endings"])))
 
 
