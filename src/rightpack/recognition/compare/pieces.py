@@ -95,12 +95,19 @@ def face_cells(face: Face, rim_px: float) -> Array:
     inner = cells.within([geometry.grown(edges, -rim_px, -rim_px)], shape)
     if face.survey.kind is Kind.BLISTER:
         inner = _rounded(inner)
-        if face.survey.frame_px is None and (printed := print_cells(face)).any():
-            # An outline that was not seen against a plain background takes in some of the table.
-            inner &= cells.grown(geometry.filled([cv2.convexHull(cv2.findNonZero(printed.view(np.uint8)))], shape), 2)
     else:
         inner |= print_cells(face) & cells.within([geometry.grown(edges, -CELL_PX, -CELL_PX)], shape)
     return np.asarray(inner & cells.shrunk(cells.within([photo], shape), 1))
+
+
+@lru_cache(16)
+def sure_cells(face: Face, rim_px: float) -> Array:
+    """Those that surely show the face. A sheet that was not outlined on a plain background takes in some table."""
+    inner, printed = face_cells(face, rim_px), print_cells(face)
+    if face.survey.kind is not Kind.BLISTER or face.survey.frame_px or not printed.any():
+        return inner
+    hull = cv2.convexHull(cv2.findNonZero(printed.view(np.uint8)))
+    return np.asarray(inner & cells.grown(geometry.filled([hull], inner.shape), 2))
 
 
 @lru_cache(16)

@@ -9,7 +9,7 @@ from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.pieces import Piece, face_cells, print_cells
+from rightpack.recognition.compare.pieces import Piece, print_cells, sure_cells
 from rightpack.recognition.reference.face import Face
 from rightpack.recognition.verdict import limits
 from rightpack.recognition.verdict.fine_print import (
@@ -46,7 +46,7 @@ def doubts_of(piece: Piece) -> Doubts:
     def reaches(logits: Array, limit: float) -> Array:
         return np.asarray(piece.cells & ~(logits < limit))  # so that a logit that is no number is a doubt
 
-    inner = piece.of_face(face_cells(face, limits.OUTER_RIMS * rim_px(face)))
+    inner = piece.of_face(sure_cells(face, limits.OUTER_RIMS * rim_px(face)))
     if (crumpled := is_crumpled(face)) and piece.overlay.sheet is not None:  # it may be cut anywhere in its print
         sheet = geometry.project(np.linalg.inv(piece.overlay.to_picture), piece.overlay.sheet)
         inner = inner & cells.within([geometry.grown(sheet, *[-limits.OUTER_RIMS * rim_px(face)] * 2)], inner.shape)
@@ -91,15 +91,21 @@ def _faded(piece: Piece) -> Array:
     return np.asarray(bold & ~in_glare & (kept < limits.FADED_CONTRAST * np.median(kept[bold])))
 
 
-def votes(face: Face, doubts: Sequence[Doubts], shape: tuple[int, ...]) -> tuple[Array, Array, Array]:
-    """For each cell of the face: how many repeats have it in view, show it the same, and show it different."""
-    counts = np.zeros((3, *shape), np.uint8)
+def unproven_cells(face: Face, doubts: Sequence[Doubts], own: Array) -> tuple[Array, Array]:
+    """Of the face's own cells: those that no repeat has in view, and those in view that are not shown to be the same.
+
+    Repeats vote. On crumpled foil, one that is clearly the same outweighs another that a crease has put in doubt.
+    """
+    counts = np.zeros((4, *own.shape), np.uint8)
     for each in doubts:
         piece, hidden = each.piece, cells.grown(each.hidden | each.illegible, 1)
         different = cells.grown(each.different, 1) & ~hidden
-        for count, mask in zip(counts, (piece.cells, ~hidden & ~different, different), strict=True):
+        same = ~hidden & ~different
+        clear = same & ~cells.grown(~(piece.differences.changed < limits.REPEATEDLY_CHANGED), 1)
+        for count, mask in zip(counts, (piece.cells, same, different, clear), strict=True):
             piece.of_face(count)[...] += mask & piece.cells
-    in_view, same, different = (
+    in_view, same, different, clear = (
         np.sum([cells.shifted(count, step) for step in face.features.repeat_steps], axis=0) for count in counts
     )
-    return in_view, same, different
+    shown = (same > different) | (is_crumpled(face) & (clear > 0) & (same == different))
+    return own & (in_view == 0), own & (in_view > 0) & ~shown

@@ -9,14 +9,14 @@ from rightpack.domain.picture import Array
 from rightpack.domain.results import Finding, Outcome
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.fit import Fit
-from rightpack.recognition.compare.pieces import Piece, face_cells, inked_cells, piece_at, pieces_of, print_cells
+from rightpack.recognition.compare.pieces import Piece, face_cells, inked_cells, piece_at, pieces_of, print_cells, sure_cells
 from rightpack.recognition.text import batch
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.threads import computed_once
 from rightpack.recognition.verdict import limits, wording
 from rightpack.recognition.verdict.colours import check_colours, recoloured_lines
-from rightpack.recognition.verdict.doubts import Doubts, doubts_of, rim_px, votes
+from rightpack.recognition.verdict.doubts import Doubts, doubts_of, rim_px, unproven_cells
 from rightpack.recognition.verdict.excuses import Place
 from rightpack.recognition.verdict.fine_print import IDENTIFYING, has_many_repeats, is_crumpled, poor_lines
 from rightpack.recognition.verdict.second_look import lines_shown_again
@@ -101,7 +101,7 @@ class Proof:
         yield from self._out_of_view()
         yield from self._places_in_doubt()
         first = self._doubts[0]
-        inner = first.piece.of_face(face_cells(self.face, 1.5 * rim_px(self.face))) & first.piece.cells
+        inner = first.piece.of_face(sure_cells(self.face, 1.5 * rim_px(self.face))) & first.piece.cells
         yield check_colours(
             first.piece.overlay,
             inner & ~cells.grown(self._excused[first.piece] | first.hidden, 2),
@@ -128,9 +128,7 @@ class Proof:
 
     @computed_once
     def _unproven(self) -> tuple[Array, Array]:
-        """The face's cells that no repeat has in view, and those that are in view and not shown to be the same."""
-        in_view, same, different = votes(self.face, self._doubts, self._own.shape)
-        return self._own & (in_view == 0), self._own & (in_view > 0) & ((same == 0) | (different >= same))
+        return unproven_cells(self.face, self._doubts, self._own)
 
     @computed_once
     def _differs_in_name_or_number(self) -> bool:
@@ -161,7 +159,7 @@ class Proof:
     def _out_of_view(self) -> Iterator[Finding]:
         absent = self._unproven[0]
         if self.face.survey.kind is Kind.BLISTER:  # no two sheets are cut alike
-            absent = absent & face_cells(self.face, limits.OUTER_RIMS * rim_px(self.face))
+            absent = absent & sure_cells(self.face, limits.OUTER_RIMS * rim_px(self.face))
         lost = cells.holding(absent, *limits.WORD_CELLS)
         if not is_crumpled(self.face):  # where creases move the print against the edge, a sliver means nothing
             sliver = 1 + self._repeats  # repeats are laid on each other to the nearest cell

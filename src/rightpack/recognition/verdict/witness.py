@@ -12,11 +12,12 @@ from rightpack.recognition.compare.reading import read_both
 from rightpack.recognition.text import spelling, terms
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.verdict import limits
+from rightpack.recognition.verdict.fine_print import is_crumpled
 
 
 def misread_lines(piece: Piece, lines: Sequence[Area]) -> Iterator[Area]:
     """Those in which the reader's doubt and the comparator's add up to a difference. The least plain are read first."""
-    repeats = len(piece.overlay.face.features.repeat_steps) > 1
+    repeats, crumpled = len(piece.overlay.face.features.repeat_steps) > 1, is_crumpled(piece.overlay.face)
     views: dict[str | Area, list[tuple[float, Area]]] = defaultdict(list)
     for area in lines:
         peak = float(piece.differences.changed[piece.cells_of([area], 0, -0.15)].max())
@@ -27,6 +28,8 @@ def misread_lines(piece: Piece, lines: Sequence[Area]) -> Iterator[Area]:
     for peak, each in ranked[: limits.MOST_WITNESSED_LINES]:
         # Of a line that repeats, the plainest views are read.
         plainest = [area for _, area in sorted(each, key=lambda view: view[0])[:2]]
+        if crumpled and not plainest[0].role.identifying:  # creases alone lift such print so far
+            peak -= limits.CRUMPLED_CHANGED - limits.CHANGED
         if (
             peak > limits.WITNESS_FROM[len(plainest) > 1]
             and peak + _logits_against(piece, plainest) > limits.WITNESSED_CHANGED
