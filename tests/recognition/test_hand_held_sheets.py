@@ -5,9 +5,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from rightpack import simulator as sim
-from rightpack.domain.catalogue import Kind
+from rightpack.domain.catalogue import AreaRole, Kind
+from rightpack.simulator.face import BLACK, Canvas
 from tests.recognition.stock import SHEET, assert_confirmed, confirmed_ids, enrol, only_pack
 
 
@@ -22,6 +24,23 @@ def on_cloth(design, seed, grain=30):
 def test_a_sheet_on_cloth_is_confirmed_and_its_look_alike_is_not(stocked):
     assert_confirmed(stocked, on_cloth(SHEET, 1), SHEET)
     assert only_pack(stocked, on_cloth(sim.look_alike(SHEET), 2)).product_id is None
+
+
+def with_blank_margin(word=""):
+    face = sim.face_of(SHEET)
+    margin = face.pixels[:, face.pixels.shape[1] * 3 // 4 :]
+    margin[..., :3] = np.median(margin[..., :3], axis=(0, 1))
+    canvas = Canvas(Image.fromarray(face.pixels))
+    if word:
+        canvas.text((0.8 * face.size_mm[0], face.size_mm[1] / 2), word, 4.4, BLACK, AreaRole.OTHER)
+    return sim.Placed(replace(face, pixels=canvas.pixels()), angle_deg=8)
+
+
+def test_the_blank_margin_of_a_sheet_that_was_enrolled_on_a_desk_is_compared(empty):
+    desk = sim.Camera(surface=sim.Surface.DESK)
+    enrol(empty, SHEET, sim.photograph([with_blank_margin()], desk), kind=Kind.BLISTER)
+    assert_confirmed(empty, sim.photograph([with_blank_margin()], seed=1), SHEET)
+    assert only_pack(empty, sim.photograph([with_blank_margin("XR")], seed=1)).differs
 
 
 def test_a_sheet_that_is_longer_than_its_reference_is_one_pack(empty):

@@ -146,6 +146,16 @@ def test_only_a_narrow_margin_may_lie_outside_the_picture(stocked, outside_mm, c
     assert confirmed_ids(stocked, picture) == [TABLETS.product_id] * confirmed
 
 
+@pytest.mark.parametrize("lost_mm", [1, 2, 3, 4])
+def test_a_letter_that_the_picture_cuts_through_is_unseen_and_not_different(stocked, lost_mm):
+    camera, face = sim.Camera(), sim.face_of(TABLETS)
+    cut_mm = face.boxes(AreaRole.NAME)[0][2] - lost_mm
+    middle_mm = camera.size_px[0] / camera.px_per_mm / 2 + TABLETS.size_mm[0] / 2 - cut_mm
+    pack = assert_referred(stocked, sim.photograph([sim.Placed(face, (middle_mm, 0), 14)], camera), TABLETS)
+    assert "cut off" in pack.reason
+    assert not pack.differs
+
+
 @pytest.mark.parametrize("blur_px", [2, 3, 4, 5])
 def test_blur_never_hides_a_change_in_small_print(station, blur_px):
     twin = sim.Placed(sim.face_of(sim.look_alike(CARTONS[0], Difference.ROUTE)), angle_deg=20)

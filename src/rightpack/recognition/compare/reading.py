@@ -9,7 +9,7 @@ from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.align.overlay import Overlay
 from rightpack.recognition.text import reader
-from rightpack.recognition.text.lines import levelled
+from rightpack.recognition.text.lines import Line, levelled
 from rightpack.recognition.text.reader import Reading
 
 MOST_LINES = 12
@@ -29,7 +29,7 @@ def read_both(overlay: Overlay, box: Array, enrolled: Area) -> tuple[Reading, Re
 
 def lines_around(
     overlay: Overlay, place: Array, reach_px: float, as_enrolled: Callable[[Array], Reading | None]
-) -> list[tuple[Array, Reading]]:
+) -> list[Line]:
     """The pack's lines near a place, whichever way they read. Boxes are in the overlay's window.
 
     `as_enrolled` gives the text of a box that need not be read, since it is known to be the reference's.
@@ -40,7 +40,7 @@ def lines_around(
     if cut := [box for box in boxes if geometry.shared_area(box, place) and not geometry.inside(inner, box).all()]:
         longer = (geometry.grown(box, LABEL_HEIGHTS * geometry.sides(box)[1], 0) for box in cut)
         boxes = _boxes_in(overlay, geometry.bounds_along(np.concatenate([region, *longer]), 0))
-    return [(box, known) if (known := as_enrolled(box)) else _read_either_way(overlay, box) for box in boxes]
+    return [Line(box, known) if (known := as_enrolled(box)) else _read_either_way(overlay, box) for box in boxes]
 
 
 def _boxes_in(overlay: Overlay, region: Array) -> list[Array]:
@@ -53,13 +53,13 @@ def _boxes_in(overlay: Overlay, region: Array) -> list[Array]:
     return [geometry.project(np.linalg.inv(overlay.to_picture) @ to_picture, levelled(box, 0)) for box in boxes]
 
 
-def _read_either_way(overlay: Overlay, box: Array) -> tuple[Array, Reading]:
+def _read_either_way(overlay: Overlay, box: Array) -> Line:
     reading = reader.read_line(overlay.picture, geometry.project(overlay.to_picture, box))
     if reading.certainty >= 0.95:
-        return box, reading
+        return Line(box, reading)
     turned = np.roll(box, 2, axis=0)
     other = reader.read_line(overlay.picture, geometry.project(overlay.to_picture, turned))
-    return (turned, other) if other.weight > reading.weight else (box, reading)
+    return Line(turned, other) if other.weight > reading.weight else Line(box, reading)
 
 
 def _picture_px(overlay: Overlay) -> float:

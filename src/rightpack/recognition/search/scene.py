@@ -5,6 +5,7 @@ keypoints, and failing those by the name that it shows. One that resembles nothi
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
@@ -25,6 +26,7 @@ MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
 CUTOUT_VIEW_PX, ITEM_VIEW_PX, SCENE_VIEW_PX = 280, 330, 400
 WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face so well
+OTHER_ARTWORK_LIKENESS = 0.35
 
 
 class Search:
@@ -108,6 +110,8 @@ class Search:
             matched = geometry.bounds_along(lead.points, geometry.heading(lead.outline))
             seen = _outside(seen, geometry.grown(matched, 3, 3))
             if found and not self._is_side_of_another(found):
+                if item and _shares_only_words(found, item):
+                    found = replace(found, outline=item.corners)
                 self._add(found)
                 seen = _outside(seen, geometry.grown(found.outline, 6, 6))
             elif item and _spans(lead.outline, item.corners):
@@ -133,6 +137,13 @@ class Search:
         return best.likeness < WHOLE_FACE_LIKENESS and any(
             geometry.inside(with_sides(other.outline), best.placement.points).mean() > 0.8 for other in self._found
         )
+
+
+def _shares_only_words(sighted: Sighted, item: Cutout) -> bool:
+    """Whether the item has other artwork than the reference, whose outline then says nothing of its edges."""
+    best = sighted.fits[0]
+    on_item = geometry.inside(item.corners, best.placement.points).mean() > 0.8
+    return bool(on_item and not best.on_foil and not sighted.region and best.likeness < OTHER_ARTWORK_LIKENESS)
 
 
 def _spans(outline: Array, region: Array) -> bool:

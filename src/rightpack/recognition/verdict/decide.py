@@ -61,13 +61,13 @@ def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibr
             ranked.append(rival)
             break
     doubts = _failed(findings) or [finding for finding in findings if finding.outcome is Outcome.NOT_VISIBLE]
-    kind = best.face.survey.kind
+    kind, other_artwork = best.face.survey.kind, not best.fit.on_foil and best.fit.likeness < limits.SAME_ARTWORK
     pack = Pack(
         Verdict.REVIEW if doubts else Verdict.CONFIRMED,
         None if doubts else reference.product_id,
         doubts[0].detail if doubts else "all print matches",
         _candidates([*ranked, *fits], sighted, shelf),
-        geometry.as_quad(sighted.region.corners if sighted.region else best.fit.outline),
+        geometry.as_quad(sighted.outline if sighted.region or other_artwork else best.fit.outline),
         kind=kind,
         whole=is_whole(best.fit.placement, picture, sighted.region) if kind is Kind.BLISTER else None,
         findings=tuple(findings),

@@ -35,19 +35,19 @@ class Place:
     cells: Array
 
     @computed_once
-    def lines(self) -> list[tuple[Array, Reading]]:
+    def lines(self) -> list[Line]:
         """The pack's print there, with enough around it to take in a label."""
         return [
             line
             for line in lines_around(self.piece.overlay, cells.bounds_px(self.cells), 70, self._as_enrolled)
-            if line[1].weight > 0.1
+            if line.reading.weight > 0.1
         ]
 
     @property
     def lines_read(self) -> list[Line]:
         """`lines`, in the picture, if anything has asked for them."""
         to_picture = self.piece.overlay.to_picture
-        return [Line(geometry.project(to_picture, box), reading) for box, reading in vars(self).get("lines", ())]
+        return [Line(geometry.project(to_picture, each.corners), each.reading) for each in vars(self).get("lines", ())]
 
     def pen_mark(self) -> Array:
         found = self.piece.differences
@@ -65,13 +65,14 @@ class Place:
         areas = face.lines(*AreaRole)
         enrolled = batch.batch_lines([(self.piece.box(area), area.text) for area in areas])
         places = self.piece.cells_of([area for area, varies in zip(areas, enrolled, strict=True) if varies], 0.5, 0.25)
-        labelled = batch.batch_lines([(box, reading.text) for box, reading in self.lines])
+        labelled = batch.batch_lines([(line.corners, line.text) for line in self.lines])
         allowed: list[Array] = []
         others: list[Array] = []
-        for (box, reading), has_label in zip(self.lines, labelled, strict=True):
-            in_place = places[self._within([box], 0)].sum() > 0.5 * self._within([box], 0).sum()
-            is_value = batch.has_only_batch_words(reading.text) and len(reading.text) > 3
-            (allowed if has_label or (in_place and is_value) else others).append(box)
+        for line, has_label in zip(self.lines, labelled, strict=True):
+            where = self._within([line.corners], 0)
+            in_place = places[where].sum() > 0.5 * where.sum()
+            is_value = batch.has_only_batch_words(line.text) and len(line.text) > 3
+            (allowed if has_label or (in_place and is_value) else others).append(line.corners)
         fixed = [
             area for area, varies in zip(areas, enrolled, strict=True) if not varies and Reading.of(area).weight > 1
         ]
@@ -101,11 +102,9 @@ class Place:
 
     def sticker(self) -> Array:
         """Pale paper of its own with a price or batch print on it, and nothing else. A printed badge is none."""
-        for box, reading in self.lines:
-            if (batch.is_labelled(reading.text) or batch.is_price(reading.text)) and (
-                paper := self._paper_under(box)
-            ) is not None:
-                on_it = [each.text for line, each in self.lines if geometry.holds_middle(paper, line)]
+        for line in (each for each in self.lines if batch.is_labelled(each.text) or batch.is_price(each.text)):
+            if (paper := self._paper_under(line.corners)) is not None:
+                on_it = [each.text for each in self.lines if geometry.holds_middle(paper, each.corners)]
                 covered = self._within([paper], 0)
                 if all(map(batch.has_only_batch_words, on_it)) and not (covered & self._vital).any():
                     return cells.grown(covered, 2)
@@ -114,7 +113,7 @@ class Place:
     def stock_label(self) -> Array:
         """What it says is never evidence, for the pack or against it."""
         overlay, reference = self.piece.overlay, self.piece.overlay.face.reference
-        lines = [Line(*each) for each in self.lines if not self._is_own_line(*each)]
+        lines = [each for each in self.lines if not self._is_own_line(each)]
         is_name = partial(shows, Name.parse(reference.product_name).brand)
         return cells.grown(self._under_harmless(stock_labels(overlay.seen, lines, is_name)), 2)
 
@@ -126,10 +125,10 @@ class Place:
             return np.zeros_like(self.cells)
         name_px = max((geometry.sides(self.piece.box(area))[1] for area in face.lines(AreaRole.NAME)), default=0)
         telling = [
-            box
-            for box, reading in self.lines
-            if reading.weight > 0.5
-            and (geometry.sides(box)[1] > limits.PROMINENT_UNDER_LABEL * name_px or terms.may_tell_apart(reading.text))
+            line.corners
+            for line in self.lines
+            if line.reading.weight > 0.5
+            and (line.height_px > limits.PROMINENT_UNDER_LABEL * name_px or terms.may_tell_apart(line.text))
         ]
         return np.asarray(cells.grown(covered, 3) & ~self._vital & ~self._within(telling, -0.1))
 
@@ -137,7 +136,7 @@ class Place:
         """The comparator sees a cover a little beyond its edge. Other words there are never excused."""
         halo = cells.grown(excused, 3) & (self.piece.differences.changed < limits.CHANGED) & ~self._vital
         if halo.any():
-            halo &= ~self._within([box for box, line in self.lines if not batch.has_only_batch_words(line.text)], 0)
+            halo &= ~self._within([each.corners for each in self.lines if not batch.has_only_batch_words(each.text)], 0)
         return np.asarray(excused | halo)
 
     def _under_harmless(self, labels: Iterable[Array]) -> Array:
@@ -169,23 +168,23 @@ class Place:
                 return Reading.of(area)
         return None
 
-    def _is_own_line(self, box: Array, reading: Reading) -> bool:
+    def _is_own_line(self, line: Line) -> bool:
         """Or what a look-alike has in its place."""
         return any(
-            geometry.shared_area(box, self.piece.box(area)) > 0.3 * geometry.area(box)
-            and fuzz.partial_ratio(terms.fold(reading.text), terms.fold(area.text)) > limits.OWN_LINE_SPELLING
+            geometry.shared_area(line.corners, self.piece.box(area)) > 0.3 * geometry.area(line.corners)
+            and fuzz.partial_ratio(terms.fold(line.text), terms.fold(area.text)) > limits.OWN_LINE_SPELLING
             for area in self.piece.overlay.face.lines(*AreaRole)
-            if len(area.text) > 3 and len(reading.text) > 3
+            if len(area.text) > 3 and len(line.text) > 3
         )
 
     def new_lines(self, where: Array) -> list[Reading]:
         """Those that are more than what is left of one of the reference's lines."""
         known = [terms.fold(area.text) for area in self.piece.overlay.face.lines(*AreaRole)]
         return [
-            reading
-            for box, reading in self.lines
-            if (self._within([box], 0) & where).any()
-            and (text := "".join(terms.fold(reading.text).split()))
+            line.reading
+            for line in self.lines
+            if (self._within([line.corners], 0) & where).any()
+            and (text := "".join(terms.fold(line.text).split()))
             and not any(LCSseq.similarity(text, each) == len(text) for each in known)
         ]
 

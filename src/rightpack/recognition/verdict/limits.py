@@ -40,6 +40,8 @@ RIM_PX, RIM_SHARE = 8, 0.03
 OUTER_RIMS, OUTER_CHANGED = 2.2, 2.0
 # Rows and columns of cells: the smallest place out of view that could hold a word.
 WORD_CELLS = 4, 7
+# So many cells beside such a place count as out of view too.
+CUT_CELLS = 3
 # No more of a sheet may lie beyond what its reference shows.
 BEYOND_SHARE = 0.08
 # No more places are explained on one pack. If more are left, it is referred.

@@ -9,7 +9,15 @@ from rightpack.domain.picture import Array
 from rightpack.domain.results import Finding, Outcome
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.fit import Fit
-from rightpack.recognition.compare.pieces import Piece, face_cells, inked_cells, piece_at, pieces_of, print_cells, sure_cells
+from rightpack.recognition.compare.pieces import (
+    Piece,
+    face_cells,
+    inked_cells,
+    piece_at,
+    pieces_of,
+    print_cells,
+    sure_cells,
+)
 from rightpack.recognition.text import batch
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
@@ -112,7 +120,11 @@ class Proof:
 
     @computed_once
     def _pieces_and_rest(self) -> tuple[list[Piece], float]:
-        return pieces_of(self.fit.overlay, self._own, rim_px(self.face))
+        pieces, beyond = pieces_of(self.fit.overlay, self._own, rim_px(self.face))
+        if not self.fit.on_foil:  # a letter that the picture's edge cuts through is unseen, though it looks changed
+            cut_off = cells.grown(cells.holding(self._own & ~pieces[0].cells, *limits.WORD_CELLS), limits.CUT_CELLS)
+            pieces = [Piece(pieces[0].overlay, pieces[0].cells & ~cut_off)]
+        return pieces, beyond
 
     @property
     def _pieces(self) -> list[Piece]:
