@@ -171,9 +171,16 @@ def _ranked(fits: Iterator[Fit]) -> tuple[list[Fit], Callable[[], list[Fit]]]:
     tried = []
     for fit in fits:
         tried.append(fit)
-        if fit.face.reference.active and fit.misfit < PLAIN_MISFIT and fit.likeness > LAYOUT_LIKENESS:
+        if fit.face.reference.active and _telling_misfit(fit) < PLAIN_MISFIT and fit.likeness > LAYOUT_LIKENESS:
             break
     return sorted(tried, key=lambda each: -each.score), the_rest
+
+
+def _telling_misfit(fit: Fit) -> float:
+    """A sticker or glare is the worst place for every candidate, so name and numbers are asked where they are known."""
+    if fit.on_foil or not fit.face.lines(AreaRole.STRENGTH):
+        return fit.misfit
+    return fit.worst_place(AreaRole.NAME, AreaRole.STRENGTH, AreaRole.DETAIL)[0]
 
 
 def _resembles(fit: Fit) -> bool:

@@ -25,7 +25,7 @@ CRUMPLED_LINES, CRUMPLED_LINE_PX, CRUMPLED_SHARE = 12, 34, 0.2
 # There, outside the identifying lines, a change counts from this logit on.
 CRUMPLED_CHANGED = 1.5
 # Up to this logit, on card and on crumpled foil, a line passes if every character is read this surely as the same.
-SLIGHTLY_CHANGED, READ_AGAIN = (1.5, 4.0), 0.7
+SLIGHTLY_CHANGED, READ_AGAIN = (1.5, 3.0), 0.7
 
 # The reference shows print too poorly to require it from this logit of being illegible on. So it does if a line is
 # lower than this in the photo: where it was read surely, and where it was not.

@@ -19,7 +19,12 @@ def lines_shown_again(doubts: Doubts, place: Array) -> Array:
         crumpled | ~doubts.hidden & ~doubts.illegible
     )
     slight &= piece.differences.recoloured < limits.RECOLOURED
-    lines = [area for area in piece.overlay.face.lines(*AreaRole) if (piece.cells_of([area]) & place & slight).any()]
+    lines = [
+        area
+        for area in piece.overlay.face.lines(*AreaRole)
+        if (piece.cells_of([area]) & place & slight).any()
+        and not (piece.cells_of([area], 0, -0.15) & doubts.different & ~slight).any()
+    ]
     shown = [area for area in dict.fromkeys(lines[: limits.MOST_PLACES]) if _is_shown(doubts, area, crumpled)]
     return np.asarray(piece.cells_of(shown) & slight)
 
@@ -35,11 +40,7 @@ def _is_shown(doubts: Doubts, area: Area, crumpled: bool) -> bool:
     if not crumpled or any(edit.seen and edit.certainty > limits.SURELY_READ for edit in spelling.edits(known, seen)):
         return False
     text = _letters(area.text)
-    twins = (
-        piece.cells_of([each])
-        for each in piece.overlay.face.lines(*AreaRole)
-        if len(text) > 3 and text in _letters(each.text)
-    )
+    twins = (piece.cells_of([each]) for each in piece.overlay.face.lines(*AreaRole) if _letters(each.text) == text)
     return any(where.any() and (piece.cells & ~doubts.any)[where].all() for where in twins)
 
 
