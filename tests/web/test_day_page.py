@@ -44,6 +44,14 @@ def test_an_operator_books_a_delivery_in_and_prints_what_was_amiss(touch_screen,
     give_count(page, "Whole packs in this case", 4)
     expect(page.locator(".line .count")).to_have_text(["6 / 6", "4 / 6"])
 
+    open_pack(page)
+    tap(page, "It is damaged")
+    page.get_by_label("What is wrong with it").fill("wet")
+    page.get_by_label("Damaged packs in this case").fill("1")
+    tap(page, "Mark it damaged")
+    no_window(page)
+    expect(page.locator(".line .count")).to_have_text(["6 / 6", "3 / 6"])
+
     check_pack(page, gs1(GTIN_A40, serial="S1"), 3, "Same pack?")  # it may have come out of that case
     open_pack(page)
     tap(page, "It is damaged")
@@ -57,7 +65,7 @@ def test_an_operator_books_a_delivery_in_and_prints_what_was_amiss(touch_screen,
     expect(page.get_by_role("region", name="Needs you")).to_have_count(0)
 
     tap(page, "Close as it is")
-    expect(page.locator("dialog .discrepancy .tag")).to_have_text(["Short", "Not on the note", "Damaged"])
+    expect(page.locator("dialog .discrepancy .tag")).to_have_text(["Short", "Not on the note", "Damaged", "Damaged"])
     assert_in_sight(page, "dialog .actions button")
     page.get_by_label("Reason").fill("signed by the driver")
     tap(page, "Close the delivery")

@@ -31,9 +31,13 @@ def test_a_controlled_drug_is_checked_twice_repeated_and_returned(client, statio
     Bench(station.store).order("M,1,1", columns="product_id,quantity,repeats")
     client.headers |= as_role["operator"]
     order, pharmacist = {"order_id": "O1"}, as_role["pharmacist"]
-    assert scan(client, GTIN_MORPHINE, **order)["check"]["needs_second_person"]
+    earlier = {**order, "seen": client.get("/api/check", params=order).json()["revision"]}
+    shown = scan(client, GTIN_MORPHINE, **order)["check"]
+    assert shown["needs_second_person"]
     assert client.post("/api/check/second-check", params=order).status_code == 403
-    assert client.post("/api/check/second-check", params=order, headers=pharmacist).json()["status"] == "complete"
+    assert client.post("/api/check/second-check", params=earlier, headers=pharmacist).status_code == 409
+    present = {**order, "seen": shown["revision"]}
+    assert client.post("/api/check/second-check", params=present, headers=pharmacist).json()["status"] == "complete"
     client.post("/api/check/finish", params=order)
     assert client.get("/api/check/discrepancy-list", params=order).status_code == 403
 

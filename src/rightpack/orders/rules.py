@@ -133,10 +133,10 @@ class Rules:
             raise InputError("the note counts whole cases, so a case can be damaged only as a whole")
         return did.Damaged(number, packs)
 
-    def second_check(self, seen: str | None = None, last_step: int | None = None) -> did.SecondChecked:
+    def second_check(self, seen: str | None = None) -> did.SecondChecked:
         self._require_open()
         view = assess(self.order, self.check, self.facts)
-        if seen not in (None, view.revision) or last_step not in (None, view.last_step):
+        if seen not in (None, view.revision):
             raise ConflictError(f"{self.order.title} or its check has changed since it was shown: look at it again")
         present = [(item, item.identity.product_id) for item in self.check.present if item.identity]
         controlled, name = self.facts.controlled & {each for _, each in present}, self.person.name

@@ -236,16 +236,14 @@ class Checks:
         person: Person,
         *,
         seen: str | None = None,
-        last_step: int | None = None,
         key: str | None = None,
     ) -> CheckView:
         """The word of another person than the one who handled the controlled drugs. Any later step voids it.
 
         `seen` is the `revision` of the view which the person was shown. It is refused if anything has changed since.
-        That view's `last_step` guards against later steps only.
         """
         attempt = Attempt(order_id, person, key=key, request=("second check",))
-        return self._decide(attempt, lambda rules: rules.second_check(seen, last_step))
+        return self._decide(attempt, lambda rules: rules.second_check(seen))
 
     def return_packs(
         self, order_id: str, person: Person, reason: str, pack_numbers: Sequence[int] = (), *, key: str | None = None

@@ -79,6 +79,7 @@ class CheckJson(BaseModel):
     problems: list[Problem]
     packs: list[CheckedPackJson]
     last_step: int | None = Field(description="The step that an undo would take back.")
+    revision: str = Field(description="It changes with the order, its steps, and which of its drugs are controlled.")
     undone_packs: list[CheckedPackJson] = Field(description="Those of scans that were undone.")
     later: list[LaterEvent] = Field(description="What has happened since a finished check was sealed.")
     direction: Direction

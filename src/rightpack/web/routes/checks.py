@@ -47,6 +47,10 @@ class Naming(Reasoned):
     units_per_pack: int | None = None
 
 
+class Damage(Reasoned):
+    packs: int | None = Field(None, ge=1, description="Of a delivered case: how many in all. By default every one.")
+
+
 class Count(Sent):
     units: int | None = Field(description="null if the pack is whole, or is counted in packs.")
     packs: int | None = Field(None, description="Of a case: the whole packs that are taken from it.")
@@ -219,13 +223,14 @@ def mark_damaged(
     person: Operator,
     services: Parts,
     number: int,
-    sent: Reasoned,
+    sent: Damage,
     order_id: OrderId,
     key: Key = None,
     limit: Limit = None,
 ) -> CheckJson:
     """Says that a pack is damaged. It no longer counts, and is on its delivery's list of discrepancies."""
-    return CheckJson.of(services.checks.mark_damaged(order_id, number, person, sent.reason, key=key), limit)
+    view = services.checks.mark_damaged(order_id, number, person, sent.reason, packs=sent.packs, key=key)
+    return CheckJson.of(view, limit)
 
 
 @router.post("/check/second-check")
@@ -233,12 +238,12 @@ def second_check(
     person: Operator,
     services: Parts,
     order_id: OrderId,
-    last_step: Annotated[int | None, Query(description="The check's, as it was shown. If it has changed, 409.")] = None,
+    seen: Annotated[str | None, Query(description="The check's revision as it was shown. If it differs, 409.")] = None,
     key: Key = None,
     limit: Limit = None,
 ) -> CheckJson:
     """The caller has checked the controlled drugs, and is not the one who handled them."""
-    return CheckJson.of(services.checks.second_check(order_id, person, last_step=last_step, key=key), limit)
+    return CheckJson.of(services.checks.second_check(order_id, person, seen=seen, key=key), limit)
 
 
 @router.post("/check/return")

@@ -44,13 +44,14 @@ export function decisions(pack, check, product, done) {
 const askDamage = (pack, check) =>
   ask({
     title: `Pack ${pack.number} is damaged`,
-    text:
-      pack.packs > 1
-        ? `All ${pack.packs} packs of this case then count as damaged. If only some are, count the sound ones instead, and scan each damaged pack by itself.`
-        : "It no longer counts, and goes on the list of discrepancies.",
-    fields: field("What is wrong with it", { name: "reason", required: true, maxlength: 500 }),
+    text: "What is damaged no longer counts, and goes on the list of discrepancies.",
+    fields: [
+      field("What is wrong with it", { name: "reason", required: true, maxlength: 500 }),
+      pack.packs > 1 &&
+        field("Damaged packs in this case", { name: "packs", type: "number", min: 1 }, "Leave it empty if all are."),
+    ],
     action: "Mark it damaged",
-    run: (json) => stepOn(pack, check, "damaged", json, "It is damaged"),
+    run: ({ reason, packs }) => stepOn(pack, check, "damaged", { reason, packs: Number(packs) || null }, "It is damaged"),
   });
 
 const takeOut = (pack, check, reason) => stepOn(pack, check, "take-out", { reason }, "It is taken out");

@@ -43,7 +43,7 @@ export async function askSecondCheck(orderId) {
     ],
     action: "Sign",
     run: async (approver) => {
-      await step("check/second-check", { query: { ...stepQuery(orderId), last_step: check.last_step }, approver });
+      await step("check/second-check", { query: { ...stepQuery(orderId), seen: check.revision }, approver });
       return approver.name;
     },
   });
