@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rightpack.domain.catalogue import Kind, Standing
+from rightpack.domain.catalogue import AreaRole, Kind, Standing
 from rightpack.recognition.reference.roles import cast
 from rightpack.recognition.text.names import Name
 from tests.printed import face
@@ -157,6 +157,12 @@ def test_another_medicines_photo_contradicts(name, texts):
 )
 def test_what_the_print_cannot_settle_waits_for_a_person(name, texts):
     assert standing(name, *texts) is Standing.UNSETTLED
+
+
+def test_a_name_in_another_language_has_the_role_of_the_name():
+    lines = face("Pain relief", "Acetaminophen", "500 mg")
+    roles = cast(lines, "Paracetamol 500 mg", Kind.CARTON).roles
+    assert [line.text for line, role in roles if role is AreaRole.NAME] == ["Acetaminophen"]
 
 
 def test_a_repeat_that_lost_its_start_does_not_name_the_sheet():

@@ -90,8 +90,11 @@ def _gives_only_doses(line: Line, name: Name) -> bool:
 
 def _name_lines(lines: Sequence[Line], name: Name, kind: Kind) -> list[Line]:
     branded = [line for line in lines if shows(name.brand, line.text)]
-    if branded and kind is not Kind.BLISTER:
-        return ([each.line for each in wording.brand_lines(judge.as_face(lines, name), name)] or branded)[:1]
+    if kind is not Kind.BLISTER or not branded:
+        # The judge also knows the name in other languages.
+        named = [each.line for each in wording.brand_lines(judge.as_face(lines, name), name)] or branded
+        if named:
+            return named[:1]
     if branded:
         # A repeat that was cut short, misread or run together with other print must not pass for the name.
         flaws = [_name_flaws(line, name) for line in branded]
