@@ -94,6 +94,18 @@ def printed_on(design, text, at_mm, ground=None, ink=BLACK):
     return sim.photograph([sim.Placed(replace(face, pixels=canvas.pixels()), angle_deg=12)])
 
 
+@pytest.mark.parametrize("role", [AreaRole.NAME, AreaRole.STRENGTH])
+@pytest.mark.parametrize("depth", [0.55, 1.15], ids=["struck out", "underlined"])
+def test_a_printed_rule_is_no_crease(stocked, role, depth):
+    face = sim.face_of(TABLETS)
+    left, top, right, bottom = (round(12 * each) for each in face.boxes(role)[0])
+    line = face.pixels[top:bottom, left:right].reshape(-1, 4).astype(int)
+    ink = line[np.abs(line - np.median(line, axis=0)).sum(axis=1).argmax()]
+    row = round(top + depth * (bottom - top))
+    face.pixels[row - 3 : row + 3, left : (left + right) // 2] = ink
+    assert_referred(stocked, sim.photograph([sim.Placed(face, angle_deg=12)]), TABLETS)
+
+
 BLANK_MM, YELLOW = (64, 0.62 * TABLETS.size_mm[1]), (252, 236, 150)
 
 

@@ -22,6 +22,7 @@ class Layer:
     covers: tuple[Array, Array]  # 0 to 1
     colours: tuple[Array, Array]  # RGB, 0 to 1
     font_px: float = 0  # 0 for a shape
+    screen_cells: int = 0  # how many dots of a halftone screen lie across the patch; 0 for solid ink
 
     @property
     def is_changed(self) -> bool:
@@ -109,7 +110,7 @@ def _shape_layer(rng: random.Random, ground: Array, odds: float) -> Layer:
     ink = ink_on(rng, ground) if rng.random() < 0.8 else 0.6 * ground + 0.4 * any_colour(rng)
     first = random_shape(rng)
     if rng.random() > odds:
-        return Layer((first, first), (ink, ink))
+        return Layer((first, first), (ink, ink), screen_cells=rng.choice((0,) * 8 + (32, 56)))
     rows, columns = np.nonzero(first > 0.5)
     if rng.random() < 0.5 or not len(rows):
         other = NO_INK

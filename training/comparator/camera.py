@@ -7,7 +7,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array, Picture
+from rightpack.recognition.align.overlay import BEND_REACH_PX, BEND_SPAN_PX
+from rightpack.recognition.describe.strokes import bend, moved, strokes
 from training.comparator.artwork import log_uniform
 from training.comparator.pair import SIDE_PX
 from training.comparator.wear import XS, YS, blotches
@@ -48,13 +51,23 @@ def photographed(rng: random.Random, scene: Array, bend_px: float, softness: flo
         amount = rng.uniform(0.3, 1.5)
         view = cv2.addWeighted(view, 1 + amount, cv2.GaussianBlur(view, (0, 0), rng.uniform(0.8, 2.5)), -amount, 0)
     picture = cv2.convertScaleAbs(np.maximum(view, 0), alpha=255)
-    if (chance := rng.random()) < 0.12:  # as a frame of video: flat ground, and thin strokes that drop out
-        picture = cv2.imdecode(cv2.imencode(".webp", picture, [cv2.IMWRITE_WEBP_QUALITY, rng.randint(8, 50)])[1], 1)
+    if (chance := rng.random()) < 0.25:  # as a frame of video: flat ground, and thin strokes that drop out
+        picture = cv2.imdecode(cv2.imencode(".webp", picture, [cv2.IMWRITE_WEBP_QUALITY, rng.randint(8, 60)])[1], 1)
         variance, noise = variance + 0.25, noise + 0.01
-    elif chance < 0.9:
+    elif chance < 0.92:
         picture = cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(55, 95)])[1], 1)
     picture = cv2.resize(picture, (SIDE_PX, SIDE_PX), interpolation=rng.choice((cv2.INTER_LINEAR, cv2.INTER_CUBIC)))
     return Shot(picture, math.sqrt(variance), (noise + 0.004) / exposure)
+
+
+def bent_onto(known: Picture, seen: Picture) -> Picture:
+    """As recognition bends a pack onto its reference, which makes a changed letter look a little less changed."""
+    ours, theirs = (
+        strokes(cv2.resize(each, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)) for each in (known, seen)
+    )
+    span_px, reach_px = BEND_SPAN_PX[Kind.CARTON], BEND_REACH_PX[Kind.CARTON]
+    moves = bend(ours, theirs, np.ones(ours.shape, np.uint8), span_px / 2, reach_px / 2)
+    return moved(seen, 2 * cv2.resize(moves, (SIDE_PX, SIDE_PX)), cv2.INTER_CUBIC)
 
 
 def _colouring(rng: random.Random, exposure: float) -> Array:

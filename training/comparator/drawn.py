@@ -10,7 +10,7 @@ from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from training.comparator import wear
 from training.comparator.artwork import Layer, any_colour, draw_artwork, hsv, log_uniform
-from training.comparator.camera import Shot, photographed
+from training.comparator.camera import Shot, bent_onto, photographed
 from training.comparator.pair import (
     CELLS,
     CHANGED,
@@ -38,7 +38,7 @@ def drawn_pair(rng: random.Random) -> Pair:
     pale = hsv(
         rng.uniform(0.05, 0.6), rng.uniform(0, 0.12), rng.uniform(0.65, 0.85) if on_foil else rng.uniform(0.88, 1)
     )
-    ground = pale if rng.random() < (0.8 if on_foil else 0.55) else any_colour(rng)
+    ground = pale if rng.random() < (0.7 if on_foil else 0.55) else any_colour(rng)
     layers = draw_artwork(rng, ground, dense=rng.random() < 0.15 + 0.6 * crumple)
     labels, changes = blank_labels()
     scenes = [_printed(rng, ground, layers, side) for side in range(2)]
@@ -48,13 +48,14 @@ def drawn_pair(rng: random.Random) -> Pair:
         scenes[side] = scenes[side] * factor[..., None] + sheen[..., None]
     hidden, unknown = _obstruct(rng, scenes, layers, ground, labels, on_foil)
     softness = rng.choice((1, 1, 1, log_uniform(rng, 1, 3)))
-    bend_px = rng.choice((0.15, 0.3, 0.5)) + 0.6 * crumple
+    bend_px = rng.choice((0.15, 0.3, 0.5)) + 0.9 * crumple
     shots = [photographed(rng, scene, bend_px, softness * rng.choice((1, 1, 1, 1, 1, 1.8))) for scene in scenes]
     if rng.random() < 0.04 and not hidden.any() and not any(each.is_changed or each.is_recoloured for each in layers):
         shots[1] = shots[0]  # a reference is compared with itself, to find its poor print
     _label_print(layers, ground, shots, labels, changes, hidden, crumple)
     labels[:, unknown], changes[unknown] = UNKNOWN, 0
-    return Pair(shots[0].picture, shots[1].picture, labels, changes)
+    known, seen = (each.picture for each in shots)
+    return Pair(known, bent_onto(known, seen) if rng.random() < 0.4 else seen, labels, changes)
 
 
 def _printed(rng: random.Random, ground: Array, layers: list[Layer], side: int) -> Array:
@@ -69,6 +70,8 @@ def _printed(rng: random.Random, ground: Array, layers: list[Layer], side: int) 
             cover = cv2.warpAffine(cover, shift, cover.shape, borderMode=cv2.BORDER_REPLICATE)
         if 0 < layer.font_px < 20 and rng.random() < 0.25:  # ink takes unevenly
             cover = cover * np.clip(1 + 0.16 * wear.blotches(rng, rng.choice((12, 24, 40))), 0.4, 1)
+        if layer.screen_cells:  # a photo's fine grain beats with each camera's pixels in its own way
+            cover = cover * np.clip(0.7 + 0.15 * wear.blotches(rng, layer.screen_cells), 0, 1)
         scene = wear.laid(scene, cv2.pow(cover, spread) * rng.uniform(0.88, 1), layer.colours[side])
     return scene
 
@@ -90,7 +93,7 @@ def _obstruct(
         scenes[side], cover = wear.with_pen_mark(rng, scenes[side])
         mark(labels, PEN, cell_peaks(cover) > 0.5, cell_peaks(cover) > 0.1)
     elif chance > 0.82:
-        light, side = wear.glare(rng), rng.random() < 0.85
+        light, side = wear.glare(rng), rng.random() < 0.75
         scenes[side] = scenes[side] + light[..., None]
         for layer in layers:
             left = np.abs(np.minimum(layer.colours[0] + light[..., None], 1) - np.minimum(ground + light[..., None], 1))
@@ -136,9 +139,11 @@ def _label_print(
             mark(labels, RECOLOURED, sure & (poorness < 0.8) & (seen > 0.16), touched)
             labels[CHANGED][grown(touched, 2) & (labels[CHANGED] == 0)] = UNKNOWN
             continue
-        shift_px = 1.0 if layer.font_px else 2.5  # a sliver is a fault of register, and no change
+        # A sliver along a shape is a fault of register. A thin shape by itself is print.
+        may_be_thin = layer.font_px or not all(each.any() for each in layer.covers)
+        shift_px = 1.0 if may_be_thin else 2.5
         whole = [cv2.GaussianBlur(each, (0, 0), max(blur_px, shift_px)) for each in layer.covers]
-        visible = np.abs(whole[0] - whole[1]).max() > (0.19 if layer.font_px else 0.5)
+        visible = np.abs(whole[0] - whole[1]).max() > (0.19 if layer.font_px else 0.35 if may_be_thin else 0.5)
         sure &= visible and (poorness < 1.1 or np.abs(whole[0] - whole[1]).max() > 0.35)
         mark(labels, CHANGED, sure, touched)
         labels[RECOLOURED][grown(touched, 2) & (labels[RECOLOURED] == 0)] = UNKNOWN

@@ -38,11 +38,14 @@ SCRIPTS = {
     _letters(0x5D0, 0x5EA): 1,
 }
 DIGITS, SIGNS = "0123456789", ".,.+-/%"
+MARKS = "___———´¨˙..,"  # laid on a line as it stands: underlining, striking out, accents and points
+CHANGES = {"swap": 58, "reset": 8, "erase": 7, "insert": 6, "append": 9, "lead": 5, "all": 7, "mark": 32}
 UNITS = ("mg", "mg", "ml", "mcg", "g", "%", "IU", "")
 CONFUSABLE = (
     "38", "35", "56", "68", "08", "06", "09", "89", "17", "27", "14", "39", "58", "23", "ce", "co", "eo", "ao", "ae",
     "as", "nu", "nh", "nr", "mn", "hb", "il", "it", "lt", "ft", "ij", "vy", "uv", "gq", "pq", "EF", "OQ", "CG", "OD",
     "PR", "BR", "MN", "HN", "IL", "IT", "UV", "VY", "CO", "BD", "ий", "шщ", "нп", "ьъ", "シツ", "ソン", "バパ", "カガ",
+    "aä", "aá", "eé", "eè", "ií", "oö", "oó", "uü", "nñ", "cç", "AÄ", "EÉ", "OÖ", "UÜ", "её",
 )  # fmt: skip
 
 
@@ -121,7 +124,7 @@ class Wording:
         rng, glyphs = self._rng, self.glyphs
         at = rng.choice([at for at, glyph in enumerate(glyphs) if glyph.char != " "])
         old, rest = glyphs[at], "".join(glyph.char for glyph in glyphs[at + 1 :])
-        kind = rng.choices(("swap", "reset", "erase", "insert", "append", "lead", "all"), (58, 8, 7, 6, 9, 5, 7))[0]
+        kind = rng.choices(list(CHANGES), list(CHANGES.values()))[0]
         added = self._printable(rng.choice((rng.choice(SIGNS), rng.choice(DIGITS), self._word()[: rng.randint(1, 4)])))
         if kind == "swap":  # in the old glyph's room, so that nothing else moves
             char = self._other(old.char)
@@ -129,6 +132,12 @@ class Wording:
             squeeze = min(1.0, 1.15 * room_px / max(needed_px, 1))
             new = Glyph(char, old.left_px + (room_px - needed_px * squeeze) / 2, squeeze)
             return [*glyphs[:at], new, *glyphs[at + 1 :]], old.left_px + room_px / 2
+        if kind == "mark":
+            mark = self._printable(rng.choice(MARKS)) or "."
+            left_px = self.end_px(old) - 7 if mark in ".," else old.left_px
+            step_px = _ink(self._font, mark)[1] - 2  # so that dashes join into a rule
+            count = rng.randint(1, 6) if mark in "_—" else 1
+            return [*glyphs, *(Glyph(mark, left_px + at * step_px) for at in range(count))], left_px + 8
         if kind == "erase":
             return [*glyphs[:at], *glyphs[at + 1 :]], old.left_px
         if kind == "append":

@@ -36,16 +36,27 @@ class Comparator(nn.Module):
 
 def false_alarms(logits: Tensor, labels: Tensor) -> Tensor:
     """For each example and output, the highest logit among the cells that should say no."""
-    return logits.float().masked_fill(labels != 0, -30)[..., 1:-1, 1:-1].flatten(2).amax(2)
+    return logits.masked_fill(labels != 0, -30)[..., 1:-1, 1:-1].flatten(2).amax(2)
+
+
+def _found(logits: Tensor, wanted: Tensor) -> Tensor:
+    """The highest logit on each wanted change, or a high one where there is no such change."""
+    return logits.masked_fill(~wanted, -30).flatten(2).amax(2).masked_fill(~wanted.flatten(2).any(2), 30)
+
+
+def hardness(logits: Tensor, labels: Tensor, changes: Tensor) -> Tensor:
+    """For each example, from 0 to 1: how near it comes to a false alarm of changed print, or to a miss."""
+    wanted = torch.stack([changes == number + 1 for number in range(MOST_CHANGES)], 1)
+    missed = -_found(logits[:, [CHANGED] * MOST_CHANGES], wanted).amin(1)
+    return (torch.maximum(false_alarms(logits, labels)[:, CHANGED], missed) + 1).sigmoid()
 
 
 def loss_of(logits: Tensor, labels: Tensor, changes: Tensor) -> Tensor:
     """Each cell counts, and so does each view's worst cell, since the worst cell decides a verdict."""
-    logits = logits.float()
     per_cell = functional.binary_cross_entropy_with_logits(logits, labels.clamp(min=0) / YES, reduction="none")
     per_cell = (per_cell * (labels >= 0)).mean((0, 2, 3)) @ torch.tensor([6.0, 2.0, 4.0, 4.0, 2.0])
     alarmed = functional.softplus(false_alarms(logits, labels)).mean(0) @ torch.tensor([1.5, 0.4, 0.3, 0.3, 0])
     wanted = torch.stack([changes == number + 1 for number in range(MOST_CHANGES)] + [labels[:, RECOLOURED] > 0], 1)
-    found = logits[:, [CHANGED] * MOST_CHANGES + [RECOLOURED]].masked_fill(~wanted, -30).flatten(2).amax(2)
-    missed = (functional.softplus(-found) * wanted.flatten(2).any(2)).mean(0) @ torch.tensor([1, 1, 1, 0.5])
+    found = _found(logits[:, [CHANGED] * MOST_CHANGES + [RECOLOURED]], wanted)
+    missed = functional.softplus(-found).mean(0) @ torch.tensor([1.3, 1, 1, 0.5])
     return per_cell + alarmed + missed

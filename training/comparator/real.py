@@ -19,7 +19,7 @@ from rightpack.recognition.shortlist.shelf import Shelf
 from rightpack.recognition.stopwatch import Stopwatch
 from rightpack.store.store import Store
 from training.comparator.artwork import log_uniform
-from training.comparator.camera import photographed
+from training.comparator.camera import bent_onto, photographed
 from training.comparator.pair import (
     CHANGED,
     ILLEGIBLE,
@@ -73,8 +73,8 @@ def albums_of(test_set: Path, store_folder: Path) -> list[Album]:
 def real_pair(albums: list[Album], rng: random.Random) -> Pair:
     album = rng.choices(albums, [min(len(each.views), 6) for each in albums])[0]
     chosen = rng.sample(range(len(album.views)), 2)
-    line = rng.choice(album.lines) if album.lines and rng.random() < 0.6 else None
-    zoom = log_uniform(rng, 0.75, 1.6)
+    line = rng.choice(album.lines) if album.lines and rng.random() < 0.7 else None
+    zoom = log_uniform(rng, 0.7, 1.4)
     if line is None:
         centre, radians = [rng.uniform(20, side - 20) for side in geometry.sides_px(album.views[0])], 0.0
     else:
@@ -90,8 +90,10 @@ def real_pair(albums: list[Album], rng: random.Random) -> Pair:
         album.shared[chosen[0]] & album.shared[chosen[1]], to_view, (SIDE_PX, SIDE_PX), flags=cv2.WARP_INVERSE_MAP
     )
     labels, changes = blank_labels()
-    if line is not None and geometry.sides(line)[1] / zoom > 13 and rng.random() < 0.75:
+    if line is not None and geometry.sides(line)[1] / zoom > 14 and rng.random() < 0.75:
         _retouch(rng, views, geometry.project(np.linalg.inv(to_view), line), labels, changes)
+    if rng.random() < 0.5:
+        views[1] = bent_onto(*views)
     labels[ILLEGIBLE] = UNKNOWN
     off_face = cell_peaks(1 - on_face) > 0
     labels[:, off_face], changes[off_face] = UNKNOWN, 0
@@ -111,7 +113,7 @@ def _retouch(rng: random.Random, views: list[Picture], line: Array, labels: Arra
         return
     edit = rng.choice((retouch.with_letters_moved,) * 5 + (retouch.with_letters_erased,))
     before = views[side].copy()
-    if (edited := edit(before[box], rng)) is None:
+    if (edited := edit(before[box], rng, rng.choice((1, 1, 2)))) is None:
         return
     views[side][box] = edited
     step = cv2.GaussianBlur(cv2.absdiff(before, views[side]).max(axis=2).astype(np.float32), (0, 0), 1)

@@ -82,18 +82,33 @@ def foil_shading(rng: random.Random, pitch_px: float, crumple: float) -> tuple[A
     along, across = XS * math.cos(turn) + YS * math.sin(turn), YS * math.cos(turn) - XS * math.sin(turn)
     knurl = np.sin(along * step + rng.uniform(0, 7)) * np.sin(across * step + rng.uniform(0, 7))
     knurl *= (
-        np.clip(distance / 2, 0, 1) * (1 + crumple * 0.5 * blotches(rng, 4)) * rng.uniform(0.02, 0.12 + 0.2 * crumple)
+        np.clip(distance / 2, 0, 1) * (1 + crumple * 0.5 * blotches(rng, 4)) * rng.uniform(0.02, 0.12 + 0.4 * crumple)
     )
     rim = np.exp(-((distance / rng.uniform(1.2, 5)) ** 2)) * blotches(rng, 2) * rng.uniform(0.05, 0.2 + 0.1 * crumple)
     folds = _lit(rng, np.abs(blotches(rng, rng.randint(3, 9)))) * crumple * rng.uniform(0.05, 0.5)
     relief = knurl + rim + folds + (0.05 + 0.1 * crumple) * blotches(rng, rng.randint(2, 6))
-    return np.clip(1 + relief, 0.3, 1.6), crumple * rng.uniform(0, 0.8) * np.maximum(relief - 0.05, 0)
+    wrinkles = _wrinkles(rng) * crumple * rng.choice((0, 0.4, 0.9))
+    mirrored = rng.uniform(1 - 0.6 * crumple, 1)  # the lamp in one view, and the room in the other
+    sheen = crumple * rng.uniform(0, 0.9) * np.maximum(relief - 0.05, 0) + wrinkles
+    return mirrored * np.clip(1 + relief - np.roll(wrinkles, 2, (0, 1)), 0.3, 1.6), sheen
+
+
+def _wrinkles(rng: random.Random) -> Array:
+    """Thin, winding ridges that catch the light here and there, from 0 to 1."""
+    winding = blotches(rng, rng.randint(3, 7)) + 0.12 * blotches(rng, 16)
+    ridges = np.exp(-((winding / rng.uniform(0.03, 0.14)) ** 2))
+    return ridges * np.clip(blotches(rng, rng.randint(4, 12)) - rng.uniform(0, 0.8), 0, 1)
 
 
 def glare(rng: random.Random) -> Array:
     """Light that a lamp's reflection adds."""
     x, y, radius, stretch = rng.uniform(0, 96), rng.uniform(0, 96), log_uniform(rng, 10, 80), rng.choice((1, 1, 0.3))
-    return rng.uniform(0.2, 1.2) * np.exp(-(((XS - x) * stretch) ** 2 + (YS - y) ** 2) / (2 * radius**2))
+    light = rng.uniform(0.2, 1.2) * np.exp(-(((XS - x) * stretch) ** 2 + (YS - y) ** 2) / (2 * radius**2))
+    if rng.random() < 0.6:
+        return light
+    # Varnish mirrors the lamp itself, with an edge that the grain of the card frays.
+    grain = 1 + rng.uniform(0.08, 0.25) * blotches(rng, rng.choice((32, 48, 64)))
+    return 0.15 * light + rng.uniform(0.4, 1) * np.clip(3 * (light / light.max()) ** 3 * grain - 0.8, 0, 1)
 
 
 def with_cover(rng: random.Random, picture: Array, on_foil: bool) -> tuple[Array, Array]:

@@ -18,6 +18,7 @@ from rightpack.recognition.verdict.fine_print import (
     illegible_cells,
     is_crumpled,
     poor_lines,
+    strict_lines,
 )
 
 
@@ -59,7 +60,7 @@ def doubts_of(piece: Piece) -> Doubts:
     changed &= inner | reaches(found.changed, limits.OUTER_CHANGED)
     key = piece.cells_of(face.lines(*IDENTIFYING), 0.5, -0.15)
     if crumpled:
-        changed &= key | reaches(found.changed, limits.CRUMPLED_CHANGED)
+        changed &= piece.cells_of(strict_lines(face), 0.5, -0.15) | reaches(found.changed, limits.CRUMPLED_CHANGED)
     fine = piece.cells_of(poor_lines(face), 0.3 * crumpled) & ~key
     # The pair is no more legible than the reference, so plainly legible print spares the second pass.
     if (cells.grown((changed | illegible) & ~fine, 2) & reaches(found.illegible, limits.UNPROTECTED - 2)).any():

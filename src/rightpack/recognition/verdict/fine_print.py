@@ -35,6 +35,13 @@ def poor_lines(face: Face) -> list[Area]:
     ]
 
 
+@lru_cache(16)
+def strict_lines(face: Face) -> list[Area]:
+    """Those for which no allowance is made on crumpled foil: the identifying ones, and every legible dose."""
+    doses = (area for area in face.lines(AreaRole.OTHER) if terms.has_dose(area.text) and not _is_unsure(area))
+    return [*face.lines(*IDENTIFYING), *doses]
+
+
 def has_many_repeats(face: Face) -> bool:
     return len(face.features.repeat_steps) > limits.MANY_REPEATS
 

@@ -19,13 +19,13 @@ PLAINLY_CHANGED = 3.0
 # From so many steps of its print on, a sheet's repeats make up for each other's creases.
 MANY_REPEATS = 8
 # Most of them must then stay below this logit. Chance seldom lifts the same cell of many repeats so far.
-REPEATEDLY_CHANGED = -2.3
+REPEATEDLY_CHANGED = -1.8
 # With fewer, it is crumpled if it has so many lines below this height, and this share of them cannot be read.
 CRUMPLED_LINES, CRUMPLED_LINE_PX, CRUMPLED_SHARE = 12, 34, 0.2
 # There, outside the identifying lines, a change counts from this logit on.
-CRUMPLED_CHANGED = 1.5
+CRUMPLED_CHANGED = 2.0
 # Up to this logit, on card and on crumpled foil, a line passes if every character is read this surely as the same.
-SLIGHTLY_CHANGED, READ_AGAIN = (1.5, 3.0), 0.7
+SLIGHTLY_CHANGED, READ_AGAIN = (0.9, 3.0), 0.7
 
 # The reference shows print too poorly to require it from this logit of being illegible on. So it does if a line is
 # lower than this in the photo: where it was read surely, and where it was not.
@@ -49,7 +49,7 @@ MOST_PLACES = 20
 
 # The reader is a second witness for each line whose worst cell reaches this logit, in one view or in most repeats.
 # Each character that it reads as another adds up to 2, for so many characters. The sum must stay below the last limit.
-WITNESS_FROM, MOST_EDITS, WITNESSED_CHANGED = (-3.5, -5.0), 1.5, -0.2
+WITNESS_FROM, MOST_EDITS, WITNESSED_CHANGED = (-3.0, -5.0), 1.5, -0.2
 # One character that is read this surely as another is enough: in one view, or in two repeats alike.
 BEYOND_DOUBT = 0.985, 0.7
 # A strength or count whose line is lower than this, in the photo or in the picture, is always read.

@@ -12,7 +12,7 @@ from rightpack.recognition.compare.reading import read_both
 from rightpack.recognition.text import spelling, terms
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.verdict import limits
-from rightpack.recognition.verdict.fine_print import is_crumpled
+from rightpack.recognition.verdict.fine_print import is_crumpled, strict_lines
 
 
 def misread_lines(piece: Piece, lines: Sequence[Area]) -> Iterator[Area]:
@@ -28,7 +28,7 @@ def misread_lines(piece: Piece, lines: Sequence[Area]) -> Iterator[Area]:
     for peak, each in ranked[: limits.MOST_WITNESSED_LINES]:
         # Of a line that repeats, the plainest views are read.
         plainest = [area for _, area in sorted(each, key=lambda view: view[0])[:2]]
-        if crumpled and not plainest[0].role.identifying:  # creases alone lift such print so far
+        if crumpled and plainest[0] not in strict_lines(piece.overlay.face):  # creases alone lift such print so far
             peak -= limits.CRUMPLED_CHANGED - limits.CHANGED
         if (
             peak > limits.WITNESS_FROM[len(plainest) > 1]
