@@ -38,7 +38,7 @@ SCRIPTS = {
     _letters(0x5D0, 0x5EA): 1,
 }
 DIGITS, SIGNS = "0123456789", ".,.+-/%"
-MARKS = "___———´¨˙..,"  # laid on a line as it stands: underlining, striking out, accents and points
+MARKS = "___———\xb4¨˙..,"  # laid on a line as it stands: underlining, striking out, accents and points
 CHANGES = {"swap": 58, "reset": 8, "erase": 7, "insert": 6, "append": 9, "lead": 5, "all": 7, "mark": 32}
 UNITS = ("mg", "mg", "ml", "mcg", "g", "%", "IU", "")
 CONFUSABLE = (
