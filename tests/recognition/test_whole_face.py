@@ -14,6 +14,8 @@ from rightpack import simulator as sim
 from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
 from rightpack.imaging import geometry
 from rightpack.recognition import fingerprint
+from rightpack.recognition.compare import pieces
+from rightpack.recognition.compare.network import Differences
 from rightpack.recognition.reference.features import describe_reference, features_key, load_features
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.unprotected import unprotected_print
@@ -129,6 +131,17 @@ def test_labelled_batch_print_and_a_price_sticker_are_excused(stocked, text, gro
 )
 def test_nothing_is_excused_by_its_shape_alone(stocked, text, ground, ink):
     assert_referred(stocked, printed_on(TABLETS, text, BLANK_MM, ground, ink), TABLETS)
+
+
+@pytest.mark.parametrize(("enrolled", "shown"), [("", "D"), ("D", "")], ids=["added", "gone"])
+def test_a_lone_letter_is_noticed_even_if_the_comparator_sees_nothing(empty, monkeypatch, enrolled, shown):
+    def blind(known, _seen):
+        return Differences(*np.full((5, known.shape[0] // 4, known.shape[1] // 4), -9, np.float32))
+
+    enrol(empty, TABLETS, printed_on(TABLETS, f"{enrolled} ", BLANK_MM))
+    monkeypatch.setattr(pieces, "differences", blind)
+    assert_confirmed(empty, printed_on(TABLETS, f"{enrolled} ", BLANK_MM), TABLETS)
+    assert assert_referred(empty, printed_on(TABLETS, f"{shown} ", BLANK_MM), TABLETS).differs
 
 
 @pytest.mark.parametrize("role", [AreaRole.NAME, AreaRole.STRENGTH])

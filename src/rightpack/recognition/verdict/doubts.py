@@ -9,7 +9,7 @@ from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.pieces import Piece, print_cells, sure_cells
+from rightpack.recognition.compare.pieces import Piece, sure_cells
 from rightpack.recognition.reference.face import Face
 from rightpack.recognition.verdict import limits
 from rightpack.recognition.verdict.fine_print import (
@@ -20,6 +20,7 @@ from rightpack.recognition.verdict.fine_print import (
     poor_lines,
     strict_lines,
 )
+from rightpack.recognition.verdict.ink import unmatched_ink
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -67,6 +68,10 @@ def doubts_of(piece: Piece) -> Doubts:
         fine |= piece.of_face(illegible_cells(face))
     changed &= ~fine | reaches(found.changed, limits.UNPROTECTED_CHANGED[crumpled])
     illegible &= ~fine
+    faded = np.zeros_like(changed)
+    if face.survey.kind is not Kind.BLISTER:  # foil's contrast changes with every crease
+        lone, faded = unmatched_ink(piece)
+        changed |= lone & piece.cells & inner & ~fine
     recoloured = reaches(found.recoloured, limits.RECOLOURED) & inner
     hidden = (reaches(found.covered, limits.COVERED) | reaches(found.pen, limits.PEN)) & inner
     # Print that is half hidden looks changed. It stays in doubt, but says nothing against the pack.
@@ -76,20 +81,8 @@ def doubts_of(piece: Piece) -> Doubts:
     different = (changed | recoloured) & ~at_cover
     plain = different & reaches(found.changed, limits.PLAINLY_CHANGED)
     illegible &= cells.holding(cells.grown(illegible, 1), 3, 6)
-    if face.survey.kind is not Kind.BLISTER:  # foil's contrast changes with every crease
-        illegible |= _faded(piece) & ~fine
+    illegible |= faded & ~fine
     return Doubts(piece, different, plain, hidden | ((changed | recoloured) & at_cover), illegible)
-
-
-def _faded(piece: Piece) -> Array:
-    """Print of which only a ghost is left, while the rest of the pack's print keeps its contrast."""
-    known, seen = piece.tones
-    bold = piece.cells & piece.of_face(print_cells(piece.overlay.face)) & (known.contrast > limits.BOLD_LEVELS)
-    if not bold.any():
-        return np.asarray(bold)
-    kept, light = seen.contrast / (known.contrast + 0.01), seen.palest / (known.palest + 1)
-    in_glare = (light > limits.GLARE_GAIN * np.median(light[bold])) | (seen.palest > limits.BURNT_LEVEL)
-    return np.asarray(bold & ~in_glare & (kept < limits.FADED_CONTRAST * np.median(kept[bold])))
 
 
 def unproven_cells(face: Face, doubts: Sequence[Doubts], own: Array) -> tuple[Array, Array]:

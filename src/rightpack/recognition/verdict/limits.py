@@ -12,6 +12,8 @@ COVER_NEARBY = -1.0
 BLURRED, SHARPNESS = -0.5, 0.55
 # Strokes of so many grey levels must keep this share of the contrast that the pack's other print keeps.
 BOLD_LEVELS, FADED_CONTRAST = 5.0, 0.28
+# Where one view has less than so many levels, the other may have no stroke with this share of its print's contrast.
+BLANK_LEVELS, LONE_CONTRAST = 2.5, 0.45
 # Light explains the loss where the ground is so much brighter than elsewhere, or this bright.
 GLARE_GAIN, BURNT_LEVEL = 1.1, 250
 # One repeat on foil that differs this plainly is not outvoted by the others: a second sheet may lie underneath.
