@@ -75,9 +75,8 @@ def doubts_of(piece: Piece) -> Doubts:
     recoloured = reaches(found.recoloured, limits.RECOLOURED) & inner
     hidden = (reaches(found.covered, limits.COVERED) | reaches(found.pen, limits.PEN)) & inner
     # Print that is half hidden looks changed. It stays in doubt, but says nothing against the pack.
-    at_cover = cells.joined_to(
-        changed | recoloured | hidden, np.maximum(found.covered, found.pen) > limits.COVER_NEARBY, 2
-    )
+    covers = (found.covered > limits.COVER_NEARBY) | (found.pen > limits.PEN)
+    at_cover = cells.joined_to(changed | recoloured | hidden, covers, 2)
     different = (changed | recoloured) & ~at_cover
     plain = different & reaches(found.changed, limits.PLAINLY_CHANGED)
     illegible &= cells.holding(cells.grown(illegible, 1), 3, 6)

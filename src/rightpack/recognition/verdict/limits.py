@@ -6,7 +6,7 @@ its small print is about 20 pixels high. docs/figures.md says how the thresholds
 
 # A cell is shown to be the same only if every logit is below its limit.
 CHANGED, RECOLOURED, COVERED, PEN, ILLEGIBLE = -0.3, 2.0, -0.3, 0.5, 2.0
-# From this logit of a cover or pen mark on, what differs beside it counts as hidden.
+# From this logit of a cover on, what differs beside it counts as hidden.
 COVER_NEARBY = -1.0
 # Print is illegible from a lower logit on, where the picture keeps less than this share of the reference's sharpness.
 BLURRED, SHARPNESS = -0.5, 0.55
