@@ -41,7 +41,7 @@ def _is_shown(doubts: Doubts, area: Area, crumpled: bool) -> bool:
         return False
     text = _letters(area.text)
     twins = (piece.cells_of([each]) for each in piece.overlay.face.lines(*AreaRole) if _letters(each.text) == text)
-    return any(where.any() and (piece.cells & ~doubts.any)[where].all() for where in twins)
+    return len(text) > 3 and any(where.any() and (piece.cells & ~doubts.any)[where].all() for where in twins)
 
 
 def _letters(text: str) -> str:
