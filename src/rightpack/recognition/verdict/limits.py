@@ -14,7 +14,7 @@ BLURRED, SHARPNESS = -0.5, 0.55
 BOLD_LEVELS, FADED_CONTRAST = 5.0, 0.28
 # Where one view has less than so many levels, the other may have no stroke with this share of its print's contrast.
 BLANK_LEVELS, LONE_CONTRAST = 2.5, 0.45
-# Light explains the loss where the ground is so much brighter than elsewhere, or this bright.
+# Light explains lost contrast where the ground is so much brighter than elsewhere, or this bright.
 GLARE_GAIN, BURNT_LEVEL = 1.1, 250
 # One repeat on foil that differs this plainly is not outvoted by the others: a second sheet may lie underneath.
 PLAINLY_CHANGED = 3.0
@@ -24,7 +24,7 @@ MANY_REPEATS = 8
 REPEATEDLY_CHANGED = -1.8
 # With fewer, it is crumpled if it has so many lines below this height, and this share of them cannot be read.
 CRUMPLED_LINES, CRUMPLED_LINE_PX, CRUMPLED_SHARE = 12, 34, 0.2
-# There, outside the identifying lines, a change counts from this logit on.
+# There, outside the identifying lines and legible doses, a change counts from this logit on.
 CRUMPLED_CHANGED = 2.0
 # Up to this logit, on card and on crumpled foil, a line passes if every character is read this surely as the same.
 SLIGHTLY_CHANGED, READ_AGAIN = (0.9, 3.0), 0.7

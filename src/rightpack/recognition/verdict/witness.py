@@ -52,15 +52,18 @@ def unsure_numbers(piece: Piece, lines: Sequence[Area]) -> Iterator[Area]:
 
 def _has_same_numbers(piece: Piece, area: Area) -> bool:
     known, seen = read_both(piece.overlay, piece.box(area), area)
-    digits = [certainty for char, certainty in zip(seen.text, seen.certainties, strict=True) if char.isdigit()]
-    return terms.numbers(known.text) == terms.numbers(seen.text) and min(digits, default=0) > limits.SURELY_READ
+    return terms.numbers(known.text) == terms.numbers(seen.text) and _least_digit_certainty(seen) > limits.SURELY_READ
 
 
 def has_another_number(area: Area, known: Reading, seen: Reading) -> bool:
     """Two readings of the reference agree on its digits, however poor its letters are, and the pack has others."""
     surveyed, ours, theirs = ([char for char in text if char.isdigit()] for text in (area.text, known.text, seen.text))
-    digits = [certainty for char, certainty in zip(seen.text, seen.certainties, strict=True) if char.isdigit()]
-    return bool(ours) and surveyed == ours != theirs and min(digits, default=0) > limits.READ_AGAIN
+    return bool(ours) and surveyed == ours != theirs and _least_digit_certainty(seen) > limits.READ_AGAIN
+
+
+def _least_digit_certainty(reading: Reading) -> float:
+    pairs = zip(reading.text, reading.certainties, strict=True)
+    return min((certainty for char, certainty in pairs if char.isdigit()), default=0)
 
 
 def _logits_against(piece: Piece, views: Sequence[Area]) -> float:
