@@ -28,6 +28,14 @@ class AreaRole(StrEnum):
         return self in (AreaRole.NAME, AreaRole.STRENGTH, AreaRole.DETAIL)
 
 
+class Fact(StrEnum):
+    """What must have been seen of a pack before it is confirmed."""
+
+    NAME = "name"
+    STRENGTH = "strength"
+    COUNT = "count"
+
+
 @dataclass(frozen=True, slots=True)
 class Area:
     """One line of print, in pixels of the upright reference photo."""
@@ -108,6 +116,8 @@ class Reference:
     photo_erased: bool = False  # only that of a retired reference can be
     unit: str | None = None  # what `units_per_pack` counts, as the user wrote it: "ml", "tablets"
     controlled: bool = False  # a controlled drug; the same in all of a product's references
+    pack_size_id: int = 0  # shared by the references that show or name the same size of the product
+    lacks: frozenset[Fact] = frozenset()  # what this face does not show, so that another view or a code must
 
     @property
     def awaits_approval(self) -> bool:
