@@ -3,7 +3,7 @@ import subprocess
 import sys
 import time
 
-from rightpack.orders.view import State
+from rightpack.checking.view import State
 from rightpack.station.intake.arrivals import Arrivals
 from rightpack.station.intake.inbox import QUIET_S, Inbox
 from rightpack.station.intake.outbox import Outbox

@@ -13,8 +13,8 @@ import sqlalchemy as sa
 import tzlocal
 
 from rightpack import InputError, Person, Role
+from rightpack.checking.view import State
 from rightpack.orders.model import Direction
-from rightpack.orders.view import State
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.reports.check_report import html_report
 from rightpack.station.reports.export import write_checks, write_entries

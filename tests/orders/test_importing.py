@@ -3,8 +3,8 @@ from datetime import datetime, timedelta
 import pytest
 import sqlalchemy as sa
 
+from rightpack.checking.view import State
 from rightpack.domain.errors import ConflictError
-from rightpack.orders.view import State
 from rightpack.station.checks.ledger import local_now
 from rightpack.store.schema import all_tables
 from tests.catalogues import add_product

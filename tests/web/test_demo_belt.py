@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from rightpack.camera.push import PushSource
-from rightpack.orders.view import State
+from rightpack.checking.view import State
 from rightpack.simulator import demo
 from rightpack.simulator.demo_belt import DemoBelt
 from rightpack.station.workstation import Workstation

@@ -11,7 +11,7 @@ from rightpack.cli.output import BAD_INPUT, print_json, warn
 from rightpack.domain.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
-    from rightpack.orders.view import PackView
+    from rightpack.checking.view import PackView
 
 NOT_COMPLETE = 1
 
@@ -37,9 +37,9 @@ def check(
     distinct: Annotated[bool, typer.Option("--distinct", help="No pack is in two of these photos or scans.")] = False,
 ) -> None:
     """Check photographed or scanned packs against an order, and record the check."""
+    from rightpack.checking.view import Status
     from rightpack.cli.check_table import show_check
     from rightpack.imaging.read import find_images, read_picture
-    from rightpack.orders.view import Status
     from rightpack.station.checks import Checks
     from rightpack.station.orders import Orders
     from rightpack.station.reports.check_json import CheckJson

@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from rightpack.checking.gate import finish_objection
+from rightpack.checking.steps import Discrepancy
+from rightpack.checking.view import CheckView, PackView, Problem, ProblemKind, State, Status
 from rightpack.cli.output import VERDICT_STYLES, counted, plain, print_json, say, show_table
-from rightpack.orders.gate import finish_objection
 from rightpack.orders.model import Direction
-from rightpack.orders.steps import Discrepancy
-from rightpack.orders.view import CheckView, PackView, Problem, ProblemKind, State, Status
 from rightpack.station.reports.check_json import CheckJson
 
 _REMEDIES = {

@@ -34,8 +34,8 @@ def identify(
     ] = None,
 ) -> None:
     """Name each pack in each image. Nothing is recorded."""
+    from rightpack.checking.sightings import screened
     from rightpack.imaging.read import find_images, read_picture
-    from rightpack.orders.sightings import screened
     from rightpack.station.reports.pack_json import pack_json
     from rightpack.station.station import Station
 

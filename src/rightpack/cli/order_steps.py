@@ -13,7 +13,7 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 
 if TYPE_CHECKING:
-    from rightpack.orders.view import CheckView
+    from rightpack.checking.view import CheckView
     from rightpack.station.checks import Checks
 
 OrderArgument = Annotated[str, typer.Argument(help="The order's number.")]

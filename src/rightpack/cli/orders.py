@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rightpack.checking.view import State
 from rightpack.cli import order_steps
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
 from rightpack.cli.order_steps import OrderArgument, ReasonOption
@@ -14,7 +15,6 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.people import Role
 from rightpack.orders.import_rules import RuleKind
 from rightpack.orders.model import Direction
-from rightpack.orders.view import State
 
 if TYPE_CHECKING:
     from rightpack.store.orders import OrderSummary
@@ -114,8 +114,8 @@ def show(
     steps: Annotated[bool, typer.Option("--steps", help="List the steps that led there instead.")] = False,
 ) -> None:
     """Show where an order's check stands."""
+    from rightpack.checking.steps import describe
     from rightpack.cli.check_table import show_check
-    from rightpack.orders.steps import describe
 
     with order_steps.open_checks(store) as checks:
         if not steps:

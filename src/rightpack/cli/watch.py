@@ -100,8 +100,8 @@ def _run(watcher: "Watcher", connected: threading.Event, patience_s: float) -> b
 
 
 def _conclude(checks: "Checks", number: str, person: "Person", failed: bool, json: bool) -> bool:
+    from rightpack.checking.view import Status
     from rightpack.cli.check_table import show_check
-    from rightpack.orders.view import Status
 
     view = checks.conclude(number, person, "not everything that passed could be checked" if failed else None)
     with redirect_stdout(sys.stderr if json else sys.stdout):

@@ -1,1 +1,1 @@
-"""Order formats, and matching packs to order lines."""
+"""What is asked for: orders and their versions, products, quantities and recalls."""

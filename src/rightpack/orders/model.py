@@ -173,6 +173,13 @@ class Level:
 
 
 @dataclass(frozen=True, slots=True)
+class Identity:
+    product_id: str
+    name: str
+    level: Level
+
+
+@dataclass(frozen=True, slots=True)
 class Choice:
     """A product that may fill a line: in whole packs of one level, or without a level in units from any pack."""
 

@@ -15,8 +15,7 @@ from rightpack.codes.numbers import (
 from rightpack.domain.catalogue import Kind, Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.domain.errors import InputError, NotFoundError
-from rightpack.orders.model import Identifier, Level, Naming
-from rightpack.orders.steps import Identity
+from rightpack.orders.model import Identifier, Identity, Level, Naming
 from rightpack.orders.systems import system_label
 from rightpack.orders.units import unit_name
 

@@ -19,8 +19,8 @@ from rightpack.orders.model import (
     Stage,
     UnmatchedLine,
 )
-from rightpack.orders.names import unmatched_line, without_names
 from rightpack.orders.ownership import fingerprints, require_same_order
+from rightpack.orders.patient_privacy import unmatched_line, without_names
 from rightpack.orders.products import Products
 from rightpack.orders.versions import Age, age, followed_by, version_of
 

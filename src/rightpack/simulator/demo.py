@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
+from rightpack.checking.view import State
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.picture import Picture
 from rightpack.orders.model import Direction
-from rightpack.orders.view import State
 from rightpack.simulator.designs import INKS, Design, Difference, as_cream, invent, look_alike
 from rightpack.simulator.sets import write_catalogue
 from rightpack.simulator.shots import Case, Spacing, pile, shoot

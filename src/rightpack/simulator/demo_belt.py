@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, takewhile
 
 from rightpack.camera.push import PushSource
+from rightpack.checking.steps import Origin
+from rightpack.checking.view import ProblemKind, State
 from rightpack.domain.picture import Picture
-from rightpack.orders.steps import Origin
-from rightpack.orders.view import ProblemKind, State
 from rightpack.simulator import demo
 from rightpack.simulator.designs import Design, Difference, look_alike
 from rightpack.simulator.films import belt_film

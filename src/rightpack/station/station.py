@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from rightpack.allocator import keep_freed_memory
+from rightpack.checking.sightings import screened
 from rightpack.domain.catalogue import Area, Calibration, Kind, Reference
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Recognition
 from rightpack.imaging.read import decode_picture, encode_jpeg, read_image_file, read_picture
-from rightpack.orders.sightings import screened
 from rightpack.station.accounts.people import local_person
 from rightpack.station.catalogue import approval, list_columns, products, retiring
 from rightpack.station.catalogue.catalogue_list import listing, read_catalogue_list

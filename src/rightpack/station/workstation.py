@@ -10,13 +10,13 @@ from itertools import count
 from typing import TypeAlias
 
 from rightpack.camera.frames import Source
+from rightpack.checking.steps import Action, Scanned
+from rightpack.checking.view import CheckView, PackView, ScanResult, State
 from rightpack.domain.codes import Code
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack, Recognition
-from rightpack.orders.steps import Action, Scanned
-from rightpack.orders.view import CheckView, PackView, ScanResult, State
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.station import Station

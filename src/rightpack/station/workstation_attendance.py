@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from rightpack.checking.second_person import UNATTENDED
 from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack
-from rightpack.orders.second_person import UNATTENDED
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.watch.tally import Counted

@@ -38,7 +38,7 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class AuditEntry:
     sequence: int
     at: datetime
     actor: str
@@ -110,7 +110,7 @@ class Query:
     offset: int = 0
 
 
-def append(connection: sa.Connection, event: Event) -> Entry:
+def append(connection: sa.Connection, event: Event) -> AuditEntry:
     """Call inside the Store.write that makes the change, so that both are kept or neither."""
     length, head = connection.execute(sa.select(state.c.audit_length, state.c.audit_head)).one()
     about = {
@@ -120,7 +120,7 @@ def append(connection: sa.Connection, event: Event) -> Entry:
         "photo": event.photos,
         "reference": event.references,
     }
-    entry = Entry(
+    entry = AuditEntry(
         sequence=length + 1,
         at=datetime.now(UTC),
         actor=event.by.name,
@@ -145,7 +145,7 @@ def append(connection: sa.Connection, event: Event) -> Entry:
     return entry
 
 
-def search(connection: sa.Connection, query: Query) -> Iterator[Entry]:
+def search(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
     """Reads a page at a time, so use it up before the transaction ends."""
     sequence = audit_entries.c.sequence
     ordering = sequence.desc() if query.newest_first else sequence
@@ -175,13 +175,13 @@ def conditions(query: Query) -> Iterator[sa.ColumnElement[bool]]:
         yield audit_entries.c.at < query.until
 
 
-def _with_subjects(connection: sa.Connection, rows: Sequence[Any]) -> Iterator[Entry]:
+def _with_subjects(connection: sa.Connection, rows: Sequence[Any]) -> Iterator[AuditEntry]:
     subjects = defaultdict(list)
     of_these = audit_subjects.c.sequence.in_([row.sequence for row in rows])
     for sequence, kind, value in connection.execute(sa.select(audit_subjects).where(of_these)):
         subjects[sequence].append((kind, value))
     for row in rows:
-        yield Entry(**row._mapping, subjects=tuple(sorted(subjects[row.sequence])))
+        yield AuditEntry(**row._mapping, subjects=tuple(sorted(subjects[row.sequence])))
 
 
 @cache

@@ -5,10 +5,10 @@ from itertools import chain
 
 import sqlalchemy as sa
 
-from rightpack.orders.check import Check
+from rightpack.checking.check import Check
+from rightpack.checking.serials import share_of
+from rightpack.checking.steps import DiscrepancyKind, Finished
 from rightpack.orders.model import Order
-from rightpack.orders.serials import share_of
-from rightpack.orders.steps import DiscrepancyKind, Finished
 from rightpack.store import orders
 from rightpack.store.order_tables import order_requests, serial_uses
 from rightpack.store.order_tables import orders as order_rows

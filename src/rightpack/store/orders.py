@@ -7,9 +7,9 @@ from functools import cache, lru_cache
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
+from rightpack.checking.view import State
 from rightpack.codes.gs1 import sscc_in
 from rightpack.orders.model import Direction, Order, Sequel, Source
-from rightpack.orders.view import State
 from rightpack.store.database import upsert
 from rightpack.store.order_tables import check_settings, order_requests, orders
 from rightpack.store.serialise import as_json

@@ -7,9 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from rightpack.checking.steps import Finished, Origin, Scanned
+from rightpack.checking.view import State
 from rightpack.orders.model import Direction, Order
-from rightpack.orders.steps import Finished, Origin, Scanned
-from rightpack.orders.view import State
 from rightpack.store import audit
 from rightpack.store.order_tables import orders, verdicts
 from rightpack.store.orders import read_order

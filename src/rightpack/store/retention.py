@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
+from rightpack.checking.view import State
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
-from rightpack.orders.view import State
 from rightpack.store.database import allow_long_statements
 from rightpack.store.order_tables import orders
 from rightpack.store.photos import delete_on_record

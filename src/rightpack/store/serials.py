@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 import sqlalchemy as sa
 
+from rightpack.checking.serials import SerialUse
 from rightpack.orders.model import Direction, Order
-from rightpack.orders.serials import SerialUse
 from rightpack.store.order_tables import serial_uses
 
 _VALUES_PER_QUERY = 500

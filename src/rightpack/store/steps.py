@@ -11,11 +11,11 @@ from typing import Annotated, Any, get_args
 import sqlalchemy as sa
 from pydantic import Field, TypeAdapter, ValidationError
 
+from rightpack.checking.check import Check, replay
+from rightpack.checking.steps import Action, Step
 from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.domain.people import Role
 from rightpack.domain.results import Verdict
-from rightpack.orders.check import Check, replay
-from rightpack.orders.steps import Action, Step
 from rightpack.store.order_tables import request_keys, verdicts
 from rightpack.store.tables import audit_entries, audit_subjects
 

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPBearer
 
+from rightpack.checking.view import CheckView, State
 from rightpack.domain.people import Person, Role
-from rightpack.orders.view import CheckView, State
 from rightpack.station.accounts.accounts import LONGEST_NAME, name_key
 from rightpack.web.services import Parts, Services
 

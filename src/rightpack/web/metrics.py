@@ -3,8 +3,8 @@
 from prometheus_client import CollectorRegistry, Counter, Enum, Gauge, Histogram, ProcessCollector, generate_latest
 
 from rightpack.camera.health import CameraState
+from rightpack.checking.steps import Origin
 from rightpack.domain.results import Verdict
-from rightpack.orders.steps import Origin
 from rightpack.station.watch_events import LiveView, Notice, NoticeKind, PackSeen
 from rightpack.station.workstation import Changed, Recognised, WorkstationEvent
 

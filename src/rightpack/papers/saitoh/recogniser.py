@@ -29,7 +29,7 @@ MASK_STEP = 4  # the background is subtracted at every fourth pixel
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class EnrolledTemplate:
     template: Template
     layout: Layout
     texts: frozenset[str]
@@ -40,7 +40,7 @@ class Entry:
 class Database:
     pairs: Array
     tree: VotingTree
-    entries: Sequence[Entry]
+    entries: Sequence[EnrolledTemplate]
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +120,7 @@ class SaitohRecogniser:
             template = Template(image, Features(placed[inside], sigmas[inside], descriptors[-1][inside]))
             namesakes = by_first_word[tuple(references[owner].product_name.casefold().split()[:1])]
             namesakes.append(owner)
-            entries.append(Entry(template, layout, printed_texts(survey.areas), namesakes))
+            entries.append(EnrolledTemplate(template, layout, printed_texts(survey.areas), namesakes))
         return Database(pairs, VotingTree(descriptors), entries)
 
 

@@ -31,7 +31,7 @@ ASPECT_TOLERANCE = 0.06
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexedReference:
     key: str  # of the features that were indexed
     kind: Kind
     name_key: str
@@ -41,7 +41,9 @@ class Entry:
 
 
 class Index:
-    def __init__(self, codes: faiss.IndexBinaryIVF | None = None, entries: Mapping[int, Entry] | None = None) -> None:
+    def __init__(
+        self, codes: faiss.IndexBinaryIVF | None = None, entries: Mapping[int, IndexedReference] | None = None
+    ) -> None:
         self._codes = codes or _empty_code_index()
         self.entries = dict(entries or {})
         self._tables: dict[Kind, tuple[Array, Array, Array]] = {}
@@ -53,7 +55,7 @@ class Index:
         codes = np.ascontiguousarray(features.keypoints.codes[features.indexed])
         faiss.omp_set_num_threads(1)
         self._codes.add_with_ids(codes, np.full(len(codes), reference_id, np.int64))
-        self.entries[reference_id] = Entry(
+        self.entries[reference_id] = IndexedReference(
             key, features.kind, features.name_key, features.numbers, features.aspect, features.layout.ravel()
         )
         self._by_name[features.name_key].add(reference_id)
@@ -156,7 +158,7 @@ class Index:
             entries = {}
             for reference_id, text, aspect, layout in rows:
                 key, kind, name_key, numbers = text.split("\t")
-                entries[reference_id] = Entry(key, Kind(kind), name_key, numbers, aspect, layout)
+                entries[reference_id] = IndexedReference(key, Kind(kind), name_key, numbers, aspect, layout)
             return cls(cast(faiss.IndexBinaryIVF, faiss.deserialize_index_binary(file["codes"])), entries)
         return cls()
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from rightpack.orders.assess import Assessment
-from rightpack.orders.check import Check, CheckedPack
-from rightpack.orders.hazards import Facts
+from rightpack.checking.assess import Assessment
+from rightpack.checking.check import Check, CheckedPack
+from rightpack.checking.hazards import Facts
+from rightpack.checking.serials import uses_that_bear
+from rightpack.checking.steps import CodeAttached, Scanned, packs_touched
 from rightpack.orders.model import Order
 from rightpack.orders.recalls import RecalledLots
-from rightpack.orders.serials import uses_that_bear
-from rightpack.orders.steps import CodeAttached, Scanned, packs_touched
 from rightpack.store import orders, recalls, serials
 from rightpack.store.chain_marks import Mark, only_steps_since, present_mark
 

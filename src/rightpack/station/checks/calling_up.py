@@ -1,11 +1,11 @@
 """From the number that a person gives to the order that is to be worked on."""
 
+from rightpack.checking.check import Check
+from rightpack.checking.sequels import repeat_id, repeat_of
 from rightpack.domain.errors import ConflictError
 from rightpack.domain.people import Person, Role
-from rightpack.orders.check import Check
 from rightpack.orders.model import Direction, Sequel, SequelKind
 from rightpack.orders.revise import matched_again
-from rightpack.orders.sequels import repeat_id, repeat_of
 from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
 from rightpack.station.checks.settling import record_order, repeats_of
 from rightpack.store import orders

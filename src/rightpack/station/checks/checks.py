@@ -7,6 +7,13 @@ from dataclasses import replace
 from datetime import date
 from typing import Protocol
 
+from rightpack.checking.check import Check, CheckedPack
+from rightpack.checking.continuation import continued_pack
+from rightpack.checking.gate import finish_objection
+from rightpack.checking.rules import Rules
+from rightpack.checking.sightings import sight, unseen, with_details
+from rightpack.checking.steps import Action, Discrepancy, Origin, Sighting, Step
+from rightpack.checking.view import CheckView, PackView, ScanResult, State, Status
 from rightpack.codes.gs1 import SEPARATOR, sscc_in
 from rightpack.codes.numbers import other_number
 from rightpack.codes.parse import parse_scan
@@ -18,13 +25,6 @@ from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack, Recogniser, Verdict
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.orders.check import Check, CheckedPack
-from rightpack.orders.continuation import continued_pack
-from rightpack.orders.gate import finish_objection
-from rightpack.orders.rules import Rules
-from rightpack.orders.sightings import sight, unseen, with_details
-from rightpack.orders.steps import Action, Discrepancy, Origin, Sighting, Step
-from rightpack.orders.view import CheckView, PackView, ScanResult, State, Status
 from rightpack.station.checks.calling_up import order_to_work_on
 from rightpack.station.checks.ledger import LONGEST_REASON, Attempt, Ledger, OnStep, stated_reason
 from rightpack.station.checks.scanners import known_scanner

@@ -7,18 +7,12 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from rightpack.domain.errors import InputError, NotFoundError
-from rightpack.domain.people import Person
-from rightpack.imaging.clean import CleanPhoto
-from rightpack.orders.assess import Assessment, pack_alone
-from rightpack.orders.causes import referral_cause
-from rightpack.orders.check import Check, CheckedPack, replay
-from rightpack.orders.hazards import Facts
-from rightpack.orders.model import Order, Source
-from rightpack.orders.products import Products
-from rightpack.orders.recalls import lot_key
-from rightpack.orders.rules import Rules
-from rightpack.orders.steps import (
+from rightpack.checking.assess import Assessment, pack_alone
+from rightpack.checking.causes import referral_cause
+from rightpack.checking.check import Check, CheckedPack, replay
+from rightpack.checking.hazards import Facts
+from rightpack.checking.rules import Rules
+from rightpack.checking.steps import (
     Action,
     CodeAttached,
     Finished,
@@ -30,7 +24,13 @@ from rightpack.orders.steps import (
     Undone,
     packs_touched,
 )
-from rightpack.orders.view import CheckView, PackView, ScanResult
+from rightpack.checking.view import CheckView, PackView, ScanResult
+from rightpack.domain.errors import InputError, NotFoundError
+from rightpack.domain.people import Person
+from rightpack.imaging.clean import CleanPhoto
+from rightpack.orders.model import Order, Source
+from rightpack.orders.products import Products
+from rightpack.orders.recalls import lot_key
 from rightpack.recognition.fingerprint import rules_fingerprint
 from rightpack.station.checks.assessor import Assessor
 from rightpack.station.checks.settling import record_order, save_progress, settle_sequels, settle_serials, take_serials

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING
 
+from rightpack.checking.check import Check, CheckedPack
+from rightpack.checking.sequels import owing_id, owing_of, repeat_id, repeat_of, suspended
+from rightpack.checking.serials import objection, share_of, uses_that_bear
+from rightpack.checking.view import State
 from rightpack.domain.errors import ConflictError
 from rightpack.domain.people import Person
-from rightpack.orders.check import Check, CheckedPack
 from rightpack.orders.model import Order, Sequel, SequelKind
 from rightpack.orders.revise import versioned
-from rightpack.orders.sequels import owing_id, owing_of, repeat_id, repeat_of, suspended
-from rightpack.orders.serials import objection, share_of, uses_that_bear
-from rightpack.orders.view import State
 from rightpack.store import audit, orders, serials
 from rightpack.store.steps import CheckCache
 

@@ -1,8 +1,8 @@
 """The cameras that this program has watching orders, and the watches of others that never ended."""
 
+from rightpack.checking.sightings import unseen
+from rightpack.checking.steps import Origin
 from rightpack.domain.people import Person
-from rightpack.orders.sightings import unseen
-from rightpack.orders.steps import Origin
 from rightpack.station.checks.ledger import Attempt, Ledger
 from rightpack.store import watches
 

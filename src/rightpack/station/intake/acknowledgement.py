@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import Enum
 
 from rightpack.domain.errors import InputError
-from rightpack.orders.hl7_message import Segment, read_messages
+from rightpack.exchange.hl7.message import Segment, read_messages
 
 _ESCAPES = {ord(mark): f"\\{letter}\\" for mark, letter in zip("|^&~\\", "FSTRE", strict=True)}
 _LONGEST_TEXT, _LONGEST_USER_MESSAGE = 80, 250  # of MSA-3 and ERR-8

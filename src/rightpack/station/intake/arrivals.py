@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from rightpack.domain.errors import InputError, StoreError
 from rightpack.domain.people import Person
+from rightpack.exchange.read import read_orders
 from rightpack.orders.model import RequestedOrder
-from rightpack.orders.names import without_quoted_cells
-from rightpack.orders.read import read_orders
+from rightpack.orders.patient_privacy import without_quoted_cells
 from rightpack.station.checks.ledger import Ledger, stated_reason
 from rightpack.station.orders import Orders
 from rightpack.station.orders.importing import ImportResult, Outcome, import_order

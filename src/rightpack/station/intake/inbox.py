@@ -16,8 +16,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rightpack.domain.errors import InputError
+from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import is_open_for_writing, read_file
-from rightpack.orders.read import MAX_FILE_MB
 from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault
 from rightpack.store.refusals import Channel
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from rightpack.checking.assess import assess
+from rightpack.checking.check import replay
+from rightpack.checking.hazards import Facts
+from rightpack.checking.steps import Finished, Step
 from rightpack.domain.errors import ConflictError, StoreError
-from rightpack.orders.assess import assess
-from rightpack.orders.check import replay
-from rightpack.orders.hazards import Facts
-from rightpack.orders.steps import Finished, Step
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.check_json import CheckJson
 from rightpack.station.reports.check_report import dispense_bundle

@@ -6,9 +6,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from rightpack.checking.check import Check
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person
-from rightpack.orders.check import Check
 from rightpack.orders.model import Direction, Order, RequestedOrder, Source
 from rightpack.orders.ownership import require_same_order
 from rightpack.orders.revise import HOW_TO_INSIST, Revision, is_spent, revise

@@ -4,13 +4,13 @@ import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rightpack.checking.view import State
 from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
+from rightpack.exchange.read import MAX_FILE_MB, read_orders
 from rightpack.files import read_file
 from rightpack.orders.import_rules import ImportRules, RuleKind
-from rightpack.orders.read import MAX_FILE_MB, read_orders
 from rightpack.orders.revise import cancel
-from rightpack.orders.view import State
 from rightpack.station.checks.calling_up import order_to_work_on, start_repeat
 from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
 from rightpack.station.checks.settling import record_order

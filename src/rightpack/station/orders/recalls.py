@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from rightpack.domain.errors import ConflictError, NotFoundError
 from rightpack.domain.people import Person, Role
+from rightpack.exchange.lists.recall_list import Notice, RecallList, read_recall_list
+from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import read_file
 from rightpack.orders.lot_lists import lots_in
 from rightpack.orders.products import Products
-from rightpack.orders.read import MAX_FILE_MB
-from rightpack.orders.recall_list import Notice, RecallList, read_recall_list
 from rightpack.orders.recalls import ALL_LOTS, Recall, RecallState, lot_key
 from rightpack.station.checks.ledger import Ledger, lot_subjects, stated_reason
 from rightpack.station.orders.trace import PastCheck, trace

@@ -8,11 +8,9 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from rightpack.domain.codes import Detail
-from rightpack.orders.gate import finish_objection
-from rightpack.orders.model import Direction, Sequel
-from rightpack.orders.steps import Discrepancy, Origin
-from rightpack.orders.view import (
+from rightpack.checking.gate import finish_objection
+from rightpack.checking.steps import Discrepancy, Origin
+from rightpack.checking.view import (
     Basis,
     CheckView,
     LaterEvent,
@@ -24,6 +22,8 @@ from rightpack.orders.view import (
     State,
     Status,
 )
+from rightpack.domain.codes import Detail
+from rightpack.orders.model import Direction, Sequel
 from rightpack.station.reports.pack_json import PackJson, pack_json
 
 

@@ -9,14 +9,14 @@ import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rightpack.checking.assess import assess
+from rightpack.checking.check import Check, replay
+from rightpack.checking.hazards import Facts
+from rightpack.checking.steps import Finished, describe
+from rightpack.checking.view import CheckView, PackView, State
 from rightpack.domain.errors import ConflictError, NotFoundError
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.orders.assess import assess
-from rightpack.orders.check import Check, replay
-from rightpack.orders.hazards import Facts
 from rightpack.orders.model import Order, Source
-from rightpack.orders.steps import Finished, describe
-from rightpack.orders.view import CheckView, PackView, State
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.local_time import local_text, zone_name
 from rightpack.station.reports.lost_photos import lost_photos
@@ -65,7 +65,7 @@ def every_pack(view: CheckView) -> list[PackView]:
 
 
 def dispense_bundle(store: Store, order_id: str) -> str:
-    from rightpack.orders.dispense import Seal, dispense_json  # slow to load
+    from rightpack.exchange.fhir.dispense import Seal, dispense_json  # slow to load
 
     order, check, view = Ledger(store).read(order_id)
     if order.source not in (Source.PRESCRIPTION, Source.HL7):

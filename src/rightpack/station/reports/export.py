@@ -8,13 +8,13 @@ from typing import TextIO
 
 from rightpack.station.reports.records import ENTRY_COLUMNS, FoundCheck, entry_fields
 from rightpack.station.reports.summaries import sequel_text
-from rightpack.store.audit import Entry
+from rightpack.store.audit import AuditEntry
 
 # Where the list separator is a semicolon, a spreadsheet ignores the quotation marks and starts a cell after each.
 _BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*"*[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r\n])')
 
 
-def write_entries(entries: Iterable[Entry], file: TextIO) -> int:
+def write_entries(entries: Iterable[AuditEntry], file: TextIO) -> int:
     """Returns how many there were."""
     return _write(ENTRY_COLUMNS, (entry_fields(entry).values() for entry in entries), file)
 

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
+from rightpack.checking.causes import referral_cause
+from rightpack.checking.steps import Origin
 from rightpack.domain.results import Verdict
-from rightpack.orders.causes import referral_cause
 from rightpack.orders.model import Direction
-from rightpack.orders.steps import Origin
 from rightpack.station.reports.local_time import local_day, zone_name
 from rightpack.store import past_checks, steps
 from rightpack.store.store import Store

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rightpack.checking.view import PackView
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.picture import Picture
 from rightpack.imaging.read import decode_picture
 from rightpack.imaging.views import Window
-from rightpack.orders.view import PackView
 from rightpack.station.comparison import Comparison, EnrolledPhoto
 from rightpack.station.evidence import deciding_finding
 from rightpack.store.catalogue import StoredCatalogue

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
+from rightpack.checking.steps import DiscrepancyKind, Finished
+from rightpack.checking.view import State, Status
 from rightpack.codes.parse import parse_scan
 from rightpack.domain.errors import InputError
 from rightpack.orders.model import Direction, Sequel, Source
 from rightpack.orders.recalls import lot_key
-from rightpack.orders.steps import DiscrepancyKind, Finished
-from rightpack.orders.view import State, Status
 from rightpack.station.reports.local_time import local_day
 from rightpack.station.reports.summaries import summary
 from rightpack.store import audit, past_checks
@@ -54,7 +54,7 @@ class FoundCheck:
 @contextmanager
 def find_entries(
     store: Store, search: Search, latest: int | None = None, offset: int = 0
-) -> Iterator[Iterator[audit.Entry]]:
+) -> Iterator[Iterator[audit.AuditEntry]]:
     """Oldest first; or only so many of the `latest`, newest first, leaving out the newest `offset`."""
     with store.read() as connection:
         query = replace(_query(connection, search), newest_first=latest is not None, limit=latest, offset=offset)
@@ -86,7 +86,7 @@ def count_checks(store: Store, search: Search, state: State | None = None, direc
         return past_checks.count_checks(connection, past_checks.Choice(_query(connection, search), state, direction))
 
 
-def entry_fields(entry: audit.Entry) -> dict[str, object]:
+def entry_fields(entry: audit.AuditEntry) -> dict[str, object]:
     for_searching = {lot_key(lot) for lot in entry.lots if lot_key(lot) != lot}
     derived = {
         "at": entry.at.isoformat(),

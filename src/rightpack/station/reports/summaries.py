@@ -2,15 +2,15 @@
 
 import json
 
+from rightpack.checking.steps import describe
 from rightpack.orders.model import Sequel, SequelKind
 from rightpack.orders.recalls import ALL_LOTS
-from rightpack.orders.steps import describe
-from rightpack.store.audit import Entry
+from rightpack.store.audit import AuditEntry
 from rightpack.store.photos import ERASED
 from rightpack.store.steps import STEP_ACTIONS, read_action
 
 
-def summary(entry: Entry) -> str:
+def summary(entry: AuditEntry) -> str:
     if entry.action in STEP_ACTIONS:
         return describe(read_action(entry.details))
     if entry.action == ERASED:

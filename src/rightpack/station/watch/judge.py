@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from rightpack.camera.appearances import Appearance, Occasion
 from rightpack.camera.frames import Frame
+from rightpack.checking.sightings import refer, screened
 from rightpack.domain.errors import RightpackError, StoreError
 from rightpack.domain.results import Pack, Recogniser, Verdict
-from rightpack.orders.sightings import refer, screened
 from rightpack.station.watch.looks import Look, Looker, unrecognised
 from rightpack.station.watch.reported import ReportedPacks
 from rightpack.station.watch.tally import Counted, Tally

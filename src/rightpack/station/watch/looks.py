@@ -8,9 +8,9 @@ import numpy as np
 
 from rightpack.camera.appearances import Appearance, Occasion, View
 from rightpack.camera.blobs import find_blobs
+from rightpack.checking.sightings import refer, screened
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Outcome, Pack, Recogniser, Verdict
-from rightpack.orders.sightings import refer, screened
 
 _BELONGS_SHARE = 0.5
 _LEFT_OVER_SHARE = 0.4  # of a blob; its shadow and a carton's side faces are less

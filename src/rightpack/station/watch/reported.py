@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rightpack.camera.appearances import Appearance
+from rightpack.checking.sightings import refer
 from rightpack.domain.results import Pack, Verdict
-from rightpack.orders.sightings import refer
 from rightpack.station.watch.looks import Look
 from rightpack.station.watch_events import PackSeen
 

@@ -7,12 +7,12 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
+from rightpack.checking.steps import Discrepancy
+from rightpack.checking.view import State
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.people import Person, Role
 from rightpack.imaging.read import decode_picture
 from rightpack.orders.model import Direction
-from rightpack.orders.steps import Discrepancy
-from rightpack.orders.view import State
 from rightpack.station.checks.scanners import LONGEST_NAME
 from rightpack.station.orders.importing import ImportResult
 from rightpack.station.reports.check_json import CheckJson, ScanJson

@@ -11,11 +11,11 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
+from rightpack.checking.steps import describe
+from rightpack.checking.view import State
 from rightpack.domain.errors import InputError
 from rightpack.imaging.clean import media_type
 from rightpack.orders.model import Direction, Source
-from rightpack.orders.steps import describe
-from rightpack.orders.view import State
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports import export, records
 from rightpack.station.reports.check_report import dispense_bundle, every_pack, html_report

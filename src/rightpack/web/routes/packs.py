@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
+from rightpack.checking.view import PackView
 from rightpack.imaging.read import encode_jpeg
-from rightpack.orders.view import PackView
 from rightpack.station.reports.check_json import CheckedPackJson
 from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.station.reports.pack_pictures import evidence_of, pack_cutting, pack_thumbnail

@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from rightpack.checking.view import State, Status
 from rightpack.orders.model import Direction
-from rightpack.orders.view import State, Status
 from rightpack.web.access import OPERATORS
 from rightpack.web.bodies import OrderId
 from rightpack.web.services import Parts

@@ -5,8 +5,8 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from rightpack.checking.steps import describe, packs_touched
 from rightpack.domain.errors import NotFoundError
-from rightpack.orders.steps import describe, packs_touched
 from rightpack.web.access import Operator, visible_check
 from rightpack.web.bodies import OrderId
 from rightpack.web.services import Parts

@@ -1,0 +1,295 @@
+"""Which steps a check allows, and to whom. Each method gives the action to record, or raises."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from rightpack.checking import steps as did
+from rightpack.checking.assess import Assessment, assess
+from rightpack.checking.batch import is_verbatim, lots_meant
+from rightpack.checking.check import Check, CheckedPack, replay
+from rightpack.checking.filling import Filling
+from rightpack.checking.gate import finish_objection
+from rightpack.checking.hazards import UNFIT, Facts, hazards
+from rightpack.checking.second_person import has_handled, unwitnessed
+from rightpack.checking.shown_twice import ShownTwice
+from rightpack.checking.steps import Origin, Sighting, Step
+from rightpack.checking.turned_away import TurnedAway
+from rightpack.checking.view import Basis, ProblemKind
+from rightpack.codes.numbers import product_codes
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.errors import ConflictError, InputError, NotAllowedError, NotFoundError
+from rightpack.domain.people import Person, Role
+from rightpack.domain.results import Verdict
+from rightpack.orders.model import Direction, Identity, Level, Order
+from rightpack.orders.products import Products
+from rightpack.orders.quantities import LARGEST_QUANTITY
+from rightpack.orders.recalls import lot_key, valid_lot
+
+# An operator may take such a pack out, or one in doubt, but not undo it.
+_FINDINGS = (*UNFIT, ProblemKind.NOT_ORDERED, ProblemKind.WRONG_LOT)
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    order: Order
+    check: Check
+    facts: Facts
+    products: Products
+    person: Person
+
+    def scan(
+        self,
+        origin: Origin,
+        sightings: tuple[Sighting, ...],
+        photo_sha256: str | None = None,
+        pixels_sha256: str | None = None,
+        distinct: bool = False,
+        run: str | None = None,
+    ) -> did.Scanned:
+        # A pack on a belt has gone into the tote whatever the order's state, so it must be recorded.
+        if origin not in (Origin.CAMERA, Origin.GAP):
+            self._require_open()
+        if earlier := self.check.stills.get(pixels_sha256 or ""):
+            raise ConflictError(
+                f"the same image was already given for this {self.order.direction.noun}, as pack {earlier}"
+            )
+        number, late = self.check.next_pack_number, self.check.finish_step(self.order.version) is not None
+        action = did.Scanned(origin, number, sightings, photo_sha256, pixels_sha256, distinct, run, late)
+        if origin is Origin.HAND:
+            self._require_second_check(action, number)
+        return action
+
+    def attach(self, number: int, before: Sighting, sighting: Sighting) -> did.CodeAttached:
+        self._require_open()
+        if self._present(number).sighting != before:
+            raise ConflictError(f"pack {number} was changed on another station meanwhile: scan its code again")
+        return did.CodeAttached(number, sighting)
+
+    def resolve(self, number: int, product_id: str, kind: Kind | None, units_per_pack: int | None) -> did.Resolved:
+        item = self._usable(number)
+        identity = self.products.identity(product_id, kind, units_per_pack)
+        overruled = self._overrules(item, identity)
+        if overruled:
+            self.person.require(Role.PHARMACIST, "overrule print or a code that was read as different")
+        action = did.Resolved(number, identity, overruled)
+        self._require_rank(item, action)
+        self._require_second_check(action, number)
+        return action
+
+    def take_out(self, number: int) -> did.TakenOut:
+        self._require_unfinished()
+        self._present(number)
+        return did.TakenOut(number)
+
+    def count(self, number: int, units: int | None, packs: int | None = None) -> did.Counted:
+        item = self._usable(number)
+        if (identity := item.identity) is None:
+            raise ConflictError(f"say what pack {number} is before counting it")
+        most = identity.level.units_per_pack or LARGEST_QUANTITY
+        if packs is not None or any(code.on_case for code in item.sighting.pack.codes):
+            _check_case_count(item, identity.level, units, packs)
+        elif units is not None and not 1 <= units <= most:
+            raise InputError(f"a {identity.level} holds from 1 to {most:,} units, not {units}")
+        action = did.Counted(number, units, packs)
+        self._require_rank(item, action)
+        return action
+
+    def give_lot(self, number: int, lot: str | None, expiry: date | None) -> did.LotGiven:
+        item = self._usable(number)
+        if lot is None and expiry is None:
+            raise InputError("give the pack's lot, its expiry or both")
+        printed = item.sighting.pack.printed_expiry
+        if expiry and printed and printed.latest and expiry > printed.latest:
+            self.person.require(Role.PHARMACIST, f'give a later expiry than the printed "{printed.text}"')
+        if lot and self._asks_for_lot(item) and item.batch.is_of(lot) is False and item.batch.lot_basis is Basis.PRINT:
+            self.person.require(Role.PHARMACIST, f"give another lot than the printed {item.batch.lots[0]}")
+        before = item.given or did.LotGiven(number, None)
+        action = did.LotGiven(number, before.lot if lot is None else _valid_lot(item, lot), expiry or before.expiry)
+        self._require_rank(item, action)
+        return action
+
+    def acknowledge(self, product_id: str | None) -> did.Acknowledged:
+        self._require_open()
+        doubted = ShownTwice().with_packs(self.check.present).doubted()
+        numbers = [number for each, group in doubted if product_id in (None, each) for number in group]
+        if not numbers:
+            raise ConflictError("no packs are in doubt as repeats")
+        return did.Acknowledged(tuple(sorted(numbers)))
+
+    def mark_damaged(self, number: int, packs: int | None = None) -> did.Damaged:
+        self._require_open()
+        item = self._present(number)
+        if item.damage or (packs is not None and packs <= item.damaged_packs):
+            raise ConflictError(f"pack {number} is already marked as damaged")
+        if packs is None or packs == item.packs + item.damaged_packs:
+            return did.Damaged(number)
+        if self.order.direction is Direction.OUT:
+            raise InputError("take the damaged packs out of the case, and count those that are left")
+        if not 1 <= packs < item.packs + item.damaged_packs:
+            raise InputError(f"pack {number} is not known to hold more than {packs} packs: count it first")
+        filling = Filling(self.order)
+        if filling.options(item) and not filling.options(replace(item, damaged_part=(packs, ""))):
+            raise InputError("the note counts whole cases, so a case can be damaged only as a whole")
+        return did.Damaged(number, packs)
+
+    def second_check(self, seen: str | None = None) -> did.SecondChecked:
+        self._require_open()
+        view = assess(self.order, self.check, self.facts)
+        if seen not in (None, view.revision):
+            raise ConflictError(f"{self.order.title} or its check has changed since it was shown: look at it again")
+        present = [(item, item.identity.product_id) for item in self.check.present if item.identity]
+        controlled, name = self.facts.controlled & {each for _, each in present}, self.person.name
+        waiting = unwitnessed(self.check, self.order.version, controlled)
+        if not waiting:
+            raise ConflictError(f"no controlled drug in {self.order.title} waits for a second check")
+        has_checked = all(name in self.check.second_checkers(self.order.version, each) for each in waiting)
+        if has_checked or all(has_handled(name, item) for item, each in present if each in waiting):
+            raise NotAllowedError(f"{name} has handled these packs: the second check needs another person")
+        return did.SecondChecked(self.order.version, tuple(sorted(controlled)))
+
+    def finish(self, unchecked: str | None = None, short: bool = False) -> did.Finished:
+        assessment = Assessment(self.order, self.check, self.facts)
+        view = assessment.view()
+        if objection := finish_objection(view, unchecked, short):
+            raise ConflictError(objection)
+        return did.Finished(self.order.version, bool(view.problems), assessment.discrepancies())
+
+    def return_packs(self, numbers: Sequence[int]) -> did.Returned:
+        """No numbers stand for all that are left."""
+        self.person.require(Role.PHARMACIST, "return packs of a finished check")
+        if not self.check.finish_step(self.order.version):
+            raise ConflictError(f"{self.order.title} is not finished: take the packs out instead")
+        if again := [number for number in numbers if self._present(number).returned]:
+            raise ConflictError(f"pack {again[0]} was already returned")
+        numbers = numbers or [item.number for item in self.check.present if not item.returned]
+        if not numbers:
+            raise ConflictError(f"{self.order.title} has no pack to return")
+        return did.Returned(tuple(sorted(set(numbers))))
+
+    def undo(self, step_number: int | None) -> did.Undone:
+        finish = self.check.finish_step(self.order.version)
+        if finish and step_number in (None, finish.number):
+            self.person.require(Role.PHARMACIST, "reopen a finished check")
+            return did.Undone(finish.number)
+        self._require_unfinished()
+        standing = [step for step in self.check.standing if not isinstance(step.action, did.Finished)]
+        step = next((step for step in reversed(standing) if step_number in (None, step.number)), None)
+        if step is None:
+            raise NotFoundError("there is no step to undo" if step_number is None else f"no step {step_number} stands")
+        touched = set(did.packs_touched(step.action))
+        for later in reversed(standing):
+            if later.number > step.number and touched.intersection(did.packs_touched(later.action)):
+                raise ConflictError(f"undo step {later.number} first: it concerns the same pack")
+
+        if step.by_pharmacist:
+            self.person.require(Role.PHARMACIST, "undo a pharmacist's step")
+        if isinstance(step.action, did.Returned):
+            raise ConflictError("packs that were returned have left: check them again if they are needed")
+        if isinstance(step.action, did.Damaged):
+            self.person.require(Role.PHARMACIST, "say that a pack is not damaged after all")
+        if isinstance(step.action, did.Scanned):
+            self._keep_findings(step.action)
+        after = replay([each for each in standing if each is not step]).items
+        for number in touched & after.keys():
+            self._keep_evidence(self.check.items[number], after[number])
+        return did.Undone(step.number)
+
+    def _keep_findings(self, scan: did.Scanned) -> None:
+        """Undoing a scan says that its packs were never there, which sets aside what was found on them."""
+        for pack in assess(self.order, self.check, self.facts).packs:
+            is_found = pack.doubts or set(pack.problems).intersection(_FINDINGS)
+            is_adverse = pack.pack.differs or pack.origin is Origin.GAP or is_found
+            if pack.number in did.packs_touched(scan) and is_adverse:
+                self.person.require(Role.PHARMACIST, f"undo what was found on pack {pack.number}, only take it out")
+
+    def _require_rank(self, item: CheckedPack, action: did.Action) -> None:
+        if action.kind in item.pharmacists_steps:
+            self.person.require(Role.PHARMACIST, f"replace a pharmacist's word on pack {item.number}")
+
+    def _require_second_check(self, action: did.Action, number: int) -> None:
+        after = replay([Step(len(self.check.steps) + 1, self.facts.now, self.person.name, "", action)], self.check)
+        if TurnedAway(after, self.facts, Filling(self.order).refuses_lot).problem(after.items[number]):
+            self.person.require(Role.PHARMACIST, "vouch for a pack that may be one that was turned away")
+
+    def _keep_evidence(self, before: CheckedPack, after: CheckedPack) -> None:
+        """Undoing a code or a lot must not be a way round what it showed."""
+        if self._unfit(before) and not self._unfit(after):
+            raise ConflictError(f"pack {before.number} can only be taken out: {self._unfit(before)}")
+        contradicted = before.sighting.pack.differs and not after.sighting.pack.differs
+        was_doubted = not self._is_doubted(after) and self._is_doubted(before)
+        loses_lot = before.batch.lot_basis is Basis.CODE and not after.batch.lots and self._asks_for_lot(before)
+        if contradicted or was_doubted or loses_lot or not set(before.serials) <= set(after.serials):
+            self.person.require(Role.PHARMACIST, "set aside a code that was read")
+
+    def _overrules(self, item: CheckedPack, identity: Identity) -> bool:
+        pack, product_id = item.sighting.pack, identity.product_id
+        if item.scan.origin is Origin.HAND and not pack.codes:
+            return False
+        if item.sighting.speaks_against(identity):
+            return True
+
+        own = self.products.references_of(product_id)
+        own_schemes = {number.scheme for reference in own for number in product_codes(reference)} - {"other"}
+        for code in pack.codes:
+            coded = self.products.numbered(code.products)
+            if coded and identity.level not in self.products.levels(each for each in coded if each in own):
+                return True
+            if not coded and any(number.scheme in own_schemes for number in code.products):
+                return True
+
+        return pack.verdict is not Verdict.UNKNOWN and pack.kind is Kind.BLISTER and identity.level.kind is Kind.CARTON
+
+    def _asks_for_lot(self, item: CheckedPack) -> bool:
+        choices = (choice for line in self.order.lines if line.lot for choice in line.choices)
+        return any(choice.product_id in item.product_ids for choice in choices)
+
+    def _is_doubted(self, item: CheckedPack) -> bool:
+        return any(problem.kind is ProblemKind.CODE_DOUBT for problem in hazards(item, self.facts))
+
+    def _unfit(self, item: CheckedPack) -> str | None:
+        return next((problem.message for problem in hazards(item, self.facts) if problem.kind in UNFIT), None)
+
+    def _usable(self, number: int) -> CheckedPack:
+        self._require_open()
+        item = self._present(number)
+        if fault := self._unfit(item):
+            raise ConflictError(f"pack {number} can only be taken out: {fault}")
+        return item
+
+    def _present(self, number: int) -> CheckedPack:
+        item = self.check.item(number)
+        if item.taken_out:
+            raise ConflictError(f"pack {number} was taken out")
+        return item
+
+    def _require_unfinished(self) -> None:
+        if self.check.finish_step(self.order.version):
+            has_repeats = any(line.repeats for line in self.order.lines)
+            way_on = "a pharmacist can reopen it with an undo" + (", and its next repeat can be started" * has_repeats)
+            raise ConflictError(f"{self.order.title} is finished; {way_on}")
+
+    def _require_open(self) -> None:
+        self._require_unfinished()
+        if cause := self.order.stop_cause(self.facts.now):
+            raise ConflictError(f"{self.order.title} is stopped: {cause}")
+
+
+def _check_case_count(item: CheckedPack, level: Level, units: int | None, packs: int | None) -> None:
+    if not item.is_case:
+        raise InputError(f"pack {item.number} is no case: count its units")
+    if packs is None or units is not None:
+        raise InputError(f"pack {item.number} is a case: count the whole packs in it, and not units")
+    stated = [code.count for code in item.sighting.pack.codes if code.on_case and code.count]
+    most = max(stated, default=None) or level.inner_packs or LARGEST_QUANTITY
+    if not 1 <= packs <= most:
+        raise InputError(f"that case holds from 1 to {most:,} packs, not {packs}")
+
+
+def _valid_lot(item: CheckedPack, text: str) -> str:
+    lot = valid_lot(text)
+    for code in item.sighting.pack.codes:
+        is_possible = not is_verbatim(code) and lot_key(lot) in map(lot_key, lots_meant(code))
+        if code.lot and not code.problem and not is_possible and lot_key(lot) != lot_key(code.lot):
+            raise ConflictError(f"the lot of pack {item.number} was read from its code: {code.lot}")
+    return lot

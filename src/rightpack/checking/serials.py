@@ -1,0 +1,56 @@
+"""A serial is received once, and its pack serves orders until its units are used up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rightpack.checking.check import CheckedPack
+from rightpack.checking.view import Problem, ProblemKind
+from rightpack.orders.model import Direction
+
+
+@dataclass(frozen=True, slots=True)
+class SerialUse:
+    order_id: str
+    direction: Direction
+    units: int | None = None  # None: the whole pack
+
+
+def uses_that_bear(uses: Sequence[SerialUse], order_id: str, direction: Direction) -> tuple[SerialUse, ...]:
+    """Receiving a pack does not hinder dispensing it, and dispensing it later does not spoil its delivery."""
+    others = [use for use in uses if use.order_id != order_id]
+    if direction is Direction.IN:
+        return tuple(others) if len(others) == len(uses) else ()
+    return tuple(use for use in others if use.direction is Direction.OUT)
+
+
+def share_of(item: CheckedPack) -> int | None:
+    """The units that a person has counted out of it. None if it goes whole, or if nobody knows what would be left."""
+    held = item.as_labelled.units if item.as_labelled else None
+    return item.units if item.count and item.units and held and item.units < held else None
+
+
+def objection(item: CheckedPack, uses: Sequence[SerialUse], direction: Direction) -> tuple[ProblemKind, str] | None:
+    """What the other orders that hold one of its serials leave to be said against it."""
+    if not uses:
+        return None
+    verb, held = "is" if item.batch.serial or item.ssccs else "may be", item.as_labelled and item.as_labelled.units
+    if direction is Direction.IN or not held or any(use.units is None for use in uses):
+        noun = "delivery" if uses[0].direction is Direction.IN else "order"
+        return ProblemKind.DUPLICATE_SERIAL, f"its serial {verb} already in {noun} {uses[0].order_id}"
+    left = max(0, held - sum(use.units or 0 for use in uses))
+    rest = f"{left} of its {held} units are left after order {', '.join(use.order_id for use in uses)}"
+    if left and not item.count:
+        return ProblemKind.NEEDS_COUNT, f"{rest}: count those that this order takes"
+    return (ProblemKind.DUPLICATE_SERIAL, f"only {rest}") if (item.units or held) > left else None
+
+
+def serial_problem(
+    item: CheckedPack, first_seen: Mapping[str, int], elsewhere: Mapping[str, Sequence[SerialUse]], direction: Direction
+) -> Problem | None:
+    """`first_seen` gives, by serial, the first pack of this check that has it."""
+    product_id = item.identity.product_id if item.identity else None
+    if earlier := [first_seen[each] for each in item.serials if first_seen[each] != item.number]:
+        message = f"its serial {'is' if item.batch.serial or item.ssccs else 'may be'} that of pack {earlier[0]}"
+        return Problem(ProblemKind.DUPLICATE_SERIAL, message, product_id, item.number)
+    found = filter(None, (objection(item, elsewhere.get(each, ()), direction) for each in item.serials))
+    return next((Problem(*each, product_id, item.number) for each in sorted(found)), None)

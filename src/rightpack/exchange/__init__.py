@@ -1,0 +1,1 @@
+"""The files and messages that other systems send and receive."""

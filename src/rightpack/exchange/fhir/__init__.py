@@ -1,0 +1,1 @@
+"""FHIR R4: requests are read, and dispenses written."""

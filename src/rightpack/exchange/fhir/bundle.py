@@ -1,0 +1,125 @@
+"""The resources of a FHIR document, and what their references lead to (R4, "Resolving references in Bundles")."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+from rightpack.domain.errors import InputError
+from rightpack.exchange.fhir.xml_form import read_xml
+
+Json: TypeAlias = Mapping[str, Any]
+
+_SIGNED = ("final", "amended", None)
+_RESTFUL_URL = re.compile(r"(https?://.+/)[A-Z][A-Za-z]+/[A-Za-z0-9.-]+")
+_SPACE = re.compile(r"[ \t\r\n]*")
+_PARTIAL_TAGS = {"SUBSETTED": "only a part of a resource", "HTEST": "test data"}
+
+
+@dataclass(eq=False)
+class _Bundle:
+    timestamp: str | None = None
+    identifier: Json = field(default_factory=dict)
+    by_url: dict[str, list["BundleEntry"]] = field(default_factory=lambda: defaultdict(list))
+
+
+@dataclass(frozen=True, eq=False)
+class BundleEntry:
+    resource: Json
+    full_url: str
+    bundle: _Bundle
+
+    @property
+    def kind(self) -> str:
+        return str(self.resource["resourceType"])
+
+    @property
+    def base(self) -> str | None:
+        found = _RESTFUL_URL.fullmatch(self.full_url)
+        return found[1] if found else None
+
+    def target(self, url: str) -> str:
+        """The same text for two references only if they surely lead to the same resource."""
+        if url.startswith("#"):
+            return f"{id(self)}{url}"
+        return url if ":" in url else f"{self.base or id(self.bundle)}{url}"
+
+    def resolve(self, url: str) -> Json | None:
+        if url.startswith("#"):
+            found = [each for each in self.resource.get("contained", ()) if f"#{each.get('id')}" == url]
+        else:
+            entries = self.bundle.by_url.get(f"{self.base}{url}") or self.bundle.by_url.get(url, [])
+            found = [each.resource for each in entries if ":" in url or not self.base or each.base in (None, self.base)]
+        if any(each != found[0] for each in found):
+            raise InputError("one of its references fits several resources in the file")
+        return found[0] if found else None
+
+
+def read_entries(data: bytes, name: str, *, is_xml: bool) -> list[BundleEntry]:
+    """The lines of an NDJSON file refer to each other as the entries of a Bundle do."""
+    documents, file = [read_xml(data, name)] if is_xml else _read_json(data, name), _Bundle()
+    return [entry for document in documents for entry in _entries(document, "", file)]
+
+
+def _read_json(data: bytes, name: str) -> Iterator[Json]:
+    decoder, position = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_sound_object), 0
+    try:
+        text = data.decode(json.detect_encoding(data)).strip()
+        while position < len(text):
+            document, position = decoder.raw_decode(text, position)
+            position = next(_SPACE.finditer(text, position)).end()
+            yield from document if isinstance(document, list) else [document]
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name} is not valid JSON: {error.msg} at line {error.lineno}") from None
+    except (ValueError, RecursionError, ArithmeticError):
+        raise InputError(f"{name} is not JSON in UTF-8, or is nested too deeply") from None
+
+
+def refuse_modifiers(element: object, owner: str = "it") -> None:
+    """FHIR forbids using a resource that holds a modifier which its reader does not know, at any depth."""
+    if isinstance(element, list):
+        for each in element:
+            refuse_modifiers(each, owner)
+    elif isinstance(element, dict):
+        if element.get("modifierExtension"):
+            raise InputError(f"{owner} has a modifier extension, which may change its meaning")
+        if "implicitRules" in element or "_implicitRules" in element:
+            raise InputError(f"{owner} has implicitRules, which may change its meaning")
+        meta = element.get("meta", {})
+        for tag in (*meta.get("tag", ()), *meta.get("security", ())):
+            if meaning := _PARTIAL_TAGS.get(tag.get("code")):
+                raise InputError(f"{owner} is marked as {meaning}")
+        refuse_modifiers(list(element.values()), owner)
+
+
+def _sound_object(pairs: list[tuple[str, Any]]) -> Json:
+    if len(element := dict(pairs)) < len(pairs):
+        raise InputError("the JSON contradicts itself: one object gives a name twice")
+    for value in element.values():
+        if isinstance(value, str):
+            value.encode()  # raises on half a surrogate pair, which JSON can spell and no store can keep
+    return element
+
+
+def _entries(resource: Json, full_url: str, bundle: _Bundle) -> Iterator[BundleEntry]:
+    if resource["resourceType"] != "Bundle":
+        entry = BundleEntry(resource, full_url, bundle)
+        for url in {full_url, f"{entry.kind}/{resource.get('id')}"} - {""}:
+            bundle.by_url[url].append(entry)
+        yield entry
+        return
+    entries = resource.get("entry", ())
+    is_paged = any(link.get("relation") in ("next", "previous", "prev") for link in resource.get("link", ()))
+    if is_paged or resource.get("total", 0) > len(entries):
+        raise InputError("the Bundle is one page of several, so an order in it might lack lines")
+    refuse_modifiers({**resource, "entry": [{**entry, "resource": None} for entry in entries]}, "the Bundle")
+    own = _Bundle(resource.get("timestamp") or bundle.timestamp, resource.get("identifier", {}))
+    for each in entries:
+        if "resource" not in each or each.get("request", {}).get("method") in ("DELETE", "PATCH"):
+            raise InputError("the Bundle has an entry that deletes, patches or lacks its resource")
+        if each["resource"]["resourceType"] == "Composition" and each["resource"].get("status") not in _SIGNED:
+            raise InputError("the Bundle is a document that is not final, or was entered in error")
+        yield from _entries(each["resource"], each.get("fullUrl", ""), own)

@@ -1,0 +1,64 @@
+"""What a German e-prescription (the KBV's profile of a FHIR Bundle) says in places of its own."""
+
+from calendar import monthrange
+from datetime import date, timedelta
+
+from rightpack.domain.errors import InputError
+from rightpack.exchange.fhir.bundle import BundleEntry, Json
+from rightpack.exchange.periods import validity
+from rightpack.orders.model import Validity
+
+ID_SYSTEM = "https://gematik.de/fhir/erp/NamingSystem/GEM_ERP_NS_PrescriptionId"
+_ID_SYSTEMS = (ID_SYSTEM, "https://gematik.de/fhir/NamingSystem/PrescriptionID")
+_EXTENSION = "https://fhir.kbv.de/StructureDefinition/KBV_EX_ERP_"
+_UNCODED_SYSTEM = "https://fhir.kbv.de/CodeSystem/KBV_CS_ERP_Medication_Type"
+_UNCODED = {"wirkstoff": "names only an ingredient", "rezeptur": "is to be compounded", "freitext": "is free text"}
+# How long it may be redeemed after the day of its issue. The insurer may stop paying sooner.
+_MONTHS = 3
+_DAYS_OF_A_PART = 365
+_DAYS_BY_CATEGORY = {"01": 7, "02": 6}  # narcotics (BtMVV § 12), and thalidomide and its like (AMVV § 3a)
+
+
+def prescription_id(entry: BundleEntry) -> str | None:
+    """None if the request is no German e-prescription."""
+    identifier = entry.bundle.identifier
+    return str(identifier["value"]).strip() if identifier.get("system") in _ID_SYSTEMS else None
+
+
+def refuse_uncoded(medication: Json) -> None:
+    for coding in medication.get("code", {}).get("coding", ()):
+        if coding.get("system") == _UNCODED_SYSTEM:
+            what = _UNCODED.get(coding.get("code"), "has no PZN")
+            raise InputError(f"its medicine {what}: a pharmacist must choose the product, and order it by its PZN")
+
+
+def redemption_period(request: Json, medication: Json) -> Validity:
+    """Each part of a repeat prescription ("Mehrfachverordnung") states its own."""
+    try:
+        issued = date.fromisoformat(request.get("authoredOn", "")[:10])
+        last_day = _months_later(issued, _MONTHS)
+        repeat, start = _extension(request, f"{_EXTENSION}Multiple_Prescription"), None
+        period = _extension(repeat, "Zeitraum").get("valuePeriod", {})
+        if period or _extension(repeat, "Kennzeichen").get("valueBoolean", False) is not False:
+            start = period["start"]
+            last_day = date.fromisoformat(period["end"]) if "end" in period else issued + timedelta(_DAYS_OF_A_PART)
+        category = _extension(medication, f"{_EXTENSION}Medication_Category").get("valueCoding", {}).get("code")
+        if category in _DAYS_BY_CATEGORY:
+            last_day = min(last_day, issued + timedelta(_DAYS_BY_CATEGORY[category]))
+    except InputError:
+        raise
+    except (KeyError, ValueError, OverflowError):
+        raise InputError("its day of issue (authoredOn) or its redemption period is missing, or is no date") from None
+    return validity(start, last_day.isoformat())
+
+
+def _months_later(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def _extension(element: Json, url: str) -> Json:
+    found: list[Json] = [each for each in element.get("extension", ()) if each.get("url", "").split("|")[0] == url]
+    if len(found) > 1:
+        raise InputError(f"it contradicts itself: it has {url.rpartition('/')[2]} twice")
+    return found[0] if found else {}

@@ -1,0 +1,1 @@
+"""Pick lists, delivery notes and recall lists, as CSV files or workbooks."""

@@ -1,0 +1,133 @@
+"""Pick lists and delivery notes."""
+
+import re
+from collections import defaultdict
+
+from rightpack.codes.gs1 import sscc_in
+from rightpack.domain.errors import InputError
+from rightpack.exchange.lists.unread import (
+    descriptions,
+    refuse_unread_cells,
+    refuse_unread_surroundings,
+    rows_above_header,
+)
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.model import Direction, Identifier, Naming, Request, RequestedOrder, Source
+from rightpack.orders.quantities import stated_amount
+from rightpack.orders.recalls import valid_lot
+from rightpack.tabular import Row, header_key, load_table
+
+PRODUCT_COLUMNS = {
+    "product_id": (
+        "product no",
+        "product number",
+        "item no",
+        "item number",
+        "item id",
+        "article no",
+        "sku",
+        "item code",
+        "artikelnummer",
+        "artikel nr",
+    ),
+    "gtin": ("ean", "ean13", "upc", "jan"),
+    "code": ("codes", "barcode", "product code", "pzn", "ndc"),
+}
+_COLUMNS = {
+    **PRODUCT_COLUMNS,
+    "quantity": ("qty", "quantity ordered", "ordered", "order quantity", "order qty", "menge", "anzahl"),
+    "unit": ("units", "uom", "unit of measure", "order unit", "quantity unit", "qty unit", "einheit"),
+    "pack_size": ("units per pack",),
+    "order_id": ("order", "order no", "order nr", "order number", "delivery no", "delivery number", "delivery note"),
+    "status": ("order status",),
+    "direction": (),
+    "lot": ("lot no", "lot number", "batch", "batch no", "batch number"),
+    "expiry": ("expiry date", "exp"),
+    "sscc": (),
+    "repeats": ("refills",),
+}
+_NAMINGS = {"product_id": Naming.PRODUCT_ID, "gtin": Naming.GTIN, "code": Naming.CODE}
+_ACTIVE = ("", "active", "open", "new", "released")
+_CANCELLED = ("cancelled", "canceled")
+
+
+def read_pick_list(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
+    """A bad row refuses its own order. A row whose order is in doubt refuses the file: any order might lack it."""
+    table = load_table(data, name, _COLUMNS, (tuple(PRODUCT_COLUMNS), "quantity"))
+    refuse_unread_surroundings(table, name, rules)
+    if above := rows_above_header(table, PRODUCT_COLUMNS, "quantity", r"\d{1,6}([.,]\d+)?"):
+        raise InputError(f"{name}, row {above[0]}: it looks like a line of the order, and stands above the header")
+    orders = defaultdict(list)
+    for row in table.rows:
+        try:
+            orders[_order_id(row)].append(row)
+        except InputError as error:
+            raise InputError(f"{name}, row {row.number}: {error}") from None
+    if not orders:
+        raise InputError(f"{name} has no rows under its header")
+    if "" in orders and len(orders) > 1:
+        raise InputError(f"{name}, row {orders[''][0].number}: order_id is empty, and other rows have one")
+    return [_order(number or None, rows, rules) for number, rows in orders.items()]
+
+
+def row_identifiers(row: Row) -> tuple[Identifier, ...]:
+    return tuple(Identifier(naming, text) for column, naming in _NAMINGS.items() if (text := row.text(column)))
+
+
+def _order_id(row: Row) -> str:
+    """A program that took the column for numbers writes 10482.0, which must not become a second order."""
+    return re.sub(r"^([0-9]+)\.0$", r"\1", row.text("order_id"))
+
+
+def _order(number: str | None, rows: list[Row], rules: ImportRules) -> RequestedOrder:
+    try:
+        direction = _direction(rows)
+    except InputError as error:
+        return RequestedOrder(number, Source.PICK_LIST, (Request(f"row {rows[0].number}", refusal=str(error)),))
+    requests = tuple(_request(row, direction, rules) for row in rows)
+    wanted = tuple(request for request in requests if not request.cancelled) or requests[:1]
+    return RequestedOrder(number, Source.PICK_LIST, wanted, direction=direction)
+
+
+def _direction(rows: list[Row]) -> Direction:
+    said = {header_key(text) or text or Direction.OUT.value: text for text in (row.text("direction") for row in rows)}
+    if strange := said.keys() - set(Direction):
+        raise InputError(f"the direction {said[min(strange)][:40]!r} is neither out nor in")
+    if len(said) > 1:
+        raise InputError("its rows differ in their direction: write in on every row of a delivery")
+    return Direction(min(said))
+
+
+def _request(row: Row, direction: Direction, rules: ImportRules) -> Request:
+    place = f"row {row.number}"
+    try:
+        if (status := row.text("status").casefold()) not in _ACTIVE:
+            is_word = " " not in status.removeprefix("on ")  # other text may be a name in a row that has slipped
+            cause = f"its status is {status[:20]}, not active" if is_word else "its status is not active"
+            return Request(place, refusal=cause, stops=True, cancelled=status in _CANCELLED)
+        refuse_unread_cells(row, rules)
+        # A note's expiry only describes its packs, and each pack's own is checked. On an order it might be a demand.
+        if direction is Direction.OUT and not rules.ignores("expiry") and row.text("expiry"):
+            raise InputError(f"it gives an expiry, and a check cannot hold packs to that: {HOW_TO_IGNORE} expiry")
+        if (value := row.decimal("quantity")) is None:
+            raise InputError("the quantity is missing")
+        quantity, unit = stated_amount(value, row.text("unit"))
+        return Request(
+            place,
+            identifiers=row_identifiers(row),
+            quantity=quantity,
+            unit=unit,
+            pack_size=None if rules.ignores("pack size") else row.whole_number("pack_size"),
+            descriptions=descriptions(row),
+            lot=valid_lot(row.text("lot")) if not rules.ignores("lot") and row.text("lot") else None,
+            repeats=row.whole_number("repeats"),
+            sscc=_sscc(row.text("sscc")),
+        )
+    except InputError as error:
+        return Request(place, refusal=str(error))
+
+
+def _sscc(text: str) -> str | None:
+    if text and not sscc_in(text):
+        raise InputError(f"{text[:40]!r} is not an SSCC, which has 18 digits and ends in a check digit")
+    return sscc_in(text)
