@@ -17,11 +17,12 @@ from rightpack.station.intake.arrivals import Arrival, Arrivals
 from rightpack.station.intake.outbox import Outbox
 from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
-from rightpack.store import photos, schema
-from rightpack.store.calibration import save_calibration
-from rightpack.store.refusals import Channel
+from rightpack.store import schema
+from rightpack.store.orders.refusals import Channel
+from rightpack.store.record import photos
+from rightpack.store.rigs.calibration import save_calibration
 from rightpack.store.store import Store
-from rightpack.store.transfer import back_up
+from rightpack.store.upkeep.transfer import back_up
 from tests.catalogues import OUTLINE, PHARMACIST, noise_photo, noise_picture
 from tests.orders.messages import as_bytes, prescription
 from tests.scans import GTIN, OPERATOR, open_order, scan

@@ -16,10 +16,10 @@ import sqlalchemy as sa
 
 from rightpack import simulator
 from rightpack.station.checks import Checks
-from rightpack.store.soundness import size_bytes
 from rightpack.store.store import Store
-from rightpack.store.tables import photos
-from rightpack.store.verify import verify_chain
+from rightpack.store.tables.record import photos
+from rightpack.store.upkeep.soundness import size_bytes
+from rightpack.store.upkeep.verify import verify_chain
 from tests.catalogues import add_product
 from tests.scans import GTIN, open_order, scan
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from alembic.autogenerate import produce_migrations, render_python_code
 from alembic.migration import MigrationContext
 
-from rightpack.store import schema, tables
-from rightpack.store.database import sqlite_database
+from rightpack.store import schema
+from rightpack.store.engine.database import sqlite_database
+from rightpack.store.tables.columns import PlainText, UtcTime, metadata
 
 TEMPLATE = '''"""{title}."""
 
@@ -27,7 +28,7 @@ def upgrade() -> None:
 
 def render_plain_type(kind, item, _context):
     """A migration must not depend on code that may change later."""
-    return {tables.PlainText: "sa.Text()", tables.UtcTime: "sa.DateTime()"}.get(type(item), False)
+    return {PlainText: "sa.Text()", UtcTime: "sa.DateTime()"}.get(type(item), False)
 
 
 def main(name):
@@ -36,7 +37,7 @@ def main(name):
         database = sqlite_database(Path(folder, "scratch.db"), "scratch")
         schema.upgrade(database)
         with database.read() as connection:
-            changes = produce_migrations(MigrationContext.configure(connection), tables.metadata).upgrade_ops
+            changes = produce_migrations(MigrationContext.configure(connection), metadata).upgrade_ops
         database.close()
     if changes.is_empty():
         sys.exit("The tables and the migrations already agree.")

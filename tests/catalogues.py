@@ -8,7 +8,7 @@ from rightpack.domain.catalogue import Area, AreaRole, Judgement, Kind, Standing
 from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import encode_jpeg
-from rightpack.store.catalogue_changes import Draft, ProductChange, SurveyedPhoto, apply_change
+from rightpack.store.catalogue.changes import Draft, ProductChange, SurveyedPhoto, apply_change
 
 PHARMACIST = Person("pharmacist", Role.PHARMACIST)
 AGREES = Judgement(Standing.AGREES)

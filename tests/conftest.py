@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 import sqlalchemy as sa
 
-from rightpack.store.database import postgresql_database
+from rightpack.store.engine.database import postgresql_database
 from rightpack.store.store import Store
 
 

@@ -10,8 +10,8 @@ from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
 from rightpack.domain.results import Candidate, Pack, Recognition, Verdict
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import decode_picture
-from rightpack.store import audit
-from rightpack.store.catalogue_changes import SurveyedPhoto
+from rightpack.store.catalogue.changes import SurveyedPhoto
+from rightpack.store.record import audit
 from tests.catalogues import AGREES, OUTLINE, noise_photo
 
 

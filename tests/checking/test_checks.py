@@ -7,9 +7,9 @@ from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
 from rightpack.domain.results import Finding, Outcome
 from rightpack.station.reports.history import day_counts
-from rightpack.store import audit
+from rightpack.store.record import audit
 from rightpack.store.store import Store
-from rightpack.store.verify import verify_chain
+from rightpack.store.upkeep.verify import verify_chain
 from tests.catalogues import noise_picture
 from tests.orders.bench import (
     GTIN_A20,

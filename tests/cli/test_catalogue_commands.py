@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from PIL import Image
 
 from rightpack import Station, simulator
-from rightpack.store import audit
+from rightpack.store.record import audit
 from rightpack.store.store import Store
 from tests.catalogues import noise_picture
 from tests.printed import Photos

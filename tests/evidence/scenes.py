@@ -9,7 +9,7 @@ from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Verdict
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.geometry import as_quad
 from rightpack.imaging.read import encode_jpeg
-from rightpack.store.catalogue_changes import Draft, ProductChange, SurveyedPhoto, apply_change
+from rightpack.store.catalogue.changes import Draft, ProductChange, SurveyedPhoto, apply_change
 from tests.catalogues import AGREES, PHARMACIST
 
 CAMERA = sim.Camera()

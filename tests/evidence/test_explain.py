@@ -8,9 +8,10 @@ from rightpack.domain.results import Candidate, Finding, Outcome, Verdict
 from rightpack.imaging import geometry
 from rightpack.imaging.views import BEYOND_PHOTO
 from rightpack.station.catalogue.retiring import retire
-from rightpack.station.comparison import OUTCOME_COLOURS, Comparison, EnrolledPhoto
-from rightpack.station.evidence import WIDTH_PX, close_up, deciding_finding, explain
-from rightpack.store import photos
+from rightpack.station.evidence import explain
+from rightpack.station.evidence.comparison import OUTCOME_COLOURS, Comparison, EnrolledPhoto
+from rightpack.station.evidence.picture import WIDTH_PX, close_up, deciding_finding
+from rightpack.store.record import photos
 from tests.catalogues import PHARMACIST
 from tests.evidence.scenes import CARTON, enrol, pixels_of, seen, strength_finding
 

@@ -19,8 +19,8 @@ from rightpack.exchange.lists.recall_list import read_recall_list
 from rightpack.exchange.read import read_orders
 from rightpack.orders.products import Products
 from rightpack.orders.revise import revise
-from rightpack.store.orders import read_order
-from rightpack.store.serialise import as_json
+from rightpack.store.engine.serialise import as_json
+from rightpack.store.orders.orders import read_order
 from tests.orders.bench import GTIN_A20, REFERENCES
 from tests.orders.messages import as_xml, bundle, concept, e_rezept, japanese, prescription, rde
 

@@ -1,4 +1,4 @@
-from rightpack.store import audit
+from rightpack.store.record import audit
 
 
 class Crash(BaseException):

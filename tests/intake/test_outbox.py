@@ -7,7 +7,7 @@ import pytest
 
 from rightpack.station.intake import outbox
 from rightpack.station.intake.outbox import Outbox
-from rightpack.store import outgoing
+from rightpack.store.orders import outgoing
 from tests.intake.bench import Crash, crash
 from tests.orders.bench import OPERATOR, PHARMACIST, confirmed
 from tests.orders.messages import PATIENT, rde

@@ -7,7 +7,7 @@ from fhir.resources.R4B.bundle import Bundle
 
 from rightpack import Station
 from rightpack.domain.people import Person
-from rightpack.store.tables import audit_entries
+from rightpack.store.tables.record import audit_entries
 from tests.catalogues import noise_photo
 from tests.orders.bench import GTIN_A20, OPERATOR, CodeJudge, confirmed, gs1, referred
 from tests.orders.messages import PATIENT, as_bytes, concept, prescription, rde

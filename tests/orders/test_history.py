@@ -21,9 +21,9 @@ from rightpack.station.reports.export import write_checks, write_entries
 from rightpack.station.reports.history import day_counts
 from rightpack.station.reports.records import Search, count_checks, count_entries, find_checks, find_entries
 from rightpack.station.reports.summaries import summary
-from rightpack.store import audit, photos
+from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
-from rightpack.store.transfer import restore
+from rightpack.store.upkeep.transfer import restore
 from tests.catalogues import add_product
 from tests.orders.bench import (
     COLLEAGUE,

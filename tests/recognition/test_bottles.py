@@ -14,7 +14,8 @@ from rightpack.imaging import geometry
 from rightpack.imaging.cylinder import Cylinder
 from rightpack.recognition.reference.label import front_panel
 from rightpack.simulator import Case, Difference, Pose
-from rightpack.station.evidence import deciding_finding, explain
+from rightpack.station.evidence import explain
+from rightpack.station.evidence.picture import deciding_finding
 from tests.recognition.stock import TABLETS, assert_confirmed, assert_referred, confirmed_ids, enrol, seeded
 
 PHOTOGRAPHED, FROM_ARTWORK, AMPOULE, ON_DESK = (

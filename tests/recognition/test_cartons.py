@@ -12,7 +12,7 @@ from rightpack.domain.results import Outcome, Verdict
 from rightpack.imaging import geometry
 from rightpack.simulator import Case, Difference
 from rightpack.simulator.face import Canvas
-from rightpack.station.evidence import deciding_finding
+from rightpack.station.evidence.picture import deciding_finding
 from tests.recognition.stock import (
     CREAM,
     DECIMAL,

@@ -2,7 +2,7 @@ from rightpack import Station
 from rightpack.imaging.read import read_picture
 from rightpack.simulator import demo
 from rightpack.station.checks import Checks
-from rightpack.station.evidence import WIDTH_PX
+from rightpack.station.evidence.picture import WIDTH_PX
 
 
 def verdicts_by_caption(out):

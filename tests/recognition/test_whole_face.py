@@ -22,8 +22,8 @@ from rightpack.recognition.unprotected import unprotected_print
 from rightpack.recognition.verdict.witness import has_another_number
 from rightpack.simulator import Case, Difference
 from rightpack.simulator.face import BLACK, WHITE, Canvas
-from rightpack.station.evidence import deciding_finding
-from rightpack.store import photos
+from rightpack.station.evidence.picture import deciding_finding
+from rightpack.store.record import photos
 from tests.catalogues import PHARMACIST
 from tests.recognition.stock import SHEET, TABLETS, assert_confirmed, assert_referred, confirmed_ids, enrol, seeded
 

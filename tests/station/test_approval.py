@@ -10,7 +10,7 @@ from rightpack.domain.catalogue import Kind, Survey
 from rightpack.domain.errors import ConflictError, NotAllowedError
 from rightpack.imaging import geometry
 from rightpack.station.catalogue.approval import approve
-from rightpack.store.catalogue_changes import Draft, ProductChange, SurveyedPhoto, apply_change
+from rightpack.store.catalogue.changes import Draft, ProductChange, SurveyedPhoto, apply_change
 from tests.catalogues import PHARMACIST, noise_photo
 from tests.printed import face
 from tests.stations import entries, named, plain_station

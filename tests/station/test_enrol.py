@@ -9,7 +9,7 @@ from PIL import Image
 from rightpack import Area, AreaRole, InputError, Kind, Person, Verdict
 from rightpack.domain.catalogue import Calibration
 from rightpack.domain.errors import ConflictError, NotAllowedError, NotFoundError
-from rightpack.store.calibration import save_calibration
+from rightpack.store.rigs.calibration import save_calibration
 from tests.catalogues import OUTLINE, PHARMACIST, noise_photo, noise_picture
 from tests.stations import entries, examine_plainly, named, plain_station, write_list
 

@@ -7,11 +7,11 @@ import sqlalchemy as sa
 
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rightpack.domain.people import Person
-from rightpack.store import audit, photos
-from rightpack.store.audit import Event, Query
+from rightpack.store.record import audit, photos
+from rightpack.store.record.audit import Event, Query
 from rightpack.store.store import Store
-from rightpack.store.tables import audit_entries, state
-from rightpack.store.verify import verify_chain
+from rightpack.store.tables.record import audit_entries, state
+from rightpack.store.upkeep.verify import verify_chain
 from tests.catalogues import PHARMACIST, add_product, noise_photo
 
 

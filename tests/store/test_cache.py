@@ -6,8 +6,8 @@ import pytest
 
 from rightpack import Station, StoreError, Verdict
 from rightpack import simulator as sim
-from rightpack.store.tables import derived
-from rightpack.store.transfer import back_up, restore
+from rightpack.store.tables.catalogue import derived
+from rightpack.store.upkeep.transfer import back_up, restore
 from tests.postgresql import own_server
 
 DESIGNS = sim.invent(2, seed=5)

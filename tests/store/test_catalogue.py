@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rightpack.domain.errors import ConflictError, NotFoundError
-from rightpack.store.catalogue_changes import ProductChange, Retiring, apply_change, survey_sha256
+from rightpack.store.catalogue.changes import ProductChange, Retiring, apply_change, survey_sha256
 from rightpack.store.store import Store
-from rightpack.store.tables import derived
+from rightpack.store.tables.catalogue import derived
 from tests.catalogues import PHARMACIST, add_product, noise_photo
 
 

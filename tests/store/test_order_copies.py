@@ -1,8 +1,8 @@
 import pytest
 
 from rightpack.station.intake.arrivals import Arrival, Arrivals
-from rightpack.store.copies import copy_faults
-from rightpack.store.refusals import Channel
+from rightpack.store.orders.refusals import Channel
+from rightpack.store.upkeep.copies import copy_faults
 from tests.orders.bench import OPERATOR, PHARMACIST, Bench, enrol, gs1
 from tests.orders.messages import rde
 

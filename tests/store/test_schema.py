@@ -5,17 +5,19 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from rightpack.domain.errors import InputError, NotFoundError, StoreError
-from rightpack.store import audit, schema, tables
-from rightpack.store.database import sqlite_database
+from rightpack.store import schema
+from rightpack.store.engine.database import sqlite_database
+from rightpack.store.record import audit
 from rightpack.store.store import DATABASE_FILE, Store
-from rightpack.store.transfer import restore
+from rightpack.store.tables.columns import metadata
+from rightpack.store.upkeep.transfer import restore
 from tests.catalogues import PHARMACIST
 
 
 def test_migrations_build_the_declared_tables(store):
     assert all(table.primary_key for table in schema.all_tables())
     with store.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
 def test_migrations_form_one_line_that_their_file_names_follow():

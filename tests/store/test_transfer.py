@@ -6,10 +6,11 @@ import sqlalchemy as sa
 
 from rightpack.domain.errors import StoreError
 from rightpack.station.checks import Checks
-from rightpack.store import schema, transfer
+from rightpack.store import schema
 from rightpack.store.store import Store
-from rightpack.store.tables import photos, state
-from rightpack.store.verify import verify_chain
+from rightpack.store.tables.record import photos, state
+from rightpack.store.upkeep import transfer
+from rightpack.store.upkeep.verify import verify_chain
 from tests.catalogues import add_product
 from tests.scans import GTIN, OPERATOR, labels_in, open_order, scan
 

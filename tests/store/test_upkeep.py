@@ -7,9 +7,9 @@ import stat
 import pytest
 
 from rightpack.orders.import_rules import RuleKind
-from rightpack.store.copies import copy_faults
 from rightpack.store.store import DATABASE_FILE, Store
-from rightpack.store.transfer import back_up, restore
+from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.transfer import back_up, restore
 from tests.orders.bench import OPERATOR, PHARMACIST, Bench, confirmed, enrol
 from tests.stations import use_plain_stations
 

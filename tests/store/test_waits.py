@@ -6,10 +6,11 @@ import pytest
 from starlette.testclient import TestClient
 
 from rightpack.domain.errors import StoreError
-from rightpack.store import audit, database
-from rightpack.store.database import allow_long_statements, postgresql_database
+from rightpack.store.engine import database
+from rightpack.store.engine.database import allow_long_statements, postgresql_database
+from rightpack.store.record import audit
 from rightpack.store.store import Store
-from rightpack.store.transfer import back_up
+from rightpack.store.upkeep.transfer import back_up
 from rightpack.web.app import create_app
 from tests.catalogues import PHARMACIST
 from tests.postgresql import own_server

@@ -8,8 +8,8 @@ from rightpack import InputError, Role
 from rightpack.domain.errors import ConflictError
 from rightpack.station.accounts import accounts
 from rightpack.station.accounts.accounts import Accounts
-from rightpack.store import audit
-from rightpack.store.verify import verify_chain
+from rightpack.store.record import audit
+from rightpack.store.upkeep.verify import verify_chain
 from rightpack.web.access import SHOWN_PERSON
 from rightpack.web.app import create_app
 from rightpack.web.settings import MAX_UPLOAD_MB, Settings

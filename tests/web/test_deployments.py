@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 from rightpack import Station
 from rightpack.store.store import Store
-from rightpack.store.verify import verify_chain
+from rightpack.store.upkeep.verify import verify_chain
 from rightpack.web.settings import MAX_UPLOAD_MB
 from tests.web import rig
 from tests.web.browsing import chromium, log_in, press, tab

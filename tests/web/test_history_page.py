@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from rightpack import Person
 from rightpack.imaging.read import decode_picture
-from rightpack.store import audit, photos
+from rightpack.store.record import audit, photos
 from tests.orders.messages import as_bytes, prescription
 from tests.orders.test_history import in_tokyo, set_clock
 from tests.web.browsing import PANEL, PHONE, assert_nothing_cut_off, chromium, press, show

@@ -13,7 +13,7 @@ from rightpack.domain.errors import ConflictError
 from rightpack.imaging.read import encode_jpeg
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.workstation import Changed
-from rightpack.store.account_tables import tokens
+from rightpack.store.tables.accounts import tokens
 from rightpack.web.events import MOST_UNREAD, Broadcast
 from tests.web.rig import (
     ALPHA,

@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 
 from rightpack.orders.recalls import Recall, RecallState
 from rightpack.station.orders.recalls import Recalls
-from rightpack.store import audit, recalls
-from rightpack.store.copies import copy_faults
+from rightpack.store.orders import recalls
+from rightpack.store.record import audit
+from rightpack.store.upkeep.copies import copy_faults
 from tests.web.browsing import PANEL, PHONE, assert_nothing_cut_off, chromium, press, show
 from tests.web.rig import GTIN, LOCAL, place_order
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from rightpack.store.fixtures import load_empty_rig
+from rightpack.store.rigs.fixtures import load_empty_rig
 from tests.tabular.test_saved_forms import DATA, ods
 from tests.web import rig
 from tests.web.browsing import chromium, press, show

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from rightpack import Person
 from rightpack.domain.catalogue import Kind
-from rightpack.store import photos
+from rightpack.store.record import photos
 from tests.web import rig
 from tests.web.rig import ALPHA, BETA, GTIN, LOCAL, LOOKALIKE, Plate, place_order, running
 from tests.web.test_page import browser, call_up, drop, drop_files, page, press, pytestmark, verdict, visit

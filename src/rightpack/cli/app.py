@@ -4,35 +4,39 @@ import glob
 import io
 import os
 import sys
-from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
 from rightpack.allocator import keep_freed_memory
+from rightpack.cli import demo, identify, watch
+from rightpack.cli.admin import accounts, audit, calibrate, serve, upkeep
+from rightpack.cli.catalogue import enroll, lookalikes, products
+from rightpack.cli.measure import benchmark, evaluate
+from rightpack.cli.orders import check, intake, orders, recalls
 from rightpack.cli.output import BAD_INPUT, say, warn
 from rightpack.domain.errors import RightpackError
 
 # In the order of the help. Each has register(app), and imports what is slow to load only inside its commands.
 COMMAND_MODULES = [
-    "demo",
-    "enroll",
-    "identify",
-    "check",
-    "orders",
-    "intake",
-    "recalls",
-    "audit",
-    "watch",
-    "serve",
-    "accounts",
-    "products",
-    "lookalikes",
-    "calibrate",
-    "evaluate",
-    "benchmark",
-    "upkeep",
+    demo,
+    enroll,
+    identify,
+    check,
+    orders,
+    intake,
+    recalls,
+    audit,
+    watch,
+    serve,
+    accounts,
+    products,
+    lookalikes,
+    calibrate,
+    evaluate,
+    benchmark,
+    upkeep,
 ]
 
 
@@ -51,7 +55,7 @@ def build_app() -> typer.Typer:
         """
 
     for module in COMMAND_MODULES:
-        import_module(f"rightpack.cli.{module}").register(app)
+        module.register(app)
     return app
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rightpack.cli.admin.serve import DEFAULT_PORT, PortOption, run
 from rightpack.cli.output import VERDICT_STYLES, counted, plain, say
-from rightpack.cli.serve import DEFAULT_PORT, PortOption, run
 from rightpack.domain.people import Person, Role
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _identify(station: "Station", scene: "Scene", out: Path) -> None:
 
 
 def _check_order(station: "Station", out: Path) -> None:
-    from rightpack.cli.check_table import show_tables
+    from rightpack.cli.orders.check_table import show_tables
     from rightpack.simulator import demo as pharmacy
     from rightpack.simulator import save_photo
     from rightpack.station.checks import Checks

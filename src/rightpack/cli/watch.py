@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rightpack.cli.check import NOT_COMPLETE
 from rightpack.cli.identify import describe_pack
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
+from rightpack.cli.orders.check import NOT_COMPLETE
 from rightpack.cli.output import BAD_INPUT, VERDICT_STYLES, plain, print_json, say, warn
 from rightpack.domain.errors import InputError, StoreError
 
@@ -101,7 +101,7 @@ def _run(watcher: "Watcher", connected: threading.Event, patience_s: float) -> b
 
 def _conclude(checks: "Checks", number: str, person: "Person", failed: bool, json: bool) -> bool:
     from rightpack.checking.view import Status
-    from rightpack.cli.check_table import show_check
+    from rightpack.cli.orders.check_table import show_check
 
     view = checks.conclude(number, person, "not everything that passed could be checked" if failed else None)
     with redirect_stdout(sys.stderr if json else sys.stdout):

@@ -26,8 +26,8 @@ from rightpack.station.catalogue.enrol import Enrolment, EnrolmentReport, Progre
 from rightpack.station.catalogue.examine import Examiner, examine_photo
 from rightpack.station.catalogue.judge_stored import judge_stored_references
 from rightpack.station.catalogue.products import Product
-from rightpack.store.calibration import load_calibration, save_calibration
-from rightpack.store.fixtures import load_empty_rig, save_empty_rig
+from rightpack.store.rigs.calibration import load_calibration, save_calibration
+from rightpack.store.rigs.fixtures import load_empty_rig, save_empty_rig
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from rightpack.domain.people import Role
-from rightpack.store.account_tables import accounts, tokens
-from rightpack.store.database import upsert
+from rightpack.store.engine.database import upsert
+from rightpack.store.tables.accounts import accounts, tokens
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,31 +1,20 @@
 """The store's format: which one a database has, and bringing it up to date."""
 
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from rightpack.domain.errors import StoreError
-from rightpack.store.database import Database, allow_long_statements
-from rightpack.store.tables import metadata
+from rightpack.store import search_tables  # noqa: F401  (declares its table)
+from rightpack.store.engine.database import Database, allow_long_statements
+from rightpack.store.tables.columns import metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-
-TABLE_MODULES = [
-    "tables",
-    "order_tables",
-    "account_tables",
-    "fixture_tables",
-    "intake_tables",
-    "search_tables",
-]
 
 
 def all_tables() -> list[sa.Table]:
     """Each table comes after those that it refers to."""
-    for module in TABLE_MODULES:
-        import_module(f"rightpack.store.{module}")
     return metadata.sorted_tables
 
 

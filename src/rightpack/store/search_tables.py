@@ -5,8 +5,9 @@ import re
 
 import sqlalchemy as sa
 
-from rightpack.store.matching import folded
-from rightpack.store.tables import PlainText, audit_entries, metadata
+from rightpack.store.engine.matching import folded
+from rightpack.store.tables.columns import PlainText, metadata
+from rightpack.store.tables.record import audit_entries
 
 _SERIAL_FIELD = re.compile(r'"serial":("(?:[^"\\]|\\.)+")')
 

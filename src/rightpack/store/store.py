@@ -10,9 +10,9 @@ from platformdirs import user_cache_path
 
 from rightpack.domain.errors import InputError, NotFoundError, StoreError
 from rightpack.store import schema
-from rightpack.store.catalogue import StoredCatalogue
-from rightpack.store.database import Database, postgresql_database, sqlite_database
-from rightpack.store.privacy import make_private
+from rightpack.store.catalogue.reading import StoredCatalogue
+from rightpack.store.engine.database import Database, postgresql_database, sqlite_database
+from rightpack.store.engine.privacy import make_private
 
 DATABASE_FILE = "rightpack.db"
 _OWN_NAMES = (DATABASE_FILE, f"{DATABASE_FILE}-wal", f"{DATABASE_FILE}-shm", "cache")

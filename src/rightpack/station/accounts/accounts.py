@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
 from rightpack.station.accounts.passwords import hash_password, password_fits
-from rightpack.store import accounts, audit
+from rightpack.store import accounts
 from rightpack.store.accounts import StoredAccount, Token
+from rightpack.store.record import audit
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:

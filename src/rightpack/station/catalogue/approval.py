@@ -8,7 +8,7 @@ from rightpack.domain.people import Person, Role
 from rightpack.station.catalogue.products import chosen, enrolled_of
 from rightpack.station.catalogue.saving import save
 from rightpack.station.catalogue.steps import Step
-from rightpack.store.catalogue_standing import Approval
+from rightpack.store.catalogue.standing import Approval
 from rightpack.store.store import Store
 
 

@@ -14,8 +14,8 @@ from rightpack.station.catalogue.products import chosen, enrolled_of
 from rightpack.station.catalogue.replacement import as_replaced
 from rightpack.station.catalogue.saving import Saved, save
 from rightpack.station.catalogue.steps import Step, may_be_one_pack, same_level
-from rightpack.store.catalogue_changes import Draft, Retiring
-from rightpack.store.catalogue_standing import assess
+from rightpack.store.catalogue.changes import Draft, Retiring
+from rightpack.store.catalogue.standing import assess
 from rightpack.store.store import Store
 
 MAX_MARKS = 50

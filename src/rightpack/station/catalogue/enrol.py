@@ -17,7 +17,7 @@ from rightpack.station.catalogue.overlaps import Overlaps
 from rightpack.station.catalogue.replacement import replace_unlisted
 from rightpack.station.catalogue.saving import Saved, save
 from rightpack.station.catalogue.steps import Step
-from rightpack.store.catalogue_changes import SurveyedPhoto
+from rightpack.store.catalogue.changes import SurveyedPhoto
 from rightpack.store.store import Store
 
 __all__ = ["Enrolment", "EnrolmentReport", "Progress", "Surveys"]

@@ -14,8 +14,8 @@ from rightpack.station.catalogue.catalogue_list import Listing, RowFault
 from rightpack.station.catalogue.examine import PhotoJob
 from rightpack.station.catalogue.retiring import retirement_note
 from rightpack.station.catalogue.steps import Step, is_same_medicine, may_be_one_pack, same_level
-from rightpack.store.catalogue import Enrolled, StoredCatalogue
-from rightpack.store.catalogue_changes import Draft
+from rightpack.store.catalogue.changes import Draft
+from rightpack.store.catalogue.reading import Enrolled, StoredCatalogue
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from rightpack.domain.catalogue import Area, Calibration, Kind, Survey
 from rightpack.domain.picture import Picture
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import decode_picture
-from rightpack.store.catalogue_changes import SurveyedPhoto, survey_sha256
+from rightpack.store.catalogue.changes import SurveyedPhoto, survey_sha256
 
 MAX_WORKERS = 8  # each holds its own copy of the reader's models
 _FEW_PHOTOS = 6  # so few are done before worker processes would have started

@@ -9,10 +9,10 @@ from rightpack.domain.catalogue import Reference, Standing, Survey
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.station.catalogue.steps import draft_of, newest_revision
-from rightpack.store import photos
-from rightpack.store.catalogue import read_enrolled, read_survey, read_unjudged_products
-from rightpack.store.catalogue_changes import ProductChange, apply_change
-from rightpack.store.catalogue_standing import NOT_JUDGED
+from rightpack.store.catalogue.changes import ProductChange, apply_change
+from rightpack.store.catalogue.reading import read_enrolled, read_survey, read_unjudged_products
+from rightpack.store.catalogue.standing import NOT_JUDGED
+from rightpack.store.record import photos
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:

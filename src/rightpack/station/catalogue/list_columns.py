@@ -8,7 +8,7 @@ from pathlib import Path
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person
 from rightpack.files import read_file
-from rightpack.store.catalogue_columns import load_matches, save_matches
+from rightpack.store.catalogue.list_columns import load_matches, save_matches
 from rightpack.store.store import Store
 from rightpack.tabular import header_key, layout_of, likely_header, load_table
 from rightpack.tabular.table import MAX_FILE_MB, Matches, Table

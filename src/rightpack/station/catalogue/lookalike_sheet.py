@@ -12,8 +12,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.picture import Picture
 from rightpack.imaging.read import encode_jpeg
-from rightpack.station.comparison import Comparison, EnrolledPhoto, gravest_first
-from rightpack.store.catalogue import StoredCatalogue
+from rightpack.station.evidence.comparison import Comparison, EnrolledPhoto, gravest_first
+from rightpack.store.catalogue.reading import StoredCatalogue
 
 if TYPE_CHECKING:
     from rightpack.recognition.lookalikes import LookalikeGroup, LookalikePair

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.errors import NotFoundError
 from rightpack.station.catalogue.overlaps import Overlaps
-from rightpack.store.catalogue import Enrolled
+from rightpack.store.catalogue.reading import Enrolled
 from rightpack.store.store import Store
 
 

@@ -3,8 +3,8 @@
 from rightpack.station.catalogue.catalogue_list import RowFault
 from rightpack.station.catalogue.enrol_plan import Plan
 from rightpack.station.catalogue.steps import Step, may_be_one_pack
-from rightpack.store.catalogue_changes import Draft, Retiring
-from rightpack.store.catalogue_standing import assess
+from rightpack.store.catalogue.changes import Draft, Retiring
+from rightpack.store.catalogue.standing import assess
 
 
 def replace_unlisted(plan: Plan) -> list[Retiring]:

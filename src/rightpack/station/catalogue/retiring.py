@@ -10,8 +10,8 @@ from rightpack.station.catalogue.examine import Examiner
 from rightpack.station.catalogue.products import chosen, enrolled_of
 from rightpack.station.catalogue.saving import save
 from rightpack.station.catalogue.steps import Step, same_level
-from rightpack.store.catalogue import Enrolled
-from rightpack.store.catalogue_changes import Retiring
+from rightpack.store.catalogue.changes import Retiring
+from rightpack.store.catalogue.reading import Enrolled
 from rightpack.store.store import Store
 
 

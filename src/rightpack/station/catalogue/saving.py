@@ -7,8 +7,8 @@ from rightpack.domain.catalogue import Reference
 from rightpack.domain.people import Person
 from rightpack.station.catalogue.steps import Step, newest_revision
 from rightpack.station.catalogue.waiting_orders import follow_correction
-from rightpack.store.catalogue import read_product
-from rightpack.store.catalogue_changes import ProductChange, Retiring, apply_change
+from rightpack.store.catalogue.changes import ProductChange, Retiring, apply_change
+from rightpack.store.catalogue.reading import read_product
 from rightpack.store.store import Store
 
 

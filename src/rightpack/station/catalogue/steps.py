@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from rightpack.domain.catalogue import Calibration, Kind, Reference
 from rightpack.recognition.text.names import Name
 from rightpack.station.catalogue.examine import PhotoJob
-from rightpack.store.catalogue import Enrolled, StoredCatalogue
-from rightpack.store.catalogue_changes import Draft, survey_sha256
-from rightpack.store.catalogue_standing import Approval
+from rightpack.store.catalogue.changes import Draft, survey_sha256
+from rightpack.store.catalogue.reading import Enrolled, StoredCatalogue
+from rightpack.store.catalogue.standing import Approval
 
 
 @dataclass(eq=False, slots=True)

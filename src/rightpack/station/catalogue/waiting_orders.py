@@ -8,7 +8,8 @@ from rightpack.domain.catalogue import Reference
 from rightpack.domain.people import Person
 from rightpack.orders.model import Level, Line
 from rightpack.orders.products import Products
-from rightpack.store import audit, orders
+from rightpack.store.orders import orders
+from rightpack.store.record import audit
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection

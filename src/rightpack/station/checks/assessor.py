@@ -14,8 +14,8 @@ from rightpack.checking.serials import uses_that_bear
 from rightpack.checking.steps import CodeAttached, Scanned, packs_touched
 from rightpack.orders.model import Order
 from rightpack.orders.recalls import RecalledLots
-from rightpack.store import orders, recalls, serials
-from rightpack.store.chain_marks import Mark, only_steps_since, present_mark
+from rightpack.store.orders import orders, recalls, serials
+from rightpack.store.orders.chain_marks import Mark, only_steps_since, present_mark
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection

@@ -8,7 +8,7 @@ from rightpack.orders.model import Direction, Sequel, SequelKind
 from rightpack.orders.revise import matched_again
 from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
 from rightpack.station.checks.settling import record_order, repeats_of
-from rightpack.store import orders
+from rightpack.store.orders import orders
 
 
 def order_to_work_on(ledger: Ledger, number: str, person: Person) -> str:

@@ -29,7 +29,8 @@ from rightpack.station.checks.calling_up import order_to_work_on
 from rightpack.station.checks.ledger import LONGEST_REASON, Attempt, Ledger, OnStep, stated_reason
 from rightpack.station.checks.scanners import known_scanner
 from rightpack.station.checks.watches import Watches
-from rightpack.store import audit, orders
+from rightpack.store.orders import orders
+from rightpack.store.record import audit
 from rightpack.store.store import Store
 
 

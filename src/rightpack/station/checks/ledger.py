@@ -34,7 +34,8 @@ from rightpack.orders.recalls import lot_key
 from rightpack.recognition.fingerprint import rules_fingerprint
 from rightpack.station.checks.assessor import Assessor
 from rightpack.station.checks.settling import record_order, save_progress, settle_sequels, settle_serials, take_serials
-from rightpack.store import audit, orders, photos, steps, watches
+from rightpack.store.orders import orders, steps, watches
+from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:

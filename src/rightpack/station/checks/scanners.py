@@ -6,7 +6,8 @@ from rightpack.codes.parse import LONGEST_SCAN
 from rightpack.codes.scanner import Scanner, learn_scanner
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person
-from rightpack.store import audit, scanners
+from rightpack.store.record import audit
+from rightpack.store.rigs import scanners
 from rightpack.store.store import Store
 
 LONGEST_NAME = 60

@@ -13,8 +13,9 @@ from rightpack.domain.errors import ConflictError
 from rightpack.domain.people import Person
 from rightpack.orders.model import Order, Sequel, SequelKind
 from rightpack.orders.revise import versioned
-from rightpack.store import audit, orders, serials
-from rightpack.store.steps import CheckCache
+from rightpack.store.orders import orders, serials
+from rightpack.store.orders.steps import CheckCache
+from rightpack.store.record import audit
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection

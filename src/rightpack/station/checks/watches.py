@@ -4,7 +4,7 @@ from rightpack.checking.sightings import unseen
 from rightpack.checking.steps import Origin
 from rightpack.domain.people import Person
 from rightpack.station.checks.ledger import Attempt, Ledger
-from rightpack.store import watches
+from rightpack.store.orders import watches
 
 _BROKEN = "an earlier watch of this order was cut off, or goes on at another station"
 

@@ -13,8 +13,8 @@ from rightpack.orders.patient_privacy import without_quoted_cells
 from rightpack.station.checks.ledger import Ledger, stated_reason
 from rightpack.station.orders import Orders
 from rightpack.station.orders.importing import ImportResult, Outcome, import_order
-from rightpack.store import refusals
-from rightpack.store.refusals import Arrived, Channel, RefusedOrder
+from rightpack.store.orders import refusals
+from rightpack.store.orders.refusals import Arrived, Channel, RefusedOrder
 from rightpack.store.store import Store
 
 MOST_REFUSALS_AT_ONCE = 100

@@ -19,7 +19,7 @@ from rightpack.domain.errors import InputError
 from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import is_open_for_writing, read_file
 from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault
-from rightpack.store.refusals import Channel
+from rightpack.store.orders.refusals import Channel
 
 QUIET_S = 3.0  # a file is read once it has not changed for so long
 UNFINISHED_QUIET_S = 60.0  # or so long, if it is empty or its writer still has it open

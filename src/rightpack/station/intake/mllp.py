@@ -14,7 +14,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from rightpack.domain.errors import InputError, StoreError
 from rightpack.station.intake.acknowledgement import Answer, acknowledgement, header_of
 from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault
-from rightpack.store.refusals import Channel
+from rightpack.store.orders.refusals import Channel
 
 MAX_MESSAGE_MB = 1
 MOST_CONNECTIONS = 16

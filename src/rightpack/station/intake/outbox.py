@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rightpack.files import flush_folder, write_durably
 from rightpack.station.intake.result import result_of
-from rightpack.store import outgoing
+from rightpack.store.orders import outgoing
 from rightpack.store.store import Store
 
 FIRST_LOOK_BACK = timedelta(days=1)  # a store's whole history must not flood the first folder that it is given

@@ -15,7 +15,7 @@ from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.check_json import CheckJson
 from rightpack.station.reports.check_report import dispense_bundle
-from rightpack.store import orders
+from rightpack.store.orders import orders
 from rightpack.store.store import Store
 
 

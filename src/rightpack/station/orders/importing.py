@@ -14,7 +14,7 @@ from rightpack.orders.ownership import require_same_order
 from rightpack.orders.revise import HOW_TO_INSIST, Revision, is_spent, revise
 from rightpack.station.checks.ledger import Ledger, local_now
 from rightpack.station.checks.settling import record_order
-from rightpack.store import orders
+from rightpack.store.orders import orders
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection

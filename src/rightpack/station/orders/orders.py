@@ -15,8 +15,9 @@ from rightpack.station.checks.calling_up import order_to_work_on, start_repeat
 from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
 from rightpack.station.checks.settling import record_order
 from rightpack.station.orders.importing import CAUSES_SHOWN, ImportResult, Outcome, import_order
-from rightpack.store import audit, import_rules, orders
-from rightpack.store.orders import OrderSummary
+from rightpack.store.orders import import_rules, orders
+from rightpack.store.orders.orders import OrderSummary
+from rightpack.store.record import audit
 from rightpack.store.store import Store
 
 LONGEST_SHELF_LIFE_DAYS = 3650

@@ -15,8 +15,9 @@ from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS, Recall, RecallState, lot_key
 from rightpack.station.checks.ledger import Ledger, lot_subjects, stated_reason
 from rightpack.station.orders.trace import PastCheck, trace
-from rightpack.store import audit, recalls
-from rightpack.store.matching import folded
+from rightpack.store.engine.matching import folded
+from rightpack.store.orders import recalls
+from rightpack.store.record import audit
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from datetime import datetime
 from rightpack.orders.model import Direction
 from rightpack.orders.recalls import ALL_LOTS, Recall
 from rightpack.station.checks.ledger import Ledger
-from rightpack.store import audit, orders
+from rightpack.store.orders import orders
+from rightpack.store.record import audit
 
 
 @dataclass(frozen=True, slots=True)

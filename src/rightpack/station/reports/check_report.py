@@ -21,7 +21,8 @@ from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.local_time import local_text, zone_name
 from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.station.reports.summaries import sequel_text
-from rightpack.store import audit, orders
+from rightpack.store.orders import orders
+from rightpack.store.record import audit
 from rightpack.store.store import Store
 
 _PHOTO_WIDTH_PX = 900

@@ -8,7 +8,7 @@ from typing import TextIO
 
 from rightpack.station.reports.records import ENTRY_COLUMNS, FoundCheck, entry_fields
 from rightpack.station.reports.summaries import sequel_text
-from rightpack.store.audit import AuditEntry
+from rightpack.store.record.audit import AuditEntry
 
 # Where the list separator is a semicolon, a spreadsheet ignores the quotation marks and starts a cell after each.
 _BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*"*[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r\n])')

@@ -9,7 +9,8 @@ from rightpack.checking.steps import Origin
 from rightpack.domain.results import Verdict
 from rightpack.orders.model import Direction
 from rightpack.station.reports.local_time import local_day, zone_name
-from rightpack.store import past_checks, steps
+from rightpack.store.history import past_checks
+from rightpack.store.orders import steps
 from rightpack.store.store import Store
 
 

@@ -5,11 +5,11 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from rightpack.station.reports.local_time import local_text
-from rightpack.store import audit
-from rightpack.store.matching import is_among
-from rightpack.store.photos import ERASED
+from rightpack.store.engine.matching import is_among
+from rightpack.store.record import audit
+from rightpack.store.record.photos import ERASED
 from rightpack.store.store import Store
-from rightpack.store.tables import photos
+from rightpack.store.tables.record import photos
 
 
 def lost_photos(store: Store, hashes: Collection[str]) -> dict[str, str]:

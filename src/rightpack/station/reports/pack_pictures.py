@@ -9,9 +9,9 @@ from rightpack.domain.errors import NotFoundError
 from rightpack.domain.picture import Picture
 from rightpack.imaging.read import decode_picture
 from rightpack.imaging.views import Window
-from rightpack.station.comparison import Comparison, EnrolledPhoto
-from rightpack.station.evidence import deciding_finding
-from rightpack.store.catalogue import StoredCatalogue
+from rightpack.station.evidence.comparison import Comparison, EnrolledPhoto
+from rightpack.station.evidence.picture import deciding_finding
+from rightpack.store.catalogue.reading import StoredCatalogue
 
 THUMBNAIL_PX = (540, 360)
 _FACE_PX = (720, 480)

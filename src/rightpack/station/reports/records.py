@@ -14,8 +14,9 @@ from rightpack.orders.model import Direction, Sequel, Source
 from rightpack.orders.recalls import lot_key
 from rightpack.station.reports.local_time import local_day
 from rightpack.station.reports.summaries import summary
-from rightpack.store import audit, past_checks
-from rightpack.store.entry_search import Terms, conditions
+from rightpack.store.history import past_checks
+from rightpack.store.history.entry_search import Terms, conditions
+from rightpack.store.record import audit
 from rightpack.store.search_tables import serials_in
 from rightpack.store.store import Store
 

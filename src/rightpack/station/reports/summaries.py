@@ -5,9 +5,9 @@ import json
 from rightpack.checking.steps import describe
 from rightpack.orders.model import Sequel, SequelKind
 from rightpack.orders.recalls import ALL_LOTS
-from rightpack.store.audit import AuditEntry
-from rightpack.store.photos import ERASED
-from rightpack.store.steps import STEP_ACTIONS, read_action
+from rightpack.store.orders.steps import STEP_ACTIONS, read_action
+from rightpack.store.record.audit import AuditEntry
+from rightpack.store.record.photos import ERASED
 
 
 def summary(entry: AuditEntry) -> str:

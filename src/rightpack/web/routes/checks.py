@@ -17,7 +17,7 @@ from rightpack.station.checks.scanners import LONGEST_NAME
 from rightpack.station.orders.importing import ImportResult
 from rightpack.station.reports.check_json import CheckJson, ScanJson
 from rightpack.station.reports.discrepancy_list import discrepancy_list
-from rightpack.store.orders import OrderSummary
+from rightpack.store.orders.orders import OrderSummary
 from rightpack.web.access import Operator, visible_check
 from rightpack.web.bodies import TAKES_FILE, File, Key, OptionalOrderId, OrderId, Sent, printable
 from rightpack.web.services import Parts, Services

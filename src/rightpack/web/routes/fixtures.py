@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from rightpack.imaging.read import decode_picture
-from rightpack.store.fixtures import load_empty_rig
+from rightpack.store.rigs.fixtures import load_empty_rig
 from rightpack.web.access import PHARMACISTS, Pharmacist
 from rightpack.web.bodies import TAKES_FILE, File
 from rightpack.web.services import Parts

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from rightpack.store.refusals import RefusedOrder
+from rightpack.store.orders.refusals import RefusedOrder
 from rightpack.web.access import OPERATORS, Operator
 from rightpack.web.bodies import Sent
 from rightpack.web.services import Parts

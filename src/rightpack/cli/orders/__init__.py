@@ -1,0 +1,1 @@
+"""Commands about orders, their checks and recalls."""

@@ -1,0 +1,154 @@
+"""Whether a station is fit for work."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+
+from rightpack.domain.errors import InputError, RightpackError
+from rightpack.station.station import Station
+from rightpack.store import schema
+from rightpack.store.engine.privacy import exposed, make_private
+from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.soundness import database_faults, size_bytes
+from rightpack.store.upkeep.verify import verify_chain
+
+LOW_DISK_GB = 5.0  # about 30,000 scans
+FULL_DISK_GB = 0.2
+CAMERA_WAIT_S = 10.0
+_NAMES_SHOWN = 5
+
+
+class Health(StrEnum):
+    GOOD = "good"
+    WARNING = "warning"
+    FAULT = "fault"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    subject: str
+    health: Health
+    detail: str
+
+
+_Result = tuple[Health, str]
+
+
+def diagnose(station: Station, camera: str | None = None) -> Iterator[Diagnosis]:
+    """One check's failure does not stop the next. Nothing is changed, except that the cache is brought up to date."""
+    checks: dict[str, Callable[[], _Result]] = {
+        "store": partial(_store, station),
+        "audit chain": partial(_chain, station),
+        "records": partial(_records, station),
+        "catalogue": partial(_catalogue, station),
+        "cache": partial(_cache, station),
+        "privacy": partial(_privacy, station),
+        "disk": partial(_disk, station),
+        "camera": partial(_camera, station, camera),
+    }
+    for subject, check in checks.items():
+        try:
+            yield Diagnosis(subject, *check())
+        except (RightpackError, OSError) as error:
+            yield Diagnosis(subject, Health.FAULT, str(error))
+
+
+def _store(station: Station) -> _Result:
+    if faults := database_faults(station.store.database):
+        return Health.FAULT, _first_few(faults, "; ")
+    size_mb = size_bytes(station.store.database) / 1e6
+    return Health.GOOD, f"{station.store.label}, format {schema.known_formats()[-1]}, {size_mb:,.1f} MB"
+
+
+def _chain(station: Station) -> _Result:
+    with station.store.read() as connection:
+        report = verify_chain(connection)
+    if report.faults:
+        return Health.FAULT, _first_few(list(report.faults), "; ")
+    return Health.GOOD, f"entries: {report.entries:,}; last hash: {report.head_hash}"
+
+
+def _records(station: Station) -> _Result:
+    with station.store.read() as connection:
+        if faults := copy_faults(connection):
+            return Health.FAULT, _first_few(faults, "; ")
+    return Health.GOOD, "orders, serials, recalls, refusals and settings are as the chain has them"
+
+
+def _privacy(station: Station) -> _Result:
+    make_private(station.store.private_paths())  # the cache may be new
+    if found := exposed(station.store.private_paths()):
+        return (
+            Health.FAULT,
+            f"other users can open {_first_few(list(map(str, found)))}: run chmod go= on it as its owner",
+        )
+    return Health.GOOD, "only their owner can open the store's files on this machine"
+
+
+def _catalogue(station: Station) -> _Result:
+    products = station.products()
+    if not products:
+        return Health.WARNING, "no product is enrolled"
+    if weak := [product.id for product in products if product.needs_attention]:
+        return (
+            Health.WARNING,
+            f"products that need attention: {_first_few(weak)}; see rightpack products list --attention",
+        )
+    return Health.GOOD, f"products: {len(products):,}"
+
+
+def _cache(station: Station) -> _Result:
+    folder = station.store.cache_dir
+    station.recogniser.refresh()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        return (
+            Health.WARNING,
+            f"{folder} cannot be written ({error.strerror}), so each start is slow: set RIGHTPACK_CACHE",
+        )
+    return Health.GOOD, f"{folder} is up to date"
+
+
+def _disk(station: Station) -> _Result:
+    folder = (station.store.folder or station.store.cache_dir).absolute()
+    free_gb = shutil.disk_usage(next(each for each in (folder, *folder.parents) if each.exists())).free / 1e9
+    health = Health.FAULT if free_gb < FULL_DISK_GB else Health.WARNING if free_gb < LOW_DISK_GB else Health.GOOD
+    return health, f"{free_gb:,.1f} GB free at {folder}" + ("" if station.store.folder else " (not the server's disk)")
+
+
+def _camera(station: Station, camera: str | None) -> _Result:
+    from rightpack.camera.health import CameraState
+    from rightpack.camera.sources import open_source
+
+    if camera is None:
+        return Health.SKIPPED, "name one with --camera"
+    with closing(open_source(camera, include_present=True)) as source:
+        frame, deadline = None, time.monotonic() + CAMERA_WAIT_S
+        try:
+            while frame is None and time.monotonic() < deadline:
+                frame = source.read(timeout_s=0.5)
+        except EOFError:
+            raise InputError(f"{source.name} holds no picture") from None
+    if frame is None:
+        return Health.FAULT, CameraState.LOST.describe(source.name)
+    height, width = frame.picture.shape[:2]
+    found, scale = f"{source.name} gives {width} x {height}", station.calibration
+    if scale and (scale.width_px, scale.height_px) != (width, height):
+        return (
+            Health.WARNING,
+            f"{found}, but was calibrated at {scale.width_px} x {scale.height_px}: sizes go unchecked",
+        )
+    return Health.GOOD, found
+
+
+def _first_few(texts: list[str], separator: str = ", ") -> str:
+    more = len(texts) - _NAMES_SHOWN
+    return separator.join(texts[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,189 @@
+"""Reading the catalogue."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from rightpack.domain.catalogue import Area, Kind, Reference, Retirement, Standing, Survey
+from rightpack.domain.errors import NotFoundError
+from rightpack.store.catalogue.standing import NOT_JUDGED
+from rightpack.store.engine.database import Database, upsert
+from rightpack.store.record import photos
+from rightpack.store.tables import record as record_tables
+from rightpack.store.tables.catalogue import derived, products, references, surveys
+from rightpack.store.tables.record import state
+
+_KEYS_PER_QUERY = 500
+_LARGEST_ID = 2**31 - 1
+_KINDS = {kind.value: kind for kind in Kind}
+# Built once: building a statement takes longer than running it, and these run for every picture.
+_IDENTITY = sa.select(state.c.identity)
+_SURVEY = sa.select(surveys.c.json).join(references).where(references.c.id == sa.bindparam("id"))
+_DERIVED = sa.select(derived).where(derived.c.key.in_(sa.bindparam("keys", expanding=True)))
+_REVISION = sa.select(state.c.catalogue_revision)
+_REFERENCES = (
+    sa.select(
+        references.c.id,
+        references.c.product_id,
+        products.c.name,
+        *references.c["kind", "photo_sha256", "survey_sha256", "gtin", "codes", "units_per_pack"],
+        *references.c["problem", "active", "revision", "printed_name", "in_error", "replaced", "retirement_json"],
+        *references.c["standing", "contradicting_text", "approved_by", "pack_counts"],
+        references.c.photo_sha256.is_not(None)
+        & ~sa.exists().where(record_tables.photos.c.sha256 == references.c.photo_sha256),
+        references.c.unit,
+        products.c.controlled,
+    )
+    .join_from(references, products)
+    .order_by(references.c.id)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Enrolled:
+    """A reference, with what a later enrolment needs to tell whether it has changed."""
+
+    reference: Reference
+    file_sha256: str | None  # of the file as it was given, before its metadata was removed
+    listed_kind: Kind | None
+    from_list: bool
+    marks: tuple[Area, ...]
+
+
+class StoredCatalogue:
+    """The domain's Catalogue, in a database."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def identity(self) -> str:
+        with self._database.connect() as connection:
+            return str(connection.scalar(_IDENTITY))
+
+    def revision(self) -> int:
+        with self._database.connect() as connection:
+            return int(connection.execute(_REVISION).scalar_one())
+
+    def references(self, changed_after: int = 0) -> Sequence[Reference]:
+        with self._database.connect() as connection:
+            return read_references(connection, references.c.revision > changed_after)
+
+    def references_of(self, product_id: str) -> Sequence[Reference]:
+        """Retired ones included."""
+        with self._database.connect() as connection:
+            return read_product(connection, product_id)
+
+    def names(self, id_prefix: str) -> Sequence[tuple[str, str]]:
+        """The id and name of each product whose id starts so."""
+        with self._database.connect() as connection:
+            starts_so = products.c.id.startswith(id_prefix, autoescape=True)
+            found = connection.execute(sa.select(products.c.id, products.c.name).where(starts_so))
+            return [(product_id, name) for product_id, name in found]
+
+    def reference(self, reference_id: int) -> Reference:
+        with self._database.connect() as connection:
+            found = read_references(connection, _has_id(reference_id))
+        if not found:
+            raise NotFoundError(f"there is no reference {reference_id}")
+        return found[0]
+
+    def enrolled(self, product_id: str) -> Sequence[Enrolled]:
+        with self._database.connect() as connection:
+            return read_enrolled(connection, product_id)
+
+    def survey(self, reference_id: int) -> Survey:
+        with self._database.connect() as connection:
+            return read_survey(connection, reference_id)
+
+    def photo(self, sha256: str) -> bytes:
+        with self._database.connect() as connection:
+            return photos.load(connection, sha256)
+
+    def derived(self, keys: Sequence[str]) -> Mapping[str, bytes]:
+        sound = {}
+        with self._database.connect() as connection:
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                for key, crc32, data in connection.execute(_DERIVED, {"keys": keys[start : start + _KEYS_PER_QUERY]}):
+                    if zlib.crc32(data) == crc32:
+                        sound[key] = data
+        return sound
+
+    def save_derived(self, key: str, data: bytes) -> None:
+        with self._database.write() as connection:
+            write_derived(connection, key, data)
+
+
+def write_derived(connection: sa.Connection, key: str, data: bytes) -> None:
+    upsert(connection, derived, {"key": key, "crc32": zlib.crc32(data), "data": data})
+
+
+def read_references(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Reference]:
+    return [_reference(row) for row in connection.execute(_REFERENCES.where(*conditions)).all()]
+
+
+def read_product(connection: sa.Connection, product_id: str) -> list[Reference]:
+    return read_references(connection, references.c.product_id == product_id)
+
+
+def read_survey(connection: sa.Connection, reference_id: int) -> Survey:
+    text = connection.scalar(_SURVEY, {"id": reference_id}) if _fits_column(reference_id) else None
+    if text is None:
+        raise NotFoundError(f"there is no reference {reference_id} with a photo")
+    return _survey_reader().validate_json(text)
+
+
+def read_unjudged_products(connection: sa.Connection, limit: int) -> list[str]:
+    unjudged = sa.select(references.c.product_id).filter_by(active=True, problem=NOT_JUDGED).distinct()
+    return list(connection.scalars(unjudged.order_by(references.c.product_id).limit(limit)))
+
+
+def read_enrolled(connection: sa.Connection, product_id: str) -> list[Enrolled]:
+    origin = references.c["file_sha256", "listed_kind", "from_list", "marks_json"]
+    rows = connection.execute(_REFERENCES.add_columns(*origin).where(references.c.product_id == product_id))
+    return [
+        Enrolled(_reference(fields), file_sha256, _KINDS.get(kind), from_list, _marks_reader().validate_json(marks))
+        for *fields, file_sha256, kind, from_list, marks in rows
+    ]
+
+
+def _fits_column(reference_id: int) -> bool:
+    return 0 <= reference_id <= _LARGEST_ID
+
+
+def _has_id(reference_id: int) -> sa.ColumnElement[bool]:
+    return references.c.id == reference_id if _fits_column(reference_id) else sa.false()
+
+
+def _reference(row: Sequence[Any]) -> Reference:
+    number, product_id, name, kind, photo, survey, gtin, codes, *rest = row
+    *rest, retirement, standing, text, approver, counts, erased, unit, controlled = rest
+    rest += [
+        retirement and _retirement_reader().validate_json(retirement),
+        standing and Standing(standing),
+        text,
+        approver,
+    ]
+    rest += [tuple(map(int, counts.split("|"))) if counts else (), bool(erased), unit, controlled]
+    return Reference(
+        number, product_id, name, _KINDS.get(kind), photo, survey, gtin, tuple(codes.split("|")) if codes else (), *rest
+    )
+
+
+@cache
+def _retirement_reader() -> TypeAdapter[Retirement]:
+    return TypeAdapter(Retirement)
+
+
+@cache
+def _survey_reader() -> TypeAdapter[Survey]:
+    return TypeAdapter(Survey)
+
+
+@cache
+def _marks_reader() -> TypeAdapter[tuple[Area, ...]]:
+    return TypeAdapter(tuple[Area, ...])

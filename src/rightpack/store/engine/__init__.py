@@ -1,0 +1,1 @@
+"""Connections, transactions and file rights, alike on SQLite and PostgreSQL."""

@@ -1,0 +1,110 @@
+"""Checks, chosen by what the record says of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from rightpack.checking.steps import Finished, Origin, Scanned
+from rightpack.checking.view import State
+from rightpack.orders.model import Direction, Order
+from rightpack.store.orders.orders import read_order
+from rightpack.store.orders.steps import read_action
+from rightpack.store.record import audit
+from rightpack.store.tables.orders import orders, verdicts
+from rightpack.store.tables.record import audit_entries, audit_subjects
+
+_ROWS_AT_ONCE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCheck:
+    order: Order
+    state: State
+    finish: Finished | None  # unless it was reopened
+    packs: int
+    imported_at: datetime
+    changed_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Checks that meet every condition given."""
+
+    entries: audit.Query  # it has such an entry. The limit and the offset count checks
+    state: State | None = None
+    direction: Direction | None = None
+
+
+def count_checks(connection: sa.Connection, choice: Choice) -> int:
+    return connection.scalar(sa.select(sa.func.count()).select_from(orders).where(*_conditions(choice))) or 0
+
+
+def find_checks(connection: sa.Connection, choice: Choice) -> Iterator[StoredCheck]:
+    """Those changed last come first."""
+    ordering = orders.c.changed_at.desc(), orders.c.id
+    page = sa.select(orders.c.id).where(*_conditions(choice)).order_by(*ordering)
+    numbers = connection.scalars(page.limit(choice.entries.limit).offset(choice.entries.offset)).all()
+    for start in range(0, len(numbers), _ROWS_AT_ONCE):
+        some = orders.c.id.in_(numbers[start : start + _ROWS_AT_ONCE])
+        yield from map(_stored_check, connection.execute(_checks().where(some).order_by(*ordering)).all())
+
+
+def finished_checks(connection: sa.Connection, since: datetime, until: datetime) -> Iterator[StoredCheck]:
+    """Those that were finished in that time, and have not been reopened since."""
+    in_time = _finishes(audit_subjects.c.value).where(audit_entries.c.at >= since, audit_entries.c.at < until)
+    finished_at = _of_latest_finish(audit_entries.c.at)
+    query = _checks().where(orders.c.state == State.FINISHED, orders.c.id.in_(in_time), finished_at < until)
+    return map(_stored_check, connection.execute(query))
+
+
+def scans_without_camera(connection: sa.Connection, since: datetime, until: datetime) -> Iterator[Scanned]:
+    """The packs that a scanner or a person checked. The camera's are counted in a table of their own."""
+    entry = audit_entries.c
+    is_counted = sa.exists().where(verdicts.c.sequence == entry.sequence)
+    query = sa.select(entry.details).where(entry.action == "scan", entry.at >= since, entry.at < until, ~is_counted)
+    for scan in map(read_action, connection.scalars(query)):
+        if isinstance(scan, Scanned) and scan.origin in (Origin.SCANNER, Origin.HAND):
+            yield scan
+
+
+def _conditions(choice: Choice) -> Iterator[sa.ColumnElement[bool]]:
+    """An order of which no version was ever accepted has none of these states, and is no check."""
+    yield _present_state().in_([each.value for each in State if choice.state in (None, each)])
+    if choice.direction:
+        is_delivery = orders.c.json.contains(f'"direction":"{Direction.IN}"')
+        yield is_delivery if choice.direction is Direction.IN else ~is_delivery
+    if conditions := list(audit.conditions(choice.entries)):
+        yield orders.c.id.in_(_about_orders(audit_subjects.c.value).where(*conditions))
+
+
+def _present_state() -> sa.Case[str]:
+    lapsed = (orders.c.state == State.OPEN) & (orders.c.valid_until <= datetime.now(UTC))
+    return sa.case((lapsed, State.STOPPED.value), else_=orders.c.state)
+
+
+def _checks() -> sa.Select[*tuple[Any, ...]]:
+    finish = _of_latest_finish(audit_entries.c.details)
+    return sa.select(_present_state(), finish, *orders.c["json", "packs", "imported_at", "changed_at"])
+
+
+def _stored_check(row: Any) -> StoredCheck:
+    state, details, text, packs, imported_at, changed_at = row
+    action = read_action(details) if state == State.FINISHED and details else None
+    finish = action if isinstance(action, Finished) else None
+    return StoredCheck(read_order(text), State(state), finish, packs, imported_at, changed_at)
+
+
+def _of_latest_finish(column: sa.ColumnElement[Any]) -> sa.ScalarSelect[Any]:
+    own = _finishes(column).where(audit_subjects.c.value == orders.c.id)
+    return own.order_by(audit_subjects.c.sequence.desc()).limit(1).scalar_subquery()
+
+
+def _finishes(column: sa.ColumnElement[Any]) -> sa.Select[Any]:
+    return _about_orders(column).where(audit_entries.c.action == "finish")
+
+
+def _about_orders(column: sa.ColumnElement[Any]) -> sa.Select[Any]:
+    return sa.select(column).join_from(audit_subjects, audit_entries).where(audit_subjects.c.kind == "order")

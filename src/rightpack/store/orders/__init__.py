@@ -1,0 +1,1 @@
+"""Orders, the steps of their checks, and recalls."""

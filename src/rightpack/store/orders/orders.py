@@ -1,0 +1,154 @@
+"""Orders."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache, lru_cache
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from rightpack.checking.view import State
+from rightpack.codes.gs1 import sscc_in
+from rightpack.orders.model import Direction, Order, Sequel, Source
+from rightpack.store.engine.database import upsert
+from rightpack.store.engine.serialise import as_json
+from rightpack.store.orders.steps import STEP_ACTIONS
+from rightpack.store.tables.orders import check_settings, order_requests, orders
+from rightpack.store.tables.record import audit_entries, audit_subjects
+
+_SHELF_LIFE = "shelf_life_days"
+_SSCC = "SSCC "  # before such a number in order_requests
+_NEVER_ACCEPTED = "refused"  # in place of a state
+IS_ORDER_ENTRY = audit_entries.c.action.startswith("order_", autoescape=True)
+
+
+@dataclass(frozen=True, slots=True)
+class OrderSummary:
+    order_id: str
+    source: Source
+    state: State
+    lines: int
+    packs: int
+    imported_at: datetime
+    changed_at: datetime
+    direction: Direction = Direction.OUT
+    sequel_of: Sequel | None = None
+
+
+def find_order(connection: sa.Connection, number: str) -> Order | None:
+    """By its own number, or else by that of one of its requests."""
+    text = connection.scalar(sa.select(orders.c.json).filter_by(id=number)) or connection.scalar(
+        sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == number)
+    )
+    return _read_lately(text) if text else None
+
+
+def find_called(connection: sa.Connection, typed: str) -> Order | None:
+    """By what a person has typed or scanned: one of its numbers, or a label with an SSCC that it names."""
+    order = find_order(connection, typed.strip())
+    return find_delivery(connection, sscc) if order is None and (sscc := sscc_in(typed)) else order
+
+
+def find_delivery(connection: sa.Connection, sscc: str) -> Order | None:
+    named = sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == _SSCC + sscc)
+    order = _read_lately(text) if (text := connection.scalar(named)) else None
+    return order if order and sscc in order.current.ssccs else None
+
+
+def find_by_id(connection: sa.Connection, order_id: str) -> Order | None:
+    text = connection.scalar(sa.select(orders.c.json).filter_by(id=order_id))
+    return _read_lately(text) if text else None
+
+
+def find_unbegun(connection: sa.Connection, prefix: str) -> str | None:
+    """An open order whose number begins so, and whose check has no step."""
+    begun = _entries_of(orders.c.id).where(audit_entries.c.action.in_(STEP_ACTIONS)).exists()
+    query = sa.select(orders.c.id).filter_by(state=State.OPEN.value).where(orders.c.id.startswith(prefix), ~begun)
+    found: str | None = connection.scalar(query.order_by(orders.c.id).limit(1))
+    return found
+
+
+def past_versions(connection: sa.Connection, order_id: str) -> dict[int, Order]:
+    """By version, from the chain."""
+    query = _entries_of(order_id).where(IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)
+    return {order.version: order for order in map(read_order, connection.scalars(query))}
+
+
+def _entries_of(order_id: object) -> sa.Select[str]:
+    about = audit_subjects.c
+    return sa.select(audit_entries.c.details).join(audit_subjects).where(about.kind == "order", about.value == order_id)
+
+
+def waiting_orders(connection: sa.Connection, product_id: str) -> list[Order]:
+    """Those that ask for the product, are not finished, and have no pack in their check."""
+    waiting = sa.select(orders.c.json).where(orders.c.state.in_([State.OPEN, State.STOPPED]), orders.c.packs == 0)
+    texts = connection.scalars(waiting.where(orders.c.json.contains(as_json(product_id), autoescape=True)))
+    return [read_order(text) for text in texts]
+
+
+def save_order(connection: sa.Connection, order: Order) -> None:
+    ends = [line.validity.end for line in order.lines if line.validity.end]
+    row = {"json": as_json(order), "valid_until": min(ends, default=None)}
+    if not connection.execute(orders.update().filter_by(id=order.order_id).values(row)).rowcount:
+        now = datetime.now(UTC)
+        connection.execute(
+            orders.insert().values(**row, id=order.order_id, state=State.OPEN, packs=0, imported_at=now, changed_at=now)
+        )
+    current = order.current
+    numbers = {line.request_number for line in current.lines} | {each.request_number for each in current.refusals}
+    numbers.update(alias for history in current.histories for alias in history.aliases)
+    numbers.update(line.request.number for line in current.unmatched)
+    numbers.update(_SSCC + sscc for sscc in current.ssccs)
+    for number in () if order.sequel else numbers - {""}:  # its requests' numbers stay with the first order
+        upsert(connection, order_requests, {"number": number, "order_id": order.order_id})
+
+
+def save_progress(connection: sa.Connection, order: Order, state: State, packs: int) -> None:
+    changes = {"state": state if order.accepted else _NEVER_ACCEPTED, "packs": packs, "changed_at": datetime.now(UTC)}
+    connection.execute(orders.update().filter_by(id=order.order_id).values(changes))
+
+
+def list_orders(connection: sa.Connection, state: State | None, limit: int, offset: int) -> list[OrderSummary]:
+    """Those changed last come first."""
+    lapsed = (orders.c.state == State.OPEN) & (orders.c.valid_until <= datetime.now(UTC))
+    present_state = sa.case((lapsed, State.STOPPED.value), else_=orders.c.state)
+    query = sa.select(orders.c.json, present_state, *orders.c["packs", "imported_at", "changed_at"])
+    query = query.where(orders.c.state != _NEVER_ACCEPTED)
+    if state:
+        query = query.where(present_state == state.value)
+    rows = connection.execute(query.order_by(orders.c.changed_at.desc(), orders.c.id).limit(limit).offset(offset))
+    return [
+        OrderSummary(
+            order.order_id,
+            order.source,
+            State(found),
+            len(order.lines) + len(order.unmatched),
+            packs,
+            imported_at,
+            changed_at,
+            order.direction,
+            order.sequel,
+        )
+        for text, found, packs, imported_at, changed_at in rows
+        for order in [read_order(text)]
+    ]
+
+
+def load_shelf_life_days(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(check_settings.c.value).filter_by(name=_SHELF_LIFE)) or 0
+
+
+def save_shelf_life_days(connection: sa.Connection, days: int) -> None:
+    upsert(connection, check_settings, {"name": _SHELF_LIFE, "value": days})
+
+
+def read_order(text: str) -> Order:
+    return _order_reader().validate_json(text)
+
+
+_read_lately = lru_cache(maxsize=8)(read_order)  # each step of a check reads its order
+
+
+@cache
+def _order_reader() -> TypeAdapter[Order]:
+    return TypeAdapter(Order)

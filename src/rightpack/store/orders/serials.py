@@ -1,0 +1,45 @@
+"""Which deliveries and orders hold each serial."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+import sqlalchemy as sa
+
+from rightpack.checking.serials import SerialUse
+from rightpack.orders.model import Direction, Order
+from rightpack.store.tables.orders import serial_uses
+
+_VALUES_PER_QUERY = 500
+
+
+def uses_of(connection: sa.Connection, serials: Collection[str]) -> dict[str, list[SerialUse]]:
+    """A serial that nothing holds is left out."""
+    found = defaultdict(list)
+    for some in _in_batches(serials):
+        query = sa.select(serial_uses).where(serial_uses.c.serial.in_(some)).order_by(serial_uses.c.order_id)
+        for row in connection.execute(query):
+            found[row.serial].append(SerialUse(row.order_id, Direction(row.direction), row.units))
+    return dict(found)
+
+
+def held_by(connection: sa.Connection, order_id: str) -> dict[str, int | None]:
+    """The units that the order takes of each serial's pack; None for all of it."""
+    rows = connection.execute(sa.select(serial_uses.c.serial, serial_uses.c.units).filter_by(order_id=order_id))
+    return {row.serial: row.units for row in rows}
+
+
+def hold(connection: sa.Connection, order: Order, units: Mapping[str, int | None]) -> None:
+    """The order must not hold any of these serials yet."""
+    holder = {"order_id": order.order_id, "direction": order.direction}
+    if rows := [{"serial": serial, "units": share, **holder} for serial, share in units.items()]:
+        connection.execute(serial_uses.insert(), rows)
+
+
+def release(connection: sa.Connection, order_id: str, serials: Collection[str]) -> None:
+    for some in _in_batches(serials):
+        connection.execute(serial_uses.delete().filter_by(order_id=order_id).where(serial_uses.c.serial.in_(some)))
+
+
+def _in_batches(values: Collection[str]) -> Iterator[list[str]]:
+    ordered = sorted(values)
+    return (ordered[start : start + _VALUES_PER_QUERY] for start in range(0, len(ordered), _VALUES_PER_QUERY))

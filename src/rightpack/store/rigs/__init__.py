@@ -1,0 +1,1 @@
+"""What is known of each station's camera and scanner."""

@@ -1,0 +1,64 @@
+"""The tables of the catalogue."""
+
+import sqlalchemy as sa
+
+from rightpack.store.tables.columns import PlainText, metadata
+
+surveys = sa.Table(
+    "surveys",  # never changed or deleted, so that a record can name the one that it was checked against
+    metadata,
+    sa.Column("sha256", PlainText, primary_key=True),
+    sa.Column("json", PlainText, nullable=False),
+)
+
+products = sa.Table(
+    "products",
+    metadata,
+    sa.Column("id", PlainText, primary_key=True),
+    sa.Column("name", PlainText, nullable=False),
+    sa.Column("controlled", sa.Boolean, nullable=False, server_default=sa.false()),
+)
+
+references = sa.Table(
+    "product_references",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("product_id", PlainText, sa.ForeignKey("products.id"), nullable=False, index=True),
+    sa.Column("kind", PlainText),
+    sa.Column("listed_kind", PlainText),
+    sa.Column("photo_sha256", PlainText, index=True),
+    sa.Column("file_sha256", PlainText),
+    sa.Column("survey_sha256", PlainText, sa.ForeignKey("surveys.sha256")),
+    sa.Column("marks_json", PlainText, nullable=False),
+    sa.Column("gtin", PlainText),
+    sa.Column("codes", PlainText, nullable=False),  # separated by "|", as in a list
+    sa.Column("units_per_pack", sa.Integer),
+    sa.Column("problem", PlainText),
+    sa.Column("from_list", sa.Boolean, nullable=False),
+    sa.Column("active", sa.Boolean, nullable=False),
+    sa.Column("revision", sa.Integer, nullable=False, index=True),
+    sa.Column("printed_name", PlainText),
+    sa.Column("retirement_json", PlainText),
+    sa.Column("in_error", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("replaced", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("standing", PlainText),
+    sa.Column("contradicting_text", PlainText),
+    sa.Column("approved_by", PlainText),
+    sa.Column("pack_counts", PlainText),  # separated by "|"
+    sa.Column("unit", PlainText),
+)
+
+list_columns = sa.Table(
+    "list_columns",  # what a user has said that the columns of a kind of catalogue list mean
+    metadata,
+    sa.Column("layout_sha256", PlainText, primary_key=True),
+    sa.Column("json", PlainText, nullable=False),
+)
+
+derived = sa.Table(
+    "derived",  # a cache: any row may be deleted
+    metadata,
+    sa.Column("key", PlainText, primary_key=True),
+    sa.Column("crc32", sa.BigInteger, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)

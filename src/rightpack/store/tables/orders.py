@@ -1,0 +1,89 @@
+"""The tables of orders and recalls. The steps of a check have none: they are entries of the audit chain."""
+
+import sqlalchemy as sa
+
+from rightpack.store.tables.columns import PlainText, UtcTime, metadata
+
+orders = sa.Table(
+    "orders",
+    metadata,
+    sa.Column("id", PlainText, primary_key=True),
+    sa.Column("json", PlainText, nullable=False),
+    sa.Column("state", PlainText, nullable=False),  # as its last change left it
+    sa.Column("valid_until", UtcTime),
+    sa.Column("packs", sa.Integer, nullable=False),
+    sa.Column("imported_at", UtcTime, nullable=False),
+    sa.Column("changed_at", UtcTime, nullable=False, index=True),
+)
+
+order_requests = sa.Table(
+    "order_requests",  # a later message, or a person, may call an order by a request's number or an SSCC
+    metadata,
+    sa.Column("number", PlainText, primary_key=True),
+    sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), nullable=False),
+)
+
+serial_uses = sa.Table(
+    "serial_uses",  # the delivery that received each serial, and the orders that its pack serves
+    metadata,
+    sa.Column("serial", PlainText, primary_key=True),
+    sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), primary_key=True, index=True),
+    sa.Column("direction", PlainText, nullable=False),
+    sa.Column("units", sa.Integer),  # null: the whole pack
+)
+
+request_keys = sa.Table(
+    "request_keys",  # so that a request that is sent again is not done again
+    metadata,
+    sa.Column("key", PlainText, primary_key=True),
+    sa.Column("request_sha256", PlainText, nullable=False),
+    sa.Column("sequence", sa.BigInteger, nullable=False),  # of the audit entry that it made
+)
+
+verdicts = sa.Table(
+    "verdicts",  # a row for each pack that the camera judged, for the day's counts
+    metadata,
+    sa.Column("sequence", sa.BigInteger, primary_key=True),
+    sa.Column("place", sa.Integer, primary_key=True),
+    sa.Column("at", UtcTime, nullable=False, index=True),
+    sa.Column("verdict", PlainText, nullable=False),
+    sa.Column("cause", PlainText),
+)
+
+recalls = sa.Table(
+    "recalls",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("product_id", PlainText, nullable=False, index=True),
+    sa.Column("lot", PlainText, nullable=False),
+    sa.Column("reason", PlainText, nullable=False),
+    sa.Column("state", PlainText, nullable=False),
+)
+
+check_settings = sa.Table(
+    "check_settings",
+    metadata,
+    sa.Column("name", PlainText, primary_key=True),
+    sa.Column("value", sa.Integer, nullable=False),
+)
+
+scanners = sa.Table(
+    "scanners",
+    metadata,
+    sa.Column("name", PlainText, primary_key=True),
+    sa.Column("json", PlainText, nullable=False),
+)
+
+watches = sa.Table(
+    "watches",
+    metadata,
+    sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), primary_key=True),
+    sa.Column("run", PlainText, primary_key=True),
+)
+
+import_rules = sa.Table(
+    "import_rules",
+    metadata,
+    sa.Column("kind", PlainText, primary_key=True),
+    sa.Column("value", PlainText, primary_key=True),
+)

@@ -1,0 +1,1 @@
+"""Verifying, pruning, copying and restoring a store."""
