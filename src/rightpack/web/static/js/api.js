@@ -19,7 +19,13 @@ export function url(path, query = {}) {
   return `/api/${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 }
 
-/** Gives JSON, a Blob for a picture, or null. `approver` acts for this one request instead of the session. */
+/**
+ * Gives JSON, a Blob for a picture, or null. `approver` acts for this one request instead of the session.
+ * @param {string} method
+ * @param {string} path
+ * @param {{ query?: object, json?: unknown, file?: Blob, key?: string, approver?: object, timeoutMs?: number }} [options]
+ * @returns {Promise<any>}
+ */
 export async function call(method, path, { query, json, file, key, approver, timeoutMs } = {}) {
   if (file?.size > MAX_UPLOAD_MB * 1e6) {
     throw new Refusal(413, `${file.name ?? "that file"} is too large: the limit is ${MAX_UPLOAD_MB} MB`);

@@ -50,6 +50,9 @@ export const submit = (label, spec = ".primary") => h(`button${spec}`, { type: "
 /**
  * Asks in a dialog. Gives what `run` gave, or undefined if the person gave up.
  * A scan is refused, unless there is an `onScan`. Whatever that gives, other than undefined, is then the answer.
+ * @param {{ title: unknown, text?: unknown, fields?: unknown, action: string, danger?: boolean,
+ *   run: (values: Record<string, string>) => unknown, onScan?: (text: string) => unknown }} question
+ * @returns {Promise<any>}
  */
 export function ask({ title, text, fields = [], action, danger = false, run, onScan }) {
   return new Promise((resolve) => {

@@ -18,6 +18,7 @@ const LARGEST_LIMIT = 500; // of the API
 /**
  * Tells of "change" and "pack". `outage` is null, "store" or "station".
  * Of a long order, `check` holds only the lines being worked on, the first problems and the latest packs. Its `totals` count all.
+ * @type {EventTarget & { state: any, check: any, recent: any[], openOrders: any, intake: any, outage: string | null }}
  */
 export const station = Object.assign(new EventTarget(), {
   state: null,
