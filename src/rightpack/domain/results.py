@@ -32,6 +32,8 @@ class Finding:
     detail: str
     area: Quad | None = None  # in pixels of the reference photo
     seen_at: Quad | None = None  # the same corners in the picture, for a line of print
+    # The words in `detail` that were read from the picture and are not the reference's. They may name a patient.
+    quoted: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

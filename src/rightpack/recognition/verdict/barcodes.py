@@ -75,7 +75,8 @@ def _weigh_product(pack: Pack, coded: Sequence[Reference], picture: Picture | No
     if picture is not None and read:
         pack = with_batch_print(pack, picture, [read])
     if objection:
-        return _conflict(pack, f"the code is that of {_called(product)}, but {objection}")
+        text, quoted = objection
+        return _conflict(pack, f"the code is that of {_called(product)}, but {text}", quoted)
     same_face = printed in coded
     reference = printed if printed and same_face else product
     others = [each for each in pack.candidates if each.product_id != product.product_id]
@@ -99,27 +100,32 @@ def _weigh_product(pack: Pack, coded: Sequence[Reference], picture: Picture | No
 
 def _objection(
     pack: Pack, printed: Reference | None, product: Reference, picture: Picture | None, shelf: Shelf, read: list[Line]
-) -> str | None:
-    """What the print says against the code's product. Lines that had to be read for that are added to `read`."""
-    failed = [finding.detail for finding in pack.findings if finding.outcome is Outcome.FAILED]
+) -> tuple[str, str | None] | None:
+    """What the print says against the code's product, and the part of that which was read from the picture.
+
+    Lines that had to be read for that are added to `read`.
+    """
+    failed = [(finding.detail, finding.quoted) for finding in pack.findings if finding.outcome is Outcome.FAILED]
     if printed and printed.product_id == product.product_id and (failed or not printed.problem):
         return failed[0] if failed else None
     if picture is None or len(pack.outline) != 4:
-        return (
-            f"the pack looks like {_called(printed)}" if printed and printed.product_id != product.product_id else None
-        )
+        is_another = printed and printed.product_id != product.product_id
+        return (f"the pack looks like {_called(printed)}", None) if printed and is_another else None
     outline = geometry.clockwise(np.array(pack.outline, np.float32))
     if own := _fit_as(product.product_id, picture, outline, shelf):
-        return next((finding.detail for finding in Proof(own).findings if finding.outcome is Outcome.FAILED), None)
+        return next(
+            ((each.detail, each.quoted) for each in Proof(own).findings if each.outcome is Outcome.FAILED), None
+        )
     if (
         printed
         and printed.product_id != product.product_id
         and not failed
         and pack.candidates[0].score > limits.SAME_ARTWORK
     ):
-        return f"the pack looks like {_called(printed)}"
+        return f"the pack looks like {_called(printed)}", None
     read += read_region(picture, outline)[0]
-    return _contradiction(product, read, shelf)
+    text = _contradiction(product, read, shelf)
+    return (text, text[text.find('"') + 1 : text.rfind('"')] if '"' in text else None) if text else None
 
 
 def _fit_as(product_id: str, picture: Picture, outline: Array, shelf: Shelf) -> Fit | None:
@@ -179,8 +185,8 @@ def _called(reference: Reference) -> str:
     return f"{reference.product_name} ({reference.product_id}{size})"
 
 
-def _conflict(pack: Pack, reason: str) -> Pack:
-    findings = (*pack.findings, Finding("code", Outcome.FAILED, reason))
+def _conflict(pack: Pack, reason: str, quoted: str | None = None) -> Pack:
+    findings = (*pack.findings, Finding("code", Outcome.FAILED, reason, quoted=quoted))
     return dataclasses.replace(
         pack,
         verdict=Verdict.REVIEW,

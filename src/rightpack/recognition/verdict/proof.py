@@ -244,7 +244,7 @@ class Proof:
         for area in recoloured_lines(piece, lines):
             yield wording.recoloured(area)
         for area in misread_lines(piece, lines):
-            yield wording.finding(piece, area, Outcome.FAILED, wording.reads(piece, area))
+            yield wording.misread(piece, area)
         for area in unsure_numbers(piece, lines):
             yield wording.finding(
                 piece, area, Outcome.NOT_VISIBLE, f"{wording.called(area)} is too small to be sure of"

@@ -17,9 +17,9 @@ from rightpack.recognition.verdict.excuses import Place
 _SUBJECTS = {AreaRole.STRENGTH: "strength", AreaRole.NAME: "name", AreaRole.DETAIL: "detail", AreaRole.OTHER: "print"}
 
 
-def finding(piece: Piece, area: Area, outcome: Outcome, detail: str) -> Finding:
+def finding(piece: Piece, area: Area, outcome: Outcome, detail: str, quoted: str | None = None) -> Finding:
     seen_at = geometry.as_quad(geometry.project(piece.overlay.placement.to_picture, area.corners))
-    return Finding(_SUBJECTS.get(area.role, "print"), outcome, detail, area.corners, seen_at)
+    return Finding(_SUBJECTS.get(area.role, "print"), outcome, detail, area.corners, seen_at, quoted)
 
 
 def called(area: Area) -> str:
@@ -28,7 +28,7 @@ def called(area: Area) -> str:
     return f'the print "{area.text.strip()}"' if reader.Reading.of(area).certainty > reader.SURE else "some print"
 
 
-def reads(piece: Piece, area: Area) -> str:
+def misread(piece: Piece, area: Area) -> Finding:
     box = piece.box(area)
     for margin in (0, 1.5 * geometry.sides(box)[1]):  # a suffix or one more digit stands beside the line
         known, seen = read_both(piece.overlay, geometry.grown(box, margin, 0), area)
@@ -38,8 +38,9 @@ def reads(piece: Piece, area: Area) -> str:
                 if area.role is AreaRole.DETAIL and terms.pack_counts(known.text)
                 else _SUBJECTS.get(area.role, "print")
             )
-            return f"{subject.replace('detail', 'print')} reads {seen.text.strip()}, enrolled is {known.text.strip()}"
-    return f"{called(area)} looks different from the enrolled one"
+            detail = f"{subject.replace('detail', 'print')} reads {seen.text.strip()}, enrolled is {known.text.strip()}"
+            return finding(piece, area, Outcome.FAILED, detail, seen.text.strip())
+    return finding(piece, area, Outcome.FAILED, f"{called(area)} looks different from the enrolled one")
 
 
 def recoloured(area: Area) -> Finding:
@@ -62,11 +63,11 @@ def in_doubt(doubts: Doubts, place: Place, where: Array) -> Finding:
             else []
         )
         if new and (area is None or (where & doubts.hidden).any()):
-            return _at(piece, where, Outcome.FAILED, f'the pack has added print: "{new[0]}"')
+            return _at(piece, where, Outcome.FAILED, f'the pack has added print: "{new[0]}"', new[0])
     if area is not None and differs:
         if (piece.differences.changed < piece.differences.recoloured)[where].mean() > 0.5:
             return recoloured(area)
-        return finding(piece, area, Outcome.FAILED, reads(piece, area))
+        return misread(piece, area)
     if differs:
         return _at(piece, where, Outcome.FAILED, "a sign, shape or mark differs from the enrolled pack's")
     what = "part of the face" if area is None else called(area)
@@ -120,9 +121,9 @@ def _line_at(piece: Piece, where: Array) -> Area | None:
     return None
 
 
-def _at(piece: Piece, where: Array, outcome: Outcome, detail: str) -> Finding:
+def _at(piece: Piece, where: Array, outcome: Outcome, detail: str, quoted: str | None = None) -> Finding:
     box = geometry.grown(cells.bounds_px(where), 6, 6)
     area, seen_at = (
         geometry.as_quad(geometry.project(each, box)) for each in (piece.overlay.to_photo, piece.overlay.to_picture)
     )
-    return Finding("print", outcome, detail, area, seen_at)
+    return Finding("print", outcome, detail, area, seen_at, quoted)
