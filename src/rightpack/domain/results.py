@@ -43,6 +43,20 @@ class Candidate:
     reference_id: int | None = None
 
 
+class PocketState(StrEnum):
+    FULL = "full"
+    EMPTY = "empty"  # its foil is torn, or a cut has opened it
+    UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True, slots=True)
+class Pocket:
+    """The place of one tablet on a blister."""
+
+    outline: Quad  # the box around it, in the picture
+    state: PocketState
+
+
 @dataclass(frozen=True, slots=True)
 class Pack:
     """One pack in view. `findings` and `reference_to_picture` concern the first candidate's reference."""
@@ -61,6 +75,11 @@ class Pack:
     by_code: bool = False  # a barcode stood in for print
     printed_expiry: PrintedExpiry | None = None
     printed_lot: PrintedLot | None = None
+    units: int | None = None  # of a confirmed blister: its tablets, only where their number is proven
+    units_seen: int | None = None  # the best estimate, to offer to a person; of a stack, the top sheet's
+    most_units: int | None = None  # how many tablets the piece has room for, where its edge was seen
+    pockets: tuple[Pocket, ...] = ()
+    stacked: bool = False  # a blister under a band or on another sheet, so that more may lie beneath it
 
     @property
     def reference_id(self) -> int | None:

@@ -89,6 +89,10 @@ def _weigh_product(pack: Pack, coded: Sequence[Reference], picture: Picture | No
         candidates=(Candidate(product.product_id, 1.0, reference.id), *others[: MAX_CANDIDATES - 1]),
         kind=reference.kind,
         whole=(bool(pack.whole) and same_face) if blister else None,
+        units=pack.units if same_face else None,
+        units_seen=pack.units_seen if same_face else None,
+        most_units=pack.most_units if same_face else None,
+        pockets=pack.pockets if same_face else (),
         findings=(
             *(pack.findings if same_face else ()),
             Finding("code", Outcome.PASSED, "the barcode names this product"),

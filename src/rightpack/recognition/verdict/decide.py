@@ -10,6 +10,7 @@ from rightpack.domain.catalogue import Calibration, Kind
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Verdict
 from rightpack.imaging import geometry
+from rightpack.recognition.blister.count import count_sheet
 from rightpack.recognition.compare.batch_print import with_batch_print
 from rightpack.recognition.compare.fit import Fit, fit_like
 from rightpack.recognition.locate.bodies import looks_round
@@ -19,7 +20,7 @@ from rightpack.recognition.text import terms
 from rightpack.recognition.verdict import limits
 from rightpack.recognition.verdict.places import in_real_pictures
 from rightpack.recognition.verdict.proof import Proof
-from rightpack.recognition.verdict.sizes import check_size, is_whole
+from rightpack.recognition.verdict.sizes import check_size
 
 MAX_CANDIDATES = 5
 _TURN = "turn it until its name faces the camera"
@@ -69,9 +70,19 @@ def decide(sighted: Sighted, picture: Picture, shelf: Shelf, calibration: Calibr
         _candidates([*ranked, *fits], sighted, shelf),
         geometry.as_quad(sighted.outline if sighted.region or other_artwork else best.fit.outline),
         kind=kind,
-        whole=is_whole(best.fit.placement, picture, sighted.region) if kind is Kind.BLISTER else None,
         findings=tuple(findings),
     )
+    if kind is Kind.BLISTER:
+        count = count_sheet(best.face, picture, best.fit.placement.to_picture, np.array(pack.outline), sighted.region)
+        pack = replace(
+            pack,
+            whole=count.whole,
+            units=None if doubts else count.units,
+            units_seen=count.units_seen,
+            most_units=count.most_units,
+            pockets=count.pockets,
+            stacked=count.stacked,
+        )
     overlay = best.fit.overlay
     on_overlay = replace(pack, outline=geometry.as_quad(best.fit.placement.outline)) if best.fit.unrolled else pack
     dated = with_batch_print(on_overlay, overlay.picture, best.lines_read, overlay, best.other_new_print())

@@ -86,8 +86,6 @@ WHITE_STEP = 0.33
 
 # Die-cutting, the pack's height above the belt and the outline's own error stay within this.
 SIZE_SHARE, SIZE_MM = 0.04, 1.5
-# A sheet that lacks one pocket, or has a second sheet under it, is outside these.
-WHOLE_FILL, WHOLE_SIDE_SHARE = 0.965, 0.04
 
 # So many candidates are compared in full, if they score this close to the best or their names fit so well.
 MOST_COMPARED, CLOSE_SCORE, NAMESAKE_LIKENESS = 5, 0.06, 0.9

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import ProductCode
-from rightpack.domain.results import Outcome, Pack, Verdict
+from rightpack.domain.results import Outcome, Pack, PocketState, Verdict
 
 _Pixels = Annotated[float, AfterValidator(lambda value: round(value, 1))]
 
@@ -47,6 +47,11 @@ class FindingJson(BaseModel):
     detail: str
 
 
+class PocketJson(BaseModel):
+    outline: list[tuple[_Pixels, _Pixels]]
+    state: PocketState
+
+
 class PackJson(BaseModel):
     verdict: Verdict = Field(description="The machine's, whatever a person has said since.")
     product_id: str | None
@@ -55,6 +60,11 @@ class PackJson(BaseModel):
     outline: list[tuple[_Pixels, _Pixels]]
     kind: Kind | None
     whole: bool | None
+    units: int | None = Field(description="A blister's tablets, only where their number is proven.")
+    units_seen: int | None = Field(description="The best estimate, to offer to a person. Of a stack, the top sheet's.")
+    most_units: int | None = Field(description="How many tablets the piece has room for.")
+    pockets: list[PocketJson]
+    stacked: bool = Field(description="It is under a band or on another sheet, so more may lie beneath it.")
     by_code: bool
     code_conflict: bool
     codes: list[CodeJson]
