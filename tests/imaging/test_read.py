@@ -159,11 +159,21 @@ def test_damage_gives_a_picture_or_a_plain_error(form):
             assert str(error).startswith("photo is ")
 
 
-@pytest.mark.parametrize("side", [10_001, 60_000])
-def test_too_many_pixels_are_refused_from_the_header(side):
-    header = b"IHDR" + struct.pack(">2I5B", side, side, 8, 2, 0, 0, 0)
+@pytest.mark.parametrize(
+    ("width", "height", "bits", "cause"),
+    [
+        (10_001, 10_001, 8, "limit is 100 megapixels"),
+        (60_000, 60_000, 8, "limit is 100 megapixels"),
+        (2_000_000, 1, 8, "limit for a side"),
+        (70_000, 100, 8, "limit for a side"),
+        (1, 30_000, 8, "too narrow"),
+        (9_950, 9_950, 16, "limit is 50 megapixels"),
+    ],
+)
+def test_an_unwieldy_size_is_refused_from_the_header(width, height, bits, cause):
+    header = b"IHDR" + struct.pack(">2I5B", width, height, bits, 6, 0, 0, 0)
     data = FORMS["PNG"][:12] + header + struct.pack(">I", zlib.crc32(header)) + FORMS["PNG"][33:]
-    with pytest.raises(InputError, match="limit is 100 megapixels"):
+    with pytest.raises(InputError, match=cause):
         decode_picture(data, "photo")
 
 

@@ -16,6 +16,9 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.files import read_file
 
 MAX_MEGAPIXELS = 100
+MAX_DEEP_MEGAPIXELS = 50  # with more than 8 bits to a colour, which take that much more memory
+MAX_SIDE_PX = 32_000  # OpenCV's warps count in 16 bits
+MAX_ASPECT = 100  # the longer side over the shorter
 MAX_FILE_MB = 320  # an uncompressed picture of that many pixels
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".heic", ".heif"}
@@ -82,6 +85,7 @@ def open_image(data: bytes, name: str) -> Iterator[Image.Image]:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_MEGAPIXELS * 1_000_000:
                 raise too_large
+            _refuse_unwieldy(image, data, name)
             yield image
     except Image.DecompressionBombError:
         raise too_large from None
@@ -93,6 +97,18 @@ def open_image(data: bytes, name: str) -> Iterator[Image.Image]:
         if "truncated" in str(error).lower():
             raise InputError(f"{name} is cut short: the file ends before the picture's last row") from None
         raise InputError(f"{name} is cut short or damaged: {str(error).strip()}") from None
+
+
+def _refuse_unwieldy(image: Image.Image, data: bytes, name: str) -> None:
+    size = f"{image.width:,} x {image.height:,} pixels"
+    if max(image.size) > MAX_SIDE_PX:
+        raise InputError(f"{name} is too large: it has {size}, and the limit for a side is {MAX_SIDE_PX:,}")
+    if max(image.size) > MAX_ASPECT * min(image.size):
+        raise InputError(f"{name} is too narrow: it has {size}, and one side may be {MAX_ASPECT} times the other")
+    if image.width * image.height > MAX_DEEP_MEGAPIXELS * 1_000_000 and (
+        image.mode.startswith(("I", "F")) or _has_16_bit_colour(image, data)
+    ):
+        raise InputError(f"{name} is too large: with more than 8 bits, the limit is {MAX_DEEP_MEGAPIXELS} megapixels")
 
 
 def _decode_plain_jpeg(image: Image.Image, data: bytes) -> Picture | None:
@@ -112,7 +128,9 @@ def _as_srgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_as_8_bit(np.asarray(image)))
     elif image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+        clear = image if image.mode == "RGBA" else image.convert("RGBA")
+        image = Image.new("RGB", image.size, "white")
+        image.paste(clear, mask=clear)
     if profile and image.mode in ("RGB", "CMYK"):
         with suppress(OSError, ImageCms.PyCMSError):  # as viewers do, pass over a profile that does not fit
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
@@ -133,12 +151,13 @@ def _with_low_bits(image: Image.Image, data: bytes, name: str) -> Image.Image:
     """Pillow keeps the upper 8 of 16 bits, which are nearly black where a camera has filled only the lower 10 to 14."""
     # OpenCV scrambles a TIFF that keeps each colour in a plane of its own, and so does Pillow if it is not compressed.
     in_planes = image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2
-    if image.info.get("compression") != "raw" and np.asarray(image)[..., :3].max() > _WHITES[-2] >> 8:
+    if image.info.get("compression") != "raw" and _brightest(image) > _WHITES[-2] >> 8:
         return image
     levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
     if in_planes or levels is None or levels.shape[:2] != (image.height, image.width):
         raise InputError(f"{name} has 16-bit colour in a layout that cannot be read: save it as PNG, or with 8 bits")
     whole = Image.fromarray(_as_8_bit(levels))
+    del levels
     # A fourth channel that is nowhere opaque is a camera's filler, and no transparency.
     if image.mode == "RGBA" and image.getchannel("A").getextrema()[1] == 255:
         whole.putalpha(image.getchannel("A"))
@@ -146,10 +165,13 @@ def _with_low_bits(image: Image.Image, data: bytes, name: str) -> Image.Image:
     return whole
 
 
+def _brightest(image: Image.Image) -> int:
+    return int(np.max(image.getextrema()[:3]))
+
+
 def _as_8_bit(deep: Array) -> Array:
     """Pillow's own conversion clips at 255. Cameras put 10 to 14 bits into 16-bit files, so the range is inferred."""
-    levels = np.nan_to_num(deep.astype(np.float32), copy=False)
+    levels = deep if deep.dtype == np.uint16 else np.nan_to_num(deep.astype(np.float32), copy=False).clip(0)
     brightest = float(levels.max())
     white = next((white for white in _WHITES if brightest <= white), brightest)
-    eight_bit: Array = np.rint(levels.clip(0) * (255 / white)).astype(np.uint8)
-    return eight_bit
+    return cv2.convertScaleAbs(levels, alpha=255 / white)
