@@ -7,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.recall_list import read_recall_list
@@ -22,6 +23,7 @@ from tests.tabular.test_saved_forms import ods, zipped
 
 PRODUCTS = Products(STOCK.values())
 XLS = Path(__file__).parents[1] / "tabular" / "data"
+TWO_ROWS = [("product_id", "quantity", "unit", "name"), ("A20", 30, "tablets", "Alpha"), ("A40", 2)]
 LIST = "product_id,quantity\nA20,1"
 
 
@@ -44,6 +46,12 @@ def sheet(change, rows=(("product_id", "quantity", "unit"), ("A20", 1))):
 
 def comment(on):
     on["B2"].comment = Comment("only half", "Ann")
+
+
+def xls_with_comment():
+    """The record of print settings is made into one of a comment."""
+    before, _, after = (XLS / "plain.xls").read_bytes().partition(b"\xa1\x00\x22\x00")
+    return before + b"\x1c\x00\x22\x00" + bytes(8) + b"\x17\x00\x00" + b"A" * 23 + after[34:]
 
 
 def with_text_box():
@@ -85,8 +93,7 @@ def nhs_prescription(recipient="https://fhir.nhs.uk/Id/nhs-number"):
             ods(more="<table:table-row><table:table-cell><office:annotation/></table:table-cell></table:table-row>"),
             "comments",
         ),
-        # A record of print settings is made into one of a comment.
-        ((XLS / "plain.xls").read_bytes().replace(b"\x2a\x00\x02\x00", b"\x1c\x00\x02\x00"), "has cell comments"),
+        (xls_with_comment(), "has cell comments"),
         (with_text_box(), "has text boxes"),
         (sheet(lambda on: setattr(on.row_dimensions[2], "hidden", True)), "has hidden rows"),
         ((XLS / "hidden.xls").read_bytes(), "has hidden rows"),
@@ -96,6 +103,8 @@ def nhs_prescription(recipient="https://fhir.nhs.uk/Id/nhs-number"):
         (sheet(lambda on: setattr(on["C2"], "value", "=D1")), "unit is a formula without its result"),
         (sheet(lambda on: on.append(["=D1", "=D2"])), "row 3: quantity is a formula without its result"),
         (sheet(lambda on: on.parent.create_sheet("More").append(["A40 x 2"])), "the sheet 'More' is not read"),
+        (sheet(lambda on: on.merge_cells("B2:B3"), TWO_ROWS), "row 3: its quantity is merged"),
+        (sheet(lambda on: setattr(on["D2"], "font", Font(strike=True)), TWO_ROWS), "row 2: it has text that is struck"),
         (f"All quantities are tablets\n{LIST}", "says 'tablets'"),
         (f"Quantities in ml\n{LIST}", "says 'ml'"),
         (f"Quotation\n{LIST}", "says 'quotation'"),
@@ -151,6 +160,10 @@ def test_what_could_change_an_order_refuses_it(message, cause):
 )
 def test_what_is_ordinary_is_read(message, line):
     assert lines_of(message) == [line]
+
+
+def test_a_merged_unit_is_that_of_every_row():
+    assert lines_of(sheet(lambda on: on.merge_cells("C2:C3"), TWO_ROWS)) == [("A20", 30, "unit"), ("A40", 2, "unit")]
 
 
 def test_an_order_number_that_was_saved_as_a_decimal_is_the_same_order(stocked):

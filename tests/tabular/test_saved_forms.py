@@ -12,7 +12,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from rightpack import InputError
-from rightpack.tabular import looks, parse_table
+from rightpack.tabular import parse_table, sheets
 
 DATA = Path(__file__).parent / "data"
 COLUMNS = dict.fromkeys(("order_id", "product_id", "name", "quantity"), ())
@@ -85,7 +85,7 @@ def test_a_short_list_keeps_its_accents_and_signs(encoding):
     ("data", "cause"),
     [
         ((DATA / "struck.xls").read_bytes(), "struck through"),
-        ((DATA / "padded.xls").read_bytes(), "leading zeros"),
+        (ods('<number:scientific-number number:decimal-places="2"/>'), "turned into a number"),
         (ods('<style:text-properties style:text-line-through-style="solid"/>'), "struck through"),
         (ods('<number:number number:decimal-places="0" number:min-integer-digits="3"/>'), "leading zeros"),
         (xlsx(B2=CellRichText("Alpha ", TextBlock(InlineFont(strike=True), "20 mg"))), "struck through"),
@@ -110,10 +110,92 @@ def test_what_cannot_be_read_as_it_was_seen_or_is_too_large_is_refused(data, cau
         values(data)
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Парацетамол детский"), ("cp932", "ロキソニン錠")])
-def test_a_list_of_a_few_rows_in_another_code_page_is_refused(encoding, name):
+@pytest.mark.parametrize("plain_rows", [0, 200])
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp1251", "Парацетамол детский"),
+        ("cp1251", "Aspirin 5 мг"),
+        ("cp932", "ロキソニン錠"),
+        ("cp932", "Bufferin カプセル"),
+        ("cp932", "ｱｽﾋﾟﾘﾝ"),
+        ("cp1253", "Ασπιρίνη"),
+        ("gbk", "阿司匹林"),
+        ("cp1250", "Kapsułki"),
+    ],
+)
+def test_even_one_name_in_another_code_page_refuses_the_list(encoding, name, plain_rows):
     with pytest.raises(InputError, match="save it as CSV UTF-8"):
-        values(("product_id,name\n" + f"A,{name}\n" * 4).encode(encoding))
+        values(("product_id,name\n" + "B,Beta 20 mg tablets\n" * plain_rows + f"A,{name}\n").encode(encoding))
+
+
+@pytest.mark.parametrize("name", ["Größe", "Solução", "créée à", "Bayer®™ «Été»", "5\xa0µg", "¿Qué? 1 cm³", "Þýðing"])
+def test_western_words_are_not_taken_for_another_code_page(name):
+    assert values(f"product_id,name\nA,{name}".encode("cp1252")) == [("A", name, None)]
+
+
+def test_leading_zeros_of_an_xls_format_are_read_as_shown():
+    assert "007" in [product_id for product_id, _, _ in values((DATA / "padded.xls").read_bytes())]
+
+
+def changed(data, part, old, new):
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    parts = {name: archive.read(name) for name in archive.namelist()}
+    assert old in parts[part]
+    return zipped(parts | {part: parts[part].replace(old, new)})
+
+
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+def merged(data, *ranges):
+    cells = "".join(f'<mergeCell ref="{each}"/>' for each in ranges)
+    return changed(data, SHEET, b"</sheetData>", f"</sheetData><mergeCells>{cells}</mergeCells>".encode())
+
+
+def ods_with_merged_name():
+    name = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    first, second = (name.format(row[1]).encode() for row in ROWS)
+    data = changed(ods(), "content.xml", first, first.replace(b" ", b' table:number-rows-spanned="2" ', 1))
+    return changed(data, "content.xml", second, b"<table:covered-table-cell/>")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        merged(xlsx(B3=None), "B2:B3"),
+        merged(xlsx(B3=ROWS[0][1]), "B2:B3"),
+        merged(xlsx(B3=None), "B2:B1048576", "E1:XFD1048576"),
+        ods_with_merged_name(),
+        (DATA / "merged.xls").read_bytes(),
+    ],
+    ids=["xlsx", "with its value kept below", "to the sheet's end", "ods", "xls"],
+)
+def test_a_merged_cell_holds_for_every_row_that_it_spans(data):
+    assert values(data) == [ROWS[0], ("7", ROWS[0][1], 3)]
+
+
+def test_a_line_that_is_two_rows_tall_is_one_line():
+    assert values(merged(xlsx(A5="B"), "A3:A4", "B3:B4", "C3:C4")) == [*ROWS, ("B", "", None)]
+
+
+def test_another_value_under_a_merged_cell_is_refused():
+    with pytest.raises(InputError, match="name is hidden under a merged cell"):
+        values(merged(xlsx(), "B2:B3"))
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new"),
+    [
+        ("xl/styles.xml", b"<fill><patternFill /></fill>", b"<fill/>"),
+        (SHEET, b'activeCell="A1"', b'pane="left"'),
+        (SHEET, b'ref="A1:C3"', b'ref="A1"'),
+        (SHEET, b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main"),
+    ],
+    ids=["an empty fill", "an unknown pane", "a wrong dimension", "strict"],
+)
+def test_quirks_of_other_programs_do_not_matter(part, old, new):
+    assert values(changed(xlsx(), part, old, new)) == ROWS
 
 
 def test_a_damaged_xls_file_is_read_or_refused():
@@ -133,14 +215,14 @@ def test_a_panic_in_the_library_is_a_refusal(monkeypatch):
     def panic(_file):
         raise type("PanicException", (BaseException,), {})
 
-    monkeypatch.setattr("rightpack.tabular.workbook.CalamineWorkbook", SimpleNamespace(from_filelike=panic))
+    monkeypatch.setattr("rightpack.tabular.ods.CalamineWorkbook", SimpleNamespace(from_filelike=panic))
     with pytest.raises(InputError, match="damaged"):
-        values(xlsx())
+        values(ods())
 
 
 def test_a_long_workbook_is_refused_before_it_is_loaded(monkeypatch):
-    monkeypatch.setattr(looks, "MAX_ROWS", 10)
-    monkeypatch.setattr("rightpack.tabular.workbook.CalamineWorkbook", None)
+    monkeypatch.setattr(sheets, "MAX_ROWS", 10)
+    monkeypatch.setattr("rightpack.tabular.xlsx.WorkSheetParser", None)
     with pytest.raises(InputError, match="too long"):
         values(xlsx(**{f"A{row}": "A" for row in range(4, 100)}))
 

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from rightpack import InputError
-from rightpack.tabular import parse_table, table, zipped_looks
+from rightpack.tabular import parse_table, table
 
 COLUMNS = {"product_id": ("sku",), "name": (), "quantity": ()}
 EXPECTED = [("007", "Alpha 2,5 mg", 3), ("7", "錠剤", None)]
@@ -67,6 +67,12 @@ def test_a_cell_that_a_spreadsheet_spoilt_is_refused(cell, cause):
     assert good.text("product_id") == "B"
 
 
+def test_text_that_a_spreadsheet_took_for_a_power_of_ten_is_refused():
+    (row,) = parse(workbook([["product_id", "name"], [24000, "Alpha"]], formats=[("A2", "0.00E+00")]))
+    with pytest.raises(InputError, match=r"turned into the number 2\.40E\+04"):
+        row.text("product_id")
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -108,7 +114,7 @@ def test_limits_of_size(monkeypatch):
     monkeypatch.setattr(table, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="too long"):
         parse("product_id,name\n" + "A,Alpha\n" * 3)
-    monkeypatch.setattr(zipped_looks, "MAX_UNPACKED_MB", 1)
+    monkeypatch.setattr("rightpack.tabular.workbook.MAX_UNPACKED_MB", 1)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 1_000_001)
     with pytest.raises(InputError, match="once unpacked"):

@@ -1,7 +1,7 @@
 """Lists in text files and workbooks, as people save them."""
 
-from rightpack.tabular.looks import Aside
 from rightpack.tabular.rows import Row
+from rightpack.tabular.sheets import Aside
 from rightpack.tabular.table import Table, header_key, layout_of, likely_header, load_table, parse_table, read_table
 
 __all__ = [

@@ -10,7 +10,7 @@ from rightpack.domain.errors import InputError
 
 MAX_CELL_LENGTH = 2000
 
-_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+|\d[.,]\d+E-\d+", re.IGNORECASE)
 _FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
@@ -32,7 +32,12 @@ class Spoilt:
     cause: str
 
 
+class MergedText(str):
+    """The text of a merged cell, in a row below its first."""
+
+
 Cell = str | Spoilt
+STRUCK = Spoilt("is struck through: delete the row, or take the line off its text")
 UNCALCULATED = Spoilt("is a formula without its result: open the workbook in a spreadsheet program and save it")
 UNREADABLE = "?"  # stands for a spoilt cell where only text can
 
@@ -45,6 +50,11 @@ class Row:
     cells: Mapping[str, Cell]
     fault: str | None = None  # why no cell of the row can be trusted
     unread: Mapping[str, str] = field(default_factory=dict)  # the filled cells of other columns, by header
+    has_struck_text: bool = False  # in any column
+
+    def shares_with_row_above(self, column: str) -> bool:
+        """Whether the cell is a merged one that begins in an earlier row."""
+        return isinstance(cell := self.cells.get(column), MergedText) and bool(cell.strip())
 
     def text(self, column: str) -> str:
         """Without the space around it. Empty if the cell is, or if the list has no such column."""
@@ -55,6 +65,8 @@ class Row:
             raise InputError(f"{column} {cell.cause}")
         if len(cell) > MAX_CELL_LENGTH:
             raise InputError(f"{column} is longer than {MAX_CELL_LENGTH} characters")
+        if not cell or cell.isalnum():  # most cells, and none of the faults below
+            return str(cell)
         text = cell.translate(_INVISIBLE).strip()
         if _CONTROL_CHARACTER.search(text):
             raise InputError(f"{column} holds a control character: {text!r}")

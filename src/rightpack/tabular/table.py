@@ -10,11 +10,11 @@ from pathlib import Path
 from rightpack.domain.errors import InputError
 from rightpack.files import read_file
 from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, Grid, Line
-from rightpack.tabular.looks import Aside, Looks
-from rightpack.tabular.rows import UNREADABLE, Cell, Row
+from rightpack.tabular.rows import STRUCK, UNREADABLE, Cell, Row
+from rightpack.tabular.sheets import Aside, Workbook
 from rightpack.tabular.text import text_grids
 from rightpack.tabular.totals import without_totals
-from rightpack.tabular.workbook import SIGNATURES, workbook_grids
+from rightpack.tabular.workbook import SIGNATURES, read_workbook
 
 MAX_FILE_MB = 50
 
@@ -34,7 +34,7 @@ class Table:
     headers: list[tuple[str, str | None]]  # each as it is written, and the column that it was read as
     above_header: list[Row]
     other_sheets: dict[str, list[list[str]]]  # the filled cells of each row
-    captions: list[str]  # what is written around the list: its titles, its sheet's name, and `Looks.captions`
+    captions: list[str]  # what is written around the list: its titles, its sheet's name, and `Workbook.captions`
     asides: list[Aside]
 
     @property
@@ -61,7 +61,7 @@ def parse_table(data: bytes, name: str, columns: Columns, required: Required) ->
 
 def load_table(data: bytes, name: str, columns: Columns, required: Required, matches: Matches | None = None) -> Table:
     """The rows under the header, but for empty ones and totals. A header's case and punctuation do not matter."""
-    every, looks = _grids(data, name)
+    every, book = _grids(data, name)
     sheets = {grid.sheet: list(grid.lines) for grid in every if grid.sheet}
     visible = (
         replace(grid, lines=iter(sheets[grid.sheet])) if grid.sheet else grid for grid in every if not grid.hidden
@@ -77,8 +77,8 @@ def load_table(data: bytes, name: str, columns: Columns, required: Required, mat
         _named(header.line, header.positions),
         list(_rows(header, header.above)),
         others,
-        [*(" ".join(_filled(line)) for line in header.above), header.grid.sheet or "", *looks.captions],
-        sorted(looks.asides),
+        [*(" ".join(_filled(line)) for line in header.above), header.grid.sheet or "", *book.captions],
+        sorted(book.asides),
     )
 
 
@@ -102,12 +102,15 @@ def layout_of(headers: Iterable[Cell]) -> str:
     return hashlib.sha256(" ".join(sorted(set(map(header_key, headers)) - {""})).encode()).hexdigest()
 
 
-def _grids(data: bytes, name: str) -> tuple[list[Grid], Looks]:
+def _grids(data: bytes, name: str) -> tuple[list[Grid], Workbook]:
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     if not data.strip():
         raise InputError(f"{name} is empty")
-    return workbook_grids(data, name) if data.startswith(SIGNATURES) else (text_grids(data, name), Looks())
+    if not data.startswith(SIGNATURES):
+        return text_grids(data, name), Workbook()
+    book = read_workbook(data, name)
+    return [Grid(sheet.lines(), sheet.name, sheet.hidden) for sheet in book.sheets], book
 
 
 def _named(line: Line, positions: Mapping[str, Sequence[int]]) -> list[tuple[str, str | None]]:
@@ -176,7 +179,7 @@ def _rows(header: _Header, lines: Iterable[Line]) -> Iterator[Row]:
             if text and at not in read:
                 title = (_text(header.line.cells[at]) if at < width else "") or f"column {at + 1}"
                 unread[title] = f"{unread.get(title, '')} {text}".strip()
-        yield Row(line.number, cells, fault, unread)
+        yield Row(line.number, cells, fault, unread, any(cell is STRUCK for cell in line.cells))
 
 
 def _text(cell: Cell) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -12,6 +13,12 @@ from rightpack.tabular.grids import MAX_ROWS, Grid, Line
 
 # The first that fits wins. A short list has too few accents for a guess, which would read some UTF-8 as Windows-1252.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# How another code page looks in Windows-1252: a run of accents and signs, or a sign that no Western word has.
+_MARK = r"[^\x00-\xa0\xab\xae\xbb\u2013\u2014\u2018-\u201e\u2026\u2122]"
+_GARBLED = re.compile(
+    rf"(?={_MARK})(?:{_MARK}{{4}}|(?<![A-Za-z]|{_MARK}){_MARK}{{2,3}}(?![A-Za-z]|{_MARK})"
+    r"|[\xa6\xaf\xb8\u0192\u02c6\u02dc]|(?<=[A-Za-z])[\xa3\xa5\xb3\xb9\xbe\xbf][^\W\d])"
+)
 _MOST_LINES = 1_100_000  # a spreadsheet may write all of its empty rows
 _LONGEST_LINE = 100_000
 _MOST_LINES_IN_A_ROW = 1000
@@ -22,7 +29,7 @@ def text_grids(data: bytes, name: str) -> list[Grid]:
     """The text, split at each of the usual separators."""
     fitting = from_bytes(data, threshold=0.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     decoded = min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if decoded is None:
+    if decoded is None or (decoded.encoding == "cp1252" and _GARBLED.search(str(decoded))):
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV UTF-8 or as xlsx")
     text = str(decoded)
     if max(text.count("\n"), text.count("\r")) > _MOST_LINES:

@@ -105,10 +105,14 @@ def _request(row: Row, direction: Direction, rules: ImportRules) -> Request:
             is_word = " " not in status.removeprefix("on ")  # other text may be a name in a row that has slipped
             cause = f"its status is {status[:20]}, not active" if is_word else "its status is not active"
             return Request(place, refusal=cause, stops=True, cancelled=status in _CANCELLED)
+        if row.has_struck_text:
+            raise InputError("it has text that is struck through: delete the row, or take the line off its text")
         refuse_unread_cells(row, rules)
         # A note's expiry only describes its packs, and each pack's own is checked. On an order it might be a demand.
         if direction is Direction.OUT and not rules.ignores("expiry") and row.text("expiry"):
             raise InputError(f"it gives an expiry, and a check cannot hold packs to that: {HOW_TO_IGNORE} expiry")
+        if row.shares_with_row_above("quantity"):
+            raise InputError("its quantity is merged with the row above, and may be for each row or for all together")
         if (value := row.decimal("quantity")) is None:
             raise InputError("the quantity is missing")
         quantity, unit = stated_amount(value, row.text("unit"))
