@@ -18,8 +18,8 @@ from rightpack.domain.picture import Picture, Point
 from rightpack.domain.results import Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
 from rightpack.station.watch_events import Outline, PackSeen
-from rightpack.station.workstation_attendance import NOBODY
-from rightpack.station.workstation_camera import Judged
+from rightpack.station.workstation.attendance import NOBODY
+from rightpack.station.workstation.camera import Judged
 from rightpack.web.access import OPERATORS, Operator, caller, secret_of
 from rightpack.web.bodies import TAKES_FILE, File, Jpeg, Sent, data_url
 from rightpack.web.services import Parts, Services

@@ -1,4 +1,4 @@
-"""A station at work: the order that it is checking, who attends it, and what it has just seen."""
+"""Joins one camera to the order that is called up, and tells listeners what happens."""
 
 import threading
 import time
@@ -21,9 +21,8 @@ from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.station import Station
 from rightpack.station.watch_events import Event
-from rightpack.station.workstation_attendance import NOBODY as NOBODY
-from rightpack.station.workstation_attendance import Attendance, AttendedTally
-from rightpack.station.workstation_camera import WorkstationCamera
+from rightpack.station.workstation.attendance import NOBODY, Attendance, AttendedTally
+from rightpack.station.workstation.camera import WorkstationCamera
 
 RECENT_PACKS = 100
 

@@ -16,7 +16,7 @@ from rightpack.domain.results import Recogniser
 from rightpack.station.watch import Watcher
 from rightpack.station.watch.tally import Tally
 from rightpack.station.watch_events import Event, LiveView, PackSeen
-from rightpack.station.workstation_attendance import AttendedTally
+from rightpack.station.workstation.attendance import AttendedTally
 
 MAX_FRAME_MEGAPIXELS = 9  # 4K. A second of frames may wait in memory.
 _OFF = LiveView(CameraState.ENDED, "No camera is on")
