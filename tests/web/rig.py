@@ -133,10 +133,12 @@ def _with_more_patience(app):
     """No verdict or message lapses, and no request times out, however slowly a test runs.
 
     Tests do wait for the pause that ends a scan with no Enter, so that is only long enough to outlast a stall.
-    A message that stays must not be in the way of a tap.
+    A message that stays must not be in the way of a tap. Tests tap faster than people, so no tap counts as the
+    second of a double tap unless the test sets `isTappedTwice`.
     """
     script = files("rightpack.web").joinpath("static/js/patience.js").read_text()
-    longer = re.sub(r"(\w+) = \d+", lambda each: f"{each[0]} * {5 if each[1] == 'SCAN_PAUSE_MS' else 200}", script)
+    factors = {"SCAN_PAUSE_MS": 5, "DOUBLE_TAP_MS": "(globalThis.isTappedTwice ? 200 : 0)"}
+    longer = re.sub(r"(\w+) = \d+", lambda each: f"{each[0]} * {factors.get(each[1], 200)}", script)
     longer += """
         const sheet = new CSSStyleSheet();
         sheet.replaceSync("#toasts, #toasts .toast { pointer-events: none !important }");

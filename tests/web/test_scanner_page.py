@@ -109,7 +109,7 @@ def test_a_refused_scan_leaves_no_green_and_is_no_count(page, at_work):
     press(page, "It is opened")
     scan(page, "0012")
     verdict(page).to_have_text("Not checked")
-    expect(page.get_by_label("Tablets, or other units")).to_have_value("")
+    expect(page.get_by_label("Single units")).to_have_value("")
     assert at_work() == ["scan"]
 
 

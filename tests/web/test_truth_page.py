@@ -146,7 +146,7 @@ def test_a_pack_to_count_offers_that_first_and_then_shows_its_count(page, visit,
     page.keyboard.press("F2")
     expect(page.locator("dialog .primary")).to_have_text(["Count it…"])
     press(page, "Count it…")
-    page.get_by_label("Tablets, or other units").fill("7")
+    page.get_by_label("Single units").fill("7")
     press(page, "Record the count")
     expect(page.get_by_role("dialog")).to_have_count(0)
     press(page, "7 counted")

@@ -288,17 +288,26 @@ class Checks:
         *,
         short_reason: str | None = None,
         unchecked: str | None = None,
+        shown: Sequence[Discrepancy] | None = None,
         key: str | None = None,
     ) -> CheckView:
         """Seals a complete check. `unchecked` names what the caller was given and has not judged, which prevents it.
 
-        With a `short_reason`, it also closes an order with items owed, or a delivery with discrepancies.
+        With a `short_reason`, it also closes an order with items owed, or a delivery with discrepancies. It is refused
+        if those are no longer the ones that the person was `shown`.
         """
         short, reason = short_reason is not None, "" if short_reason is None else stated_reason(short_reason)
         if not finish_objection(self.view(order_id), unchecked, short):
             self.watches.note_broken(order_id, person)
         attempt = Attempt(order_id, person, reason, key, ("finish short" if short else "finish",), afresh=True)
-        return self._decide(attempt, lambda rules: rules.finish(unchecked, short))
+
+        def seal(rules: Rules) -> Action:
+            finished = rules.finish(unchecked, short)
+            if shown is not None and finished.discrepancies != tuple(shown):
+                raise ConflictError("the check has changed since its list was shown: look at the list again")
+            return finished
+
+        return self._decide(attempt, seal)
 
     def conclude(self, order_id: str, person: Person, unchecked: str | None = None) -> CheckView:
         """Finishes the check if it may. The status is complete only if it is finished and nothing went unchecked."""

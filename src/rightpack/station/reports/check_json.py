@@ -24,7 +24,7 @@ from rightpack.checking.view import (
 )
 from rightpack.domain.codes import Detail
 from rightpack.orders.model import Direction, Sequel
-from rightpack.station.reports.pack_json import PackJson, pack_json
+from rightpack.station.reports.pack_json import PackJson, likely_product_id, pack_json
 
 
 class CheckedPackJson(PackJson):
@@ -54,11 +54,13 @@ class CheckedPackJson(PackJson):
     amount: int = Field(description="What it adds to its line, in that line's unit.")
     damage: str | None
     returned: bool = Field(description="It went back after the check was finished.")
+    likely_product_id: str | None = Field(description="Its first candidate, if it really resembles that.")
 
     @classmethod
     def of(cls, pack: PackView) -> Self:
         in_check = {field.name: getattr(pack, field.name) for field in fields(pack)}
-        return cls.model_validate(pack_json(pack.pack) | in_check | {"level": pack.level and str(pack.level)})
+        derived = {"level": pack.level and str(pack.level), "likely_product_id": likely_product_id(pack.pack)}
+        return cls.model_validate(pack_json(pack.pack) | in_check | derived)
 
 
 class Totals(BaseModel):

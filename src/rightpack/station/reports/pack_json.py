@@ -10,6 +10,7 @@ from rightpack.domain.codes import ProductCode
 from rightpack.domain.results import Outcome, Pack, PocketState, Verdict
 
 _Pixels = Annotated[float, AfterValidator(lambda value: round(value, 1))]
+_REAL_LIKENESS = 0.5  # a candidate that was only the nearest in the index scores about 0.1
 
 
 class CandidateJson(BaseModel):
@@ -75,3 +76,8 @@ class PackJson(BaseModel):
 
 def pack_json(pack: Pack) -> dict[str, Any]:
     return PackJson.model_validate(pack, from_attributes=True).model_dump(mode="json")
+
+
+def likely_product_id(pack: Pack) -> str | None:
+    """The first candidate, if the pack really resembles it. Only that one may be suggested to a person."""
+    return next((each.product_id for each in pack.candidates[:1] if each.score >= _REAL_LIKENESS), None)

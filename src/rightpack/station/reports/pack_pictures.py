@@ -11,6 +11,7 @@ from rightpack.imaging.read import decode_picture
 from rightpack.imaging.views import Window
 from rightpack.station.evidence.comparison import Comparison, EnrolledPhoto
 from rightpack.station.evidence.picture import deciding_finding
+from rightpack.station.reports.pack_json import likely_product_id
 from rightpack.store.catalogue.reading import StoredCatalogue
 
 THUMBNAIL_PX = (540, 360)
@@ -33,7 +34,8 @@ class Evidence:
 
 def evidence_of(catalogue: StoredCatalogue, view: PackView) -> Evidence:
     pack = view.pack
-    enrolled = EnrolledPhoto.load(catalogue, catalogue.reference(pack.reference_id)) if pack.reference_id else None
+    reference_id = pack.reference_id if likely_product_id(pack) else None
+    enrolled = EnrolledPhoto.load(catalogue, catalogue.reference(reference_id)) if reference_id else None
     face = enrolled.window(_FACE_PX).view(enrolled.photo) if enrolled else None
     try:
         photo = _photo_of(catalogue, view)

@@ -3,14 +3,15 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import count
 from typing import TypeAlias
 
 from rightpack.camera.frames import Source
-from rightpack.checking.steps import Action, Scanned
+from rightpack.checking.steps import Action, Discrepancy, Scanned
 from rightpack.checking.view import CheckView, PackView, ScanResult, State
 from rightpack.domain.codes import Code
 from rightpack.domain.errors import NotFoundError
@@ -23,6 +24,7 @@ from rightpack.station.station import Station
 from rightpack.station.watch_events import Event
 from rightpack.station.workstation.attendance import NOBODY, Attendance, AttendedTally
 from rightpack.station.workstation.camera import WorkstationCamera
+from rightpack.store.orders.orders import find_called
 
 RECENT_PACKS = 100
 
@@ -61,6 +63,7 @@ class Workstation:
         self.camera = WorkstationCamera(source, recogniser, self._tell, self._tally)
         self._recent: deque[PackView] = deque(maxlen=RECENT_PACKS)
         self._numbers = count(1)
+        self._scans_under_way: list[str | None] = []
         self._lock = threading.RLock()
 
     @property
@@ -90,12 +93,34 @@ class Workstation:
             if self._tally.attendance.person.name == person.name:
                 self.attend(NOBODY)
 
-    def finish(self, number: str, person: Person, key: str | None = None, short_reason: str | None = None) -> CheckView:
+    @contextmanager
+    def receiving_scan(self, number: str | None) -> Iterator[None]:
+        """While a photo or a code is on its way to a verdict, the order with that number cannot be finished."""
+        with self._lock:
+            self._scans_under_way.append(number)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._scans_under_way.remove(number)
+
+    def finish(
+        self,
+        number: str,
+        person: Person,
+        key: str | None = None,
+        short_reason: str | None = None,
+        shown: Sequence[Discrepancy] | None = None,
+    ) -> CheckView:
         """Seals the check and puts it away. One that is closed short stays called up, for its list and its owing."""
         order_id = self.checks.view(number).order_id
         waiting = self.camera.unanswered(replace(self._tally, order_id=order_id))
         unchecked = "a pack in view has no verdict yet: wait for it, or take it away" if waiting else None
-        view = self.checks.finish(order_id, person, short_reason=short_reason, unchecked=unchecked, key=key)
+        if self._has_scan_under_way(order_id):
+            unchecked = "a photo or a scan is still being checked: wait for its verdict"
+        view = self.checks.finish(
+            order_id, person, short_reason=short_reason, unchecked=unchecked, shown=shown, key=key
+        )
         with self._lock:
             if self.order_id == order_id and view.state is State.FINISHED and short_reason is None:
                 self._switch(None, self._tally.attendance)
@@ -117,6 +142,12 @@ class Workstation:
             if pack.number == number:
                 return pack
         raise NotFoundError(f"there is no pack {number}")
+
+    def _has_scan_under_way(self, order_id: str) -> bool:
+        with self._lock:
+            numbers = set(filter(None, self._scans_under_way))
+        with self.station.store.read() as connection:
+            return any(order and order.order_id == order_id for order in (find_called(connection, n) for n in numbers))
 
     def _switch(self, order_id: str | None, attendance: Attendance) -> None:
         with self._lock:

@@ -1,9 +1,10 @@
 """Orders, scans, and what people decide about a check."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
@@ -69,8 +70,21 @@ class Repeating(Sent):
     reason: str | None = Field(None, description="A pharmacist's, for an order that states no repeats.")
 
 
+class Closing(Reasoned):
+    discrepancies: list[Discrepancy] | None = Field(None, description="As they were shown. If they differ now, 409.")
+
+
 class Undo(Reasoned):
     step: int | None = Field(None, description="By default the latest.")
+
+
+def _hold_back_finish(_person: Operator, services: Parts, order_id: OptionalOrderId = None) -> Iterator[None]:
+    with services.workstation.receiving_scan(order_id):
+        yield
+
+
+# It begins before the upload is read, and ends before the answer is sent.
+_HOLDS_BACK_FINISH = [Depends(_hold_back_finish, scope="function")]
 
 
 @router.get("/orders")
@@ -125,7 +139,7 @@ def repeat(person: Operator, services: Parts, order_id: OrderId, sent: Repeating
     return CheckJson.of(services.checks.view(services.orders.repeat(order_id, person, sent.reason if sent else None)))
 
 
-@router.post("/scans/photo", **TAKES_FILE)
+@router.post("/scans/photo", dependencies=_HOLDS_BACK_FINISH, **TAKES_FILE)
 async def scan_photo(
     person: Operator,
     services: Parts,
@@ -144,7 +158,7 @@ async def scan_photo(
     return await services.in_turn(scan)
 
 
-@router.post("/scans/code")
+@router.post("/scans/code", dependencies=_HOLDS_BACK_FINISH)
 async def scan_code(
     person: Operator,
     services: Parts,
@@ -277,16 +291,16 @@ def undo(
 
 @router.post("/check/finish")
 def finish(person: Operator, services: Parts, order_id: OrderId, key: Key = None, limit: Limit = None) -> CheckJson:
-    """Seals a complete check. It is refused while a pack in view has no verdict."""
+    """Seals a complete check. It is refused while a pack in view, a photo or a scan has no verdict."""
     return CheckJson.of(services.workstation.finish(order_id, person, key), limit)
 
 
 @router.post("/check/finish-short")
 def finish_short(
-    person: Operator, services: Parts, sent: Reasoned, order_id: OrderId, key: Key = None, limit: Limit = None
+    person: Operator, services: Parts, sent: Closing, order_id: OrderId, key: Key = None, limit: Limit = None
 ) -> CheckJson:
     """Closes an order with items owed, or a delivery with discrepancies. The station keeps it called up."""
-    return CheckJson.of(services.workstation.finish(order_id, person, key, sent.reason), limit)
+    return CheckJson.of(services.workstation.finish(order_id, person, key, sent.reason, sent.discrepancies), limit)
 
 
 def _with_visible_list(services: Services, order_id: str, person: Person) -> str:

@@ -6,7 +6,7 @@ import { h, moment } from "./dom.js";
 import { foldingTable } from "./history/pages.js";
 import { icon } from "./icons.js";
 import { roleChoices, session } from "./session.js";
-import { button, complain, empty, field, load, select, selectField, tag, toast } from "./widgets.js";
+import { button, empty, field, load, select, selectField, tag, toast } from "./widgets.js";
 
 /** Typed twice, since a slip would lock its owner out. Only the first is sent. */
 function passwordField(label, required = true, hint = "At least 10 characters.") {
@@ -134,7 +134,16 @@ function accountCells({ name, role, active, has_password }, show) {
       danger: true,
       run: () => change({ active: false }),
     });
-  const onchange = (event) => change({ role: event.target.value }).catch(complain).then(show);
+  const onchange = ({ target }) => {
+    const chosen = target.value;
+    target.value = role; // until the question is answered
+    return ask({
+      title: `Change the role of ${name} to ${chosen}?`,
+      text: `It is ${role} now. The change holds at once, on every station.`,
+      action: "Change the role",
+      run: () => change({ role: chosen }),
+    }).then(show);
+  };
   return [
     [h("b", name), " ", !active ? tag("idle", "Disabled") : !has_password && tag("idle", "Tokens only")],
     select({ "aria-label": `Role of ${name}`, "data-key": name, onchange }, roleChoices, role),

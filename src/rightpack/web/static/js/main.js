@@ -7,6 +7,7 @@ import { intakeAlarm } from "./check/arrivals.js";
 import { checkScreen } from "./check/screen.js";
 import { closeDialogs, form, frontWindow, openDialog, submit } from "./dialog.js";
 import { fill, h, redraw, sentence } from "./dom.js";
+import { ignoreSecondTaps } from "./double_tap.js";
 import { historyScreen, pastCheckScreen } from "./history.js";
 import { icon } from "./icons.js";
 import { recallsScreen } from "./recalls/screen.js";
@@ -150,6 +151,7 @@ news.addEventListener("role", ({ detail }) => enter(detail));
 addEventListener("hashchange", route);
 addEventListener("keydown", onShortcut);
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault()); // or the file replaces the page
+ignoreSecondTaps();
 takeScans();
 start();
 keepInTouch();

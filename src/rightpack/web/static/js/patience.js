@@ -11,3 +11,6 @@ export const STATE_TIMEOUT_MS = 8000;
 
 // Long, so that a wireless scanner which stalls is not taken to have sent two codes.
 export const SCAN_PAUSE_MS = 1200;
+
+// Until this long after a tap, nothing new at the same place can be pressed.
+export const DOUBLE_TAP_MS = 600;

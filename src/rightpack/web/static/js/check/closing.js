@@ -2,7 +2,7 @@
 
 import { call, get, url } from "../api.js";
 import { ask, openDialog } from "../dialog.js";
-import { h, sentence } from "../dom.js";
+import { fill, h, sentence } from "../dom.js";
 import { checkAddress } from "../history/parts.js";
 import { may } from "../session.js";
 import { amountText, checkName, closedWord, isDelivery } from "../signals.js";
@@ -43,16 +43,28 @@ export async function finish(check) {
   openDialog("", `${sentence(checkName(check))} is finished`, h("p.muted", text), printLink(check, ".primary"));
 }
 
+/** What is sealed is the list that was shown. If that has changed meanwhile, the new one is shown instead. */
 export async function closeShort(check) {
-  const found = await get("check/discrepancies", { order_id: check.order_id });
+  const list = h(".rows", { "aria-label": listTitle(check) });
+  let shown;
+  async function showList() {
+    shown = await get("check/discrepancies", { order_id: check.order_id });
+    fill(list, shown.map(discrepancyRow));
+  }
+  const close = ({ reason }) =>
+    takeStep("check/finish-short", check.order_id, { reason, discrepancies: shown }).catch(async (error) => {
+      if (error.status === 409) await showList();
+      throw error;
+    });
+  await showList();
   const closed = await ask({
     title: isDelivery(check) ? `Close ${checkName(check)} as it is` : `Close ${checkName(check)} short`,
     text: isDelivery(check)
       ? "It goes on record with these discrepancies, and you can then print their list."
       : "It goes on record as short. What is missing becomes an order of its own.",
-    fields: [h(".rows", { "aria-label": listTitle(check) }, found.map(discrepancyRow)), reasonField()],
+    fields: [list, reasonField()],
     action: isDelivery(check) ? "Close the delivery" : "Close it short",
-    run: (json) => takeStep("check/finish-short", check.order_id, json),
+    run: close,
   });
   if (closed) show(null);
 }

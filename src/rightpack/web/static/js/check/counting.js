@@ -29,7 +29,7 @@ export function countAnswers(pack, check) {
 /** The field starts empty: the number is what a person has counted, and not what the order asks for. */
 export function askCount(pack, check) {
   const measure = measureOf(pack);
-  const what = pack.is_case ? "Whole packs" : measure ? `Amount in ${measure}` : "Tablets, or other units,";
+  const what = pack.is_case ? "Whole packs" : measure ? `Amount in ${measure}` : "Single units";
   const where = isDelivery(check) ? `in this ${pack.is_case ? "case" : "pack"}` : "that this order takes";
   const needs = unfilledLines(pack, check).map((line) => amountText(line.ordered - line.confirmed, line.unit));
   const text = [

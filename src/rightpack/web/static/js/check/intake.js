@@ -10,7 +10,7 @@ import { callUp, refresh, station } from "../station.js";
 import { complain, toast } from "../widgets.js";
 import { offerSequels } from "./closing.js";
 import { importOrders } from "./importing.js";
-import { partOf, show } from "./latest.js";
+import { latest, partOf, show } from "./latest.js";
 import { testedScanner } from "./scanner.js";
 import { stepQuery } from "./steps.js";
 import { resultVerdict } from "./verdict.js";
@@ -18,23 +18,22 @@ import { resultVerdict } from "./verdict.js";
 const SSCC_AND_MORE = /^(\][A-Za-z]\d)?\x1d?\(?00\)?\d{18}./;
 
 let queue = Promise.resolve();
-let waiting = 0;
 
 /** Scans keep their order, however fast they come, and none is shown under the verdict of the one before. */
 function inTurn(work) {
-  waiting++;
+  latest.unjudged++;
   queue = queue.then(() => takeTurn(work)).catch(complain); // one fault must not stop the scans after it
 }
 
 async function takeTurn(work) {
-  waiting--;
   showWorking();
   const parts = await work().catch((error) => [{ fault: error.message }]);
   await refresh();
+  latest.unjudged--;
   show(parts.length ? { parts } : null);
   if (parts.length) play(resultVerdict({ parts }).tone);
   // A pack that was never checked is on no list, so its message must outlast the verdict.
-  const isBrief = waiting > 0 || parts.length > 1 || station.outage || station.state?.camera !== "off";
+  const isBrief = latest.unjudged > 0 || parts.length > 1 || station.outage || station.state?.camera !== "off";
   for (const { fault } of parts) if (fault && isBrief) toast(fault, "stop");
 }
 

@@ -17,7 +17,7 @@ import {
 import { callUp, listMoreOfCheck, station } from "../station.js";
 import { button, note, tag, terms } from "../widgets.js";
 import { closeShort, closedFoot, drawClosure, finish } from "./closing.js";
-import { announce } from "./latest.js";
+import { announce, latest } from "./latest.js";
 import { rest, section } from "./lists.js";
 import { openPack } from "./pack.js";
 import { secondCheckRow } from "./second_check.js";
@@ -165,12 +165,12 @@ export function drawFoot(check) {
     action("", [icon("undo"), "Undo"], undoLatestStep, { disabled: check.last_step === null, "data-key": "undo" }),
     action("", [icon("plus"), "By hand"], addByHand, { disabled: !isOpen, "data-key": "hand" }),
     action(".short", label(closing, brief), closeShort, {
-      disabled: !check.may_close_short,
+      disabled: !check.may_close_short || latest.unjudged > 0,
       "aria-label": closing,
       "data-key": "short",
     }),
     action(".finish.large", [label(finishing, "Finish"), h("kbd", "F4")], finish, {
-      disabled: !isOpen || check.status !== "complete",
+      disabled: !isOpen || check.status !== "complete" || latest.unjudged > 0,
       "aria-label": finishing,
       "aria-keyshortcuts": "F4",
       "data-key": "finish",

@@ -37,8 +37,8 @@ export function openPack(pack, check, onChange = () => {}) {
     dialog.close();
     onChange();
   };
-  const likeliest = pack.candidates[0]
-    ? get("product", { product_id: pack.candidates[0].product_id }).catch(() => null)
+  const likeliest = pack.likely_product_id
+    ? get("product", { product_id: pack.likely_product_id }).catch(() => null)
     : null;
   load(evidence, async () => {
     const pictures = await get(`packs/${pack.number}/evidence`, query);

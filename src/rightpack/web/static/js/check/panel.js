@@ -6,6 +6,7 @@ import { isDelivery } from "../signals.js";
 import { attend, station } from "../station.js";
 import { button } from "../widgets.js";
 import { importButton } from "./importing.js";
+import { latest } from "./latest.js";
 import { drawCheck, drawFoot, drawHead, progress } from "./order.js";
 import { scannerButton } from "./scanner.js";
 import { drawWaiting } from "./waiting.js";
@@ -26,7 +27,7 @@ export function orderPanel() {
     redraw(body, check ?? [recent, openOrders, intake], () =>
       check ? drawCheck(check) : drawWaiting(openOrders, recent, intake),
     );
-    redraw(foot, [stage, check?.status, check?.may_close_short, check?.last_step === null], () =>
+    redraw(foot, [stage, check?.status, check?.may_close_short, check?.last_step === null, latest.unjudged > 0], () =>
       check ? drawFoot(check) : [importButton(), scannerButton()],
     );
     if (stage !== shown) body.scrollTop = 0;

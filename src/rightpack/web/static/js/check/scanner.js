@@ -5,9 +5,11 @@ import { call, url } from "../api.js";
 import { openDialog } from "../dialog.js";
 import { fill, h, sentence } from "../dom.js";
 import { icon } from "../icons.js";
+import { isStructuredCode } from "../scanning/keys.js";
 import { button, note } from "../widgets.js";
 
 const KEPT_AS = "scanner";
+const SHORTEST_GARBLED_TEST = 50; // of its 81 characters
 
 export const testedScanner = () => localStorage.getItem(KEPT_AS);
 export const scannerButton = (spec = "") => button(spec, [icon("code"), "Test scanner"], testScanner);
@@ -40,7 +42,9 @@ function testScanner() {
       localStorage.setItem(KEPT_AS, name);
       fill(result, drawReport(report));
     } catch (error) {
-      localStorage.removeItem(KEPT_AS); // what the last test showed may no longer hold
+      // Only a garbled test code shows that the last test no longer holds. A pack's code shows nothing.
+      const wasTestCode = text.length >= SHORTEST_GARBLED_TEST && !isStructuredCode(text);
+      if (error.status === 400 && wasTestCode) localStorage.removeItem(KEPT_AS);
       fill(result, note("stop", sentence(error.message)));
     }
   };

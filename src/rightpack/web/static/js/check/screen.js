@@ -38,6 +38,7 @@ export function checkScreen(signal) {
   const on = (target, name, handle) => target.addEventListener(name, handle, { signal });
   clear();
   on(latest, "change", draw);
+  on(latest, "change", panel.draw);
   on(station, "change", () => (isOutdated(latest.result) ? show(null) : draw()));
   on(station, "change", panel.draw);
   on(station, "pack", clear);

@@ -77,7 +77,8 @@ export const reasonField = (value) => field("Reason", { name: "reason", required
 
 export function levelText({ kind, units_per_pack, unit, inner }) {
   const noun = inner ? "case" : ({ carton: "carton", blister: "sheet", bottle: "bottle" }[kind] ?? "pack");
-  return [noun, units_per_pack && `of ${units_per_pack}`, units_per_pack && unit].filter(Boolean).join(" ");
+  const shownUnit = unit !== "tablet" && unit; // the station calls capsules and lozenges tablets too
+  return [noun, units_per_pack && `of ${units_per_pack}`, units_per_pack && shownUnit].filter(Boolean).join(" ");
 }
 
 /** One for each packaging level: a sheet never fills a line for a carton. `json` names it in a step. */
