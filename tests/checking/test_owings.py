@@ -137,3 +137,61 @@ def test_a_repeat_that_the_order_does_not_state_needs_a_pharmacist_and_follows_t
     assert bench.checks.view(repeat).lines[0].product_id == "A40"
     bench.send(version(3, status="stopped"))
     assert bench.checks.view(repeat).state == "stopped"
+
+
+@pytest.mark.parametrize("change", [{"status": "completed"}, {"dispense": {"validityPeriod": {"end": "2020-01-01"}}}])
+def test_an_owing_ends_with_its_prescription(bench, short, change):
+    assert bench.send(version(2, **change)) == ["amended"]
+    assert bench.checks.view("RX1-owed").state == "stopped"
+
+
+def test_a_prescription_that_was_marked_as_done_is_neither_repeated_nor_filled_again(sqlite_bench):
+    bench = sqlite_bench
+    bench.send(version(1, value=30))
+    bench.belt(confirmed("A20"), "RX1")
+    bench.checks.finish("RX1", OPERATOR)
+    assert bench.send(version(2, value=30, status="completed")) == ["unchanged"]
+    assert bench.checks.view("RX1").later == ()
+    with pytest.raises(ConflictError, match="stopped"):
+        bench.orders.repeat("RX1", PHARMACIST, "he asked for more")
+    assert bench.checks.undo("RX1", PHARMACIST, "again").state == "stopped"
+
+
+def test_an_order_is_not_reopened_while_an_owing_of_its_owing_has_supplied_packs(bench, short):
+    bench.checks.finish("RX1-owed", OPERATOR, short_reason="still none")
+    bench.belt(confirmed("A20"), "RX1-owed-owed")
+    bench.checks.finish("RX1-owed-owed", OPERATOR, short_reason="one more to come")
+    with pytest.raises(ConflictError, match="RX1-owed-owed holds packs"):
+        bench.checks.undo("RX1", PHARMACIST, "more has come")
+
+    bench.checks.return_packs("RX1-owed-owed", PHARMACIST, "not collected")
+    bench.checks.undo("RX1", PHARMACIST, "more has come")
+    assert {bench.checks.view(f"RX1{'-owed' * depth}").state for depth in (1, 2, 3)} == {"stopped"}
+    bench.belt(confirmed("A20"), "RX1")
+    owed = bench.checks.view(bench.checks.finish("RX1", OPERATOR, short_reason="one to come").owed_order_id)
+    assert (owed.state, owed.lines[0].ordered, owed.lines[0].confirmed) == ("open", 30, 0)
+    with bench.store.read() as connection:
+        assert copy_faults(connection) == []
+
+
+def test_a_cancellation_gets_through_whatever_the_owing_holds(bench, short):
+    bench.checks.undo("RX1", PHARMACIST, "more has come")
+    bench.belt(confirmed("A20"), "RX1-owed")
+    assert bench.send(version(2, status="cancelled")) == ["stopped"]
+
+
+def test_a_repeat_that_has_left_stays_used_when_it_is_reopened_and_cancelled(sqlite_bench):
+    bench = sqlite_bench
+    bench.send(version(1, value=30, dispense={"numberOfRepeatsAllowed": 1}))
+    bench.belt(confirmed("A20"), "RX1")
+    bench.checks.finish("RX1", OPERATOR)
+    bench.type(gs1(serial="S1"), repeat := bench.orders.repeat("RX1", OPERATOR))
+    bench.checks.finish(repeat, OPERATOR)
+    bench.checks.undo(repeat, PHARMACIST, "a slip")
+    bench.orders.cancel(repeat, PHARMACIST, "a slip")
+    bench.order("A20,1,")
+    assert "duplicate_serial" in kinds(bench.type(gs1(serial="S1")))
+    with pytest.raises(ConflictError, match="no repeat"):
+        bench.orders.repeat("RX1", OPERATOR)
+    bench.checks.take_out(repeat, 1, PHARMACIST, "it is back on the shelf")
+    assert bench.orders.repeat("RX1", OPERATOR) == "RX1-repeat-2"

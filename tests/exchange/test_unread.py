@@ -80,6 +80,7 @@ def nhs_prescription(recipient="https://fhir.nhs.uk/Id/nhs-number"):
         medicationCodeableConcept=concept("317935006", system=SNOMED),
         groupIdentifier={"system": "https://fhir.nhs.uk/Id/prescription-order-number", "value": "G1"},
         substitution={"allowedBoolean": False},
+        authoredOn="2990-01-01",
     )
     notice = {"resourceType": "CommunicationRequest", "recipient": [{"identifier": {"system": recipient}}]}
     return bundle(request, notice, {"resourceType": "List", "code": {"text": "Repeat Medications"}})

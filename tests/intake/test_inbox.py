@@ -13,6 +13,7 @@ from rightpack.station.intake import arrivals as arrivals_module
 from rightpack.station.intake import inbox as inbox_module
 from rightpack.station.intake.arrivals import MOST_REFUSALS_AT_ONCE, Arrivals
 from rightpack.station.intake.inbox import QUIET_S, UNFINISHED_QUIET_S, Inbox
+from rightpack.station.orders import halting
 from tests.intake.bench import Crash, crash, entries, pick_list
 from tests.orders.bench import OPERATOR, PHARMACIST
 from tests.orders.messages import PATIENT, prescription, rde
@@ -172,10 +173,8 @@ def test_a_refusal_stands_once_until_it_is_dismissed_or_its_cause_is_gone(any_be
 
 
 def test_a_file_that_trips_a_reader_holds_up_no_other(bench, folder, monkeypatch):
-    read = arrivals_module.read_orders
-    monkeypatch.setattr(
-        arrivals_module, "read_orders", lambda data, *rest: read(data if b"O1" in data else None, *rest)
-    )
+    read = halting.read_orders
+    monkeypatch.setattr(halting, "read_orders", lambda data, *rest: read(data if b"O1" in data else None, *rest))
     (folder / "a.csv").write_text(pick_list("O0", "A20,1"))
     (folder / "b.csv").write_text(pick_list("O1", "A20,1"))
     assert ["met a fault" in each.cause for each in Watch(folder, bench.store).look()] == [True]

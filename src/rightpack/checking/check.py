@@ -148,8 +148,13 @@ class Check:
 
     @property
     def was_finished(self) -> bool:
-        """Its packs may have left, whatever became of the order since."""
-        return any(isinstance(step.action, did.Finished) for step in self.standing)
+        """Its packs may have left, even if it was reopened or its order was cancelled since."""
+        return any(isinstance(step.action, did.Finished) for step in self.steps)
+
+    @property
+    def supplied(self) -> list[CheckedPack]:
+        """The packs that it holds, or that have left with it and not come back."""
+        return [item for item in self.present if not item.returned]
 
     def finish_step(self, order_version: int) -> Step | None:
         """The step that sealed this version of the order, unless it was reopened."""

@@ -10,7 +10,8 @@ from rightpack.orders.model import Order
 
 
 def later_events(order: Order, check: Check, facts: Facts, finish: Finished) -> Iterator[LaterEvent]:
-    if (amended := order.amended) and (cause := amended.stop_cause(None)):
+    amended = order.amended
+    if amended and (cause := amended.stop_cause(None)) and not amended.is_only_spent:
         yield LaterEvent(LaterKind.ORDER_STOPPED, f"the {order.direction.noun} has been stopped: {cause}")
     elif amended and amended.demands != order.demands:
         asked = ", ".join(f"{line.quantity} x {line.name} ({line.unit})" for line in amended.lines)

@@ -171,7 +171,7 @@ class Rules:
         finish = self.check.finish_step(self.order.version)
         if finish and step_number in (None, finish.number):
             self.person.require(Role.PHARMACIST, "reopen a finished check")
-            return did.Undone(finish.number)
+            return did.Undone(finish.number, reopens=True)
         self._require_unfinished()
         standing = [step for step in self.check.standing if not isinstance(step.action, did.Finished)]
         step = next((step for step in reversed(standing) if step_number in (None, step.number)), None)

@@ -36,12 +36,17 @@ def owing_of(order: Order, check: Check) -> Order | None:
     changed = {line.request_number for line, lack in lacking if lack and line.demand not in demands}
     changed |= {line.request.number for line in order.unmatched if line.demand not in demands}
     changed -= {refusal.request_number for refusal in current.refusals if refusal.cancelled}
+    owed_demands = {line.demand for line in order.unmatched}
+    unmatched = tuple(line for line in current.unmatched if line.demand in owed_demands)
+    # An item that was supplied in full may be marked as done while the others are still owed.
+    supplied = {line.request_number for line in order.lines} - {line.request_number for line, lack in lacking if lack}
+    refusals = [each for each in current.refusals if not (each.spent and each.request_number in supplied)]
     cause = f"order {order.order_id} was changed after it was closed: a pharmacist must reopen that"
     return replace(
         _sequel(current, owing_id(order.order_id), Sequel(SequelKind.OWING, order.order_id)),
         lines=tuple(lines),
-        unmatched=tuple(line for line in order.unmatched if line.demand in demands),
-        refusals=(*current.refusals, *(Refusal(number, cause) for number in sorted(changed))),
+        unmatched=unmatched,
+        refusals=(*refusals, *(Refusal(number, cause) for number in sorted(changed))),
     )
 
 

@@ -124,6 +124,7 @@ class Returned:
 @dataclass(frozen=True, slots=True)
 class Undone:
     step_number: int
+    reopens: bool = False  # that step was the check's finish
     kind: Literal["undo"] = "undo"
 
 

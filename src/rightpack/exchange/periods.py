@@ -1,7 +1,8 @@
 """Times in messages, which may stop at the day, month or year and may lack a time zone."""
 
 import re
-from datetime import datetime, timedelta, timezone
+from calendar import monthrange
+from datetime import date, datetime, timedelta, timezone
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.model import Validity
@@ -24,6 +25,11 @@ def validity(start: str | None, end: str | None) -> Validity:
 def overlap(first: Validity, second: Validity) -> Validity:
     starts, ends = filter(None, (first.start, second.start)), filter(None, (first.end, second.end))
     return Validity(max(starts, default=None), min(ends, default=None))
+
+
+def months_later(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def moment(text: object) -> Validity:

@@ -1,6 +1,10 @@
 """Tells the formats of order files apart by their content."""
 
+import hashlib
 import re
+from dataclasses import replace
+from datetime import datetime
+from enum import Enum, auto
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.pick_list import read_pick_list
@@ -10,18 +14,41 @@ from rightpack.orders.model import RequestedOrder
 MAX_FILE_MB = 20
 
 
-def read_orders(data: bytes, name: str, rules: ImportRules = NO_RULES) -> list[RequestedOrder]:
+class Format(Enum):
+    LIST = auto()
+    FHIR_JSON = auto()
+    FHIR_XML = auto()
+    HL7 = auto()
+
+
+def format_of(data: bytes) -> Format:
+    start = data[:1000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\x0b \t\r\n")
+    if re.match(rb"<(\?xml|!|[\w:]+[^>]*xmlns|Bundle|MedicationRequest|SupplyRequest|RDE_)", start):
+        return Format.FHIR_XML
+    if re.match(rb"(\[\s*)?\{", start):
+        return Format.FHIR_JSON
+    return Format.HL7 if re.match(rb"(MSH|FHS|BHS)[^\w\s]{4}", start) else Format.LIST
+
+
+def read_orders(
+    data: bytes, name: str, rules: ImportRules = NO_RULES, saved_at: datetime | None = None
+) -> list[RequestedOrder]:
+    """`saved_at` is when the file was last written, if that is known."""
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
-    start = data[:1000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\x0b \t\r\n")
-    is_xml = bool(re.match(rb"<(\?xml|!|[\w:]+[^>]*xmlns|Bundle|MedicationRequest|SupplyRequest|RDE_)", start))
-    # These two libraries are slow to load, and a pick list needs neither.
-    if is_xml or re.match(rb"(\[\s*)?\{", start):
-        from rightpack.exchange.fhir.requests import read_fhir
+    digest = hashlib.sha256(data).hexdigest()
+    return [replace(each, saved_at=saved_at, file_sha256=digest) for each in _read(data, name, rules)]
 
-        return read_fhir(data, name, rules, is_xml=is_xml)
-    if re.match(rb"(MSH|FHS|BHS)[^\w\s]{4}", start):
+
+def _read(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
+    kind = format_of(data)
+    if kind is Format.LIST:
+        return read_pick_list(data, name, rules)
+    # These two libraries are slow to load, and a pick list needs neither.
+    if kind is Format.HL7:
         from rightpack.exchange.hl7.encoded_order import read_hl7
 
         return read_hl7(data, name, rules)
-    return read_pick_list(data, name, rules)
+    from rightpack.exchange.fhir.requests import read_fhir
+
+    return read_fhir(data, name, rules, is_xml=kind is Format.FHIR_XML)

@@ -26,6 +26,7 @@ def find_line(request: Request, source: Source, products: Products) -> Line:
         raise InputError(
             f"the unit {request.unit!r} cannot be converted: the catalogue gives no units_per_pack for {product_ids[0]}"
         )
+    is_controlled = not products.controlled.isdisjoint(product_ids)
     return Line(
         tuple(Choice(product_id, amount.level) for product_id, amount in amounts.items()),
         products.name(product_ids[0]) + (f" (or {len(amounts) - 1} more)" if len(amounts) > 1 else ""),
@@ -33,7 +34,7 @@ def find_line(request: Request, source: Source, products: Products) -> Line:
         request.number,
         request.resource_id,
         request.identifiers,
-        request.validity,
+        request.if_controlled if request.if_controlled and is_controlled else request.validity,
         first.measure,
         request.lot,
         request.repeats,

@@ -86,6 +86,7 @@ class Version:
     content: str  # a digest
     stamp: Stamp
     effect: Effect
+    saved_at: datetime | None = None  # of a list's file
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +128,7 @@ class Request:
     lot: str | None = None  # the only one that may fill it
     repeats: int | None = None  # how often it may be filled again; None if it does not say
     sscc: str | None = None  # of the pallet or case that it is shipped in
+    if_controlled: Validity | None = None  # the shorter validity that holds if its product is a controlled drug
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,8 +138,11 @@ class RequestedOrder:
     requests: tuple[Request, ...]
     issuer: str | None = None  # whose numbering it is
     patient: tuple[str, ...] = field(default=(), repr=False)  # identifiers, which are compared and never stored
-    fault: str | None = None  # why it must not even touch a stored order
+    fault: str | None = None  # why it is refused as a whole
     direction: Direction = Direction.OUT
+    is_live: bool = True  # False for a message that is sent for training or testing, which stops no order
+    saved_at: datetime | None = None  # when its file was last written
+    file_sha256: str = field(default="", compare=False)
 
     @property
     def numbers(self) -> set[str]:
@@ -260,6 +265,8 @@ class Refusal:
     cause: str
     cancelled: bool = False
     line: UnmatchedLine | None = None  # it is refused only for as long as its order has no line that can be filled
+    spent: bool = False  # it is marked as done or has run out, which is no news to a check that was finished in time
+    unread_file: str | None = None  # the SHA-256 of a refused file that named it. No copy of an older one lifts this
 
 
 @dataclass(frozen=True, slots=True)
@@ -294,6 +301,12 @@ class Order:
     @property
     def is_cancelled(self) -> bool:
         return not (self.lines or self.unmatched) and all(refusal.cancelled for refusal in self.refusals)
+
+    @property
+    def is_only_spent(self) -> bool:
+        """It is stopped, but only because it was marked as done or has run out."""
+        stopping = [each for each in self.refusals if not each.cancelled]
+        return bool(stopping) and all(each.spent for each in stopping)
 
     def stop_cause(self, now: datetime | None) -> str | None:
         """Why the order cannot be filled. Without `now`, validity periods are left aside."""

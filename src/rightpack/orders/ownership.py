@@ -1,10 +1,12 @@
 """Whether a file means the stored order that has its number, or another order that happens to share it."""
 
 import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Order, Request, RequestedOrder
+from rightpack.orders.model import History, Order, Request, RequestedOrder
 
 
 def require_same_order(stored: Order, requested: RequestedOrder) -> RequestedOrder:
@@ -16,8 +18,11 @@ def require_same_order(stored: Order, requested: RequestedOrder) -> RequestedOrd
     is_read = not all(request.refusal for request in requested.requests)
     if is_read and stored.direction is not requested.direction:
         raise InputError(f"its number is taken by an order whose direction is {stored.direction}")
-    requests = tuple(_as_known(stored, request) for request in requested.requests)
-    known = {history.request_number for history in stored.histories}
+    known, by_alias = {history.request_number: history for history in stored.histories}, defaultdict(list)
+    for history in stored.histories:
+        for alias in history.aliases:
+            by_alias[alias].append(history)
+    requests = tuple(_as_known(stored, each, known.get(each.number), by_alias[each.key]) for each in requested.requests)
     adds_requests = any(request.number not in known for request in requests)
     if adds_requests and stored.issuer and requested.issuer and stored.issuer != requested.issuer:
         raise InputError(f"its number is taken by an order from {stored.issuer}")
@@ -34,9 +39,7 @@ def fingerprints(order_id: str, requested: RequestedOrder) -> tuple[str, ...]:
     )
 
 
-def _as_known(stored: Order, request: Request) -> Request:
-    history = next((each for each in stored.histories if each.request_number == request.number), None)
-    by_alias = [each for each in stored.histories if request.key in each.aliases]
+def _as_known(stored: Order, request: Request, history: History | None, by_alias: Sequence[History]) -> Request:
     if len(by_alias) > 1 and history is None:
         raise InputError(f"the number {request.number} stands for several requests of order {stored.order_id}")
     if len(by_alias) == 1:

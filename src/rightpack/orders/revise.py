@@ -1,7 +1,7 @@
 """Takes a requested order in: as a new order, or as a change to the one that is stored."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -71,7 +71,7 @@ def revise(
         by_number[request.number].append(request)
     earlier = _items_of(before)
     items = {
-        number: _next_item(earlier.get(number), requests, before.source, products, now, as_latest)
+        number: _next_item(earlier.get(number), replace(requested, requests=tuple(requests)), products, now, as_latest)
         for number, requests in by_number.items()
     }
 
@@ -92,7 +92,7 @@ def revise(
     if not order.lines:
         order = replace(order, unmatched=(), refusals=order.refusals + _refusals_of(order.unmatched))
         refusals, unmatched = refusals + _refusals_of(unmatched), ()
-    is_news = not ages <= {Age.SAME, Age.OLDER}
+    is_news = not ages <= {Age.SAME, Age.OLDER} or (not refusals and order.refusals != before.refusals)
     order = versioned(order, stored) if stored else order
     return Revision(order, refusals, Age.OLDER in ages, Age.UNKNOWN in ages, is_news, unmatched)
 
@@ -109,9 +109,12 @@ def matched_again(order: Order, products: Products) -> Order:
     return versioned(replace(order, lines=_merged([*order.lines, *lines]), unmatched=unmatched), order)
 
 
-def is_spent(requested: RequestedOrder, now: datetime) -> bool:
-    """It is done or has run out, which is no news to an order that was finished in time."""
-    return all(each.fulfilled or (not each.refusal and each.validity.fault(now)) for each in requested.requests)
+def halted(order: Order, numbers: Collection[str], cause: str, unread_file: str | None) -> Order:
+    """The order, stopped because a change to it could not be taken in. `numbers` are those that the change names."""
+    items = {number: item for number, item in _items_of(order).items() if not any(r.cancelled for r in item.refusals)}
+    named = sorted(items.keys() & numbers or items)
+    added = [Refusal(number, cause, unread_file=unread_file) for number in named]
+    return replace(order, refusals=tuple(dict.fromkeys([*order.refusals, *added])))
 
 
 def cancel(order: Order, cause: str) -> Order:
@@ -152,14 +155,18 @@ def _items_of(order: Order) -> dict[str, _Item]:
 
 
 def _next_item(
-    old: _Item | None, requests: Sequence[Request], source: Source, products: Products, now: datetime, as_latest: bool
+    old: _Item | None, requested: RequestedOrder, products: Products, now: datetime, as_latest: bool
 ) -> _Item:
+    """`requested` holds only the requests of one number."""
     if old and any(refusal.cancelled for refusal in old.refusals):
         return replace(old, age=Age.SAME)  # a late copy of the first message must not bring it back
-    first, version, is_list = requests[0], version_of(requests), source is Source.PICK_LIST
+    requests, source, is_list = requested.requests, requested.source, requested.source is Source.PICK_LIST
+    first, version = requests[0], version_of(requests, requested.saved_at if is_list else None)
     causes = {each: each.refusal or each.validity.fault(now) for each in requests}
     refusals = [
-        Refusal(each.number, f"{each.place}: {without_names(why)}", each.cancelled)
+        Refusal(
+            each.number, f"{each.place}: {without_names(why)}", each.cancelled, spent=each.fulfilled or not each.refusal
+        )
         for each, why in causes.items()
         if why
     ]
@@ -175,8 +182,9 @@ def _next_item(
         is_same = not old.refusals and {line.demand for line in lines} == {line.demand for line in old.lines}
         is_later = is_list or refusals or first.stamp.stage in (Stage.CHANGE, Stage.RELEASE)
         found = Age.SAME if is_same else Age.NEWER if is_later else Age.UNKNOWN
-    if old and found is Age.OLDER:
-        return replace(old, age=found)
+    unread_files = {each.unread_file for each in old.refusals} - {None, requested.file_sha256} if old else set()
+    if old and (found is Age.OLDER or (found is Age.SAME and unread_files)):
+        return replace(old, age=Age.OLDER)
     if found is Age.UNKNOWN:
         version = replace(version, effect=Effect.DISPUTED)
         cause = f"{first.place}: two versions have come, and nothing says which is the newer: {HOW_TO_INSIST}"
@@ -185,7 +193,10 @@ def _next_item(
     history = old.history if old else None
     if not (is_list and version.effect is Effect.FAULTY):  # a list with a slip in it is no version to go back from
         history = history or History(first.number, version, first.issuer, first.resource_id)
-        history = followed_by(history, version) if found is not Age.SAME else replace(history, latest=version)
+        if found is Age.SAME:
+            history = replace(history, latest=replace(version, saved_at=history.latest.saved_at))
+        else:
+            history = followed_by(history, version)
         history = replace(history, aliases=tuple(sorted({*history.aliases, *first.aliases})))
     # A request that is faulty or on hold keeps its old lines on show, and stops the order until it is sent again.
     if refusals:

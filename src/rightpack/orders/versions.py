@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from enum import Enum, auto
 
 from rightpack.orders.model import Effect, History, Request, Stage, Stamp, Version
@@ -15,16 +16,16 @@ class Age(Enum):
     UNKNOWN = auto()
 
 
-def version_of(requests: Sequence[Request]) -> Version:
+def version_of(requests: Sequence[Request], saved_at: datetime | None = None) -> Version:
     """Of all the requests that have one number, or of all the rows of a pick list."""
     content = sorted(map(_content, requests))
     refused = [request for request in requests if request.refusal]
     effect = Effect.STOPS if any(each.stops for each in refused) else Effect.FAULTY if refused else Effect.ASKS
-    return Version(_digest(content), requests[0].stamp, effect)
+    return Version(_digest(content), requests[0].stamp, effect, saved_at)
 
 
 def age(new: Version, history: History, by_arrival: bool) -> Age:
-    """`by_arrival` is for pick lists, which carry no time: one that was never seen is the newest."""
+    """`by_arrival` is for lists: a new one follows the stored one, unless its file was saved before that one's."""
     latest, stages = history.latest, (history.latest.stamp.stage, new.stamp.stage)
     if stages in ((Stage.CHANGE, Stage.FIRST), (Stage.RELEASE, Stage.FIRST)):
         return Age.OLDER
@@ -35,6 +36,8 @@ def age(new: Version, history: History, by_arrival: bool) -> Age:
     # Two holds without a time cannot be told apart, and it is safe to take the second for a new one.
     if _fingerprint(new) in history.earlier and (new.effect is Effect.ASKS or new.stamp != Stamp()):
         return Age.OLDER
+    if by_arrival and new.effect is Effect.ASKS and _was_saved_before(new, latest):
+        return Age.UNKNOWN
     follows = stages[0] is Stage.FIRST and stages[1] is not Stage.FIRST
     releases = latest.effect is Effect.STOPS and stages[1] is Stage.RELEASE
     if by_arrival or follows or releases or new.effect is not Effect.ASKS or latest.effect is Effect.FAULTY:
@@ -44,7 +47,13 @@ def age(new: Version, history: History, by_arrival: bool) -> Age:
 
 def followed_by(history: History, new: Version) -> History:
     earlier = {*history.earlier, _fingerprint(history.latest)} - {_fingerprint(new)}
+    if _was_saved_before(new, history.latest) and new.effect is not Effect.ASKS:
+        new = replace(new, saved_at=history.latest.saved_at)
     return replace(history, latest=new, earlier=tuple(sorted(earlier)))
+
+
+def _was_saved_before(new: Version, old: Version) -> bool:
+    return new.saved_at is not None and old.saved_at is not None and new.saved_at < old.saved_at
 
 
 def _content(request: Request) -> str:

@@ -92,6 +92,11 @@ def likely_header(data: bytes, name: str, columns: Columns, matches: Matches) ->
     return max(full, key=lambda headers: sum(column is not None for _, column in headers), default=[])
 
 
+def every_grid(data: bytes, name: str) -> list[Grid]:
+    """Each sheet, or each way to divide a text into cells, whether or not it has a header."""
+    return _grids(data, name)[0]
+
+
 def header_key(header: Cell) -> str:
     text = unicodedata.normalize("NFKC", header).casefold() if isinstance(header, str) else ""
     return "".join(filter(str.isalnum, text))

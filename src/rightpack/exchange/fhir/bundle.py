@@ -23,6 +23,7 @@ _PARTIAL_TAGS = {"SUBSETTED": "only a part of a resource", "HTEST": "test data"}
 class _Bundle:
     timestamp: str | None = None
     identifier: Json = field(default_factory=dict)
+    is_rejected: bool = False  # the NHS lists it among the prescriptions that failed its checks
     by_url: dict[str, list["BundleEntry"]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -95,6 +96,14 @@ def refuse_modifiers(element: object, owner: str = "it") -> None:
         refuse_modifiers(list(element.values()), owner)
 
 
+def extension(element: Json, url: str) -> Json:
+    """Empty if the element has no such extension."""
+    found: list[Json] = [each for each in element.get("extension", ()) if each.get("url", "").split("|")[0] == url]
+    if len(found) > 1:
+        raise InputError(f"it contradicts itself: it has {url.rpartition('/')[2]} twice")
+    return found[0] if found else {}
+
+
 def _sound_object(pairs: list[tuple[str, Any]]) -> Json:
     if len(element := dict(pairs)) < len(pairs):
         raise InputError("the JSON contradicts itself: one object gives a name twice")
@@ -105,6 +114,11 @@ def _sound_object(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def _entries(resource: Json, full_url: str, bundle: _Bundle) -> Iterator[BundleEntry]:
+    if resource["resourceType"] == "Parameters":
+        yield from _released_entries(resource)
+        return
+    if resource["resourceType"] == "OperationOutcome" and bundle.is_rejected:
+        return
     if resource["resourceType"] != "Bundle":
         entry = BundleEntry(resource, full_url, bundle)
         for url in {full_url, f"{entry.kind}/{resource.get('id')}"} - {""}:
@@ -116,10 +130,19 @@ def _entries(resource: Json, full_url: str, bundle: _Bundle) -> Iterator[BundleE
     if is_paged or resource.get("total", 0) > len(entries):
         raise InputError("the Bundle is one page of several, so an order in it might lack lines")
     refuse_modifiers({**resource, "entry": [{**entry, "resource": None} for entry in entries]}, "the Bundle")
-    own = _Bundle(resource.get("timestamp") or bundle.timestamp, resource.get("identifier", {}))
+    own = _Bundle(resource.get("timestamp") or bundle.timestamp, resource.get("identifier", {}), bundle.is_rejected)
     for each in entries:
         if "resource" not in each or each.get("request", {}).get("method") in ("DELETE", "PATCH"):
             raise InputError("the Bundle has an entry that deletes, patches or lacks its resource")
         if each["resource"]["resourceType"] == "Composition" and each["resource"].get("status") not in _SIGNED:
             raise InputError("the Bundle is a document that is not final, or was entered in error")
         yield from _entries(each["resource"], each.get("fullUrl", ""), own)
+
+
+def _released_entries(response: Json) -> Iterator[BundleEntry]:
+    """The NHS releases prescriptions to a pharmacy in two Bundles: those that passed its checks, and the others."""
+    refuse_modifiers({**response, "parameter": [{**each, "resource": None} for each in response["parameter"]]})
+    for each in response["parameter"]:
+        if each["name"] not in ("passedPrescriptions", "failedPrescriptions"):
+            raise InputError("it is a Parameters resource, but not the NHS's release of prescriptions")
+        yield from _entries(each["resource"], "", _Bundle(is_rejected=each["name"] == "failedPrescriptions"))

@@ -1,11 +1,10 @@
 """What a German e-prescription (the KBV's profile of a FHIR Bundle) says in places of its own."""
 
-from calendar import monthrange
 from datetime import date, timedelta
 
 from rightpack.domain.errors import InputError
-from rightpack.exchange.fhir.bundle import BundleEntry, Json
-from rightpack.exchange.periods import validity
+from rightpack.exchange.fhir.bundle import BundleEntry, Json, extension
+from rightpack.exchange.periods import months_later, validity
 from rightpack.orders.model import Validity
 
 ID_SYSTEM = "https://gematik.de/fhir/erp/NamingSystem/GEM_ERP_NS_PrescriptionId"
@@ -36,13 +35,13 @@ def redemption_period(request: Json, medication: Json) -> Validity:
     """Each part of a repeat prescription ("Mehrfachverordnung") states its own."""
     try:
         issued = date.fromisoformat(request.get("authoredOn", "")[:10])
-        last_day = _months_later(issued, _MONTHS)
-        repeat, start = _extension(request, f"{_EXTENSION}Multiple_Prescription"), None
-        period = _extension(repeat, "Zeitraum").get("valuePeriod", {})
-        if period or _extension(repeat, "Kennzeichen").get("valueBoolean", False) is not False:
+        last_day = months_later(issued, _MONTHS)
+        repeat, start = extension(request, f"{_EXTENSION}Multiple_Prescription"), None
+        period = extension(repeat, "Zeitraum").get("valuePeriod", {})
+        if period or extension(repeat, "Kennzeichen").get("valueBoolean", False) is not False:
             start = period["start"]
             last_day = date.fromisoformat(period["end"]) if "end" in period else issued + timedelta(_DAYS_OF_A_PART)
-        category = _extension(medication, f"{_EXTENSION}Medication_Category").get("valueCoding", {}).get("code")
+        category = extension(medication, f"{_EXTENSION}Medication_Category").get("valueCoding", {}).get("code")
         if category in _DAYS_BY_CATEGORY:
             last_day = min(last_day, issued + timedelta(_DAYS_BY_CATEGORY[category]))
     except InputError:
@@ -50,15 +49,3 @@ def redemption_period(request: Json, medication: Json) -> Validity:
     except (KeyError, ValueError, OverflowError):
         raise InputError("its day of issue (authoredOn) or its redemption period is missing, or is no date") from None
     return validity(start, last_day.isoformat())
-
-
-def _months_later(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
-
-
-def _extension(element: Json, url: str) -> Json:
-    found: list[Json] = [each for each in element.get("extension", ()) if each.get("url", "").split("|")[0] == url]
-    if len(found) > 1:
-        raise InputError(f"it contradicts itself: it has {url.rpartition('/')[2]} twice")
-    return found[0] if found else {}

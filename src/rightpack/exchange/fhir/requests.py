@@ -100,7 +100,7 @@ def _file(entry: BundleEntry, rules: ImportRules) -> Filed:
         request = _request(request, entry, rules)
     except (InputError, *_SHAPE_ERRORS) as error:
         cause = str(error) if isinstance(error, InputError) else _WRONG_SHAPE
-        stops = status != "active" or resource.get("doNotPerform") is True
+        stops = status != "active" or resource.get("doNotPerform") is True or entry.bundle.is_rejected
         request = replace(
             request, refusal=cause, stops=stops, cancelled=status in _CANCELLED, fulfilled=status == "completed"
         )
@@ -144,6 +144,8 @@ def _request(request: Request, entry: BundleEntry, rules: ImportRules) -> Reques
         raise InputError(f"its intent is {str(resource.get('intent', 'missing'))[:20]}, not an order")
     if resource.get("reportedBoolean", False) is not False:
         raise InputError("it is a report of an order, and not the order itself")
+    if entry.bundle.is_rejected:
+        raise InputError("the NHS lists it among the prescriptions that failed its checks, as of the signature")
     if prefix in resource:
         raise InputError("it is written in FHIR R5, and only R4 is read")
     refuse_modifiers(resource)
@@ -152,6 +154,8 @@ def _request(request: Request, entry: BundleEntry, rules: ImportRules) -> Reques
     period = dispense.get("validityPeriod" if is_prescription else "occurrencePeriod", {})
     _refuse_unread(period, "Period")
     request = _with_product(replace(request, validity=validity(period.get("start"), period.get("end"))), entry, rules)
+    if nhs.is_prescription(resource):
+        request = nhs.with_legal_validity(request, entry)
     quantity, unit = _amount(dispense.get("quantity", {}))
     if is_prescription:
         _refuse_unread(dispense, "dispenseRequest")

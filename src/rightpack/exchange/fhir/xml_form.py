@@ -10,7 +10,9 @@ from rightpack.domain.errors import InputError
 MAX_DEPTH = 100
 _FHIR, _NARRATIVE = "{http://hl7.org/fhir}", "{http://www.w3.org/1999/xhtml}div"
 # XML does not show which elements are lists. Any other one that is repeated becomes a list too, and so is refused.
-_LISTS = "entry link contained extension modifierExtension coding tag security note ingredient recipient".split()  # noqa: SIM905
+_LISTS = (  # noqa: SIM905
+    "entry link contained extension modifierExtension coding tag security note ingredient recipient parameter signature"
+).split()
 _BOOLEAN = re.compile(r"doNotPerform|.*Boolean")
 _INTEGERS = ("total", "numberOfRepeatsAllowed")
 

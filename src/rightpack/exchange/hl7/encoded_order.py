@@ -67,7 +67,7 @@ def _read_message(message: Sequence[Segment], name: str, rules: ImportRules) -> 
     orders = group_items(items, is_japanese(header.texts(18)) or header.text(17) == "JPN")
     if header.text(11) not in ("P", "") or header.text(11, 2) not in ("T", ""):
         fault = "it is not a live order: MSH-11 marks it as training, debugging, an archive or a reload"
-        return [replace(order, fault=fault) for order in orders]
+        return [replace(order, fault=fault, is_live=False) for order in orders]
     return orders
 
 

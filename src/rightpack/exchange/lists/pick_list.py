@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
+from itertools import islice
 
 from rightpack.codes.gs1 import sscc_in
 from rightpack.domain.errors import InputError
@@ -12,10 +14,12 @@ from rightpack.exchange.lists.unread import (
     rows_above_header,
 )
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
-from rightpack.orders.model import Direction, Identifier, Naming, Request, RequestedOrder, Source
+from rightpack.orders.model import Direction, Identifier, Naming, Request, RequestedOrder, Source, Stamp
 from rightpack.orders.quantities import stated_amount
 from rightpack.orders.recalls import valid_lot
 from rightpack.tabular import Row, header_key, load_table
+from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER
+from rightpack.tabular.table import every_grid
 
 PRODUCT_COLUMNS = {
     "product_id": (
@@ -40,6 +44,7 @@ _COLUMNS = {
     "pack_size": ("units per pack",),
     "order_id": ("order", "order no", "order nr", "order number", "delivery no", "delivery number", "delivery note"),
     "status": ("order status",),
+    "version": ("revision", "order version"),
     "direction": (),
     "lot": ("lot no", "lot number", "batch", "batch no", "batch number"),
     "expiry": ("expiry date", "exp"),
@@ -47,6 +52,7 @@ _COLUMNS = {
     "repeats": ("refills",),
 }
 _NAMINGS = {"product_id": Naming.PRODUCT_ID, "gtin": Naming.GTIN, "code": Naming.CODE}
+_NUMBER_IN_TITLE = re.compile(r"\b(?:order|delivery)(?: ?(?:number|note|no|nr|id)\b)?[ .:#]+([\w/-]+)", re.IGNORECASE)
 _ACTIVE = ("", "active", "open", "new", "released")
 _CANCELLED = ("cancelled", "canceled")
 
@@ -68,6 +74,21 @@ def read_pick_list(data: bytes, name: str, rules: ImportRules) -> list[Requested
     if "" in orders and len(orders) > 1:
         raise InputError(f"{name}, row {orders[''][0].number}: order_id is empty, and other rows have one")
     return [_order(number or None, rows, rules) for number, rows in orders.items()]
+
+
+def numbers_in_list(data: bytes, name: str) -> set[str]:
+    """All that stands under a heading for order numbers, or after such words in a title, as far as it can be read."""
+    headings, numbers = set(map(header_key, ("order_id", *_COLUMNS["order_id"]))), set[str]()
+    with suppress(InputError):
+        for grid in every_grid(data, name):
+            places = set[int]()
+            for line in islice(grid.lines, MAX_ROWS):
+                cells = [str(cell).strip()[:200] for cell in line.cells]
+                numbers.update(cells[at].removesuffix(".0") for at in places if at < len(cells))
+                if not places and line.number <= MOST_ROWS_ABOVE_HEADER:
+                    numbers.update(_NUMBER_IN_TITLE.findall(" ".join(cells)))
+                    places = {at for at, cell in enumerate(cells) if header_key(cell) in headings}
+    return numbers - {""}
 
 
 def row_identifiers(row: Row) -> tuple[Identifier, ...]:
@@ -126,6 +147,7 @@ def _request(row: Row, direction: Direction, rules: ImportRules) -> Request:
             lot=valid_lot(row.text("lot")) if not rules.ignores("lot") and row.text("lot") else None,
             repeats=row.whole_number("repeats"),
             sscc=_sscc(row.text("sscc")),
+            stamp=Stamp(None if rules.ignores("version") else row.whole_number("version")),
         )
     except InputError as error:
         return Request(place, refusal=str(error))

@@ -44,13 +44,16 @@ def start_repeat(ledger: Ledger, number: str, person: Person, reason: str | None
         if first.direction is Direction.IN:
             raise ConflictError(f"{first.order_id} is a delivery, and has no repeats")
         earlier = list(repeats_of(connection, first.order_id))
-        fills = [first, *(each for each in earlier if not each.is_cancelled)]
-        for fill in fills:
-            if not ledger.checks.load(connection, fill.order_id).finish_step(fill.version):
+        fills = 0
+        for fill in (first, *earlier):
+            check = ledger.checks.load(connection, fill.order_id)
+            if not (check.finish_step(fill.version) or (fill.sequel and fill.is_cancelled)):
                 raise ConflictError(f"order {fill.order_id} must be finished before the next repeat")
+            # A repeat that was reopened and cancelled is used up until its packs are taken out.
+            fills += bool(check.finish_step(fill.version) or (check.was_finished and check.supplied))
         if cause := first.current.stop_cause(None):
             raise ConflictError(f"order {first.order_id} is stopped: {cause}")
-        sequel = Sequel(SequelKind.REPEAT, first.order_id, len(fills), vouched=reason is not None)
+        sequel = Sequel(SequelKind.REPEAT, first.order_id, fills, vouched=reason is not None)
         repeat = repeat_of(first, repeat_id(first.order_id, len(earlier) + 1), sequel)
         if not repeat.lines and any(line.repeats is None for line in first.current.lines):
             raise ConflictError(f"order {first.order_id} states no repeats: a pharmacist can start one, with a reason")

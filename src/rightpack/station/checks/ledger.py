@@ -33,7 +33,15 @@ from rightpack.orders.products import Products
 from rightpack.orders.recalls import lot_key
 from rightpack.recognition.fingerprint import rules_fingerprint
 from rightpack.station.checks.assessor import Assessor
-from rightpack.station.checks.settling import record_order, save_progress, settle_sequels, settle_serials, take_serials
+from rightpack.station.checks.settling import (
+    owings_of,
+    record_order,
+    require_one_balance,
+    save_progress,
+    settle_sequels,
+    settle_serials,
+    take_serials,
+)
 from rightpack.store.orders import orders, steps, watches
 from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
@@ -139,12 +147,15 @@ class Ledger:
                     self._assessor.forget(order.order_id)
                 before = self._assess(connection, order, check, products)
                 action = decide(Rules(order, check, before.facts, products, attempt.person))
+                require_one_balance(connection, order, action)
+                if isinstance(action, Undone) and action.reopens:
+                    _reopen_owings(connection, order, attempt, before.facts)
                 check = _after(check, attempt, action)
                 if photo:
                     photos.save(connection, photo)
                 _append(connection, attempt, order, _concerned(action, before.check, check), action, before.facts)
                 if order is not _NO_ORDER:
-                    order = _follow_up(connection, before, check, attempt)
+                    order = _follow_up(connection, order, before.check, check, attempt)
             elif order is _NO_ORDER:
                 check = _after(check, attempt, action)
             after = self._assess(connection, order, check, products)
@@ -164,10 +175,10 @@ class Ledger:
         return self._assessor.assess(connection, order, check, local_now(), products.controlled)
 
 
-def _follow_up(connection: "Connection", before: Assessment, check: Check, attempt: Attempt) -> Order:
+def _follow_up(connection: "Connection", order: Order, before: Check, check: Check, attempt: Attempt) -> Order:
     """The order as the latest step leaves it."""
-    order, action = before.order, check.steps[-1].action
-    is_sealed = check.finish_step(order.version) is not None
+    action = check.steps[-1].action
+    was_sealed, is_sealed = (each.finish_step(order.version) is not None for each in (before, check))
     if is_sealed:
         watches.forget_runs(connection, order.order_id, watches.runs_of(connection, order.order_id))
     elif order.amended:
@@ -175,14 +186,24 @@ def _follow_up(connection: "Connection", before: Assessment, check: Check, attem
         record_order(connection, order, check, "order_changed", attempt.person, "its check was reopened")
     elif attempt.watch:
         watches.note_run(connection, order.order_id, attempt.watch)
-    if is_sealed != (before.check.finish_step(before.order.version) is not None):
+    if is_sealed != was_sealed:
         settle_sequels(connection, order, check, attempt.person)
-    if _only_adds_serials(action, before.check, check):
+    if _only_adds_serials(action, before, check):
         scanned = [check.items[number] for number in packs_touched(action) if number in check.items]
         take_serials(connection, order, check, scanned)
     else:
         settle_serials(connection, order, check)
     return order
+
+
+def _reopen_owings(connection: "Connection", order: Order, attempt: Attempt, facts: Facts) -> None:
+    """They have supplied nothing. Left finished, they could not take what the order lacks when it is closed again."""
+    for owing, before in reversed(list(owings_of(connection, order.order_id))):
+        if finish := before.finish_step(owing.version):
+            action, own = Undone(finish.number, reopens=True), Attempt(owing.order_id, attempt.person, attempt.reason)
+            check = _after(before, own, action)
+            _append(connection, own, owing, [], action, facts)
+            save_progress(connection, _follow_up(connection, owing, before, check, own), check, len(check.present))
 
 
 def _only_adds_serials(action: Action, before: Check, after: Check) -> bool:

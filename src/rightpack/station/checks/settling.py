@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.sequels import owing_id, owing_of, repeat_id, repeat_of, suspended
 from rightpack.checking.serials import objection, share_of, uses_that_bear
+from rightpack.checking.steps import Action, Finished, Undone
 from rightpack.checking.view import State
 from rightpack.domain.errors import ConflictError
 from rightpack.domain.people import Person
-from rightpack.orders.model import Order, Sequel, SequelKind
+from rightpack.orders.model import Direction, Order, Sequel, SequelKind
 from rightpack.orders.revise import versioned
 from rightpack.store.orders import orders, serials
 from rightpack.store.orders.steps import CheckCache
@@ -41,7 +42,7 @@ def save_progress(connection: "Connection", order: Order, check: Check, packs: i
 
 def settle_serials(connection: "Connection", order: Order, check: Check) -> None:
     """Lets go of the serials that the check no longer has, and takes what other orders leave of the rest."""
-    items = [] if _is_back_on_the_shelf(order, check) else [item for item in check.present if not item.returned]
+    items = [] if _is_back_on_the_shelf(order, check) else check.supplied
     held, wanted = serials.held_by(connection, order.order_id), _first_packs(items)
     serials.release(connection, order.order_id, held.keys() - wanted.keys())
     changed = {each: item for each, item in wanted.items() if each not in held or held[each] != share_of(item)}
@@ -58,16 +59,43 @@ def settle_sequels(connection: "Connection", order: Order, check: Check, person:
     sequel, owed = Sequel(SequelKind.OWING, order.order_id), owing_of(order, check)
     stored = orders.find_order(connection, owing_id(order.order_id))
     if stored and stored.sequel == sequel:
-        if owed is None and any(not item.returned for item in _check_of(connection, stored).present):
-            raise ConflictError(f"order {stored.order_id} holds packs for what was owed: take them out or return them")
-        _follow(connection, stored, owed or suspended(stored.current, sequel), person)
-    elif owed and stored:
-        raise ConflictError(f"what is owed needs the number {owed.order_id}, and another order has it")
-    elif owed:
+        # Reopening an order also takes back the cancellation of its owing: what it lacks next time is owed anew.
+        if not (owed and stored.current.is_cancelled):
+            _follow(connection, stored, owed or suspended(stored.current, sequel), person)
+    elif owed and not stored:
         record_order(connection, owed, Check(), "order_added", person, f"it is owed from order {order.order_id}")
     for repeat in repeats_of(connection, order.order_id):
         assert repeat.sequel is not None
-        _follow(connection, repeat, repeat_of(order, repeat.order_id, repeat.sequel), person)
+        if not repeat.current.is_cancelled:
+            _follow(connection, repeat, repeat_of(order, repeat.order_id, repeat.sequel), person)
+
+
+def owings_of(connection: "Connection", order_id: str) -> Iterator[tuple[Order, Check]]:
+    """The order's owing, the owing of that, and so on."""
+    while (owing := orders.find_by_id(connection, owing_id(order_id))) and _is_owing_of(owing, order_id):
+        yield owing, _check_of(connection, owing)
+        order_id = owing.order_id
+
+
+def has_open_owing(connection: "Connection", order_id: str) -> bool:
+    return any(
+        not check.finish_step(owing.version) and not owing.is_cancelled and owing.lines
+        for owing, check in owings_of(connection, order_id)
+    )
+
+
+def require_one_balance(connection: "Connection", order: Order, action: Action) -> None:
+    """An order and its owings share one quantity, so it is reopened or finished only while they have supplied none."""
+    reopens = isinstance(action, Undone) and action.reopens
+    if reopens or isinstance(action, Finished):
+        for owing, check in owings_of(connection, order.order_id):
+            if check.supplied and (reopens or check.was_finished):
+                held = f"order {owing.order_id} holds packs for what was owed"
+                raise ConflictError(f"{held}: take them out or return them")
+    if isinstance(action, Finished) and action.short and order.direction is Direction.OUT:
+        other = orders.find_order(connection, owing_id(order.order_id))
+        if other and not _is_owing_of(other, order.order_id):
+            raise ConflictError(f"what is owed needs the number {owing_id(order.order_id)}, and another order has it")
 
 
 def repeats_of(connection: "Connection", order_id: str) -> Iterator[Order]:
@@ -79,9 +107,9 @@ def repeats_of(connection: "Connection", order_id: str) -> Iterator[Order]:
 
 
 def _follow(connection: "Connection", stored: Order, wanted: Order, person: Person) -> None:
-    """A sequel that was cancelled stays so, and one that is finished gets the change beside it."""
+    """A sequel that is finished gets the change beside it."""
     wanted = versioned(wanted, stored.current)
-    if wanted == stored.current or stored.current.is_cancelled or wanted.sequel is None:
+    if wanted == stored.current or wanted.sequel is None:
         return
     check, reason = _check_of(connection, stored), f"it follows order {wanted.sequel.order_id}"
     if check.finish_step(stored.version):
@@ -89,6 +117,10 @@ def _follow(connection: "Connection", stored: Order, wanted: Order, person: Pers
     else:
         action = "order_stopped" if wanted.stop_cause(None) else "order_changed"
         record_order(connection, wanted, check, action, person, reason)
+
+
+def _is_owing_of(owing: Order, order_id: str) -> bool:
+    return owing.sequel == Sequel(SequelKind.OWING, order_id)
 
 
 def _check_of(connection: "Connection", order: Order) -> Check:

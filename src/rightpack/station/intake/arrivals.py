@@ -4,14 +4,15 @@ import hashlib
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from rightpack.domain.errors import InputError, StoreError
 from rightpack.domain.people import Person
-from rightpack.exchange.read import read_orders
 from rightpack.orders.model import RequestedOrder
 from rightpack.orders.patient_privacy import without_quoted_cells
 from rightpack.station.checks.ledger import Ledger, stated_reason
 from rightpack.station.orders import Orders
+from rightpack.station.orders.halting import RefusedChangeError, read_or_halt
 from rightpack.station.orders.importing import ImportResult, Outcome, import_order
 from rightpack.store.orders import refusals
 from rightpack.store.orders.refusals import Arrived, Channel, RefusedOrder
@@ -29,6 +30,7 @@ class Arrival:
     channel: Channel
     sender: str  # the name on the record
     reference: str  # by which a person finds the file or the message
+    saved_at: datetime | None = None  # of a file
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +55,10 @@ class Arrivals:
             faults = self._import(arrival, data)
         except StoreError:
             raise
+        except RefusedChangeError as error:
+            faults = [Fault(order_id, f"{error.cause}. That stops the order") for order_id in error.order_ids]
+            for order_id in error.order_ids:
+                self._on_change(order_id)
         except InputError as error:
             faults = [Fault(None, str(error))]
         except Exception:  # one file that trips a reader must not hold up all that come after it
@@ -96,7 +102,8 @@ class Arrivals:
 
     def _import(self, arrival: Arrival, data: bytes) -> list[Fault]:
         is_file, faults = arrival.channel is Channel.FOLDER, []
-        found = read_orders(data, "the file" if is_file else "the message", Orders(self._store).rules())
+        name, rules = "the file" if is_file else "the message", Orders(self._store).rules()
+        found = read_or_halt(self._ledger, data, name, rules, Person(arrival.sender), arrival.saved_at)
         for place, requested in enumerate(found):
             # Each file without a number is a new order, and the same one when it is read again after a crash.
             spare_number = f"L-{arrival.reference}{f'-{place + 1}' if place else ''}" if is_file else None

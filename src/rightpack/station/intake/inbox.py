@@ -9,8 +9,8 @@ import secrets
 import stat
 import time
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -91,7 +91,8 @@ class Inbox:
             faults = [Fault(None, str(error).replace(str(claimed), "the file"))]
             self._arrivals.record(arrival, faults)
         else:
-            faults = self._arrivals.take(arrival, data)
+            saved_at = datetime.fromtimestamp(claimed.stat().st_mtime, UTC)
+            faults = self._arrivals.take(replace(arrival, saved_at=saved_at), data)
         if faults:
             causes = "".join(f"{fault}\n" for fault in faults)
             (self._refused / f"{arrival.reference}.txt").write_text(causes, "utf-8", "replace")

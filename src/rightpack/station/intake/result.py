@@ -1,4 +1,4 @@
-"""What the outgoing folder says about one finish of a check."""
+"""What the outgoing folder says about one finish of a check, or about its reopening."""
 
 import json
 from contextlib import suppress
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from rightpack.checking.assess import assess
 from rightpack.checking.check import replay
 from rightpack.checking.hazards import Facts
-from rightpack.checking.steps import Finished, Step
+from rightpack.checking.steps import Finished, Step, Undone
 from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.check_json import CheckJson
@@ -28,11 +28,14 @@ class ResultJson(BaseModel):
     finished_by: str
     reason: str
     reopened: bool  # already, when this was written
+    reopened_at: datetime | None
+    reopened_by: str | None
     check: CheckJson  # as that finish left it
     dispense: dict[str, Any] | None  # a FHIR Bundle, for a prescription that was not reopened
 
 
-def result_of(store: Store, order_id: str, finished_at: datetime) -> ResultJson:
+def result_of(store: Store, order_id: str, at: datetime) -> ResultJson:
+    """`at` is the time of the finish, or of the step that reopened it."""
     dispense = None
     with suppress(ConflictError):  # first, so that it is of this finish if that still stands afterwards
         dispense = json.loads(dispense_bundle(store, order_id))
@@ -40,7 +43,9 @@ def result_of(store: Store, order_id: str, finished_at: datetime) -> ResultJson:
     finishes: list[tuple[Step, int]] = [
         (step, step.action.order_version) for step in check.steps if isinstance(step.action, Finished)
     ]
-    place = next((place for place, (step, _) in enumerate(finishes) if step.at == finished_at), None)
+    undos = {step.action.step_number: step for step in check.steps if isinstance(step.action, Undone)}
+    times = ((step.at, undos.get(step.number, step).at) for step, _ in finishes)
+    place = next((place for place, each in enumerate(times) if at in each), None)
     if place is None:
         raise StoreError(f"a finish of order {order_id} is missing from its record: run rightpack audit verify")
     finish, version = finishes[place]
@@ -55,6 +60,8 @@ def result_of(store: Store, order_id: str, finished_at: datetime) -> ResultJson:
         finished_by=finish.by,
         reason=finish.reason,
         reopened=reopened,
+        reopened_at=undo.at if (undo := undos.get(finish.number)) else None,
+        reopened_by=undo.by if undo else None,
         check=CheckJson.of(view),
         dispense=dispense,
     )

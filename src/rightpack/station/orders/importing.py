@@ -2,18 +2,18 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from rightpack.checking.check import Check
-from rightpack.domain.errors import InputError
+from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.people import Person
 from rightpack.orders.model import Direction, Order, RequestedOrder, Source
 from rightpack.orders.ownership import require_same_order
-from rightpack.orders.revise import HOW_TO_INSIST, Revision, is_spent, revise
+from rightpack.orders.revise import HOW_TO_INSIST, Revision, revise
 from rightpack.station.checks.ledger import Ledger, local_now
-from rightpack.station.checks.settling import record_order
+from rightpack.station.checks.settling import has_open_owing, record_order
+from rightpack.station.orders.halting import halt, with_stopped
 from rightpack.store.orders import orders
 
 if TYPE_CHECKING:
@@ -45,29 +45,42 @@ def import_order(
     ledger: Ledger, requested: RequestedOrder, person: Person, as_latest: bool = False, spare_number: str | None = None
 ) -> ImportResult:
     """An order without a number gets `spare_number`, or else one from its content and the day."""
-    products, now = ledger.products(), local_now()
     order_id = requested.order_id or spare_number or _content_number(requested)
+    is_numbered, products, now = bool(requested.order_id or spare_number), ledger.products(), local_now()
+
+    def plan(connection: "Connection") -> tuple[Order | None, Check, ImportResult]:
+        """The order to store, if there is anything new."""
+        number = order_id if is_numbered else orders.find_unbegun(connection, order_id) or f"{order_id}-{now:%y%m%d}"
+        stored = _stored(connection, number, requested)
+        number = stored.order_id if stored else number
+        check = ledger.checks.load(connection, number)
+        if stored and not stored.accepted and not _is_same_order(stored, requested):
+            stored = None
+        revision = revise(stored and stored.current, number, requested, products, now, as_latest)
+        _refuse_taken_ssccs(connection, revision.order)
+        order, result = _settled(stored, revision, requested, check, has_open_owing(connection, number))
+        return order if order != stored else None, check, result
+
     try:
+        with ledger.store.read() as connection:  # what is only sent again need not hold up the writers
+            if _stored(connection, order_id, requested) and (rehearsed := plan(connection))[0] is None:
+                return rehearsed[2]
         with ledger.store.write() as connection:
-            if not (requested.order_id or spare_number):
-                order_id = orders.find_unbegun(connection, order_id) or f"{order_id}-{now:%y%m%d}"
-            stored = _stored(connection, order_id, requested)
-            order_id = stored.order_id if stored else order_id
-            check = ledger.checks.load(connection, order_id)
-            if stored and not stored.accepted and not _is_same_order(stored, requested):
-                stored = None
-            revision = revise(stored and stored.current, order_id, requested, products, now, as_latest)
-            _refuse_taken_ssccs(connection, revision.order)
-            order, result = _settled(stored, revision, requested, check, now)
-            if order and order != stored:
+            order, check, result = plan(connection)
+            if order:
                 record_order(connection, order, check, f"order_{result.outcome}", person, result.cause or "")
             return result
-    except InputError as error:
+    except (InputError, ConflictError) as error:
+        numbers = _numbers(order_id, requested) if requested.is_live else set()
+        digest = None if requested.source is Source.PICK_LIST else requested.file_sha256
+        stopped = halt(ledger, numbers, lambda stored: _may_be_meant(stored, requested), digest, person)
+        if stopped:
+            return ImportResult(stopped[0], Outcome.STOPPED, with_stopped(str(error), stopped[1:]), faulty=True)
         return ImportResult(order_id[:100], Outcome.REFUSED, str(error))
 
 
 def _settled(
-    stored: Order | None, revision: Revision, requested: RequestedOrder, check: Check, now: datetime
+    stored: Order | None, revision: Revision, requested: RequestedOrder, check: Check, is_owing: bool
 ) -> tuple[Order | None, ImportResult]:
     """What is to be stored, and what to tell."""
     order, is_list = revision.order, requested.source is Source.PICK_LIST
@@ -86,10 +99,12 @@ def _settled(
         refused = replace(result, outcome=Outcome.REFUSED, cause=cause or order.stop_cause(None), faulty=False)
         return replace(order, accepted=False) if is_kept else None, refused
     if check.finish_step(stored.version):
-        has_repeats = any(line.repeats for line in stored.current.lines)  # which must not outlast the order
-        if not revision.is_news or (is_spent(requested, now) and not has_repeats):
+        if not revision.is_news:
             order, result = stored.current, replace(result, faulty=result.faulty and revision.superseded)
-        if order.stop_cause(None) or order.demands != stored.demands:
+        may_supply_more = is_owing or any(line.repeats for line in stored.current.lines)
+        if order.is_only_spent and order.demands == stored.demands and not may_supply_more:
+            result = replace(result, faulty=False)  # it is kept all the same, for whoever reopens or repeats the order
+        elif order.stop_cause(None) or order.demands != stored.demands:
             cause = "its check is finished, and stays as it is until a pharmacist reopens it"
             result = replace(result, outcome=Outcome.AMENDED, cause="; ".join(filter(None, (result.cause, cause))))
         return stored if order is stored else replace(stored, amended=order), result
@@ -100,11 +115,22 @@ def _settled(
 
 
 def _stored(connection: "Connection", order_id: str, requested: RequestedOrder) -> Order | None:
-    numbers = {order_id, *requested.numbers, *(request.key for request in requested.requests if request.key)}
-    by_id = {order.order_id: order for number in numbers if (order := orders.find_order(connection, number))}
-    if len(by_id) > 1:
-        raise InputError(f"its requests belong to the separate orders {' and '.join(sorted(by_id))}: send them apart")
-    return next(iter(by_id.values()), None)
+    found = orders.find_orders(connection, _numbers(order_id, requested))
+    if len(found) > 1:
+        ids = " and ".join(order.order_id for order in found)
+        raise InputError(f"its requests belong to the separate orders {ids}: send them apart")
+    return next(iter(found), None)
+
+
+def _numbers(order_id: str, requested: RequestedOrder) -> set[str]:
+    return {order_id, *requested.numbers, *(request.key for request in requested.requests if request.key)}
+
+
+def _may_be_meant(stored: Order, requested: RequestedOrder) -> bool:
+    """False if the file is shown to be another sender's, another patient's or of another kind."""
+    known = {history.request_number for history in stored.current.histories}
+    own = tuple(each for each in requested.requests if each.number in known) or requested.requests
+    return _is_same_order(stored.current, replace(requested, requests=own))
 
 
 def _refuse_taken_ssccs(connection: "Connection", order: Order) -> None:

@@ -2,18 +2,20 @@
 
 import secrets
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from rightpack.checking.view import State
 from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
-from rightpack.exchange.read import MAX_FILE_MB, read_orders
+from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import read_file
 from rightpack.orders.import_rules import ImportRules, RuleKind
 from rightpack.orders.revise import cancel
 from rightpack.station.checks.calling_up import order_to_work_on, start_repeat
 from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
 from rightpack.station.checks.settling import record_order
+from rightpack.station.orders.halting import read_or_halt
 from rightpack.station.orders.importing import CAUSES_SHOWN, ImportResult, Outcome, import_order
 from rightpack.store.orders import import_rules, orders
 from rightpack.store.orders.orders import OrderSummary
@@ -42,15 +44,19 @@ class Orders:
         self._ledger = Ledger(store)
 
     def import_file(self, path: Path, person: Person, *, as_latest: bool = False) -> tuple[ImportResult, ...]:
-        return self.import_bytes(read_file(path, MAX_FILE_MB), str(path), person, as_latest=as_latest)
+        data = read_file(path, MAX_FILE_MB)
+        return self.import_bytes(data, str(path), person, as_latest=as_latest, saved_at=_saved_at(path))
 
     def import_bytes(
-        self, data: bytes, name: str, person: Person, *, as_latest: bool = False
+        self, data: bytes, name: str, person: Person, *, as_latest: bool = False, saved_at: datetime | None = None
     ) -> tuple[ImportResult, ...]:
-        """A refused order loses no other. `as_latest` says that the file is newer than any version before it."""
+        """A refused order loses no other. `as_latest` says that the file is newer than any version before it.
+
+        `saved_at` is when the file was last written. A list that is older than the stored one does not replace it.
+        """
         if as_latest:
             person.require(Role.PHARMACIST, "say which version of an order is the latest")
-        found = read_orders(data, name, self.rules())
+        found = read_or_halt(self._ledger, data, name, self.rules(), person, saved_at)
         return tuple(import_order(self._ledger, each, person, as_latest) for each in found)
 
     def call_up(self, number_or_path: str, person: Person, order_id: str | None = None) -> str:
@@ -66,7 +72,8 @@ class Orders:
                 raise NotFoundError(f"{number_or_path} is neither a file nor the number of an imported order")
             return order_to_work_on(self._ledger, order.order_id, person)
 
-        found = read_orders(read_file(path, MAX_FILE_MB), str(path), self.rules())
+        data = read_file(path, MAX_FILE_MB)
+        found = read_or_halt(self._ledger, data, str(path), self.rules(), person, _saved_at(path), order_id)
         if order_id and len(found) == 1 and found[0].order_id is None:
             found = [replace(found[0], order_id=order_id)]
         chosen = [each for each in found if order_id is None or order_id in each.numbers]
@@ -134,6 +141,10 @@ class Orders:
         with self._store.write() as connection:
             orders.save_shelf_life_days(connection, days)
             audit.append(connection, audit.Event("shelf_life_set", person, details=_ShelfLife(days)))
+
+
+def _saved_at(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
 def _is_file(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Orders."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -17,6 +18,7 @@ from rightpack.store.tables.orders import check_settings, order_requests, orders
 from rightpack.store.tables.record import audit_entries, audit_subjects
 
 _SHELF_LIFE = "shelf_life_days"
+_NUMBERS_PER_QUERY = 500
 _SSCC = "SSCC "  # before such a number in order_requests
 _NEVER_ACCEPTED = "refused"  # in place of a state
 IS_ORDER_ENTRY = audit_entries.c.action.startswith("order_", autoescape=True)
@@ -41,6 +43,17 @@ def find_order(connection: sa.Connection, number: str) -> Order | None:
         sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == number)
     )
     return _read_lately(text) if text else None
+
+
+def find_orders(connection: sa.Connection, numbers: Collection[str]) -> list[Order]:
+    """Those that `find_order` gives for any of the numbers."""
+    ids, asked = dict[str, str](), sorted(numbers)
+    for start in range(0, len(asked), _NUMBERS_PER_QUERY):
+        some = asked[start : start + _NUMBERS_PER_QUERY]
+        requests = connection.execute(sa.select(order_requests).where(order_requests.c.number.in_(some)))
+        ids |= {row.number: row.order_id for row in requests}
+        ids |= {each: each for each in connection.scalars(sa.select(orders.c.id).where(orders.c.id.in_(some)))}
+    return [order for each in sorted(set(ids.values())) if (order := find_by_id(connection, each))]
 
 
 def find_called(connection: sa.Connection, typed: str) -> Order | None:

@@ -1,4 +1,4 @@
-"""Which finishes of checks still have to be written to the outgoing folder."""
+"""Which finishes and reopenings of checks still have to be written to the outgoing folder."""
 
 from datetime import datetime
 
@@ -8,7 +8,8 @@ from rightpack.store.engine.database import Database
 from rightpack.store.tables.intake import results
 from rightpack.store.tables.record import audit_entries, audit_subjects, state
 
-_IS_FINISH = audit_entries.c.action == "finish"
+_IS_REOPENING = (audit_entries.c.action == "undo") & audit_entries.c.details.contains('"reopens":true')
+_IS_RESULT = (audit_entries.c.action == "finish") | _IS_REOPENING
 _BEGINNING = ""  # in place of a draft, in the row that says after which entry results are written
 
 
@@ -25,7 +26,7 @@ def note_finishes(database: Database, looked_up_to: int, first_since: datetime) 
             before = sa.select(sequence).where(audit_entries.c.at < first_since).order_by(audit_entries.c.at.desc())
             last = connection.scalar(before.limit(1)) or 0
         after = max(last, looked_up_to if looked_up_to <= length else 0)  # a restored store may be shorter
-        found = connection.scalars(sa.select(sequence).where(sequence > after, _IS_FINISH)).all()
+        found = connection.scalars(sa.select(sequence).where(sequence > after, _IS_RESULT)).all()
     if found or is_first:
         with database.write() as connection:
             if (noted := connection.scalar(last_row)) is None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import HTMLResponse
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from rightpack.checking.steps import Discrepancy
 from rightpack.checking.view import State
@@ -25,6 +25,7 @@ from rightpack.web.services import Parts, Services
 
 router = APIRouter(prefix="/api", tags=["Checks"])
 Latest = Annotated[bool, Query(description="A pharmacist's word that this is the newest version.")]
+SavedAt = Annotated[AwareDatetime | None, Query(description="When the file was last written. It tells lists apart.")]
 Limit = Annotated[
     int | None,
     Query(ge=1, le=500, description="Give only so many lines, problems and latest packs. `totals` counts them all."),
@@ -103,10 +104,19 @@ def list_orders(
 
 @router.post("/orders", **TAKES_FILE)
 async def import_orders(
-    person: Operator, services: Parts, data: File, name: str = "the file", latest: Latest = False
+    person: Operator,
+    services: Parts,
+    data: File,
+    name: str = "the file",
+    latest: Latest = False,
+    saved_at: SavedAt = None,
 ) -> list[ImportResult]:
     """A list, FHIR as JSON, NDJSON or XML, or an HL7 message. Importing it again changes nothing."""
-    return list(await services.in_turn(lambda: services.orders.import_bytes(data, name, person, as_latest=latest)))
+    return list(
+        await services.in_turn(
+            lambda: services.orders.import_bytes(data, name, person, as_latest=latest, saved_at=saved_at)
+        )
+    )
 
 
 @router.get("/check")

@@ -13,8 +13,10 @@ export const importButton = () => fileButton("", [icon("upload"), "Import orders
 /** Gives the order's number if the files hold just one, and it was accepted. */
 export async function importOrders(files, latest = false) {
   const results = [];
-  for (const file of files)
-    results.push(...(await call("POST", "orders", { query: { name: file.name, latest }, file })));
+  for (const file of files) {
+    const query = { name: file.name, latest, saved_at: new Date(file.lastModified).toISOString() };
+    results.push(...(await call("POST", "orders", { query, file })));
+  }
   const refused = results.filter((each) => each.superseded || ["refused", "stopped", "amended"].includes(each.outcome));
   const mayInsist =
     may("pharmacist") && results.length === 1 && (results[0].superseded || results[0].disputed) && !latest;

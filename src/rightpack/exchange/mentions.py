@@ -1,0 +1,49 @@
+"""The order numbers in a file that was refused. It may be damaged, so they are searched for and not parsed."""
+
+import json
+import re
+
+from rightpack.exchange.lists.pick_list import numbers_in_list
+from rightpack.exchange.read import Format, format_of
+from rightpack.orders.model import Source
+
+_FHIR_SOURCES = (Source.PRESCRIPTION, Source.SUPPLY)
+# In JSON and XML alike: an identifier's value, or a request that a transaction deletes or patches.
+_FHIR_NUMBER = re.compile(
+    r"""(?:"value"\s*:\s*"|[<:]value\s+value\s*=\s*["'](?![^>]*>\s*<(?:\w+:)?(?:unit|system|code)\b)"""
+    r"""|(?:MedicationRequest|SupplyRequest)(?:/|\?identifier=(?:[^"'|]{0,200}\|)?)"""
+    r"""|(?:MedicationRequest|SupplyRequest)(?:"\s*,\s*"id"\s*:\s*"|[^<>]{0,200}>\s*<id\s+value\s*=\s*["']))"""
+    r"""([^"'<>]{1,100})["']"""
+)
+_STOPPING = re.compile(
+    r"cancel|void|draft|hold\b|stop|supersed|obsolete|delet|do not|don.t|storn|entwurf", re.IGNORECASE
+)
+_NOT_LIVE = re.compile(r"[TD]")  # MSH-11: training or debugging
+
+
+def mentioned_numbers(data: bytes, name: str) -> tuple[tuple[Source, ...], set[str]]:
+    """The kinds of order that such a file can change, and all in it that may be the number of one."""
+    kind = format_of(data)
+    if kind is Format.LIST:
+        return (Source.PICK_LIST,), numbers_in_list(data, name)
+    text = data.decode(json.detect_encoding(data), "replace")
+    if kind is Format.HL7:
+        return (Source.HL7,), _hl7_numbers(text)
+    return _FHIR_SOURCES, {number.strip() for number in _FHIR_NUMBER.findall(text)}
+
+
+def may_be_a_slip(data: bytes, cause: str) -> bool:
+    """Whether it is a list whose refusal speaks of no stop. The order's earlier list may then be sent again."""
+    return format_of(data) is Format.LIST and not _STOPPING.search(cause)
+
+
+def _hl7_numbers(text: str) -> set[str]:
+    """ORC-2 to ORC-4 of each live message, whatever its type."""
+    numbers, is_live = set[str](), True
+    for name, mark, rest in re.findall(r"\b(MSH|ORC)([^\w\s])([^\r\n]*)", text):
+        fields = [re.split(r"[\^~&]", field)[0].strip() for field in rest.split(mark)]
+        if name == "MSH":
+            is_live = not any(map(_NOT_LIVE.fullmatch, fields[9:10]))
+        elif is_live:
+            numbers.update(filter(None, fields[1:4]))
+    return numbers
