@@ -70,7 +70,7 @@ def test_a_backup_of_a_working_station_holds_one_moment(store, reference, tmp_pa
         assert transfer.back_up(store, tmp_path / "backup").chain.intact
     transfer.restore(tmp_path / "backup", tmp_path / "restored")
     assert contents(tmp_path / "restored") == before
-    assert len(labels_in(store, "O2")) == 1 + len(schema.all_tables())
+    assert len(labels_in(store, "O2")) == len(schema.all_tables())  # the first, and one a table but the secrets
 
 
 def test_nothing_is_overwritten(rightpack, store_location, reference, tmp_path):

@@ -102,7 +102,12 @@ def test_packs_without_an_order_are_listed_with_their_pictures(client):
         (2, "unknown"),
     ]
     evidence = client.get("/api/packs/1/evidence").json()
-    assert [name for name, picture in evidence.items() if not picture] == ["expiry_close", "lot_close", "lost_photo"]
+    assert {name for name, each in evidence.items() if not each} == {
+        "expiry_close",
+        "lot_close",
+        "lost_photo",
+        "quoting",
+    }
     assert [name for name, picture in client.get("/api/packs/2/evidence").json().items() if picture] == ["seen"]
     cutting = decode_picture(client.get("/api/packs/2/cutting").content, "")
     assert 181 < cutting.shape[1] < 240

@@ -15,6 +15,7 @@ from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreO
 from rightpack.cli.orders.check import NOT_COMPLETE
 from rightpack.cli.output import BAD_INPUT, VERDICT_STYLES, plain, print_json, say, warn
 from rightpack.domain.errors import InputError, StoreError
+from rightpack.domain.quoted_words import without_quoted_words
 
 if TYPE_CHECKING:
     from rightpack.domain.people import Person
@@ -143,7 +144,7 @@ class _Printer:
         try:
             line += plain(describe_pack(self._station, pack))
         except StoreError:  # a name is not worth stopping for
-            line += plain(pack.product_id or pack.reason)
+            line += plain(pack.product_id or without_quoted_words(pack).reason)
         if pack.product_id and not event.is_sound:
             line += plain(f"  take it out: {', '.join(event.problems) or 'not counted'}", "bold red")
         say(line)

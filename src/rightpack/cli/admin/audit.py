@@ -130,14 +130,17 @@ def photo(
     file: Annotated[Path, typer.Argument(help="A new file.")],
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Save a recorded photo."""
+    """Save a recorded photo, and show the words that were read from it."""
+    from rightpack.store.record import photo_words
     from rightpack.store.store import Store
 
-    with Store(store) as opened:
-        data = opened.catalogue.photo(sha256.lower())
+    with Store(store) as opened, opened.read() as connection:
+        data, quoting = opened.catalogue.photo(sha256.lower()), photo_words.load(connection, sha256.lower())
     with file.open("xb") as saved:
         saved.write(data)
     say(f"Wrote {file}")
+    for finding in quoting:
+        say(finding)
 
 
 def erase_photo(

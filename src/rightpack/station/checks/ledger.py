@@ -33,6 +33,7 @@ from rightpack.orders.products import Products
 from rightpack.orders.recalls import lot_key
 from rightpack.recognition.fingerprint import rules_fingerprint
 from rightpack.station.checks.assessor import Assessor
+from rightpack.station.checks.quoting import with_words_set_aside
 from rightpack.station.checks.settling import (
     owings_of,
     record_order,
@@ -150,9 +151,10 @@ class Ledger:
                 require_one_balance(connection, order, action)
                 if isinstance(action, Undone) and action.reopens:
                     _reopen_owings(connection, order, attempt, before.facts)
-                check = _after(check, attempt, action)
                 if photo:
                     photos.save(connection, photo)
+                action = with_words_set_aside(connection, check, action)
+                check = _after(check, attempt, action)
                 _append(connection, attempt, order, _concerned(action, before.check, check), action, before.facts)
                 if order is not _NO_ORDER:
                     order = _follow_up(connection, order, before.check, check, attempt)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rightpack.domain.quoted_words import without_quoted_words
 from rightpack.station.reports.pack_json import pack_json
 from rightpack.station.watch_events import PackSeen
 
@@ -10,7 +11,7 @@ def seen_json(event: PackSeen) -> dict[str, Any]:
     return {
         "sequence": event.sequence,
         "pass": event.may_pass,
-        **pack_json(event.pack),
+        **pack_json(without_quoted_words(event.pack)),
         "order_id": event.order_id,
         "pack_number": event.entry,
         "problems": list(event.problems),

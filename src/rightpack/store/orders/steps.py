@@ -15,7 +15,9 @@ from rightpack.checking.check import Check, replay
 from rightpack.checking.steps import Action, Step
 from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.domain.people import Role
+from rightpack.domain.quoted_words import masked
 from rightpack.domain.results import Verdict
+from rightpack.store.record.masking import masked_details
 from rightpack.store.tables.orders import request_keys, verdicts
 from rightpack.store.tables.record import audit_entries, audit_subjects
 
@@ -47,7 +49,7 @@ class CheckCache:
         else:  # not seen before, or seen in a later snapshot or before a restore
             check, new = Check(), _step_rows(connection, order_id, 0) if known else rows
         steps = [
-            Step(number, row.at, row.actor, row.reason, read_action(row.details), _role(row.role))
+            Step(number, row.at, row.actor, masked(row.reason), read_action(row.details), _role(row.role))
             for number, row in enumerate(new, start=len(check.steps) + 1)
         ]
         try:
@@ -75,7 +77,7 @@ def _step_rows(connection: sa.Connection, order_id: str, first_sequence: int) ->
 
 def read_action(details: str) -> Action:
     try:
-        return _action_reader().validate_json(details)
+        return _action_reader().validate_json(masked_details(details))
     except ValidationError:
         raise _damaged() from None
 

@@ -13,7 +13,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from rightpack.domain.people import Person
+from rightpack.domain.quoted_words import masked
 from rightpack.store.engine.serialise import as_json
+from rightpack.store.record.masking import masked_details
 from rightpack.store.search_tables import audit_serials, serial_rows
 from rightpack.store.tables.record import audit_entries, audit_subjects, state
 
@@ -126,7 +128,7 @@ def append(connection: sa.Connection, event: Event) -> AuditEntry:
         actor=event.by.name,
         role=event.by.role.value,
         action=event.action,
-        reason=event.reason,
+        reason=masked(event.reason),
         software_version=_software_version(),
         settings_version=event.settings_version,
         details=as_json({} if event.details is None else event.details),
@@ -146,7 +148,18 @@ def append(connection: sa.Connection, event: Event) -> AuditEntry:
 
 
 def search(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
-    """Reads a page at a time, so use it up before the transaction ends."""
+    """The entries as they may be shown. Reads a page at a time, so use it up before the transaction ends."""
+    for entry in search_unmasked(connection, query):
+        reason, details = masked(entry.reason), masked_details(entry.details)
+        yield (
+            entry
+            if (reason, details) == (entry.reason, entry.details)
+            else replace(entry, reason=reason, details=details)
+        )
+
+
+def search_unmasked(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
+    """The entries as they were hashed, for verifying them."""
     sequence = audit_entries.c.sequence
     ordering = sequence.desc() if query.newest_first else sequence
     matching = sa.select(sequence).where(*conditions(query)).order_by(ordering).limit(query.limit).offset(query.offset)

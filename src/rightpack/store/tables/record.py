@@ -21,6 +21,21 @@ photos = sa.Table(
     sa.Column("data", sa.LargeBinary, nullable=False),
 )
 
+photo_words = sa.Table(
+    "photo_words",  # the findings that quote a pack's print, which the chain holds only masked
+    metadata,
+    sa.Column("photo_sha256", PlainText, sa.ForeignKey("photos.sha256", ondelete="CASCADE"), primary_key=True),
+    sa.Column("pack", PlainText, primary_key=True),  # where it lies in the photo
+    sa.Column("json", PlainText, nullable=False),
+)
+
+secrets = sa.Table(
+    "secrets",  # left out of backups
+    metadata,
+    sa.Column("name", PlainText, primary_key=True),
+    sa.Column("value", PlainText, nullable=False),
+)
+
 audit_entries = sa.Table(
     "audit_entries",
     metadata,

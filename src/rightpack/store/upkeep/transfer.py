@@ -15,7 +15,7 @@ from rightpack.domain.errors import ConflictError, InputError, NotFoundError, St
 from rightpack.store import schema
 from rightpack.store.engine.database import Database, allow_long_statements, sqlite_database
 from rightpack.store.store import DATABASE_FILE, Store
-from rightpack.store.tables.record import state
+from rightpack.store.tables.record import secrets, state
 from rightpack.store.upkeep.verify import ChainReport, verify_chain
 
 _ROWS_AT_ONCE = 1000
@@ -49,13 +49,13 @@ def copy_store(source: Store, target_location: str | Path) -> Transfer:
 
 
 def back_up(store: Store, file: Path) -> Transfer:
-    """The file is a SQLite database, whichever the store is. It appears only once it is whole and verified."""
+    """The file is a SQLite database without the store's secrets. It appears only once it is whole and verified."""
     if file.exists():
         raise InputError(f"{file} exists already: give the backup a new file name")
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-backup-", dir=file.parent) as folder:
         with Store(folder, create=True) as copy:
-            transfer = _copy(store.database, copy.database)
+            transfer = _copy(store.database, copy.database, leave_out=secrets)
         _leave_one_file(Path(folder, DATABASE_FILE))
         Path(folder, DATABASE_FILE).chmod(0o600)
         Path(folder, DATABASE_FILE).rename(file)
@@ -89,7 +89,7 @@ def table_digest(connection: sa.Connection, table: sa.Table) -> Digest:
     return digest
 
 
-def _copy(source: Database, target: Database) -> Transfer:
+def _copy(source: Database, target: Database, leave_out: sa.Table | None = None) -> Transfer:
     tables = schema.all_tables()
     with source.read() as reading, target.write() as writing:
         allow_long_statements(reading)
@@ -97,7 +97,7 @@ def _copy(source: Database, target: Database) -> Transfer:
         if any(writing.scalar(sa.select(1).select_from(each).limit(1)) for each in tables if each is not state):
             raise ConflictError(f"the store {target.label} is not empty, and was left as it is: choose a new one")
         writing.execute(state.delete())
-        rows = sum(_copy_table(reading, writing, table) for table in tables)
+        rows = sum(_copy_table(reading, writing, table) for table in tables if table is not leave_out)
         # The two stores may now part ways, so no cache of one may be taken for the other's.
         writing.execute(state.update(), {"identity": uuid.uuid4().hex})
         return Transfer(rows, verify_chain(writing))

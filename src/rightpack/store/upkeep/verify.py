@@ -40,7 +40,7 @@ def _entry_faults(connection: sa.Connection, length: int, head: str, anchor: str
     last, last_hash = 0, audit.FIRST_HASH
     unmet = {anchor.strip().lower()} - {last_hash} if anchor else set()
     try:
-        for entry in audit.search(connection, audit.Query()):
+        for entry in audit.search_unmasked(connection, audit.Query()):
             if entry.sequence > last + 1:
                 yield _missing(last + 1, entry.sequence - 1)
             elif entry.previous_hash != last_hash:

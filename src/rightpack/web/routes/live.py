@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field
 from rightpack.camera.health import CameraState
 from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.domain.picture import Picture, Point
+from rightpack.domain.quoted_words import without_quoted_words
 from rightpack.domain.results import Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
 from rightpack.station.watch_events import Outline, PackSeen
@@ -213,7 +214,7 @@ def _current(services: Services, seen: PackSeen) -> Current:
         sequence=seen.sequence,
         verdict=seen.pack.verdict,
         name=references[0].product_name if references else None,
-        reason=seen.pack.reason,
+        reason=without_quoted_words(seen.pack).reason,
         problems=list(seen.problems),
         may_pass=seen.may_pass,
         recorded=seen.recorded,

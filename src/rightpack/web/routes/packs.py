@@ -10,6 +10,7 @@ from rightpack.imaging.read import encode_jpeg
 from rightpack.station.reports.check_json import CheckedPackJson
 from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.station.reports.pack_pictures import evidence_of, pack_cutting, pack_thumbnail
+from rightpack.store.record import photo_words
 from rightpack.web.access import OPERATORS, Operator, visible_check
 from rightpack.web.bodies import Jpeg, OptionalOrderId, data_url
 from rightpack.web.services import Parts
@@ -30,11 +31,16 @@ class Pictures(BaseModel):
 
 class Evidence(Pictures):
     lost_photo: str | None = Field(description="Why the pack's photo can no longer be shown.")
+    quoting: list[str] = Field(
+        description="The findings that quote the photo, with the words that are masked elsewhere."
+    )
 
 
 def _find(person: Operator, services: Parts, number: int, order_id: OptionalOrderId = None) -> PackView:
     if order_id is not None:
-        visible_check(services, order_id, person)
+        undone = visible_check(services, order_id, person).undone_packs
+        if found := next((pack for pack in undone if pack.number == number), None):
+            return found
     return services.workstation.pack(order_id, number)
 
 
@@ -59,7 +65,9 @@ def get_evidence(services: Parts, pack: Found) -> Evidence:
     found = evidence_of(services.store.catalogue, pack)
     pictures = {name: data_url(getattr(found, name)) for name in Pictures.model_fields}
     lost = lost_photos(services.store, [pack.photo_sha256] if pack.photo_sha256 else [])
-    return Evidence(**pictures, lost_photo=next(iter(lost.values()), None))
+    with services.store.read() as connection:
+        quoting = photo_words.load(connection, pack.photo_sha256, pack.pack)
+    return Evidence(**pictures, quoting=quoting, lost_photo=next(iter(lost.values()), None))
 
 
 @router.get("/{number}/thumbnail", response_class=Jpeg)

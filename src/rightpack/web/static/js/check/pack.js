@@ -18,7 +18,7 @@ const SOURCES = { print: "from its print", code: "from its code", person: "from 
 export function openPack(pack, check, onChange = () => {}) {
   const { tone, word } = packSignal(pack, check);
   const query = { order_id: check?.order_id };
-  const [batchPrint, evidence, choices] = [h(".evidence"), h(".evidence"), h(".choices")];
+  const [quoting, batchPrint, evidence, choices] = [h(".quoting"), h(".evidence"), h(".evidence"), h(".choices")];
   const title = [sign(tone), h("span", word), h("small", `Pack ${pack.number}`)];
   const message = h(
     "p.message",
@@ -29,7 +29,7 @@ export function openPack(pack, check, onChange = () => {}) {
     `.wide.review-dialog.${tone}`,
     title,
     message,
-    h(".scroll", batchPrint, evidence, drawFacts(pack)),
+    h(".scroll", quoting, batchPrint, evidence, drawFacts(pack)),
     choices,
   );
   const done = (answer) => {
@@ -42,6 +42,7 @@ export function openPack(pack, check, onChange = () => {}) {
     : null;
   load(evidence, async () => {
     const pictures = await get(`packs/${pack.number}/evidence`, query);
+    fill(quoting, pictures.quoting.map((finding) => h("p", sentence(finding))));
     fill(batchPrint, drawBatchPrint(pack, pictures));
     return drawEvidence(pictures, await likeliest);
   });
