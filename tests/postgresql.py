@@ -31,6 +31,16 @@ class Server:
     def start(self):
         self._run("pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {self._port} -k {self._folder}", "start")
 
+    def restart_with_certificate(self, name):
+        """Gives the path of a new, self-signed certificate for that host name."""
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout server.key -out server.crt -subj"
+        subprocess.run([*request.split(), f"/CN={name}"], cwd=self._folder, user=self._user, check=True)
+        with Path(self._folder, "postgresql.conf").open("a") as settings:
+            settings.write("ssl = on\n")
+        self.crash()
+        self.start()
+        return Path(self._folder, "server.crt")
+
     def crash(self):
         if Path(self._folder, "postmaster.pid").exists():
             self._run("pg_ctl", "-m", "immediate", "stop")

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from rightpack.domain.errors import InputError, RightpackError, StoreError
+from rightpack.store.engine.tls import certificate_check, tls_advice
 
 LOCK_WAIT_S = 30
 ANSWER_WAIT_S = LOCK_WAIT_S + 5  # for any one statement on PostgreSQL
@@ -130,7 +131,7 @@ def postgresql_database(location: str) -> Database:
     except ImportError:
         raise StoreError("a PostgreSQL store needs psycopg: install rightpack with its postgresql extra") from None
     engine = sa.create_engine(
-        url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query}),
+        url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **certificate_check(url), **url.query}),
         # Transactions are opened by _BEGIN. A prepared statement would stay behind on one of PgBouncer's connections.
         connect_args={"autocommit": True, "prepare_threshold": None},
         pool_pre_ping=True,
@@ -177,4 +178,5 @@ def wipe_log_after_commit(connection: sa.Connection) -> None:
 
 def _explain(cause: BaseException) -> str:
     primary_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-    return _SQLITE_CAUSES.get(primary_code) or str(cause).partition("\n")[0]
+    first_line = str(cause).partition("\n")[0]
+    return _SQLITE_CAUSES.get(primary_code) or first_line + tls_advice(first_line)
