@@ -143,6 +143,7 @@ class RequestedOrder:
     is_live: bool = True  # False for a message that is sent for training or testing, which stops no order
     saved_at: datetime | None = None  # when its file was last written
     file_sha256: str = field(default="", compare=False)
+    patient_secret: str = field(default="", repr=False, compare=False)  # keys the patient's fingerprints
 
     @property
     def numbers(self) -> set[str]:

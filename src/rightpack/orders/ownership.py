@@ -1,12 +1,12 @@
 """Whether a file means the stored order that has its number, or another order that happens to share it."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.model import History, Order, Request, RequestedOrder
+from rightpack.orders.patient_fingerprints import is_same_patient
 
 
 def require_same_order(stored: Order, requested: RequestedOrder) -> RequestedOrder:
@@ -26,17 +26,9 @@ def require_same_order(stored: Order, requested: RequestedOrder) -> RequestedOrd
     adds_requests = any(request.number not in known for request in requests)
     if adds_requests and stored.issuer and requested.issuer and stored.issuer != requested.issuer:
         raise InputError(f"its number is taken by an order from {stored.issuer}")
-    theirs = fingerprints(stored.order_id, requested)
-    if stored.patient and (theirs or adds_requests) and set(stored.patient).isdisjoint(theirs):
+    if stored.patient and (requested.patient or adds_requests) and is_same_patient(stored, requested) is False:
         raise InputError(f"its number is taken by order {stored.order_id}, which is for another patient")
     return replace(requested, requests=requests)
-
-
-def fingerprints(order_id: str, requested: RequestedOrder) -> tuple[str, ...]:
-    """Enough to tell two patients apart within one order. They differ from order to order, and so link none."""
-    return tuple(
-        sorted({hashlib.sha256(ascii((order_id, each)).encode()).hexdigest()[:8] for each in requested.patient})
-    )
 
 
 def _as_known(stored: Order, request: Request, history: History | None, by_alias: Sequence[History]) -> Request:

@@ -19,7 +19,8 @@ from rightpack.orders.model import (
     Stage,
     UnmatchedLine,
 )
-from rightpack.orders.ownership import fingerprints, require_same_order
+from rightpack.orders.ownership import require_same_order
+from rightpack.orders.patient_fingerprints import fingerprints, is_same_patient
 from rightpack.orders.patient_privacy import unmatched_line, without_names
 from rightpack.orders.products import Products
 from rightpack.orders.versions import Age, age, followed_by, version_of
@@ -27,6 +28,10 @@ from rightpack.orders.versions import Age, age, followed_by, version_of
 LONGEST_NUMBER = 100
 MOST_LINES = 5_000
 HOW_TO_INSIST = "if this one is right, a pharmacist can import it as the latest"
+
+
+class DisputedError(InputError):
+    """A version is refused that a pharmacist may still import as the latest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +98,14 @@ def revise(
         order = replace(order, unmatched=(), refusals=order.refusals + _refusals_of(order.unmatched))
         refusals, unmatched = refusals + _refusals_of(unmatched), ()
     is_news = not ages <= {Age.SAME, Age.OLDER} or (not refusals and order.refusals != before.refusals)
+    if is_same_patient(before, requested) is None:
+        if as_latest:
+            order = replace(order, patient=fingerprints(order_id, requested))
+        elif is_news and not all(request.stops for request in requested.requests):
+            cause = (
+                "it may be for another patient, which cannot be told since the store was restored or its secret changed"
+            )
+            raise DisputedError(f"{cause}: {HOW_TO_INSIST}")
     order = versioned(order, stored) if stored else order
     return Revision(order, refusals, Age.OLDER in ages, Age.UNKNOWN in ages, is_news, unmatched)
 

@@ -10,11 +10,13 @@ from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.people import Person
 from rightpack.orders.model import Direction, Order, RequestedOrder, Source
 from rightpack.orders.ownership import require_same_order
-from rightpack.orders.revise import HOW_TO_INSIST, Revision, revise
+from rightpack.orders.patient_fingerprints import fingerprints
+from rightpack.orders.revise import HOW_TO_INSIST, DisputedError, Revision, revise
 from rightpack.station.checks.ledger import Ledger, local_now
 from rightpack.station.checks.settling import has_open_owing, record_order
 from rightpack.station.orders.halting import halt, with_stopped
 from rightpack.store.orders import orders
+from rightpack.store.record.patient_secret import patient_secret
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -45,6 +47,8 @@ def import_order(
     ledger: Ledger, requested: RequestedOrder, person: Person, as_latest: bool = False, spare_number: str | None = None
 ) -> ImportResult:
     """An order without a number gets `spare_number`, or else one from its content and the day."""
+    if requested.patient:
+        requested = replace(requested, patient_secret=patient_secret(ledger.store.database))
     order_id = requested.order_id or spare_number or _content_number(requested)
     is_numbered, products, now = bool(requested.order_id or spare_number), ledger.products(), local_now()
 
@@ -74,9 +78,12 @@ def import_order(
         numbers = _numbers(order_id, requested) if requested.is_live else set()
         digest = None if requested.source is Source.PICK_LIST else requested.file_sha256
         stopped = halt(ledger, numbers, lambda stored: _may_be_meant(stored, requested), digest, person)
+        disputed = isinstance(error, DisputedError)
         if stopped:
-            return ImportResult(stopped[0], Outcome.STOPPED, with_stopped(str(error), stopped[1:]), faulty=True)
-        return ImportResult(order_id[:100], Outcome.REFUSED, str(error))
+            return ImportResult(
+                stopped[0], Outcome.STOPPED, with_stopped(str(error), stopped[1:]), faulty=True, disputed=disputed
+            )
+        return ImportResult(order_id[:100], Outcome.REFUSED, str(error), disputed=disputed)
 
 
 def _settled(
@@ -152,4 +159,6 @@ def _content_number(requested: RequestedOrder) -> str:
     content = [(each.identifiers, each.quantity, each.unit, each.validity) for each in requested.requests]
     more = [(each.lot, each.sscc) for each in requested.requests if each.lot or each.sscc]
     more += [(requested.direction, None)] if requested.direction is Direction.IN else []
-    return "L-" + hashlib.sha256(ascii((content, *requested.patient, *more)).encode()).hexdigest()[:10].upper()
+    return (
+        "L-" + hashlib.sha256(ascii((content, *fingerprints("", requested), *more)).encode()).hexdigest()[:10].upper()
+    )
