@@ -180,7 +180,7 @@ def test_a_recall_list_bars_what_it_can_and_names_what_it_did_not_read():
     data = sheet(comment, [("A40", "KY42"), ("product_id", "lot"), ("A20", "AB7")])
     found = read_recall_list(data, "recalls", PRODUCTS)
     assert [notice.lot for notice in found.notices] == ["AB7"]
-    assert [cause.partition(":")[0] for cause in found.refused] == ["row 1", "the cell comments"]
+    assert [row.cause.partition(":")[0] for row in found.refused] == ["row 1", "the cell comments"]
 
 
 @pytest.mark.parametrize(

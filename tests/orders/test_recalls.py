@@ -38,6 +38,42 @@ def test_closing_keeps_the_lot_barred_and_withdrawing_does_not(bench):
     assert len(bench.recall("A20,L1").added) == 1
 
 
+@pytest.mark.parametrize(("recalled", "twin"), [("F0041K2", "F0O41K2"), ("SI2B", "5128"), ("24000", "24E03")])
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_a_lot_that_looks_like_a_recalled_one_goes_to_a_pharmacist(sqlite_bench, recalled, twin, is_typed):
+    bench = sqlite_bench
+    bench.order("A20,1")
+    bench.recall(f"A20,{recalled}")
+    bench.photo(confirmed("A20", None if is_typed else gs1(lot=twin)))
+    if is_typed:
+        bench.checks.give_lot("O1", 1, twin, PHARMACIST)
+    (problem,) = bench.checks.view("O1").problems
+    assert (problem.kind, recalled in problem.message) == ("lot_unread", True)
+    assert [(each.packs, each.packs_in_doubt) for each in bench.recalls.past_checks(1)] == [(0, 1)]
+    with pytest.raises(NotAllowedError):
+        bench.checks.give_lot("O1", 1, twin, OPERATOR)
+    assert bench.checks.give_lot("O1", 1, twin, PHARMACIST).status == "complete"
+
+
+def test_closing_a_recall_of_every_lot_does_not_lift_it(sqlite_bench):
+    sqlite_bench.order("A20,1")
+    sqlite_bench.recall("A20,*")
+    sqlite_bench.recalls.close(1, PHARMACIST, "all returned")
+    assert "recalled" in kinds(sqlite_bench.photo(confirmed("A20", gs1(lot="L1"))))
+
+
+def test_a_closed_recall_that_is_added_again_is_open(sqlite_bench):
+    sqlite_bench.recall("A20,L1")
+    sqlite_bench.recalls.close(1, PHARMACIST, "over")
+    assert [(each.id, each.state) for each in sqlite_bench.recall("A20,l-1", "A20,L1").added] == [(1, "open")]
+
+
+def test_a_scan_finds_the_recalls_of_its_pack(sqlite_bench):
+    sqlite_bench.recall("A20,L1", "A20,L2", "A40,L1")
+    for scan, found in {f"(01){GTIN_A20}(10)L1": [1], f"(01){GTIN_A20}(10)L3": [], GTIN_A20: [2, 1]}.items():
+        assert [each.id for each in sqlite_bench.recalls.search(scan)] == found
+
+
 def test_a_new_recall_lists_the_checks_that_held_its_lot(bench):
     for order_id, lot in (("gone", "l-1"), ("other", "L2"), ("removed", "L1")):
         bench.order("A20,1", order_id=order_id)
@@ -66,9 +102,9 @@ def test_bad_rows_are_named_and_lose_no_good_one(sqlite_bench):
         *("12-Mar", "Mar-12", "1/2/2024", "2024-03-12", "12345.0", '"12,345"', "1E+05", "1234567890123450", "-5"),
     ],
 )
-def test_a_cell_that_is_not_surely_one_lot_is_refused(sqlite_bench, cell):
+def test_a_cell_that_is_not_surely_one_lot_holds_its_product(sqlite_bench, cell):
     result = sqlite_bench.recall(f"A20,{cell}")
-    assert (result.added, len(result.refused)) == ((), 1)
+    assert (result.added, len(result.refused), [each.product_id for each in result.held]) == ((), 1, ["A20"])
 
 
 def test_lots_that_are_plain_or_declared_exact(sqlite_bench):

@@ -60,10 +60,40 @@ def test_a_list_is_imported_traced_and_closed(show, services, viewport):
     page.get_by_label("Reason", exact=True).fill("all returned")
     press(page, "Close the recall")
     expect(page.get_by_role("button", name="lot a105")).to_contain_text("Closed")
-    assert [each.state for each in Recalls(services.store).list()] == ["closed"]
+    assert [each.state for each in Recalls(services.store).list()] == ["closed", "open"]
     press(page, "lot a105")
     page.get_by_role("link", name="O/1").click()
     expect(page.get_by_text("Since it was finished")).to_contain_text("lot a105 is recalled")
+
+
+def test_refused_rows_stay_and_a_scan_finds_its_recall_and_the_trace_can_be_saved(show, services):
+    place_order(services, "A,2")
+    for lot in ("A105", "A106"):
+        services.checks.add_code("O/1", f"(01){GTIN}(17)491231(10){lot}", LOCAL)
+    page = show(services, SCREEN, viewport=PHONE)
+    upload(page, 'product_id,lot\nA,"A105, A106"\nZZ,L1\nB,' + "Lot 12B001 Exp. 01/14; " * 9)
+    press(page, "Import")
+    for text in ("1 check held", "1 product held"):
+        expect(page.get_by_role("dialog")).to_contain_text(text)
+    page.get_by_role("link", name="O/1").first.click()
+    page.go_back()
+    page.reload()
+    press(page, "Show them")
+    expect(page.get_by_role("dialog")).to_contain_text("row 3: the catalogue has no product with the product id ZZ")
+    page.keyboard.press("Escape")
+    press(page, "Lot unclear")
+    press(page, "Confirm its lots")
+    expect(page.get_by_role("textbox", name="Lots")).to_have_value("12B001")
+    assert_nothing_cut_off(page)
+    press(page, "Cancel")
+
+    page.get_by_role("searchbox").fill(f"(01){GTIN}(17)491231(10)A106")
+    expect(page.locator("button.row")).to_have_count(1)
+    press(page, "lot A106")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export as CSV").click()
+    assert '"O/1","A","A106","1"' in download.value.path().read_text("utf-8-sig")
+    assert "O/1" in page.request.get(page.get_by_role("link", name="Trace to print").evaluate("a => a.href")).text()
 
 
 def test_a_long_list_has_pages_and_a_search(show, services):
@@ -87,15 +117,12 @@ def test_a_stored_range_is_flagged_and_replaced(show, services):
     expect(page.get_by_text("1 recall must be settled")).to_be_visible()
     press(page, "Lot unclear")
     expect(page.get_by_role("dialog")).to_contain_text("1 pack that may be of it")
-    press(page, "Add its lots")
+    press(page, "Confirm its lots")
+    expect(page.get_by_role("textbox", name="Lots")).to_have_value("A104-106, A104, A105, A106")
     page.get_by_role("textbox", name="Lots").fill("A104, A105, A106")
     press(page, "Bar these lots")
     expect(page.get_by_role("dialog", name="3 recalls added")).to_contain_text("1 pack of this lot")
     press(page, "Done")
-    press(page, "Lot unclear")
-    press(page, "Withdraw…")
-    page.get_by_label("Reason", exact=True).fill("replaced by its lots")
-    press(page, "Withdraw the recall")
     expect(page.get_by_text("must be settled")).to_have_count(0)
 
 

@@ -11,7 +11,7 @@ from rightpack.checking.serials import SerialUse
 from rightpack.checking.view import Basis, Problem, ProblemKind
 from rightpack.domain.codes import Detail
 from rightpack.domain.results import Verdict
-from rightpack.orders.recalls import ALL_LOTS, RecalledLots
+from rightpack.orders.recalls import ALL_LOTS, Recall, RecalledLots
 
 UNFIT = (ProblemKind.EXPIRED, ProblemKind.RECALLED)
 
@@ -62,10 +62,16 @@ def recall_problem(item: CheckedPack, facts: Facts) -> Problem | None:
         kind, message = ProblemKind.RECALLED, f"{subject} is recalled" + (f": {recall.reason}" if recall.reason else "")
     elif recall := next(filter(None, (each.unclear for each in recalls)), None):
         kind = ProblemKind.RECALLED
-        message = f'its lot may be among "{recall.lot}": a pharmacist must say which lots recall {recall.id} means'
+        message = f'its lot may be among "{recall.short_lot}": a pharmacist must settle recall {recall.id}'
     elif recall := next(filter(None, (each.covering(batch.possible_lots) for each in recalls)), None):
         kind = ProblemKind.CODE_DOUBT
         message = f"it may be of the recalled lot {recall.lot}, if the scanner lost a separator or changed a letter"
+    elif twins := twin_recalls(item, facts):
+        kind = ProblemKind.LOT_UNREAD
+        message = (
+            f"its lot looks like the recalled lot {twins[0].lot}, and either may be mistyped: "
+            "a pharmacist must compare pack and notice, and enter the lot again"
+        )
     elif printed is not None and (recall := next(filter(None, (each.resembling(printed) for each in recalls)), None)):
         kind, message = ProblemKind.LOT_UNREAD, f"its printed lot may be the recalled lot {recall.lot}"
     elif item.identity and not batch.lots and any(each.any_open for each in recalls):
@@ -74,6 +80,13 @@ def recall_problem(item: CheckedPack, facts: Facts) -> Problem | None:
     else:
         return None
     return Problem(kind, message, product_id, item.number)
+
+
+def twin_recalls(item: CheckedPack, facts: Facts) -> list[Recall]:
+    """The recalls of a lot that looks like the pack's, but for those that a pharmacist has ruled out."""
+    recalls = (facts.recalls[each] for each in item.product_ids if each in facts.recalls)
+    ruled_out = item.given.not_recalls if item.given else ()
+    return [twin for each in recalls for twin in each.twins(item.batch.lots) if twin.id not in ruled_out]
 
 
 def _sure_expiry_fault(batch: Batch, facts: Facts) -> str | None:

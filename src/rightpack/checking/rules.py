@@ -10,7 +10,7 @@ from rightpack.checking.batch import is_verbatim, lots_meant
 from rightpack.checking.check import Check, CheckedPack, replay
 from rightpack.checking.filling import Filling
 from rightpack.checking.gate import finish_objection
-from rightpack.checking.hazards import UNFIT, Facts, hazards
+from rightpack.checking.hazards import UNFIT, Facts, hazards, twin_recalls
 from rightpack.checking.second_person import has_handled, unwitnessed
 from rightpack.checking.shown_twice import ShownTwice
 from rightpack.checking.steps import Origin, Sighting, Step
@@ -106,6 +106,11 @@ class Rules:
             self.person.require(Role.PHARMACIST, f"give another lot than the printed {item.batch.lots[0]}")
         before = item.given or did.LotGiven(number, None)
         action = did.LotGiven(number, before.lot if lot is None else _valid_lot(item, lot), expiry or before.expiry)
+        twins = twin_recalls(item, self.facts) if lot and item.batch.is_of(lot) else []
+        if twins:
+            self.person.require(Role.PHARMACIST, f"say that lot {lot} is not the recalled lot {twins[0].lot}")
+        if action.lot == before.lot or twins:
+            action = replace(action, not_recalls=(*before.not_recalls, *(twin.id for twin in twins)))
         self._require_rank(item, action)
         return action
 

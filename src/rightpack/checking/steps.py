@@ -88,6 +88,7 @@ class LotGiven:
     pack_number: int
     lot: str | None
     expiry: date | None = None
+    not_recalls: tuple[int, ...] = ()  # recalls of a lot that looks like it, which a pharmacist has ruled out
     kind: Literal["lot"] = "lot"
 
 

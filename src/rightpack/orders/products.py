@@ -34,6 +34,10 @@ class Products:
                 self._by_number[number].append(reference)
         self.controlled = frozenset(each.product_id for each in references if each.controlled)
 
+    @property
+    def references(self) -> Iterable[Reference]:
+        return self._by_id.values()
+
     def reference(self, reference_id: int | None) -> Reference | None:
         return None if reference_id is None else self._by_id.get(reference_id)
 

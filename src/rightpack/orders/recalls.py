@@ -12,6 +12,8 @@ from rightpack.domain.errors import InputError
 
 ALL_LOTS = "*"
 LONGEST_LOT = 40
+_LONGEST_QUOTE = 60
+_POWER_OF_TEN = re.compile(r"([0-9]{1,14})E([0-9]{1,2})")
 _SAME_SHAPE = str.maketrans("ODQILZSGB", "000112568")
 
 
@@ -25,7 +27,7 @@ class RecallState(StrEnum):
 class Recall:
     id: int
     product_id: str
-    lot: str  # or ALL_LOTS
+    lot: str  # or ALL_LOTS, or a notice's words for its lots until a pharmacist has settled them
     reason: str = ""
     state: RecallState = RecallState.OPEN
 
@@ -33,10 +35,22 @@ class Recall:
     def open(self) -> bool:
         return self.state is RecallState.OPEN
 
+    @property
+    def short_lot(self) -> str:
+        return self.lot if len(self.lot) <= _LONGEST_QUOTE else f"{self.lot[:_LONGEST_QUOTE]}..."
+
     def covers(self, lots: Iterable[str]) -> bool:
-        if self.lot == ALL_LOTS:
-            return self.open
-        return self.state is not RecallState.WITHDRAWN and lot_key(self.lot) in map(lot_key, lots)
+        is_among = self.lot == ALL_LOTS or lot_key(self.lot) in map(lot_key, lots)
+        return is_among and self.state is not RecallState.WITHDRAWN
+
+
+@dataclass(frozen=True, slots=True)
+class LotReading:
+    """What is known of a pack's lot, each as its `lot_key`. It is empty if the lot was not read."""
+
+    lots: frozenset[str] = frozenset()
+    possible: frozenset[str] = frozenset()  # what a keyboard, or a later correction, may have turned into those
+    printed: str = ""  # if print is the only witness
 
 
 class RecalledLots:
@@ -48,16 +62,31 @@ class RecalledLots:
         self.any_open = any(each.open for each in recalls)
         self._of_every_lot = next((each for each in recalls if each.lot == ALL_LOTS), None)
         self._by_key = {lot_key(each.lot): each for each in recalls if each.lot != ALL_LOTS}
-        self._by_shape = {_shape(key): each for key, each in self._by_key.items()}
+        self._by_shape: dict[str, list[Recall]] = {}
+        for key, each in self._by_key.items():
+            self._by_shape.setdefault(_shape(key), []).append(each)
 
     def covering(self, lots: Iterable[str]) -> Recall | None:
         found = (self._by_key.get(lot_key(lot)) for lot in lots) if self._by_key else ()
         return self._of_every_lot or next(filter(None, found), None)
 
+    def twins(self, lots: Iterable[str]) -> list[Recall]:
+        """Those whose lot is one of these, if notice or pack has O for 0 or the like."""
+        shapes = {shape for lot in lots for shape in twin_shapes(lot)} if self._by_shape else ()
+        return [recall for shape in sorted(shapes) for recall in self._by_shape.get(shape, ())]
+
+    def concerning(self, reading: LotReading) -> dict[str, bool]:
+        """Each recalled lot that such a pack may be of, and whether it surely is."""
+        doubted = self.twins(reading.lots | reading.possible) if reading.lots else list(self._by_key.values())
+        if reading.printed:
+            doubted += [each for each in self._by_key.values() if could_be_misread(each.lot, reading.printed)]
+        found = {each.lot: lot_key(each.lot) in reading.lots for each in doubted}
+        return found | ({ALL_LOTS: True} if self._of_every_lot else {})
+
     def resembling(self, as_read: str) -> Recall | None:
         """One whose lot may have been misread so."""
         shape = _shape(as_read)
-        return next((recall for other, recall in self._by_shape.items() if _are_near(shape, other)), None)
+        return next((recalls[0] for other, recalls in self._by_shape.items() if _are_near(shape, other)), None)
 
 
 def valid_lot(text: str) -> str:
@@ -75,6 +104,12 @@ def lot_key(lot: str) -> str:
 def could_be_misread(lot: str, as_read: str) -> bool:
     """They differ by characters of one shape and at most one other, or one is a part of the other."""
     return _are_near(_shape(lot), _shape(as_read))
+
+
+def twin_shapes(lot: str) -> set[str]:
+    """A lot shares one of these with each lot that looks like it. A spreadsheet also makes 24E03 into 24000."""
+    power = _POWER_OF_TEN.fullmatch(lot_key(lot))
+    return {_shape(lot), *([_shape(power[1] + "0" * int(power[2]))] if power else ())}
 
 
 def _shape(lot: str) -> str:

@@ -79,6 +79,16 @@ class Row:
         forced = _FORCED_TEXT.fullmatch(text)
         return forced[1].strip() if forced else text
 
+    def as_written(self, column: str) -> str:
+        """On one line and with no check, for a person to read. Empty if the cell is spoilt."""
+        cell = self.cells.get(column, "")
+        return " ".join(_CONTROL_CHARACTER.sub(" ", cell).split()) if isinstance(cell, str) else ""
+
+    def spoilage(self, column: str) -> str | None:
+        """What has become of a cell whose text cannot be recovered, without the advice."""
+        cell = self.cells.get(column)
+        return f"the cell {cell.cause.rpartition(': ')[0] or cell.cause}" if isinstance(cell, Spoilt) else None
+
     def yes_or_no(self, column: str) -> bool | None:
         text = self.text(column)
         answer = _ANSWERS.get(unicodedata.normalize("NFKC", text).casefold().rstrip("."))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,11 +12,10 @@ from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreO
 from rightpack.cli.orders.order_steps import ReasonOption
 from rightpack.cli.output import BAD_INPUT, counted, print_json, say, show_table, warn
 from rightpack.domain.people import Role
-from rightpack.orders.model import Direction
 from rightpack.orders.recalls import ALL_LOTS
 
 if TYPE_CHECKING:
-    from rightpack.station.orders.recalls import RecallImport
+    from rightpack.station.orders.recalls import ListedRecall, RecallImport
     from rightpack.station.orders.trace import PastCheck
 
 RecallArgument = Annotated[int, typer.Argument(help="The recall's number.")]
@@ -28,13 +28,14 @@ def register(app: typer.Typer) -> None:
     group.command()(add)
     group.command("list")(list_recalls)
     group.command()(trace)
+    group.command()(settle)
     group.command()(confirm_lot)
     group.command()(close)
     app.add_typer(group, name="recalls")
 
 
 def import_recalls(
-    file: Annotated[Path, typer.Argument(readable=False, help="CSV or xlsx: product_id, gtin or code, and lot.")],
+    file: Annotated[Path, typer.Argument(readable=False, help="CSV or xlsx: lot, and the product's id, code or name.")],
     exact: ExactOption = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
@@ -48,7 +49,7 @@ def import_recalls(
         result = Recalls(opened).import_file(file, acting(by, Role.PHARMACIST), exact=exact)
     _show_import(result, json)
     for cause in result.refused:
-        warn(f"error: {file}, {cause}. Nothing of it is barred.", "red")
+        warn(f"error: {file}, {cause}.", "red")
     if result.refused:
         raise typer.Exit(BAD_INPUT)
 
@@ -85,18 +86,29 @@ def list_recalls(
         for recall in recalls:
             print_json(asdict(recall))
     elif recalls:
-        rows = [(each.id, each.state, each.product_id, each.name, each.lot, each.reason) for each in recalls]
+        rows = [
+            (each.id, each.state, each.product_id, each.name, shorten(each.lot, 60), each.reason) for each in recalls
+        ]
         show_table(("Recall", "State", "Product", "Name", "Lot", "Reason"), rows)
     else:
         say("No recall matches." if text else "No recalls.")
-    for recall in recalls:
-        if recall.unclear:
-            warn(
-                f'Recall {recall.id} holds back every pack: "{recall.lot}" may be a range, a list or a word. '
-                "Add each lot "
-                f"that it means and withdraw it, or if it is one lot run: rightpack recalls confirm-lot {recall.id}",
-                "red",
-            )
+    _warn_of_unclear(recalls)
+
+
+def settle(
+    recall: RecallArgument,
+    lots: Annotated[str | None, typer.Argument(help="Lots with commas between them. Default: those proposed.")] = None,
+    exact: ExactOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+    by: ActorOption = None,
+) -> None:
+    """Say which lots a notice's words mean. The product's other lots then pass again."""
+    from rightpack.station.orders.recalls import Recalls
+    from rightpack.store.store import Store
+
+    with Store(store) as opened:
+        _show_import(Recalls(opened).settle(recall, acting(by, Role.PHARMACIST), lots, exact=exact), json)
 
 
 def confirm_lot(recall: RecallArgument, store: StoreOption = DEFAULT_STORE, by: ActorOption = None) -> None:
@@ -109,13 +121,24 @@ def confirm_lot(recall: RecallArgument, store: StoreOption = DEFAULT_STORE, by: 
     say(f"The lot of recall {recall} is confirmed.")
 
 
-def trace(recall: RecallArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
+def trace(
+    recall: RecallArgument,
+    csv: Annotated[Path | None, typer.Option(help="Also write the trace to this new CSV file.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write it to this new file, as a page to print.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
+) -> None:
     """List the checks that held a recall's lot, or its product with the lot unread."""
     from rightpack.station.orders.recalls import Recalls
+    from rightpack.station.reports.trace_report import trace_csv, trace_page
     from rightpack.store.store import Store
 
     with Store(store) as opened:
-        checks = Recalls(opened).past_checks(recall)
+        listed, checks = Recalls(opened).get(recall), Recalls(opened).past_checks(recall)
+    if csv:
+        _write_new(csv, trace_csv(checks))
+    if html:
+        _write_new(html, trace_page(listed, checks).encode())
     if json:
         for check in checks:
             print_json(asdict(check))
@@ -126,17 +149,24 @@ def trace(recall: RecallArgument, store: StoreOption = DEFAULT_STORE, json: Json
 def close(
     recall: RecallArgument,
     reason: ReasonOption,
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="It was a mistake: let its lot pass again.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Lift it: let its packs pass again.")] = False,
     store: StoreOption = DEFAULT_STORE,
     by: ActorOption = None,
 ) -> None:
-    """Stop asking for the lot of every pack. The recalled lot stays barred."""
+    """Stop asking for the lot of every pack. What was recalled stays barred, even if that is every lot."""
     from rightpack.station.orders.recalls import Recalls
     from rightpack.store.store import Store
 
     with Store(store) as opened:
         Recalls(opened).close(recall, acting(by, Role.PHARMACIST), reason, withdraw=withdraw)
-    say(f"Recall {recall} is {'withdrawn' if withdraw else 'closed'}.")
+    closed = "closed. What it names stays barred until it is withdrawn"
+    say(f"Recall {recall} is {'withdrawn, and bars nothing' if withdraw else closed}.")
+
+
+def _write_new(file: Path, data: bytes) -> None:
+    file.touch(mode=0o600, exist_ok=False)
+    file.write_bytes(data)
+    warn(f"Wrote {file}", "")
 
 
 def _show_import(result: "RecallImport", json: bool) -> None:
@@ -148,12 +178,24 @@ def _show_import(result: "RecallImport", json: bool) -> None:
             rows = [(n.product_id, n.name, "every lot" if n.lot == ALL_LOTS else n.lot) for n in result.understood]
             show_table(("Product", "Name", "Lot"), rows, "Barred")
             _show_past_checks(result.past_checks)
+        _warn_of_unclear(result.held)
         if result.unread_columns:
             warn(f"These columns were not read: {', '.join(result.unread_columns)}")
 
 
+def _warn_of_unclear(recalls: Sequence["ListedRecall"]) -> None:
+    for recall in (each for each in recalls if each.unclear):
+        proposed = "every lot" if recall.proposed_lots == (ALL_LOTS,) else ", ".join(recall.proposed_lots)
+        warn(
+            f'Recall {recall.id} holds back every pack of {recall.name or recall.product_id}: "{recall.lot}" is not '
+            f"surely one lot. To bar {proposed}, run: rightpack recalls settle {recall.id}",
+            "red",
+        )
+
+
 def _show_past_checks(checks: Sequence["PastCheck"]) -> None:
     from rightpack.station.reports.local_time import local_text
+    from rightpack.station.reports.trace_report import whereabouts
 
     if not checks:
         say("No check holds such a lot, or a pack of the product whose lot is unknown.")
@@ -161,16 +203,16 @@ def _show_past_checks(checks: Sequence["PastCheck"]) -> None:
     rows = [
         (
             c.order_id,
-            "delivery" if c.direction is Direction.IN else "order",
+            whereabouts(c),
             c.product_id,
             c.lot,
             c.packs,
             c.packs_in_doubt,
             c.packs_returned,
-            "yes" if c.finished else "no",
+            c.packs_taken_out,
             local_text(c.last_step_at),
         )
         for c in checks
     ]
-    headers = ("Number", "Kind", "Product", "Lot", "Packs", "In doubt", "Returned", "Finished", "Last step")
+    headers = ("Number", "Where", "Product", "Lot", "Packs", "In doubt", "Returned", "Taken out", "Last step")
     show_table(headers, rows, "Checks that held, or may have held, a recalled lot")

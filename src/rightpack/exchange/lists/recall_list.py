@@ -1,23 +1,33 @@
-"""Recall lists: a product and a lot on each row."""
+"""Recall lists: a product and its lots on each row, as codes or in a regulator's own words."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.pick_list import PRODUCT_COLUMNS, row_identifiers
 from rightpack.exchange.lists.unread import rows_above_header
 from rightpack.orders.lines import agreed_products
-from rightpack.orders.lot_lists import lots_in, shape
+from rightpack.orders.lot_lists import is_one_lot, lots_in, shape
+from rightpack.orders.product_proposals import ProductProposals
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS
-from rightpack.tabular import Aside, Row, header_key, load_table
+from rightpack.tabular import Aside, Row, Table, header_key, load_table
 
+_WORDS_FOR_A_PRODUCT = ("product description", "description", "product name", "name", "product", "medicine")
 _COLUMNS = {
     **PRODUCT_COLUMNS,
-    "lot": ("lots", "lot no", "lot number", "batch", "batches", "batch no", "batch number"),
-    "reason": ("note", "comment"),
+    **dict.fromkeys(_WORDS_FOR_A_PRODUCT, ()),
+    "lot": (
+        *("lots", "lot no", "lot number", "lot numbers", "affected lots", "code info", "code information"),
+        *("batch", "batches", "batch no", "batch number", "batch numbers", "charge", "chargen"),
+    ),
+    "reason": ("note", "comment", "reason for recall"),
 }
-_ABOUT_LOTS = re.compile(r"(?!.*(size|exp|date|qty|quantity)).*(lot|batch|charge).*|to|until|through|bis|last|end")
+_ABOUT_LOTS = re.compile(r"(?!.*(size|exp|date|qty|quantity)).*(lot|batch|charge|codeinfo).*")
+_RANGE_END = re.compile(r"(lot|batch|charge)?(to|until|through|bis|last|end)(lot|batch|charge)?")
+_LONGEST_QUOTE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,39 +39,108 @@ class Notice:
 
 
 @dataclass(frozen=True, slots=True)
+class RefusedRow:
+    cause: str
+    holds: tuple[Notice, ...] = ()  # the products that it seems to name, each with its words for the lots
+
+
+@dataclass(frozen=True, slots=True)
 class RecallList:
     notices: list[Notice]
-    refused: list[str]  # the cause for each row or sheet
+    refused: list[RefusedRow]  # also a sheet, or the comments
     unread_columns: list[str]
 
 
 def read_recall_list(data: bytes, name: str, products: Products, exact: bool = False) -> RecallList:
-    table = load_table(data, name, _COLUMNS, (tuple(PRODUCT_COLUMNS), "lot"))
+    table = load_table(data, name, _COLUMNS, ((*PRODUCT_COLUMNS, *_WORDS_FOR_A_PRODUCT), "lot"))
     if not table.rows:
         raise InputError(f"{name} has no rows under its header")
-    notices, refused = [], []
+    notices, refused, free_text = [], [], _FreeText(products)
     for row in table.rows:
         try:
-            lots = lots_in(row.text("lot"), exact)
-            _refuse_stray_lots(row, lots, exact)
-            for product_id in agreed_products(row_identifiers(row), products):
-                notices += [Notice(product_id, products.name(product_id), lot, row.text("reason")) for lot in lots]
+            notices += _notices(row, products, exact)
         except InputError as error:
-            refused.append(f"row {row.number}: {error}")
-    for sheet, rows in table.other_sheets.items():
-        if any(len(cells) > 1 and re.search("[0-9]", "".join(cells)) for cells in rows):
-            refused.append(f"sheet {sheet}: it was not read, and may hold more lots")
-    for number in rows_above_header(table, PRODUCT_COLUMNS, "lot", r"\*|[^/.-]*\d[^/.-]*"):
-        refused.append(f"row {number}: it looks like a recall, and stands above the header")
-    for aside in table.asides:
-        if aside is not Aside.HIDDEN_ROWS:  # those are barred with the others
-            refused.append(f"the {aside}: they were not read, and may hold more lots")
+            holds = free_text.holds(row)
+            is_in_words = not holds and not any(map(row.as_written, PRODUCT_COLUMNS)) and _description(row)
+            cause = "the catalogue has no product that it names" if is_in_words else error
+            refused.append(RefusedRow(f"row {row.number}: {cause}", holds))
+    above = rows_above_header(table, PRODUCT_COLUMNS, "lot", r"\*|[^/.-]*\d[^/.-]*")
+    for row in (row for row in table.above_header if row.number in above):
+        cause = f"row {row.number}: it looks like a recall, and stands above the header"
+        refused.append(RefusedRow(cause, free_text.holds(row)))
+    refused += map(RefusedRow, _unread_surroundings(table))
     return RecallList(notices, refused, list(dict.fromkeys(header for row in table.rows for header in row.unread)))
 
 
-def _refuse_stray_lots(row: Row, lots: list[str], exact: bool) -> None:
+def _notices(row: Row, products: Products, exact: bool) -> list[Notice]:
+    if not (identifiers := row_identifiers(row)) and _description(row):
+        raise InputError("it names its product in words")
+    lots = lots_in(row.text("lot"), exact)
+    for header, text in _stray_lots(row, [] if exact else lots):
+        raise InputError(f"the column {header[:40]!r} may hold more lots ({text[:40]}): list them all under lot")
+    product_ids = agreed_products(identifiers, products)
+    return [Notice(each, products.name(each), lot, row.text("reason")) for each in product_ids for lot in lots]
+
+
+def _stray_lots(row: Row, lots: list[str]) -> list[tuple[str, str]]:
     """The end of a range may have a column of its own, and a list without quotation marks spills into the next."""
-    shapes = set() if exact else {shape(lot) for lot in lots if lot != ALL_LOTS}
-    for header, text in {**row.unread, "reason": row.text("reason")}.items():
-        if text and (_ABOUT_LOTS.fullmatch(header_key(header)) or shape(text) in shapes):
-            raise InputError(f"the column {header[:40]!r} may hold more lots ({text[:40]}): list them all under lot")
+    shapes = {shape(lot) for lot in lots if lot != ALL_LOTS}
+    return [
+        (header, text)
+        for header, text in {"reason": row.as_written("reason"), **row.unread}.items()
+        for key in [header_key(header)]
+        if text and (_ABOUT_LOTS.fullmatch(key) or _RANGE_END.fullmatch(key) or shape(text) in shapes)
+    ]
+
+
+def _unread_surroundings(table: Table) -> list[str]:
+    sheets = [
+        f"sheet {sheet}: it was not read, and may hold more lots"
+        for sheet, rows in table.other_sheets.items()
+        if any(len(cells) > 1 and re.search("[0-9]", "".join(cells)) for cells in rows)
+    ]
+    # Hidden rows are barred with the others.
+    asides = [aside for aside in table.asides if aside is not Aside.HIDDEN_ROWS]
+    return sheets + [f"the {aside}: they were not read, and may hold more lots" for aside in asides]
+
+
+def _description(row: Row) -> str:
+    return " ".join(filter(None, map(row.as_written, _WORDS_FOR_A_PRODUCT)))
+
+
+class _FreeText:
+    """Reads what it can of a row that was refused."""
+
+    def __init__(self, products: Products) -> None:
+        self._products = products
+
+    @cached_property
+    def _proposals(self) -> ProductProposals:
+        return ProductProposals(self._products.references)
+
+    def holds(self, row: Row) -> tuple[Notice, ...]:
+        lots, description = _words_for_lots(row), _description(row)
+        codes = " ; ".join(map(row.as_written, PRODUCT_COLUMNS))
+        product_ids = self._identified(row) or self._proposals.named_in(f"{description} ; {codes}", lots)
+        quote = f"The notice is about: {description[:_LONGEST_QUOTE]}" if description else ""
+        reason = " ".join(filter(None, (row.as_written("reason")[:_LONGEST_QUOTE], quote)))
+        return tuple(Notice(each, self._products.name(each), lots, reason) for each in product_ids)
+
+    def _identified(self, row: Row) -> list[str]:
+        """The products of each of its ids and codes, even if they disagree."""
+        product_ids = set()
+        for column in PRODUCT_COLUMNS:
+            with suppress(InputError):
+                alone = Row(row.number, {column: row.as_written(column)})
+                product_ids.update(agreed_products(row_identifiers(alone), self._products))
+        return sorted(product_ids)
+
+
+def _words_for_lots(row: Row) -> str:
+    """Never the form of one lot, as that is how a recall is known to be settled."""
+    text = row.as_written("lot")
+    if not text or re.search(r"\d[.,]\d+E[-+]\d|\dE\+\d", text, re.IGNORECASE):
+        return f"unknown ({row.spoilage('lot') or text or 'no lot is given'})"
+    for header, more in _stray_lots(row, re.split("[,;| ]+", text)):
+        text += f" to {more}" if _RANGE_END.fullmatch(header_key(header)) else f", {more}"
+    return f"Lot {text}" if is_one_lot(text) else text

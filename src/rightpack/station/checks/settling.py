@@ -14,7 +14,7 @@ from rightpack.domain.errors import ConflictError
 from rightpack.domain.people import Person
 from rightpack.orders.model import Direction, Order, Sequel, SequelKind
 from rightpack.orders.revise import versioned
-from rightpack.store.orders import orders, serials
+from rightpack.store.orders import orders, serials, traces
 from rightpack.store.orders.steps import CheckCache
 from rightpack.store.record import audit
 
@@ -38,6 +38,10 @@ def save_progress(connection: "Connection", order: Order, check: Check, packs: i
     is_stopped = order.stop_cause(None) is not None
     state = State.STOPPED if is_stopped else State.FINISHED if check.finish_step(order.version) else State.OPEN
     orders.save_progress(connection, order, state, packs)
+    if state is State.OPEN and check.steps:
+        traces.forget(connection, order.order_id)
+    else:
+        traces.save(connection, order, check)
 
 
 def settle_serials(connection: "Connection", order: Order, check: Check) -> None:

@@ -1,19 +1,24 @@
-"""Adding, finding and closing recalls."""
+"""Adding, finding, settling and closing recalls."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
-from rightpack.domain.errors import ConflictError, NotFoundError
+from rightpack.checking.batch import lots_meant
+from rightpack.codes.parse import parse_scan
+from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
-from rightpack.exchange.lists.recall_list import Notice, RecallList, read_recall_list
+from rightpack.exchange.lists.recall_list import Notice, RecallList, RefusedRow, read_recall_list
 from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import read_file
 from rightpack.orders.lot_lists import lots_in
+from rightpack.orders.lot_proposals import proposed_lots
 from rightpack.orders.products import Products
-from rightpack.orders.recalls import ALL_LOTS, Recall, RecallState, lot_key
-from rightpack.station.checks.ledger import Ledger, lot_subjects, stated_reason
+from rightpack.orders.recalls import ALL_LOTS, LONGEST_LOT, Recall, RecallState, lot_key, twin_shapes
+from rightpack.station.checks.ledger import lot_subjects, stated_reason
 from rightpack.station.orders.trace import PastCheck, trace
 from rightpack.store.engine.matching import folded
 from rightpack.store.orders import recalls
@@ -23,17 +28,8 @@ from rightpack.store.store import Store
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
+_product_indexes: WeakKeyDictionary[Store, tuple[int, Products]] = WeakKeyDictionary()
 _NOTICES_PER_COMMIT = 100  # stations wait while a writer is at work
-
-
-@dataclass(frozen=True, slots=True)
-class RecallImport:
-    added: tuple[Recall, ...]
-    known: int
-    refused: tuple[str, ...]
-    past_checks: tuple[PastCheck, ...]  # of every lot in the list, new or known
-    understood: tuple[Notice, ...]
-    unread_columns: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +40,29 @@ class ListedRecall:
     lot: str
     reason: str
     state: RecallState
-    unclear: bool  # its lot may be a range, a list or a word, so every pack of its product is held back
+    unclear: bool  # `lot` is a notice's words, so every pack of its product is held back
+    proposed_lots: tuple[str, ...]  # what those words seem to name
+
+    @staticmethod
+    def of(recall: Recall, name: str, unclear: bool) -> "ListedRecall":
+        proposed = tuple(proposed_lots(recall.lot)) if unclear else ()
+        return ListedRecall(**asdict(recall), name=name, unclear=unclear, proposed_lots=proposed)
+
+
+@dataclass(frozen=True, slots=True)
+class RecallImport:
+    added: tuple[Recall, ...]  # also those that were closed, and are now open again
+    known: int
+    refused: tuple[str, ...]
+    past_checks: tuple[PastCheck, ...]  # of every lot in the list, new or known
+    understood: tuple[Notice, ...]
+    unread_columns: tuple[str, ...]
+    held: tuple[ListedRecall, ...] = ()  # for the products that refused rows name, until a pharmacist settles them
 
 
 class Recalls:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._ledger = Ledger(store)
 
     def import_file(self, path: Path, person: Person, *, exact: bool = False) -> RecallImport:
         return self.import_bytes(read_file(path, MAX_FILE_MB), str(path), person, exact=exact)
@@ -58,109 +70,196 @@ class Recalls:
     def import_bytes(self, data: bytes, name: str, person: Person, *, exact: bool = False) -> RecallImport:
         """`exact` says that each entry is one lot as it is printed, however it looks."""
         person.require(Role.PHARMACIST, "import recalls")
-        return self._import(read_recall_list(data, name, self._products(), exact), person, exact)
+        return self._import(read_recall_list(data, name, self._products(), exact), person)
 
     def add(self, product_id: str, lots: str, person: Person, reason: str, *, exact: bool = False) -> RecallImport:
         """`lots` is written as in a list: with commas between them, or * for every lot."""
         person.require(Role.PHARMACIST, "add a recall")
-        products, reason = self._products(), stated_reason(reason)
+        products = Products(self._store.catalogue.references_of(product_id), with_retired=True)
+        reason = stated_reason(reason)
         if not products.references_of(product_id):
             raise NotFoundError(f"the catalogue has no product {product_id}")
         notices = [Notice(product_id, products.name(product_id), lot, reason) for lot in lots_in(lots.strip(), exact)]
-        return self._import(RecallList(notices, [], []), person, exact)
+        return self._import(RecallList(notices, [], []), person)
 
     def search(self, text: str = "", state: RecallState | None = None) -> Sequence[ListedRecall]:
-        """Those whose product, lot or reason holds the text. Unclear ones come first, and then the newest."""
+        """Those whose product, lot or reason holds the text, or that concern the pack whose scan it is.
+
+        Unclear ones come first, and then the newest.
+        """
         with self._store.read() as connection:
             stored, names = recalls.list_recalls(connection), recalls.product_names(connection)
             unclear = recalls.unclear_ids(connection, stored)
-        listed = [
-            ListedRecall(**asdict(recall), name=names.get(recall.product_id, ""), unclear=recall.id in unclear)
+        scanned = self._of_scanned_pack(text, stored, unclear)
+        found = [
+            ListedRecall.of(recall, name, recall.id in unclear)
             for recall in stored
-            if state in (None, recall.state)
+            for name in [names.get(recall.product_id, "")]
+            if state in (None, recall.state) and (recall.id in scanned or _mentions(recall, name, text))
         ]
-        found = [each for each in listed if _mentions(each, text)]
         return sorted(found, key=lambda each: (not each.unclear, -each.id))
+
+    def get(self, recall_id: int) -> ListedRecall:
+        with self._store.read() as connection:
+            recall = recalls.load_recall(connection, recall_id)
+            name = recalls.product_names(connection).get(recall.product_id, "")
+            return ListedRecall.of(recall, name, bool(recalls.unclear_ids(connection, [recall])))
 
     def past_checks(self, recall_id: int) -> tuple[PastCheck, ...]:
         """While a recall's lot is unclear, every pack of its product is in doubt."""
-        with self._store.read() as connection:
-            recall = recalls.load_recall(connection, recall_id)
-            is_unclear = bool(recalls.unclear_ids(connection, [recall]))
-        if not is_unclear:
-            return self._trace([recall])
+        listed = self.get(recall_id)
+        recall = Recall(listed.id, listed.product_id, listed.lot)
+        if not listed.unclear:
+            return trace(self._store, [recall])
         return tuple(
-            replace(check, lot=recall.lot, packs=0, packs_in_doubt=check.packs)
-            for check in self._trace([replace(recall, lot=ALL_LOTS)])
+            replace(check, lot=recall.short_lot, packs=0, packs_in_doubt=check.packs)
+            for check in trace(self._store, [replace(recall, lot=ALL_LOTS)])
         )
+
+    def settle(self, recall_id: int, person: Person, lots: str | None = None, *, exact: bool = False) -> RecallImport:
+        """Replaces an unclear recall with one for each of these lots, or else for each lot that was proposed."""
+        person.require(Role.PHARMACIST, "settle a recall")
+        listed = self.get(recall_id)
+        chosen = list(listed.proposed_lots) if lots is None else _typed_lots(lots, listed.proposed_lots, exact)
+        notices = [Notice(listed.product_id, listed.name, lot, listed.reason) for lot in chosen]
+        with self._store.write() as connection:
+            recall = recalls.load_recall(connection, recall_id)
+            if not recalls.unclear_ids(connection, [recall]):
+                raise ConflictError(f"the lots of recall {recall_id} are not in question")
+            _save(connection, replace(recall, state=RecallState.WITHDRAWN), person, "it is replaced by its lots")
+            barred = _bar(connection, notices, person)
+        return self._result(RecallList(notices, [], []), barred)
 
     def confirm_lot(self, recall_id: int, person: Person) -> None:
         """Says that an unclear lot is one lot, just as it is printed on the pack."""
         person.require(Role.PHARMACIST, "confirm a recall's lot")
         with self._store.write() as connection:
-            if not _confirm_lots(connection, [recalls.load_recall(connection, recall_id)], person):
+            recall = recalls.load_recall(connection, recall_id)
+            if not _confirm_lots(connection, [recall], person):
                 raise ConflictError(f"the lot of recall {recall_id} is not in question")
+            if lots_in(recall.lot, exact=True) != [recall.lot]:
+                raise ConflictError(f"recall {recall_id} does not name one lot: settle it, and give its lots")
 
     def close(self, recall_id: int, person: Person, reason: str, *, withdraw: bool = False) -> None:
-        """A closed recall still bars its lot. One that is withdrawn, as a mistake, bars nothing."""
+        """A closed recall still bars what it names, even if that is every lot. One that is withdrawn bars nothing."""
         person.require(Role.PHARMACIST, "close a recall")
         state, reason = RecallState.WITHDRAWN if withdraw else RecallState.CLOSED, stated_reason(reason)
         with self._store.write() as connection:
             recall = recalls.load_recall(connection, recall_id)
             if recall.state in (state, RecallState.WITHDRAWN):
                 raise ConflictError(f"recall {recall_id} is already {recall.state}")
-            recalls.save_recall(connection, replace(recall, state=state))
-            audit.append(connection, _event(replace(recall, state=state), person, reason))
+            _save(connection, replace(recall, state=state), person, reason)
 
     def _products(self) -> Products:
-        """Packs of a retired product may be with patients, or still on a shelf."""
-        return Products(self._store.catalogue.references(), with_retired=True)
+        """With the retired ones, whose packs may be with patients or still on a shelf."""
+        revision, kept = self._store.catalogue.revision(), _product_indexes.get(self._store)
+        if kept is None or kept[0] != revision:
+            kept = _product_indexes[self._store] = revision, Products(self._store.catalogue.references(), True)
+        return kept[1]
 
-    def _trace(self, wanted: Iterable[Recall]) -> tuple[PastCheck, ...]:
-        found = trace(self._ledger, wanted)
-        return tuple(replace(check, last_step_at=check.last_step_at.astimezone()) for check in found)
+    def _of_scanned_pack(self, text: str, stored: Iterable[Recall], unclear: Collection[int]) -> set[int]:
+        """The ids of the recalls that bar or may bar the pack. Without a sure lot, those are all of its product's."""
+        with suppress(InputError):
+            code = parse_scan(text)
+            if any(number.scheme != "other" for number in code.products):
+                product_ids = {each.product_id for each in self._products().numbered(code.products)}
+                shapes = set() if code.problem else {each for lot in lots_meant(code) for each in twin_shapes(lot)}
+                return {
+                    each.id
+                    for each in stored
+                    if each.product_id in product_ids
+                    and (not shapes or each.id in unclear or each.lot == ALL_LOTS or twin_shapes(each.lot) & shapes)
+                }
+        return set()
 
-    def _import(self, read: RecallList, person: Person, exact: bool) -> RecallImport:
-        notices = read.notices
-        listed: dict[int, Recall] = {}
-        added: list[Recall] = []
-        for start in range(0, len(notices), _NOTICES_PER_COMMIT):
-            for recall, is_new in self._add(notices[start : start + _NOTICES_PER_COMMIT], person, exact):
-                listed[recall.id] = recall
-                added += [recall] * is_new
-        past_checks = self._trace(listed.values())
-        known, unread = len(listed) - len(added), tuple(read.unread_columns)
-        return RecallImport(tuple(added), known, tuple(read.refused), past_checks, tuple(notices), unread)
+    def _import(self, read: RecallList, person: Person) -> RecallImport:
+        barred: dict[Recall, bool] = {}
+        for start in range(0, len(read.notices), _NOTICES_PER_COMMIT):
+            with self._store.write() as connection:
+                barred |= _bar(connection, read.notices[start : start + _NOTICES_PER_COMMIT], person, barred)
+        holds, held = list(dict.fromkeys(each for row in read.refused for each in row.holds)), dict[Notice, Recall]()
+        for start in range(0, len(holds), _NOTICES_PER_COMMIT):
+            with self._store.write() as connection:
+                held |= _hold(connection, holds[start : start + _NOTICES_PER_COMMIT], person)
+        listed = {recall.id: ListedRecall.of(recall, notice.name, True) for notice, recall in held.items()}
+        refused = (_with_holds(row, held) for row in read.refused)
+        return replace(self._result(read, barred), refused=tuple(refused), held=tuple(listed.values()))
 
-    def _add(self, notices: Sequence[Notice], person: Person, exact: bool) -> Sequence[tuple[Recall, bool]]:
-        """Each notice's recall, and whether it is new."""
-        results = []
-        with self._store.write() as connection:
-            stored = recalls.recalls_of(connection, {notice.product_id for notice in notices})
-            known = {
-                _subject(recall): recall
-                for of_product in stored.values()
-                for recall in of_product
-                if recall.covers((recall.lot,))
-            }
-            for notice in notices:
-                if is_new := _subject(notice) not in known:
-                    recall = Recall(recalls.next_recall_id(connection), notice.product_id, notice.lot, notice.reason)
-                    known[_subject(notice)] = recall
-                    recalls.save_recall(connection, recall)
-                    audit.append(connection, _event(recall, person, notice.reason))
-                results.append((known[_subject(notice)], is_new))
-            if exact:
-                _confirm_lots(connection, {recall for recall, _ in results}, person)
-        return results
+    def _result(self, read: RecallList, barred: dict[Recall, bool]) -> RecallImport:
+        added = tuple(recall for recall, is_new in barred.items() if is_new)
+        past_checks = trace(self._store, barred)
+        unread = tuple(read.unread_columns)
+        return RecallImport(added, len(barred) - len(added), (), past_checks, tuple(read.notices), unread)
 
     def list(self) -> Sequence[Recall]:
         with self._store.read() as connection:
             return recalls.list_recalls(connection)
 
 
+def _bar(
+    connection: "Connection", notices: Sequence[Notice], person: Person, done: Collection[Recall] = ()
+) -> dict[Recall, bool]:
+    """Each notice's recall that is not among those done, and whether it was added or opened again."""
+    stored = _stored(connection, notices)
+    unclear, lots = recalls.unclear_ids(connection, stored), {(each.product_id, each.lot) for each in notices}
+    # An unclear recall may yet be withdrawn, so it stands only for its very own text.
+    known = {
+        _subject(each): each
+        for each in stored
+        if each.state is not RecallState.WITHDRAWN and (each.id not in unclear or (each.product_id, each.lot) in lots)
+    }
+    barred: dict[Recall, bool] = {}
+    for notice in notices:
+        before = known.get(_subject(notice))
+        if before and before.open:
+            barred.setdefault(before, False)
+            continue
+        recall = replace(before, state=RecallState.OPEN) if before else _new(connection, notice)
+        _save(connection, recall, person, notice.reason)
+        known[_subject(notice)], barred[recall] = recall, True
+    _confirm_lots(connection, barred, person)
+    return {recall: is_new for recall, is_new in barred.items() if recall not in done}
+
+
+def _hold(connection: "Connection", notices: Sequence[Notice], person: Person) -> dict[Notice, Recall]:
+    """The unclear recall of each notice. One that a pharmacist has already settled is left out."""
+    stored, held = _stored(connection, notices), {}
+    unclear = recalls.unclear_ids(connection, stored)
+    known = {(each.product_id, each.lot): each for each in stored}
+    for notice in notices:
+        before = known.get((notice.product_id, notice.lot))
+        if before and before.id in unclear:
+            held[notice] = before
+        elif not (before and _is_settled(before, notice)):
+            held[notice] = known[notice.product_id, notice.lot] = _new(connection, notice)
+            unclear.add(held[notice].id)
+            _save(connection, held[notice], person, notice.reason)
+    return held
+
+
+def _is_settled(before: Recall, notice: Notice) -> bool:
+    """Words such as "various" may be those of a later notice, unless its reason too is the same."""
+    is_same_notice = before.reason == notice.reason and (notice.reason or proposed_lots(notice.lot) != [ALL_LOTS])
+    return before.state is not RecallState.WITHDRAWN or bool(is_same_notice)
+
+
+def _stored(connection: "Connection", notices: Iterable[Notice]) -> list[Recall]:
+    product_ids = {notice.product_id for notice in notices}
+    by_product = recalls.recalls_of(connection, product_ids)
+    return [recall for product_id in product_ids for recall in by_product.get(product_id, ())]
+
+
+def _new(connection: "Connection", notice: Notice) -> Recall:
+    return Recall(recalls.next_recall_id(connection), notice.product_id, notice.lot, notice.reason)
+
+
+def _save(connection: "Connection", recall: Recall, person: Person, reason: str) -> None:
+    recalls.save_recall(connection, recall)
+    audit.append(connection, _event(recall, person, reason))
+
+
 def _confirm_lots(connection: "Connection", stored: Collection[Recall], person: Person) -> int:
-    """How many of them were unclear."""
+    """Puts on record that each lot of an unusual form is one lot. Gives how many there were."""
     unclear = recalls.unclear_ids(connection, stored)
     for recall in sorted(stored, key=lambda each: each.id):
         if recall.id in unclear:
@@ -168,11 +267,21 @@ def _confirm_lots(connection: "Connection", stored: Collection[Recall], person: 
     return len(unclear)
 
 
-def _mentions(recall: ListedRecall, text: str) -> bool:
+def _typed_lots(text: str, proposed: Collection[str], exact: bool) -> list[str]:
+    """A lot that was proposed passes as it stands. One that a person adds must surely be one lot."""
+    lots = lots_in(text.strip(), exact=True)
+    return [each for lot in lots for each in lots_in(lot, exact or lot in proposed)]
+
+
+def _with_holds(row: RefusedRow, held: dict[Notice, Recall]) -> str:
+    if found := [f"{each.product_id} (recall {held[each].id})" for each in row.holds if each in held]:
+        return f"{row.cause}. Held until a pharmacist settles it: {', '.join(found)}"
+    return f"{row.cause}. A pharmacist has settled it before" if row.holds else f"{row.cause}. Nothing of it is barred"
+
+
+def _mentions(recall: Recall, name: str, text: str) -> bool:
     in_lot = any(map(str.isalnum, text)) and lot_key(text) in lot_key(recall.lot)
-    return in_lot or any(
-        folded(text) in folded(each) for each in (recall.product_id, recall.name, recall.lot, recall.reason)
-    )
+    return in_lot or any(folded(text) in folded(each) for each in (recall.product_id, name, recall.lot, recall.reason))
 
 
 def _subject(recall: Recall | Notice) -> tuple[str, str]:
@@ -181,5 +290,5 @@ def _subject(recall: Recall | Notice) -> tuple[str, str]:
 
 def _event(recall: Recall, person: Person, reason: str) -> audit.Event:
     action = "recalled" if recall.open else f"recall_{recall.state}"
-    lots = () if recall.lot == ALL_LOTS else lot_subjects([recall.lot])
+    lots = () if recall.lot == ALL_LOTS or len(recall.lot) > LONGEST_LOT else lot_subjects([recall.lot])
     return audit.Event(action, person, reason, None, [recall.product_id], lots, details=recall)

@@ -16,16 +16,16 @@ _BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*"*[=+\-@\uff1d
 
 def write_entries(entries: Iterable[AuditEntry], file: TextIO) -> int:
     """Returns how many there were."""
-    return _write(ENTRY_COLUMNS, (entry_fields(entry).values() for entry in entries), file)
+    return write_rows(ENTRY_COLUMNS, (entry_fields(entry).values() for entry in entries), file)
 
 
 def write_checks(checks: Iterable[FoundCheck], file: TextIO) -> int:
     """Returns how many there were."""
     rows = (asdict(check) | {"sequel_of": check.sequel_of and sequel_text(check.sequel_of)} for check in checks)
-    return _write([field.name for field in fields(FoundCheck)], (row.values() for row in rows), file)
+    return write_rows([field.name for field in fields(FoundCheck)], (row.values() for row in rows), file)
 
 
-def _write(columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO) -> int:
+def write_rows(columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO) -> int:
     writer, written = csv.writer(file, quoting=csv.QUOTE_ALL), 0
     writer.writerow(columns)
     for row in rows:

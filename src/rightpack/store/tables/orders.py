@@ -60,6 +60,30 @@ recalls = sa.Table(
     sa.Column("state", PlainText, nullable=False),
 )
 
+traced_checks = sa.Table(
+    "traced_checks",  # with traced_lots, what a recall's trace needs of each check that is not in progress
+    metadata,
+    sa.Column("order_id", PlainText, primary_key=True),
+    sa.Column("direction", PlainText, nullable=False),
+    sa.Column("finished", sa.Boolean, nullable=False),
+    sa.Column("reopened", sa.Boolean, nullable=False),
+    sa.Column("first_step_at", UtcTime),
+    sa.Column("last_step_at", UtcTime),
+)
+
+traced_lots = sa.Table(
+    "traced_lots",
+    metadata,
+    sa.Column("order_id", PlainText, primary_key=True),
+    sa.Column("place", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("product_id", PlainText, nullable=False),
+    sa.Column("reading", PlainText, nullable=False),
+    sa.Column("packs", sa.BigInteger, nullable=False),
+    sa.Column("returned", sa.BigInteger, nullable=False),
+    sa.Column("taken_out", sa.BigInteger, nullable=False),
+    sa.Index(None, "product_id", "reading"),
+)
+
 check_settings = sa.Table(
     "check_settings",
     metadata,

@@ -7,29 +7,37 @@ import { counted, fill, h, sentence } from "../dom.js";
 import { paged } from "../history/pages.js";
 import { icon } from "../icons.js";
 import { button, empty, field, load, note, searchBox, segments, tag, toast } from "../widgets.js";
-import { addByHand, importList, showUnderstood } from "./add.js";
-import { drawTrace, lotText } from "./trace.js";
+import { addByHand, importList, refusedRows, settle, showUnderstood } from "./add.js";
+import { drawTrace, lotText, traceButtons } from "./trace.js";
 
 const STATES = { open: ["stop", "Open"], closed: ["idle", "Closed"], withdrawn: ["idle", "Withdrawn"] };
 const VIEWS = [["", "All"], ...Object.entries(STATES).map(([state, [, word]]) => [state, word])];
-const WITHDRAWN = "It was withdrawn as a mistake, and bars nothing.";
+const WITHDRAWN = "It was withdrawn, and bars nothing.";
 const EFFECTS = {
   oneLot: {
     open: "This lot is barred, and every pack of the product must show its lot.",
     closed: "This lot stays barred. Packs whose lot was not read may pass.",
     withdrawn: WITHDRAWN,
   },
-  everyLot: { open: "Every pack of the product is barred.", closed: "The product may pass.", withdrawn: WITHDRAWN },
+  everyLot: {
+    open: "Every pack of the product is barred.",
+    closed: "Every pack of the product stays barred, until the recall is withdrawn.",
+    withdrawn: WITHDRAWN,
+  },
 };
 const effects = (recall) => EFFECTS[recall.lot === "*" ? "everyLot" : "oneLot"];
-const recallName = (recall) => `${recall.name || recall.product_id}, ${lotText(recall.lot)}`;
+const LONGEST_LOT = 40; // anything longer is a notice's own words
+const recallName = ({ name, product_id, lot }) =>
+  `${name || product_id}, ${lot.length > LONGEST_LOT || /\s/.test(lot) ? `"${shortened(lot)}"` : lotText(lot)}`;
+const shortened = (text) => (text.length > LONGEST_LOT ? `${text.slice(0, LONGEST_LOT)}…` : text);
 
 export function recallsScreen() {
-  const [warning, list] = [h("div"), h("div")];
+  const [warning, refused, list] = [h("div"), h("div"), h("div")];
   const wanted = { search: "", state: "" };
   function show(changes) {
     Object.assign(wanted, changes);
     unclearWarning(warning);
+    fill(refused, refusedRows());
     fill(
       list,
       paged((page) => drawRecalls({ ...wanted, ...page }, show)),
@@ -43,10 +51,10 @@ export function recallsScreen() {
   );
   const toolbar = h(
     ".toolbar",
-    searchBox("Product, lot or reason", (search) => show({ search })),
+    searchBox("Product, lot or reason, or scan a pack", (search) => show({ search })),
     segments("Show", VIEWS, "", (state) => show({ state })),
   );
-  return h(".page", h("header", h("h1", "Recalls"), actions), warning, shelfLifeRow(), toolbar, list);
+  return h(".page", h("header", h("h1", "Recalls"), actions), warning, refused, shelfLifeRow(), toolbar, list);
 }
 
 async function adding(asked, onChange) {
@@ -89,49 +97,45 @@ async function drawRecalls(query, onChange) {
 
 function openRecall(recall, onChange) {
   const traced = h("section.stack", { "data-waiting": "Looking through the checks…" });
-  load(traced, async () => [h("h3.label", "Past checks"), drawTrace(await get(`recalls/${recall.id}/trace`))]);
-  const decide = (path, question, values) => {
+  load(traced, async () => [
+    h("h3.label", "Past checks"),
+    drawTrace(await get(`recalls/${recall.id}/trace`)),
+    traceButtons(recall),
+  ]);
+  const decide = (question, withdraw) => {
     const run = async (typed) => {
-      await call("POST", `recalls/${recall.id}/${path}`, { json: values && { ...typed, ...values } });
+      await call("POST", `recalls/${recall.id}/close`, { json: { ...typed, withdraw } });
       dialog.close();
       onChange();
     };
-    return { onclick: () => ask({ fields: values && reasonField(), run, ...question }) };
+    return { onclick: () => ask({ fields: reasonField(), run, ...question }) };
   };
   const name = recallName(recall);
   const questions = {
     close: { title: `Close the recall of ${name}?`, text: effects(recall).closed, action: "Close the recall" },
     withdraw: {
       title: `Withdraw the recall of ${name}?`,
-      text: "Do this only if it was a mistake: its packs will pass again.",
+      text: "Its packs will pass again. Do this only if it was a mistake, or if the product has been released.",
       action: "Withdraw the recall",
       danger: true,
     },
-    confirm: {
-      title: `Is "${recall.lot}" one lot?`,
-      text: "Only packs that bear this very lot are barred.",
-      action: "It is one lot",
-    },
   };
-  const addLots = () => {
+  const settleLots = () => {
     dialog.close();
-    adding(addByHand({ id: recall.product_id, name: recall.name }, recall.reason), onChange);
+    adding(settle(recall), onChange);
   };
   const actions = h(
     ".actions.end",
-    recall.state !== "withdrawn" && h("button", decide("close", questions.withdraw, { withdraw: true }), "Withdraw…"),
+    recall.state !== "withdrawn" && h("button", decide(questions.withdraw, true), "Withdraw…"),
     recall.unclear
-      ? [
-          h("button", decide("confirm-lot", questions.confirm), "It is one lot…"),
-          h("button.primary", { onclick: addLots }, "Add its lots…"),
-        ]
-      : recall.state === "open" && h("button", decide("close", questions.close, {}), "Close the recall…"),
+      ? h("button.primary", { onclick: settleLots }, "Confirm its lots…")
+      : recall.state === "open" && h("button", decide(questions.close, false), "Close the recall…"),
   );
-  const advice = "Add each lot that it stands for, and then withdraw it.";
+  const advice = "Confirm its lots, or withdraw it if the notice is about another product.";
   const content = h(
     ".stack.scroll",
     recall.unclear
-      ? note("stop", h("b", `"${recall.lot}" may be a range, a list or a word, so no pack of this product passes. `), advice)
+      ? [note("stop", h("b", "No pack of this product passes until its lots are known. "), advice), h("p", recall.lot)]
       : h("p", tag(...STATES[recall.state]), " ", effects(recall)[recall.state]),
     recall.reason && h("p.muted", sentence(recall.reason)),
     traced,

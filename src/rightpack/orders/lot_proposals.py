@@ -1,0 +1,83 @@
+"""The lots that a notice's free text seems to name. They bar nothing until a pharmacist has confirmed them."""
+
+import re
+import unicodedata
+
+from rightpack.orders.lot_lists import shape
+from rightpack.orders.recalls import ALL_LOTS, LONGEST_LOT
+
+_LONGEST_RANGE = 200
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?)"
+)
+_YEAR = r"(?:(?:19|20)\d\d|\d\d)"
+_DATE = (
+    rf"(?:\d{{1,2}}[ /-]?)?{_MONTH}[ .:,/-]{{0,3}}(?:\d{{1,2}}(?:st|nd|rd|th|-\d\d?)?[ ,/-]{{1,2}})?{_YEAR}"
+    rf"|\d{{1,2}}(?: ?/ ?\d{{1,2}})? ?/ ?{_YEAR}|\d{{1,2}}[.-]\d{{1,2}}[.-]{_YEAR}|20\d\d[/.-][01]\d[/.-][0-3]\d"
+)
+_EXPIRY = r"(?:exp(?:iry|iration|ires?)?|bud|use by|discard (?:by|after)|best by)(?:\W{0,2}dates?)?[ .:#]{0,4}"
+_NO_LOTS = re.compile(
+    rf"(?<![\w@+-])(?:(?:{_EXPIRY})?(?:{_DATE})|{_EXPIRY}(?:\d{{1,2}}[.-]{_YEAR}|20\d\d(?:[/.-]?[01]\d(?:[0-3]\d)?)?)"
+    r"|(?:ndc|upc|gtin|sku|pack number|item|part|product code)(?: ?(?:#|no\b\.?|number))?[ :#]{0,3}[a-z]{0,6}\d[\w-]*"
+    r"|\d[\d.,]{0,8} (?:mg|mcg|g|ml|iu|units?|oz|count|ct)|\d{1,4}(?:[.,]\d{1,3})?(?:%|mg|mcg|ml|-count|ct))(?![\w@+])",
+    re.IGNORECASE,
+)
+_LABEL = r"\b(?:lots?|batch(?:es)?)(?: ?(?:numbers?|codes?|nos?)\b|(?![a-z]))[ #:.]{0,5}"
+# Words that leave the lots open, so that no list of them is complete.
+_OPEN_ENDED = re.compile(
+    r"\b(?:all|any|every|various|unknown|prior|before|after|since|begin\w*|start\w*|ending|onwards?|higher|lower|later"
+    r"|earlier|above|below|between|up to|etc)\b|\d(?:xx+|ff)\b|\w\*|[<>]",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(r"[A-Za-z0-9]+(?:(?:[@+_./:-]|\.\.)[A-Za-z0-9]+)*")
+_RANGE_WORD = re.compile(r"(?<=\w)(?: (?:to|through|thru|bis|until|-):? | ?[\u2013\u2014] ?)(?=\w)", re.IGNORECASE)
+# A lot may be printed with a space in it.
+_SPACED = re.compile(r"\b(?:(?!(?:AND|OR|NO|EXP|BUD)\b)[A-Z]{1,3} \d\w*|\d+: \d[\w@]*|[\w-]{0,30}\d [A-Z]\b(?![)/]))")
+_NUMBERED = re.compile(r"(.*?)(\d{1,15})([A-Za-z]*)")
+
+
+def proposed_lots(text: str) -> list[str]:
+    """Just `ALL_LOTS` where the text names none, or leaves open where they end."""
+    text = _NO_LOTS.sub(";", " ".join(unicodedata.normalize("NFKC", text).split()))
+    if _OPEN_ENDED.search(text):
+        return [ALL_LOTS]
+    # A lot without a digit is known only by the word before it, or by its company.
+    wordlike = re.findall(rf"(?i:{_LABEL})(?!(?:EXP|NDC|AND)\b)([A-Z]{{3,8}})\b(?!-)", text)
+    lengths = set(map(len, wordlike))
+    lots: list[str] = []
+    text = _RANGE_WORD.sub("..", re.sub(_LABEL, " ", text, flags=re.IGNORECASE))
+    for token in (*_TOKEN.findall(text), *(each.replace(" ", "") for each in _SPACED.findall(text))):
+        if re.search("[0-9]", token) or (token.isupper() and len(token) in lengths):
+            lots += _lots_meant(token)
+    if not lots or ALL_LOTS in lots or max(map(len, lots)) > LONGEST_LOT:
+        return [ALL_LOTS]
+    return list(dict.fromkeys(lots))
+
+
+def _lots_meant(token: str) -> list[str]:
+    """What may be one lot or several gives both, as barring a lot that does not exist does no harm."""
+    first, is_range, last = token.partition("..")
+    if is_range:
+        return _run(first, last) or [ALL_LOTS]
+    first, *others = token.split("/")
+    if others and all(shape(first).endswith(shape(each)) for each in others):
+        return [token, first, *(first[: len(first) - len(each)] + each for each in others)]
+    first, _, last = token.partition("-")
+    numbered = _NUMBERED.fullmatch(first)
+    if numbered and shape(last) in (shape(first), shape(numbered[2])) and last[-len(numbered[2]) :] > numbered[2]:
+        return [token, *(_run(first, last) or [ALL_LOTS])]
+    return [token] if len(token) > 1 else []
+
+
+def _run(first: str, last: str) -> list[str]:
+    """The lots from one to the other, if they differ only in a number. The last may be given by its end alone."""
+    start = _NUMBERED.fullmatch(first)
+    end = _NUMBERED.fullmatch(first[: max(len(first) - len(last), 0)] + last)
+    if not (start and end) or (start[1], start[3]) != (end[1], end[3]):
+        return []
+    numbers = range(int(start[2]), int(end[2]) + 1)
+    if len(numbers) > _LONGEST_RANGE:
+        return []
+    return [f"{start[1]}{number:0{len(start[2])}}{start[3]}" for number in numbers]

@@ -1,0 +1,41 @@
+"""A recall's trace as a page to print, and as CSV."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rightpack.orders.model import Direction
+from rightpack.station.checks.ledger import local_now
+from rightpack.station.orders.recalls import ListedRecall
+from rightpack.station.orders.trace import PastCheck
+from rightpack.station.reports.export import write_rows
+from rightpack.station.reports.local_time import local_text
+
+
+def trace_page(recall: ListedRecall, checks: Sequence[PastCheck]) -> str:
+    pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
+    return pages.get_template("recall_trace.html").render(
+        recall=recall,
+        checks=checks,
+        whereabouts=whereabouts,
+        printed_at=local_now(),
+        local_text=local_text,
+        software_version=version("rightpack"),
+    )
+
+
+def trace_csv(checks: Sequence[PastCheck]) -> bytes:
+    """With a byte order mark, so that Excel knows its encoding."""
+    text = io.StringIO(newline="")
+    write_rows([field.name for field in fields(PastCheck)], map(astuple, checks), text)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def whereabouts(check: PastCheck) -> str:
+    """Such as "order, finished, then reopened"."""
+    done = "received" if check.direction is Direction.IN else "finished"
+    state = f"{done}, then reopened" if check.reopened else done if check.finished else "not finished"
+    return f"{check.direction.noun}, {state}"
