@@ -137,7 +137,7 @@ def test_recalls_import_names_past_checks_and_bad_rows(counter, rightpack, tmp_p
     assert (ran.status, "O1" in ran.out, "row 3" in ran.err) == (2, True, True)
     assert json.loads(rightpack("recalls", "trace", 1, "--json").out)["order_id"] == "O1"
     rightpack("recalls", "close", 1, "--reason", "over")
-    assert json.loads(rightpack("recalls", "list", "--json").out)["state"] == "closed"
+    assert json.loads(rightpack("recalls", "list", "L1", "--json").out)["state"] == "closed"
 
 
 def test_distinct_says_nothing_of_an_earlier_command(counter, rightpack):

@@ -33,9 +33,9 @@ class TracedCheck:
 
 
 def traced_check(order: Order, check: Check) -> TracedCheck:
-    finished = any(isinstance(step.action, Finished) for step in check.steps)
+    reopened = check.was_finished and not check.finish_step(order.version)
     first, last = (check.steps[0].at, check.steps[-1].at) if check.steps else (None, None)
-    return TracedCheck(order.order_id, order.direction, finished, finished and not check.was_finished, first, last)
+    return TracedCheck(order.order_id, order.direction, check.was_finished, reopened, first, last)
 
 
 def traced_packs(order: Order, check: Check) -> list[TracedPacks]:
