@@ -9,6 +9,7 @@ import { importButton } from "./importing.js";
 import { latest } from "./latest.js";
 import { drawCheck, drawFoot, drawHead, progress } from "./order.js";
 import { scannerButton } from "./scanner.js";
+import { typeOrderButton } from "./typed_order.js";
 import { drawWaiting } from "./waiting.js";
 
 export function orderPanel() {
@@ -28,7 +29,7 @@ export function orderPanel() {
       check ? drawCheck(check) : drawWaiting(openOrders, recent, intake),
     );
     redraw(foot, [stage, check?.status, check?.may_close_short, check?.last_step === null, latest.unjudged > 0], () =>
-      check ? drawFoot(check) : [importButton(), scannerButton()],
+      check ? drawFoot(check) : [typeOrderButton(), importButton(), scannerButton()],
     );
     if (stage !== shown) body.scrollTop = 0;
     shown = stage;

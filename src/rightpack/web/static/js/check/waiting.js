@@ -22,7 +22,7 @@ export function drawWaiting({ orders, hasMore, mayListMore }, recent, intake) {
     section("Open orders", orders.filter((each) => !isDelivery(each)).map(orderRow)),
     section("Deliveries", orders.filter(isDelivery).map(orderRow)),
     orders.length === 0 &&
-      empty("list", "No order is waiting", "Import a pick list, a delivery note, a FHIR request or an HL7 message."),
+      empty("list", "No order is waiting", "Type one, or import a list, a FHIR request or an HL7 message."),
     hasMore &&
       rest(
         `These are the ${orders.length} that changed last. Type or scan the number of any other.`,
