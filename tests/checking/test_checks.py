@@ -6,7 +6,7 @@ import pytest
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
 from rightpack.domain.results import Finding, Outcome
-from rightpack.station.reports.history import day_counts
+from rightpack.station.reports.day_counts import day_counts
 from rightpack.store.record import audit
 from rightpack.store.store import Store
 from rightpack.store.upkeep.verify import verify_chain

@@ -17,8 +17,8 @@ from rightpack.checking.view import State
 from rightpack.orders.model import Direction
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.reports.check_report import html_report
+from rightpack.station.reports.day_counts import day_counts
 from rightpack.station.reports.export import write_checks, write_entries
-from rightpack.station.reports.history import day_counts
 from rightpack.station.reports.records import Search, count_checks, count_entries, find_checks, find_entries
 from rightpack.station.reports.summaries import summary
 from rightpack.store.record import audit, photos

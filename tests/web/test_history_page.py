@@ -176,3 +176,20 @@ def test_the_api_pages_counts_and_exports_the_record(client, services):
     assert exported.content.startswith(b"\xef\xbb\xbf") and exported.text.count('"Zoë"') == 5
     for bad in ({"since": "2025-03-02", "until": "2025-03-01"}, {"day": "0001-01-01"}, {"text": "x" * 201}):
         assert {client.get(f"/api/{path}", params=bad).status_code for path in ("checks", "records/export")} == {400}
+
+
+def test_a_past_check_shows_and_exports_each_packs_lot_serial_and_person(show, services):
+    place_order(services, "A,2")
+    for serial, name in (("SN1", "Ann"), ("SN2", "Bo")):
+        services.checks.add_code("O/1", f"(01){GTIN}(17)491231(10)AB7(21){serial}", Person(name))
+    services.checks.undo("O/1", LOCAL, "a slip")
+    page = show(services, "#history?id=O/1", viewport=PANEL)
+    rows = expect(page.locator(".row.pack"))
+    rows.to_contain_text(["Lot AB7, expiry 2049-12-31, serial SN1Checked by Ann", "SN2Checked by Bo, then local"])
+    assert_nothing_cut_off(page)
+    with page.expect_download() as saved:
+        press(page, "Packs as CSV")
+    exported = csv.DictReader(saved.value.path().read_text("utf-8-sig").splitlines())
+    assert [(row["serial"], row["outcome"]) for row in exported] == [("SN1", "counted"), ("SN2", "undone")]
+    press(page, "Undone")
+    expect(page.get_by_role("dialog").get_by_role("button")).to_have_count(1)

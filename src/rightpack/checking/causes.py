@@ -1,9 +1,18 @@
 """Sorts referrals into a few causes that can be counted. A pack's own reason is too particular for that."""
 
+from rightpack.checking.check import CheckedPack
 from rightpack.domain.results import Outcome, Pack, Verdict
 
 _SUBJECTS = {"detail": "form, count or maker", "print": "other print"}
 _WHOLE_CAUSES = {"reference": "the reference needs attention", "look-alike": "a look-alike fits as well"}
+
+
+def machine_outcome(item: CheckedPack) -> tuple[Verdict, str | None]:
+    """Its verdict as the day's figures count it, and why it was referred. A code in doubt needs a person too."""
+    pack = item.sighting.pack
+    if pack.verdict is Verdict.CONFIRMED and item.batch.doubts:
+        return Verdict.REVIEW, "code in doubt"
+    return pack.verdict, referral_cause(pack)
 
 
 def referral_cause(pack: Pack) -> str | None:

@@ -13,6 +13,7 @@ import typer
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
 from rightpack.cli.orders.order_steps import ReasonOption
 from rightpack.cli.output import print_json, say, show_table, warn
+from rightpack.domain.errors import InputError
 from rightpack.domain.people import Role
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def search(
     since: SinceOption = None,
     until: UntilOption = None,
     checks: Annotated[bool, typer.Option("--checks", help="List the checks that have such entries.")] = False,
+    packs: Annotated[bool, typer.Option("--packs", help="With --csv or --json: every pack of those checks.")] = False,
     page: PageOption = 1,
     csv: CsvOption = None,
     store: StoreOption = DEFAULT_STORE,
@@ -65,9 +67,11 @@ def search(
 
     days = since.date() if since else None, until.date() if until else None
     wanted = Search(text, order, product, lot, serial, person, exact, *days)
+    if packs and not (csv or json):
+        raise InputError("--packs needs --csv or --json")
     with Store(store) as opened:
         if csv or json:
-            (_write_checks if checks else _write_entries)(opened, wanted, csv)
+            (_write_packs if packs else _write_checks if checks else _write_entries)(opened, wanted, csv)
         else:
             (_show_checks if checks else _show_entries)(opened, wanted, page)
 
@@ -104,7 +108,7 @@ def day(
     json: JsonOption = False,
 ) -> None:
     """Show a day's counts, its referral rate and the main causes."""
-    from rightpack.station.reports.history import day_counts
+    from rightpack.station.reports.day_counts import day_counts
     from rightpack.store.store import Store
 
     with Store(store) as opened:
@@ -177,6 +181,20 @@ def _write_checks(store: "Store", wanted: "Search", csv: Path | None) -> None:
         else:
             for check in checks:
                 print_json(asdict(check))
+
+
+def _write_packs(store: "Store", wanted: "Search", csv: Path | None) -> None:
+    from rightpack.station.reports.export import write_packs
+    from rightpack.station.reports.pack_records import packs_of_checks
+    from rightpack.station.reports.records import find_checks
+
+    with find_checks(store, wanted) as checks:
+        packs = packs_of_checks(store, [check.order_id for check in checks])
+    if csv:
+        _save(csv, "Packs", lambda file: write_packs(packs, file))
+    else:
+        for pack in packs:
+            print_json(asdict(pack))
 
 
 def _save(csv: Path, what: str, write: Callable[[TextIO], int]) -> None:

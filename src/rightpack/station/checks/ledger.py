@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from rightpack.checking.assess import Assessment, pack_alone
-from rightpack.checking.causes import referral_cause
+from rightpack.checking.causes import machine_outcome
 from rightpack.checking.check import Check, CheckedPack, replay
 from rightpack.checking.hazards import Facts
 from rightpack.checking.rules import Rules
@@ -251,6 +251,5 @@ def _append(
     if scan and scan.origin in (Origin.PHOTO, Origin.CAMERA):
         for place, seen in enumerate(scan.sightings):
             if seen.pack.outline:
-                steps.save_verdict(
-                    connection, entry.sequence, place, entry.at, seen.pack.verdict, referral_cause(seen.pack)
-                )
+                outcome = machine_outcome(CheckedPack(scan.first_pack_number + place, scan, seen))
+                steps.save_verdict(connection, entry.sequence, place, entry.at, *outcome)

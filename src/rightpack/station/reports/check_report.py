@@ -13,13 +13,14 @@ from rightpack.checking.assess import assess
 from rightpack.checking.check import Check, replay
 from rightpack.checking.hazards import Facts
 from rightpack.checking.steps import Finished, describe
-from rightpack.checking.view import CheckView, PackView, State
+from rightpack.checking.view import PackView, State
 from rightpack.domain.errors import ConflictError, NotFoundError
 from rightpack.imaging.read import decode_picture, encode_jpeg
 from rightpack.orders.model import Order, Source
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.local_time import local_text, zone_name
 from rightpack.station.reports.lost_photos import lost_photos
+from rightpack.station.reports.pack_records import every_pack, pack_records
 from rightpack.station.reports.summaries import sequel_text
 from rightpack.store.orders import orders
 from rightpack.store.record import audit
@@ -52,17 +53,13 @@ def html_report(store: Store, order_id: str) -> str:
         describe=describe,
         sequel=view.sequel_of and sequel_text(view.sequel_of),
         second_checkers=_second_checkers(order, check),
-        packs=packs,
+        packs=list(zip(packs, pack_records(check, view), strict=True)),
         figures=_figures(store, packs),
         latest=latest,
         printed_at=datetime.now(UTC),
         time_zone=zone_name(),
         software_version=version("rightpack"),
     )
-
-
-def every_pack(view: CheckView) -> list[PackView]:
-    return sorted((*view.packs, *view.undone_packs, *view.late_packs), key=lambda pack: pack.number)
 
 
 def dispense_bundle(store: Store, order_id: str) -> str:

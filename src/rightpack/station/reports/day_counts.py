@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from rightpack.checking.causes import referral_cause
+from rightpack.checking.causes import machine_outcome
 from rightpack.checking.steps import Origin
 from rightpack.domain.results import Verdict
 from rightpack.orders.model import Direction
@@ -42,9 +42,9 @@ def day_counts(store: Store, day: date | None = None) -> DayCounts:
     with store.read() as connection:
         counted = [(Origin.CAMERA, *row) for row in steps.count_verdicts(connection, since, until)]
         counted += [
-            (scan.origin, seen.pack.verdict, referral_cause(seen.pack) or "", 1)
-            for scan in past_checks.scans_without_camera(connection, since, until)
-            for seen in scan.sightings
+            (item.scan.origin, verdict, cause or "", 1)
+            for item in past_checks.packs_without_camera(connection, since, until)
+            for verdict, cause in [machine_outcome(item)]
         ]
         finished = Counter(
             (check.order.direction, bool(check.finish and check.finish.short))

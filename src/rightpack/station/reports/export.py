@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 from typing import TextIO
 
+from rightpack.station.reports.pack_records import PackRecord
 from rightpack.station.reports.records import ENTRY_COLUMNS, FoundCheck, entry_fields
 from rightpack.station.reports.summaries import sequel_text
 from rightpack.store.record.audit import AuditEntry
@@ -17,6 +18,11 @@ _BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*"*[=+\-@\uff1d
 def write_entries(entries: Iterable[AuditEntry], file: TextIO) -> int:
     """Returns how many there were."""
     return write_rows(ENTRY_COLUMNS, (entry_fields(entry).values() for entry in entries), file)
+
+
+def write_packs(packs: Iterable[PackRecord], file: TextIO) -> int:
+    """Returns how many there were."""
+    return write_rows([field.name for field in fields(PackRecord)], (asdict(pack).values() for pack in packs), file)
 
 
 def write_checks(checks: Iterable[FoundCheck], file: TextIO) -> int:

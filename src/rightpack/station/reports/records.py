@@ -1,13 +1,14 @@
 """Searching the record: for its entries, or for the checks that they belong to."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from rightpack.checking.steps import DiscrepancyKind, Finished
 from rightpack.checking.view import State, Status
+from rightpack.codes.gs1 import sscc_in
 from rightpack.codes.parse import parse_scan
 from rightpack.domain.errors import InputError
 from rightpack.orders.model import Direction, Sequel, Source
@@ -16,13 +17,16 @@ from rightpack.station.reports.local_time import local_day
 from rightpack.station.reports.summaries import summary
 from rightpack.store.history import past_checks
 from rightpack.store.history.entry_search import Terms, conditions
+from rightpack.store.orders.orders import find_delivery
 from rightpack.store.record import audit
+from rightpack.store.rigs.scanners import find_scanner
 from rightpack.store.search_tables import serials_in
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
+_GTIN_DIGITS = 14
 ENTRY_COLUMNS = (
     *("sequence", "at", "actor", "role", "action", "summary", "reason", "order_id", "product_ids", "lots"),
     *("photos", "references", "software_version", "settings_version", "details", "previous_hash", "hash"),
@@ -36,6 +40,7 @@ class Search(Terms):
 
     first_day: date | None = None  # in the station's time zone
     last_day: date | None = None
+    scanner: str | None = None  # the tested scanner that may have typed `text`
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,17 +110,28 @@ def _query(connection: "Connection", search: Search) -> audit.Query:
     return audit.Query(
         since=local_day(search.first_day)[0] if search.first_day else None,
         until=local_day(search.last_day)[1] if search.last_day else None,
-        also=conditions(connection, replace(search, text=_meant_by(search.text))),
+        also=conditions(connection, _with_scan_read(connection, search)),
     )
 
 
-def _meant_by(text: str) -> str:
-    """A pack that is scanned into the search stands for its serial, or without one for its lot."""
-    with suppress(InputError):
-        code = parse_scan(text)
-        if code.products and not code.problem:
-            return code.serial or code.lot or text
-    return text
+def _with_scan_read(connection: "Connection", search: Search) -> Search:
+    """A scanned pack stands for its serial, else for its lot, else for its product. A label stands for its delivery."""
+    try:
+        code = parse_scan(search.text, find_scanner(connection, search.scanner) if search.scanner else None)
+    except InputError:
+        return search
+    reading = code.readings[0] if code.readings else code  # the record lists each reading of a code in doubt
+    numbers = [each.value for each in code.products if each.scheme != "other"]
+    sscc = sscc_in(search.text)
+    if sscc and (delivery := find_delivery(connection, sscc)):
+        return replace(search, text="", order_id=search.order_id or delivery.order_id)
+    if (numbers or reading.expiry) and reading.serial:
+        return replace(search, text="", serial=reading.serial)
+    if (numbers or reading.expiry) and reading.lot:
+        return replace(search, text="", lot=reading.lot)
+    # Plain digits stay as they are, since an order's number may look like a product's.
+    is_plain = search.text.strip().isdecimal() and len(search.text.strip()) <= _GTIN_DIGITS
+    return replace(search, text=numbers[0]) if numbers and not is_plain else search
 
 
 def _outcome(finish: Finished) -> Status:

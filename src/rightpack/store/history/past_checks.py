@@ -1,13 +1,14 @@
 """Checks, chosen by what the record says of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
-from rightpack.checking.steps import Finished, Origin, Scanned
+from rightpack.checking.check import CheckedPack
+from rightpack.checking.steps import CodeAttached, Finished, Origin, Scanned
 from rightpack.checking.view import State
 from rightpack.orders.model import Direction, Order
 from rightpack.store.orders.orders import read_order
@@ -60,14 +61,24 @@ def finished_checks(connection: sa.Connection, since: datetime, until: datetime)
     return map(_stored_check, connection.execute(query))
 
 
-def scans_without_camera(connection: sa.Connection, since: datetime, until: datetime) -> Iterator[Scanned]:
-    """The packs that a scanner or a person checked. The camera's are counted in a table of their own."""
-    entry = audit_entries.c
+def packs_without_camera(connection: sa.Connection, since: datetime, until: datetime) -> Iterator[CheckedPack]:
+    """Those that a scanner or a person checked, each with all its symbols. The camera's have a table of their own."""
+    entry, about = audit_entries.c, audit_subjects.c
     is_counted = sa.exists().where(verdicts.c.sequence == entry.sequence)
-    query = sa.select(entry.details).where(entry.action == "scan", entry.at >= since, entry.at < until, ~is_counted)
-    for scan in map(read_action, connection.scalars(query)):
-        if isinstance(scan, Scanned) and scan.origin in (Origin.SCANNER, Origin.HAND):
-            yield scan
+    order_id = sa.select(about.value).where(about.sequence == entry.sequence, about.kind == "order").scalar_subquery()
+    steps = sa.select(order_id, entry.details).where(entry.action.in_(("scan", "code")), ~is_counted)
+    of_orders: dict[tuple[str, int], CheckedPack] = {}
+    for order, details in connection.execute(steps.where(entry.at >= since, entry.at < until).order_by(entry.at)):
+        action = read_action(details)
+        if isinstance(action, Scanned) and action.origin in (Origin.SCANNER, Origin.HAND):
+            item = CheckedPack(action.first_pack_number, action, action.sightings[0])
+            if order is not None:
+                of_orders[order, item.number] = item
+            elif any(code.products for code in item.sighting.pack.codes):  # else it is some pack's second symbol
+                yield item
+        elif isinstance(action, CodeAttached) and (key := (order, action.pack_number)) in of_orders:
+            of_orders[key] = replace(of_orders[key], sighting=action.sighting)
+    yield from of_orders.values()
 
 
 def _conditions(choice: Choice) -> Iterator[sa.ColumnElement[bool]]:

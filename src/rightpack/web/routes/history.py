@@ -18,10 +18,11 @@ from rightpack.imaging.clean import media_type
 from rightpack.orders.model import Direction, Source
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports import export, records
-from rightpack.station.reports.check_report import dispense_bundle, every_pack, html_report
-from rightpack.station.reports.history import DayCounts, day_counts
+from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.station.reports.day_counts import DayCounts, day_counts
 from rightpack.station.reports.local_time import zone_name
 from rightpack.station.reports.lost_photos import lost_photos
+from rightpack.station.reports.pack_records import PackRecord, every_pack, pack_records, packs_of_checks
 from rightpack.station.reports.records import FoundCheck, Search
 from rightpack.web.access import PHARMACISTS
 from rightpack.web.bodies import Jpeg, OrderId, printable
@@ -43,6 +44,7 @@ class Step(BaseModel):
 class History(BaseModel):
     is_prescription: bool
     steps: list[Step]
+    packs: list[PackRecord] = Field(description="Undone ones too.")
     time_zone: str = Field(description="The station's, in which the steps' times are given.")
     lost_photos: dict[int, str] = Field(description="By pack number, why its photo can no longer be shown.")
 
@@ -86,10 +88,11 @@ def _search(
     since: Annotated[date | None, Query(description="The first day, in the station's time zone.")] = None,
     until: Annotated[date | None, Query(description="The last day, included.")] = None,
     day: Annotated[date | None, Query(description="In place of since and until.")] = None,
+    scanner: Annotated[str | None, Query(max_length=_LONGEST_TERM, description="The one that typed `text`.")] = None,
 ) -> Search:
     if day and (since or until):
         raise InputError("give either day, or since and until")
-    return Search(text, order_id, product_id, lot, serial, person, exact, since or day, until or day)
+    return Search(text, order_id, product_id, lot, serial, person, exact, since or day, until or day, scanner)
 
 
 Wanted = Annotated[Search, Depends(_search)]
@@ -127,6 +130,16 @@ def export_checks(
         return _download("checks.csv", lambda file: export.write_checks(found, file))
 
 
+@router.get("/checks/packs/export", response_class=Csv, status_code=200)
+def export_packs(
+    services: Parts, search: Wanted, state: State | None = None, direction: Direction | None = None
+) -> Response:
+    """Every pack of the checks that a search finds, with its lot, serial and person, as CSV."""
+    with records.find_checks(services.store, search, state, direction) as found:
+        packs = packs_of_checks(services.store, [check.order_id for check in found])
+    return _download("packs.csv", lambda file: export.write_packs(packs, file))
+
+
 @router.get("/check/history")
 def get_history(services: Parts, order_id: OrderId) -> History:
     """Who did what in a check, and why."""
@@ -140,6 +153,7 @@ def get_history(services: Parts, order_id: OrderId) -> History:
     return History(
         is_prescription=order.source in (Source.PRESCRIPTION, Source.HL7),
         steps=steps,
+        packs=pack_records(check, view),
         time_zone=zone_name(),
         lost_photos={number: lost[sha256] for number, sha256 in photos.items() if sha256 in lost},
     )

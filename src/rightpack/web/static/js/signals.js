@@ -35,6 +35,7 @@ export function signal({ verdict, problems, origin, taken_out, recorded, basis }
 
 /** Of a recorded pack; `check` is null for one that belongs to no order. */
 export function packSignal(pack, check) {
+  if (pack.undone) return { tone: "idle", word: "Undone" };
   if (pack.returned) return { tone: "idle", word: "Returned" };
   const found = signal(pack, check ? pack.counted : null);
   // Nobody may take a pack that was booked in for one that was checked for a patient.

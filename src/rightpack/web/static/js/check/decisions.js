@@ -15,7 +15,7 @@ const UNFIT = ["expired", "recalled"];
 const QUESTIONS = ["needs_count", "lot_unread", "code_doubt", "maybe_repeated"]; // nothing is known to be wrong
 
 const isTyped = (code) => code.symbology === "scanner";
-const isOpen = (pack, check) => check.state !== "finished" && !pack.taken_out;
+const isOpen = (pack, check) => check.state !== "finished" && !pack.taken_out && !pack.undone;
 const isUsable = (pack, check) => isOpen(pack, check) && !pack.problems.some((kind) => UNFIT.includes(kind));
 const needsLot = (pack) => pack.problems.includes("lot_unread") || pack.doubts.includes("lot");
 

@@ -97,7 +97,7 @@ export function lineRow(line) {
   );
 }
 
-export function packRow(pack, check, isFirst = false, onChange = undefined) {
+export function packRow(pack, check, isFirst = false, onChange = undefined, facts = null) {
   const { tone, word } = packSignal(pack, check);
   const attributes = {
     "data-key": `pack ${pack.number}`,
@@ -113,6 +113,7 @@ export function packRow(pack, check, isFirst = false, onChange = undefined) {
       h("span", tag(tone, word), h("small", `Pack ${pack.number}`)),
       h("span.what", pack.name ?? sentence(packMessage(pack, check))),
       partCount(pack) && h("small", partCount(pack)),
+      facts,
     ),
     isFirst ? h("kbd", "F2") : icon("next"),
   );

@@ -8,7 +8,7 @@ import { h, sentence } from "../dom.js";
 import { callUp } from "../station.js";
 import { backLink, button, load, note } from "../widgets.js";
 import { foldingTable, pagedList } from "./pages.js";
-import { checkAddress, checkLink, lastSearch, save, sequelWords, stateTag, stationTime } from "./parts.js";
+import { checkAddress, checkLink, lastSearch, save, savePacks, sequelWords, stateTag, stationTime } from "./parts.js";
 
 const checkName = (check) => `${check.direction === "in" ? "delivery" : "order"} ${check.order_id}`;
 
@@ -23,12 +23,15 @@ export function pastCheckScreen(id) {
   return h(".page", backLink(lastSearch(), "History"), content);
 }
 
-function drawPastCheck(check, { steps, is_prescription, time_zone, lost_photos }, show) {
+function drawPastCheck(check, { steps, packs: records, is_prescription, time_zone, lost_photos }, show) {
+  const allPacks = [...check.packs, ...check.undone_packs.map((pack) => ({ ...pack, undone: true }))];
+  allPacks.sort((first, second) => first.number - second.number);
+  const recordOf = new Map(records.map((record) => [record.pack_number, record]));
   const packRows = (packs) =>
     h(
       ".rows",
       packs.map((pack) => [
-        packRow(pack, check, false, show),
+        packRow(pack, check, false, show, packFacts(recordOf.get(pack.number))),
         lost_photos[pack.number] && h("small.remark", `The photo of pack ${pack.number} ${lost_photos[pack.number]}.`),
       ]),
     );
@@ -61,7 +64,7 @@ function drawPastCheck(check, { steps, is_prescription, time_zone, lost_photos }
       h(
         "section",
         h("h3.label", "Packs"),
-        check.packs.length ? pagedList(check.packs, packRows) : h("p.muted", "No pack has been checked yet."),
+        allPacks.length ? pagedList(allPacks, packRows) : h("p.muted", "No pack has been checked yet."),
       ),
     ),
     steps.length > 0 &&
@@ -71,6 +74,17 @@ function drawPastCheck(check, { steps, is_prescription, time_zone, lost_photos }
         pagedList(steps, (some) => foldingTable(["Step", "When", "Who", "What"], some.map(stepCells))),
         h("small", `Times are the station's: ${time_zone}.`),
       ),
+  ];
+}
+
+function packFacts(record) {
+  if (!record) return null; // it was scanned between the two requests
+  const { lot, expiry, serial, checked_by, decided_by } = record;
+  const others = decided_by.filter((name) => name !== checked_by);
+  const batch = [`Lot ${lot ?? "not read"}`, expiry && `expiry ${expiry}`, serial && `serial ${serial}`];
+  return [
+    h("small", batch.filter(Boolean).join(", ")),
+    h("small", `Checked by ${checked_by}`, others.length > 0 && `, then ${others.join(", ")}`),
   ];
 }
 
@@ -141,6 +155,7 @@ function drawActions(check, isPrescription, show) {
       button("", "Check it here", () => callUp(check.order_id).then(() => (location.hash = "#check"))),
     (check.direction === "in" || check.discrepancies.length > 0) &&
       h("a.button", { href: url("check/discrepancy-list", query), target: "_blank" }, "List of what was amiss"),
+    button("", "Packs as CSV", () => savePacks({ ...query, exact: true })),
     h("a.button.primary", { href: url("check/report", query), target: "_blank" }, "Report to print"),
   );
 }

@@ -1,18 +1,20 @@
 // What a search of the history found: checks, or entries of the record.
 
 import { get, url } from "../api.js";
+import { testedScanner } from "../check/scanner.js";
 import { counted, h, sentence } from "../dom.js";
 import { icon } from "../icons.js";
 import { button, empty } from "../widgets.js";
 import { foldingTable, paged } from "./pages.js";
-import { checkAddress, checkLink, save, sequelWords, stateTag, stationTime } from "./parts.js";
+import { checkAddress, checkLink, save, savePacks, sequelWords, stateTag, stationTime } from "./parts.js";
 
 const NAMES_SHOWN = 3;
 
 /** `view` is "record", "deliveries", a state of checks, or "" for all checks. */
 export function drawFound(view, wanted, clear) {
   const isRecord = view === "record";
-  const query = isRecord ? wanted : { ...wanted, ...(view === "deliveries" ? { direction: "in" } : { state: view }) };
+  const narrowed = isRecord ? {} : view === "deliveries" ? { direction: "in" } : { state: view };
+  const query = { ...wanted, ...narrowed, scanner: wanted.text && testedScanner() };
   const clearButton = () => Object.keys(wanted).length > 0 && h("button.quiet", { onclick: clear }, "Clear the search");
   const saveAll = async () =>
     save(await get(isRecord ? "records/export" : "checks/export", query), isRecord ? "record.csv" : "checks.csv");
@@ -20,7 +22,8 @@ export function drawFound(view, wanted, clear) {
     const { total, rows } = await (isRecord ? fetchEntries : fetchChecks)(query, page);
     if (!total) return { total, content: nothing(view, clearButton()) };
     const what = isRecord ? `${total.toLocaleString()} ${total === 1 ? "entry" : "entries"}` : counted(total, "check");
-    const actions = h(".actions", clearButton(), button("", "Export as CSV", saveAll));
+    const packs = !isRecord && button("", "Export their packs", () => savePacks(query));
+    const actions = h(".actions", clearButton(), packs, button("", "Export as CSV", saveAll));
     return { total, content: [h(".toolbar", h("b", { role: "status" }, what), actions), rows] };
   });
 }

@@ -1,5 +1,6 @@
 // What the screens about past checks share.
 
+import { get } from "../api.js";
 import { h } from "../dom.js";
 import { tag } from "../widgets.js";
 
@@ -39,3 +40,6 @@ export function save(blob, name) {
   h("a", { href, download: name }).click();
   setTimeout(URL.revokeObjectURL, 60_000, href);
 }
+
+/** Saves every pack of the checks that a search finds, with its lot, serial and person. */
+export const savePacks = async (search) => save(await get("checks/packs/export", search), "packs.csv");
