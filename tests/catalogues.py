@@ -8,7 +8,9 @@ from rightpack.domain.catalogue import Area, AreaRole, Judgement, Kind, Standing
 from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import encode_jpeg
-from rightpack.store.catalogue.changes import Draft, ProductChange, SurveyedPhoto, apply_change
+from rightpack.station.catalogue.standing import assess_product
+from rightpack.store.catalogue.changes import write_draft
+from rightpack.store.catalogue.drafts import PackSize, ProductDraft, ReferenceDraft, SurveyedPhoto, load_draft
 
 PHARMACIST = Person("pharmacist", Role.PHARMACIST)
 AGREES = Judgement(Standing.AGREES)
@@ -25,17 +27,18 @@ def noise_photo(seed):
 
 def add_product(store, product_id, name, kind=Kind.CARTON, gtin=None, codes=(), units_per_pack=None, **more):
     """Adds one reference, to a new product or to one that is there. `more` is its unit, or that it is controlled."""
-    earlier = store.catalogue.references_of(product_id)
+    with store.read() as connection:
+        product = load_draft(connection, product_id) or ProductDraft(product_id, name)
+    product.name, product.controlled = name, more.get("controlled") or product.controlled
     survey = Survey(1, kind or Kind.CARTON, OUTLINE, (Area(OUTLINE, AreaRole.NAME, name),), judgement=AGREES)
-    draft = Draft(
-        surveyed=SurveyedPhoto(noise_photo((product_id, len(earlier))), survey),
-        listed_kind=kind,
-        gtin=gtin and gtin.zfill(14),
-        codes=tuple(codes),
-        units_per_pack=units_per_pack,
-        unit=more.get("unit"),
-    )
-    based_on = max((each.revision for each in earlier), default=0)
-    change = ProductChange(product_id, name, [draft], based_on=based_on, controlled=more.get("controlled") or None)
+    size = PackSize(survey.kind, gtin and gtin.zfill(14), tuple(codes), (), units_per_pack, more.get("unit"))
+    photo = noise_photo((product_id, len(product.references)))
+    return add_photo(store, product, SurveyedPhoto(photo, survey), size, kind)
+
+
+def add_photo(store, product, surveyed, size, listed_kind=None):
+    product.references.append(draft := ReferenceDraft(size, listed_kind=listed_kind))
+    draft.take_photo(surveyed)
+    assess_product(product, PHARMACIST.name)
     with store.write() as connection:
-        return apply_change(connection, change, "enrolled", PHARMACIST)[0]
+        return write_draft(connection, product, "enrolled", PHARMACIST)[-1]

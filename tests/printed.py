@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rightpack.domain.catalogue import Kind
+from rightpack.domain.catalogue import AreaRole, Kind
 from rightpack.domain.codes import ProductCode
 from rightpack.imaging import geometry
 from rightpack.imaging.clean import clean_photo
 from rightpack.recognition.reference.roles import cast
+from rightpack.recognition.reference.survey import as_area
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 from tests.catalogues import noise_photo
@@ -51,6 +52,7 @@ class Photos:
         survey = replace(
             surveyed.survey,
             kind=job.kind or kind or Kind.CARTON,
+            areas=tuple(as_area(line, AreaRole.OTHER) for line in face(*texts)),
             judgement=cast(face(*texts), job.product_name, Kind.CARTON, job.printed_name).judgement,
             barcodes=(ProductCode("gtin", barcode.zfill(14)),) if barcode else (),
             pack_counts=counts,

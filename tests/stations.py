@@ -10,7 +10,7 @@ from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
 from rightpack.domain.results import Candidate, Pack, Recognition, Verdict
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import decode_picture
-from rightpack.store.catalogue.changes import SurveyedPhoto
+from rightpack.store.catalogue.drafts import SurveyedPhoto
 from rightpack.store.record import audit
 from tests.catalogues import AGREES, OUTLINE, noise_photo
 

@@ -7,13 +7,14 @@ from rightpack.domain.errors import InputError, RightpackError, StoreError
 from rightpack.domain.people import Person, Role
 
 if TYPE_CHECKING:
-    from rightpack.domain.catalogue import Area, AreaRole, Kind, Reference, Standing
+    from rightpack.domain.catalogue import Area, AreaRole, Fact, Kind, Reference, Standing
     from rightpack.domain.results import Pack, Recognition, Verdict
     from rightpack.station.station import Station
 
 __all__ = [
     "Area",
     "AreaRole",
+    "Fact",
     "InputError",
     "Kind",
     "Pack",
@@ -30,7 +31,7 @@ __all__ = [
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
-    **dict.fromkeys(("Area", "AreaRole", "Kind", "Reference", "Standing"), "domain.catalogue"),
+    **dict.fromkeys(("Area", "AreaRole", "Fact", "Kind", "Reference", "Standing"), "domain.catalogue"),
     **dict.fromkeys(("Pack", "Recognition", "Verdict"), "domain.results"),
     "Station": "station.station",
 }

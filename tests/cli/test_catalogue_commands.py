@@ -105,7 +105,11 @@ def test_a_dry_run_names_the_changes_and_makes_no_store(rightpack, tmp_path):
     refusal = " ".join(rightpack("enroll", "own.csv", "--dry-run").err.split())
     assert "one of Artikel, Price, say so with --column HEADER=product_id" in refusal
     ran = rightpack("enroll", "own.csv", "--dry-run", "--column", "Artikel=product_id")
-    assert (ran.status, "added 'Beta 5 mg'" in ran.out, "Ignored columns: Price" in ran.err) == (0, True, True)
+    assert (ran.status, "from none to 00000096385074" in ran.out, "Ignored columns: Price" in ran.err) == (
+        0,
+        True,
+        True,
+    )
     assert "96385074" not in rightpack("products", "show", "B").out
     assert rightpack("enroll", "catalog.csv", "--dry-run", "--store", "new").status == 0
     assert not (tmp_path / "new").exists()

@@ -9,8 +9,8 @@ from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Verdict
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.geometry import as_quad
 from rightpack.imaging.read import encode_jpeg
-from rightpack.store.catalogue.changes import Draft, ProductChange, SurveyedPhoto, apply_change
-from tests.catalogues import AGREES, PHARMACIST
+from rightpack.store.catalogue.drafts import PackSize, ProductDraft, SurveyedPhoto
+from tests.catalogues import AGREES, add_photo
 
 CAMERA = sim.Camera()
 CARTON = sim.Design("A", "Velmoquen", "20 mg", artwork=1)
@@ -33,12 +33,8 @@ def enrol(store, design, name=None):
     areas = (Area(line_corners(design, AreaRole.NAME), AreaRole.NAME, design.brand),)
     survey = Survey(1, design.kind, as_quad(sim.outline(placed, CAMERA)), areas, judgement=AGREES)
     photo = clean_photo(encode_jpeg(sim.photograph([placed])), "reference")
-    draft = Draft(
-        surveyed=SurveyedPhoto(photo, survey), listed_kind=design.kind, gtin=None, codes=(), units_per_pack=None
-    )
-    change = ProductChange(design.product_id, name or design.name, [draft], based_on=0)
-    with store.write() as connection:
-        return apply_change(connection, change, "enrolled", PHARMACIST)[0]
+    product = ProductDraft(design.product_id, name or design.name)
+    return add_photo(store, product, SurveyedPhoto(photo, survey), PackSize(), design.kind)
 
 
 def strength_finding(outcome, detail="strength reads 40 mg, enrolled is 20 mg"):

@@ -130,9 +130,9 @@ def test_a_name_that_is_not_on_the_pack_needs_an_approval_and_no_marks(empty):
     assert confirmed_ids(empty, sim.shoot(replace(TABLETS, count=2 * TABLETS.count))) == []
 
 
-def test_a_barcode_on_the_photo_settles_such_a_name(empty):
+def test_a_barcode_on_the_photo_says_nothing_of_such_a_name(empty):
     reference = empty.enroll_photo("A", "Generic name only", sim.reference_photo(STRIPED), gtin=STRIPED.gtin)
-    assert (reference.standing, reference.pack_counts) == (Standing.AGREES, (STRIPED.count,))
+    assert (reference.standing, reference.pack_counts) == (Standing.UNSETTLED, (STRIPED.count,))
 
 
 def test_marks_give_a_line_one_role_and_outlive_the_cache(tmp_path):

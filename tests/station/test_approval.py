@@ -10,8 +10,8 @@ from rightpack.domain.catalogue import Kind, Survey
 from rightpack.domain.errors import ConflictError, NotAllowedError
 from rightpack.imaging import geometry
 from rightpack.station.catalogue.approval import approve
-from rightpack.store.catalogue.changes import Draft, ProductChange, SurveyedPhoto, apply_change
-from tests.catalogues import PHARMACIST, noise_photo
+from rightpack.store.catalogue.drafts import PackSize, ProductDraft, SurveyedPhoto
+from tests.catalogues import PHARMACIST, add_photo, noise_photo
 from tests.printed import face
 from tests.stations import entries, named, plain_station
 
@@ -75,17 +75,19 @@ def test_nobody_approves_what_changed_since_it_was_shown_or_a_photo_of_nothing(s
 @pytest.mark.parametrize(
     ("name", "gtin", "standing"),
     [
-        ("Лозартан 50 мг", GTIN, Standing.AGREES),
+        ("Лозартан 50 мг", GTIN, Standing.UNSETTLED),
+        ("Tegral 50 mg", GTIN, Standing.UNSETTLED),
+        ("Losartan 50 mg", GTIN, Standing.AGREES),
         ("Лозартан 50 мг", None, Standing.UNSETTLED),
         ("Losartan 25 mg", GTIN, Standing.CONTRADICTS),
         ("Losartan 50 mg", OTHER_GTIN, Standing.CONTRADICTS),
     ],
 )
-def test_a_barcode_settles_what_the_print_leaves_open(station, photos, name, gtin, standing):
+def test_a_barcode_can_contradict_and_never_settles_a_name(station, photos, name, gtin, standing):
     assert station.enroll_photo("A", name, photos.of("Losartan", "50 mg", barcode=GTIN), gtin=gtin).standing is standing
 
 
-def test_another_gtin_undoes_what_the_barcode_settled_even_after_an_approval(station, photos):
+def test_another_gtin_stops_a_photo_with_a_barcode_even_after_an_approval(station, photos):
     station.enroll_photo("A", "Лозартан", photo := photos.of("Losartan", barcode=GTIN))
     station.approve("A", "seen")
     station.edit("A", gtin=OTHER_GTIN)
@@ -110,9 +112,7 @@ def test_surveys_of_the_first_version_are_judged_from_their_text(store, caplog):
         "blurred": ("Losartan 50 mg", replace(old, problem="the photo shows no pack")),
     }
     for product_id, (name, survey) in stored.items():
-        change = ProductChange(product_id, name, [Draft(surveyed=SurveyedPhoto(noise_photo(product_id), survey))])
-        with store.write() as connection:
-            apply_change(connection, change, "product_enrolled", PHARMACIST)
+        add_photo(store, ProductDraft(product_id, name), SurveyedPhoto(noise_photo(product_id), survey), PackSize())
     assert all(each.problem for each in store.catalogue.references())
 
     station = plain_station(store, examine=None)
@@ -121,3 +121,20 @@ def test_surveys_of_the_first_version_are_judged_from_their_text(store, caplog):
     assert all(area.role.identifying for area in store.catalogue.survey(4).areas)
     revision = store.catalogue.revision()
     assert plain_station(store).store.catalogue.revision() == revision
+
+
+def test_an_approval_can_be_withdrawn(station, photos):
+    station.enroll_photo("A", "Лозартан 50 мг", photo := photos.of("Losartan", "50 mg"))
+    station.approve("A", "seen")
+    assert station.unapprove("A", "a slip").awaits_approval
+    assert (named(station, photo), entries(station.store)[-1].action) == (None, "approval_withdrawn")
+
+
+@pytest.mark.parametrize(("barcode", "gtins_left"), [(None, [GTIN.zfill(14)]), (GTIN, [])])
+def test_a_rejected_photo_leaves_the_packs_codes_unless_it_shows_them_to_be_anothers(
+    station, photos, barcode, gtins_left
+):
+    station.enroll_photo("A", "Losartan 50 mg", photos.of("Tegral", "200 mg", barcode=barcode), gtin=GTIN)
+    assert station.reject("A", "it is a carbamazepine").in_error
+    assert [each.gtin for each in station.product("A").active_references] == gtins_left
+    assert station.restore("A", reference_id=1).references[0].awaits_approval

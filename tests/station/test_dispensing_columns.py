@@ -41,7 +41,7 @@ def test_other_changes_keep_both(station, enrol, photos):
     station.retire("A")
     station.restore("A")
     station.enroll_photo("A", "Alpha oral syrup", photos.of("Alpha", "syrup"))
-    assert facts(station) == [("ml", True), (None, True)]
+    assert facts(station) == [("ml", True)] * 2
 
 
 def test_lifting_the_control_is_reported_and_on_record(station, enrol):
@@ -71,7 +71,7 @@ def test_a_keyword_may_end_in_a_period(station, enrol):
 
 
 def test_a_unit_with_a_number_is_refused(enrol):
-    assert "units_per_pack" in enrol(HEADER + SYRUP.replace("mL", "5 ml")).refused[0].cause
+    assert "units per pack" in enrol(HEADER + SYRUP.replace("mL", "5 ml")).refused[0].cause
 
 
 def test_both_are_edited_and_shown_by_command(tmp_path, rightpack):

@@ -100,3 +100,35 @@ def test_search_minds_neither_spaces_nor_accents(station, search):
     station.enroll_photo("A", "Noclot 75 mg capsulas", None, gtin=GTIN)
     station.enroll_photo("B", "Noclot 300mg", None, gtin=OTHER_GTIN)
     assert [each.id for each in station.products(search)] == ["A"]
+
+
+def test_a_working_photo_stays_until_its_replacement_is_approved_and_returns_if_that_is_withdrawn(station, photos):
+    station.enroll_photo("A", "Alpha 20 mg", old := photos.of("Alpha", "20 mg"))
+    station.replace_photo("A", new := photos.of("A?1?p?b?a?", "20 mg"))
+    assert (named(station, old), named(station, new)) == ("A", None)
+    station.approve("A", "seen")
+    assert (named(station, old), named(station, new)) == (None, "A")
+    station.unapprove("A", "a slip")
+    station.reject("A", "another product's")
+    assert (named(station, old), named(station, new)) == ("A", None)
+
+
+def test_a_side_does_not_replace_the_face_that_shows_the_count(station, photos):
+    station.enroll_photo("A", "Alpha 20 mg", photos.of("Alpha", "20 mg", counts=(30,)))
+    assert station.replace_photo("A", photos.of("Alpha", "20 mg")).lacks == {"count"}
+    assert len(station.product("A").active_references) == 2
+
+
+def test_a_restored_product_gets_its_sound_photo_back_and_not_a_later_mistake(station, photos, carton):
+    wrong = station.enroll_photo("A", "Alpha 20 mg", photos.of("Alpha", "40 mg"))
+    station.retire_reference(carton.id, "old artwork")
+    station.retire_reference(wrong.id, "misfiled", in_error=True)
+    assert [(each.id, each.gtin) for each in station.restore("A").active_references] == [(carton.id, GTIN)]
+
+
+def test_a_stale_form_undoes_nothing(station, carton):
+    shown = station.product("A").revision
+    station.edit("A", units_per_pack=28, revision=shown)
+    with pytest.raises(ConflictError, match="meanwhile"):
+        station.edit("A", units_per_pack=30, revision=shown)
+    assert packs(station) == [(GTIN, ("X",), 28)]

@@ -38,27 +38,21 @@ def test_running_it_twice_examines_and_changes_nothing(station, tmp_path):
     assert (station.store.catalogue.revision(), entries(station.store)) == before
 
 
-def test_a_corrected_photo_retires_the_wrong_one_and_no_other_product(station, tmp_path):
+def test_a_list_with_a_further_photo_keeps_the_earlier_ones(station, tmp_path):
     station.enroll(write_list(tmp_path, ROWS))
-    report = station.enroll(write_list(tmp_path, [ROWS[0], ("A", "Alpha 20 mg", "a3.jpg")]))
-    assert (report.added, report.unchanged, len(report.retired)) == (1, 1, 1)
-    assert [named(station, tmp_path / file) for file in ("a1.jpg", "a2.jpg", "a3.jpg", "b.jpg")] == [
-        "A",
-        None,
-        "A",
-        "B",
-    ]
+    report = station.enroll(write_list(tmp_path, [("A", "Alpha 20 mg", "a3.jpg")]))
+    assert (report.added, report.retired) == (1, ())
+    assert [named(station, tmp_path / f"a{number}.jpg") for number in (1, 2, 3)] == ["A"] * 3
+    assert len({each.pack_size_id for each in station.product("A").references}) == 1
 
 
-def test_other_photos_stay_when_asked_or_added_by_hand_or_a_row_is_bad(station, tmp_path):
-    station.enroll(write_list(tmp_path, ROWS))
-    station.enroll_photo("A", "alpha 20 MG", noise_photo("new artwork").data)
+def test_a_poor_photo_gives_way_to_a_new_one_unless_asked_or_a_row_is_bad(station, tmp_path):
+    Image.new("RGB", (64, 48), "grey").save(tmp_path / "blank.png")
+    station.enroll(write_list(tmp_path, [("A", "Alpha 20 mg", "blank.png")]))
     new = [("A", "Alpha 20 mg", f"{name}.jpg") for name in ("a3", "a4", "a5", "missing")]
-    assert not station.enroll(write_list(tmp_path, [ROWS[0]])).retired
     assert not station.enroll(write_list(tmp_path, [new[0]]), keep_unlisted=True).retired
     assert not station.enroll(write_list(tmp_path, [new[1], new[3]])).retired
-    assert len(station.enroll(write_list(tmp_path, [ROWS[0], new[2]])).retired) == 3
-    assert named(station, noise_photo("new artwork").data) == "A"
+    assert [each.id for each in station.enroll(write_list(tmp_path, [new[2]])).retired] == [1]
 
 
 def test_a_new_name_surveys_every_photo_again_and_keeps_marks(station, tmp_path):
@@ -113,7 +107,7 @@ def test_bad_rows_are_named_and_lose_no_good_one(station, tmp_path):
         ("G", "Gimel", "g.jpg", "bag"): "write carton, blister or bottle",
         ("H", "Eta", "h.jpg", "", "4006381333932"): "check digit",
         ("I", "Iota", "i.jpg", "", "", "A|8.47E+12"): "spreadsheet",
-        ("J", "Jod", "j.jpg", "", "", "", "0"): "units_per_pack",
+        ("J", "Jod", "j.jpg", "", "", "", "0"): "0 units per pack",
         ("B", "Beta 5 mg", "b.jpg", "", "", "", "10"): "repeats row 3",
     }
     catalogue = write_list(tmp_path, [*ROWS, *bad, ROWS[0], ("K", "Kappa", "blank.png")], FULL_HEADER)
@@ -154,7 +148,7 @@ def test_retiring_takes_effect_at_once(station, tmp_path):
 
 def test_a_retired_reference_says_whether_it_was_replaced_withdrawn_or_a_mistake(station, tmp_path):
     station.enroll(write_list(tmp_path, ROWS))
-    station.enroll(write_list(tmp_path, [ROWS[0], ("A", "Alpha 20 mg", "a3.jpg")]))
+    station.replace_photo("A", noise_photo("a3").data, reference_id=2)
     station.retire_reference(1, "another product's photo", in_error=True, by=PHARMACIST)
     station.retire("B", "withdrawn")
     first, second, beta, _ = station.store.catalogue.references()

@@ -50,10 +50,43 @@ def test_what_a_list_leaves_out_stays(station, enrol, text):
     assert (report.unchanged, report.changes, report.ok, station.product("A")) == (1, (), True, before)
 
 
-def test_a_row_with_only_a_new_code_keeps_the_photo(station, enrol, tmp_path):
-    assert enrol("product_id,name,codes\nA,NRVTL 20MG,Y2").added == 1
-    assert len(enrol("product_id,name,codes\nA,NRVTL 20MG,Y3").retired) == 1
-    assert (packs(station), named(station, tmp_path / "a.jpg")) == ([(GTIN, ("X1",), 30), (None, ("Y3",), None)], "A")
+def test_a_row_with_only_a_new_code_adds_it_and_the_full_list_leaves_it(station, enrol, tmp_path):
+    enrol("product_id,name,codes\nA,NRVTL 20MG,Y2")
+    assert enrol(FULL).changes == ()
+    assert (packs(station), named(station, tmp_path / "a.jpg")) == ([(GTIN, ("X1", "Y2"), 30)], "A")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_lists_with_other_columns_add_up_for_a_product_with_no_photo(station, enrol, step):
+    lists = [f"id,name,gtin,units_per_pack,unit\nB,Beta,{OTHER_GTIN},100,ml", "id,name,code\nB,Beta,B1"][::step]
+    for text in lists * 2:
+        assert not enrol(text).retired
+    (reference,) = station.product("B").references
+    assert (reference.gtin, reference.codes, reference.units_per_pack, reference.unit) == (
+        OTHER_GTIN,
+        ("B1",),
+        100,
+        "ml",
+    )
+
+
+def test_the_only_code_of_a_product_is_corrected(station, enrol):
+    for code in ("B1", "B2"):
+        enrol(f"id,name,code\nB,Beta,{code}")
+    assert packs(station, "B") == [(None, ("B2",), None)]
+
+
+def test_rows_that_may_be_two_packs_are_kept_apart(station, enrol):
+    enrol("id,name,code,units_per_pack\nB,Beta,B1,20\nB,Beta,B2,\nB,Beta,B3|SHARED,100\nB,Beta,SHARED,50")
+    assert [units for _, _, units in packs(station, "B")] == [20, None, 100, 50]
+
+
+def test_photos_that_were_taken_for_one_pack_part_when_the_list_tells_them_apart(station, photos, enrol, tmp_path):
+    for file in ("b1.jpg", "b2.jpg"):
+        (tmp_path / file).write_bytes(photos.of("Beta"))
+    enrol("id,name,image\nB,Beta,b1.jpg\nB,Beta,b2.jpg")
+    assert enrol("id,name,image,units_per_pack\nB,Beta,b1.jpg,20\nB,Beta,b2.jpg,100").ok
+    assert packs(station, "B") == [(None, (), 20), (None, (), 100)]
 
 
 def test_a_lone_row_corrects_the_gtin_unless_it_is_of_another_pack(station, enrol):
@@ -72,36 +105,39 @@ def test_each_change_is_named_and_a_dry_run_names_the_same(station, enrol, photo
     report = enrol(text, surveys=surveys)
     assert [str(change) for change in report.changes] == [
         "row 2 (A): name changed from 'NRVTL 20MG' to 'Nrvtl 20 mg'",
-        f"row 2 (A): gtin of reference 1 changed from {GTIN} to {OTHER_GTIN}",
-        "row 2 (A): units_per_pack of reference 1 changed from 30 to 28",
-        f"row 3 (B): added 'Beta': a code with no photo, gtin {GTIN}",
+        f"row 2 (A): GTIN of the carton of 30 changed from {GTIN} to {OTHER_GTIN}",
+        "row 2 (A): units per pack of the carton of 30 changed from 30 to 28",
+        "row 2 (A): a photo of the carton of 30 stops confirming",
+        f"row 3 (B): added 'Beta': a code with no photo, GTIN {GTIN}",
     ]
-    assert [each.cause for each in report.warnings] == ["units_per_pack is 28, but the photo shows a pack of 30"]
-    assert (rehearsed.changes, rehearsed.warnings, rehearsed.ignored_columns) == (
+    assert [each.cause for each in report.unusable] == [
+        "the photo shows a pack of 30, but the pack size is given as 28"
+    ]
+    assert (rehearsed.changes, rehearsed.unusable, rehearsed.ignored_columns) == (
         report.changes,
-        report.warnings,
+        report.unusable,
         ("Price",),
     )
     assert photos.read == read
 
 
-def test_a_new_photo_takes_over_the_numbers_of_its_own_pack_only(station, enrol):
+def test_a_new_photo_shares_the_numbers_of_its_own_pack_only(station, enrol):
     header = "product_id,name,image,printed_name\n"
     assert not enrol(header + "A,NRVTL 20MG,sheet.jpg,Norvatel").retired
-    (old,) = enrol(header + "A,NRVTL 20MG,new.jpg,Norvatel").retired
-    assert (old.id, old.replaced, old.in_error) == (1, True, False)
-    assert packs(station) == [(None, (), None), (GTIN, ("X1",), 30)]
+    assert not enrol(header + "A,NRVTL 20MG,new.jpg,Norvatel").retired
+    assert packs(station) == [(GTIN, ("X1",), 30), (None, (), None), (GTIN, ("X1",), 30)]
 
 
 def test_a_new_photo_keeps_the_printed_name(station, enrol, tmp_path):
     assert enrol("product_id,name,image\nA,NRVTL 20MG,new.jpg").ok
-    assert (named(station, tmp_path / "new.jpg"), named(station, tmp_path / "a.jpg")) == ("A", None)
+    assert named(station, tmp_path / "new.jpg") == "A"
 
 
-def test_a_misfiled_photo_replaces_nothing(station, enrol, tmp_path):
+def test_a_misfiled_photo_replaces_nothing_and_gives_way_to_the_next(station, enrol, tmp_path):
     report = enrol("product_id,name,image,printed_name\nA,NRVTL 20MG,other.jpg,Norvatel")
     assert (report.retired, len(report.unusable), named(station, tmp_path / "a.jpg")) == ((), 1, "A")
-    assert "reference 1 stays in use" in report.warnings[0].cause
+    (misfiled,) = enrol("product_id,name,image\nA,NRVTL 20MG,new.jpg").retired
+    assert (misfiled.id, misfiled.in_error) == (2, True)
 
 
 def test_a_correction_reaches_every_photo_of_the_pack(station, enrol):
@@ -128,8 +164,8 @@ def test_only_restoring_brings_back_what_was_retired(station, enrol, tmp_path):
     assert station.products() == []
 
     assert station.restore("A", "back in stock").active
-    enrol(FULL.replace("a.jpg", "new.jpg"))
-    assert "reference 1, which was replaced" in enrol(FULL).warnings[0].cause
+    station.replace_photo("A", tmp_path / "new.jpg")
+    assert "this photo was replaced" in enrol(FULL).warnings[0].cause
     assert (named(station, tmp_path / "a.jpg"), named(station, tmp_path / "new.jpg")) == (None, "A")
 
 

@@ -3,25 +3,29 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rightpack.domain.errors import ConflictError, NotFoundError
-from rightpack.store.catalogue.changes import ProductChange, Retiring, apply_change, survey_sha256
+from rightpack.store.catalogue.changes import write_draft
+from rightpack.store.catalogue.drafts import load_draft, survey_sha256
 from rightpack.store.store import Store
 from rightpack.store.tables.catalogue import derived
 from tests.catalogues import PHARMACIST, add_product, noise_photo
 
 
-def retire(store, reference):
-    change = ProductChange(
-        reference.product_id, reference.product_name, retire=[Retiring(reference.id)], based_on=reference.revision
-    )
+def draft_of(store, reference):
+    with store.read() as connection:
+        return load_draft(connection, reference.product_id)
+
+
+def retire(store, product):
+    product.references[0].retire(PHARMACIST.name)
     with store.write() as connection:
-        apply_change(connection, change, "product_retired", PHARMACIST)
+        write_draft(connection, product, "product_retired", PHARMACIST)
 
 
 def test_another_station_sees_each_change_with_its_next_question(store, store_location):
     with Store(store_location) as other:
         first, second = add_product(store, "007", "Alpha", codes=["X", "Y"]), add_product(store, "7", "Beta")
         assert (other.catalogue.revision(), other.catalogue.references()) == (2, [first, second])
-        retire(store, first)
+        retire(store, draft_of(store, first))
         assert [(each.id, each.active, each.revision) for each in other.catalogue.references(2)] == [
             (first.id, False, 3)
         ]
@@ -31,7 +35,7 @@ def test_another_station_sees_each_change_with_its_next_question(store, store_lo
 
 
 def test_a_change_planned_before_another_is_refused(store):
-    first = add_product(store, "A", "Alpha")
+    first = draft_of(store, add_product(store, "A", "Alpha"))
     add_product(store, "A", "Alpha")
     with pytest.raises(ConflictError, match="meanwhile"):
         retire(store, first)

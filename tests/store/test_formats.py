@@ -44,7 +44,7 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         assert (bag.product_id, bag.codes, retired.kind, retired.active) == ("007", ("BAG5",), Kind.BLISTER, False)
         assert (retired.in_error, retired.replaced, retired.retirement.by) == (False, False, "pharmacist")
         survey = store.catalogue.survey(carton.id)
-        assert survey.areas == store.catalogue.enrolled("A")[0].marks == (Area(OUTLINE, AreaRole.STRENGTH, "20 mg"),)
+        assert survey.areas == store.catalogue.marks(carton.id) == (Area(OUTLINE, AreaRole.STRENGTH, "20 mg"),)
         assert (survey.marked_by, survey.size_mm, station.calibration) == (
             "pharmacist",
             (32, 24),

@@ -54,6 +54,59 @@ def test_the_queue_takes_one_key_for_each_photo_and_none_for_a_contradiction(pag
     assert [each.id for each in station.products() if each.needs_attention] == ["D"]
 
 
+def test_a_second_press_decides_nothing_and_a_decision_can_be_undone(page, visit, services, station, photos):
+    for product_id in "CD":
+        station.enroll_photo(product_id, f"Лозартан {product_id}", photos.of("Losartan"))
+    page.add_init_script("globalThis.isTappedTwice = true")
+    visit(services, "#catalogue")
+    press(page, "Approve 2 photos")
+    expect(page.get_by_role("button", name="It is this product")).to_be_enabled()
+    page.keyboard.press("ArrowRight")
+    page.get_by_role("heading", name="Лозартан D").wait_for()
+    page.wait_for_function("document.querySelector('.candidate img').complete")
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("button", name="It is this product")).to_be_disabled()
+    assert [each.id for each in station.products() if each.needs_attention] == ["D"]
+    page.get_by_role("button", name="Undo").press("Enter")
+    expect(page.get_by_role("button", name="Reject")).to_be_enabled()
+    page.get_by_role("button", name="Reject").press("Enter")
+    page.get_by_role("heading", name="Лозартан D").wait_for()
+    assert station.product("C").references[0].in_error
+
+
+def test_the_queue_asks_what_each_face_shows(page, visit, services, station, photos):
+    for text in ("B?a?p?", "X?p?a?H?"):
+        station.enroll_photo("W", "Варфарин 1 мг", photos.of(text))
+    visit(services, "#catalogue")
+    press(page, "Approve 2 photos")
+    for fact in ("The name", "The strength"):
+        page.get_by_label(fact).check()
+    press(page, "It is this product")
+    page.get_by_text("2 of 2", exact=True).wait_for()
+    press(page, "It is this product")
+    page.get_by_text("2 of 2 approved").wait_for()
+    assert [each.lacks for each in station.product("W").references] == [set(), {"name", "strength"}]
+
+    visit(services, "#catalogue?id=W")
+    press(page, "It shows")
+    page.get_by_label("The name").check()
+    press(page, "Save")
+    page.get_by_text("does not seem to show the strength").wait_for()
+
+
+def test_the_search_box_takes_a_scan_and_a_stale_form_is_refused(page, visit, services, station):
+    visit(services, "#catalogue")
+    expect(page.locator("a.tile")).to_have_count(2)
+    scan(page, f"01{rig.GTIN.zfill(14)}1730123110L1")
+    expect(page.locator("a.tile")).to_have_count(1)
+    page.locator("a.tile").click()
+    press(page, "Edit name")
+    station.edit("A", name="Alpha 20 mg tablets")
+    press(page, "Save")
+    page.get_by_text("Someone else changed A meanwhile").wait_for()
+    assert station.product("A").name == "Alpha 20 mg tablets"
+
+
 def test_a_list_with_own_headers_from_single_files_is_previewed_and_its_report_waits(page, visit, services, station):
     rows = "Artikel;Bezeichnung;Bild;Preis\nC;Gamma 1 mg;photos/c.jpg;1\nD;Delta;photos/missing.jpg;2\n"
     files = [as_file(rows.encode(), "list.csv"), as_file(noise_photo(1).data, "c.jpg")]
@@ -148,7 +201,9 @@ def test_a_dragged_box_is_saved_or_asked_about(page, visit, services):
     press(page, "Cancel")
     press(page, "Done")
     expect(page.get_by_role("dialog")).to_have_count(0)
-    assert [mark.role for mark in services.store.catalogue.enrolled("B")[0].marks] == ["strength"]
+    assert [mark.role for mark in services.store.catalogue.marks(services.station.product("B").references[0].id)] == [
+        "strength"
+    ]
 
 
 def test_only_the_pair_that_cannot_be_told_apart_is_called_so(page, visit, services, station, monkeypatch):
@@ -193,7 +248,7 @@ def test_the_counter_remembers_a_code_and_gives_a_product_its_first_photo(page, 
     press(page, "Done")
     expect(page.get_by_role("button", name="Use as its photo")).to_have_count(0)
     added = [(bool(each.photo_sha256), each.gtin, each.units_per_pack) for each in station.product("C").references[1:]]
-    assert added == [(False, NEW_GTIN, 14), (True, NEW_GTIN, 14)]
+    assert added == [(True, NEW_GTIN, 14)]
 
 
 def test_a_message_keeps_the_case_of_a_path_or_column(page, visit, services):

@@ -293,7 +293,9 @@ def test_keeping_the_catalogue(page, visit, services, tmp_path):
     page.mouse.up()
     press(page, "Save marks")
     page.get_by_text("Saved.").wait_for()
-    assert [mark.role for mark in services.store.catalogue.enrolled("B")[1].marks] == ["strength"]
+    assert [mark.role for mark in services.store.catalogue.marks(services.station.product("B").references[1].id)] == [
+        "strength"
+    ]
 
     page.evaluate("location.hash = 'catalogue'")
     press(page, "Import a list")

@@ -42,7 +42,11 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: 
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, default=str), flush=True)
+    print(json.dumps(value, default=_as_json), flush=True)
+
+
+def _as_json(value: object) -> object:
+    return sorted(value) if isinstance(value, frozenset) else str(value)
 
 
 def counted(number: int, noun: str) -> str:

@@ -91,7 +91,10 @@ class Retirement:
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """One enrolled photo of a product or, without a photo, one enrolment by code alone."""
+    """One enrolled photo of a pack size or, without a photo, its enrolment by code alone.
+
+    `gtin`, `codes`, `units_per_pack`, `unit` and `count_disputed` are the pack size's, and alike in all its references.
+    """
 
     id: int
     product_id: str
@@ -107,7 +110,7 @@ class Reference:
     revision: int = 0  # of the catalogue, when this reference last changed
     printed_name: str | None = None  # where the pack's name differs from the product's
     in_error: bool = False  # retired as a mistake: it never showed this product
-    replaced: bool = False  # retired because a newer photo or row of the same product took its place
+    replaced: bool = False  # retired because a newer photo of the same product took its place
     retirement: Retirement | None = None
     standing: Standing | None = None  # None without a photo that is of any use
     contradicting_text: str | None = None
@@ -118,6 +121,8 @@ class Reference:
     controlled: bool = False  # a controlled drug; the same in all of a product's references
     pack_size_id: int = 0  # shared by the references that show or name the same size of the product
     lacks: frozenset[Fact] = frozenset()  # what this face does not show, so that another view or a code must
+    count_disputed: bool = False  # a photo contradicts `units_per_pack`, and no pharmacist has settled it
+    replaces_id: int | None = None  # the reference that is retired as soon as this one confirms
 
     @property
     def awaits_approval(self) -> bool:

@@ -83,41 +83,14 @@ class Products:
         return self.numbered(from_gtin(text)) if len(text) >= 9 else []
 
     def level_of(self, reference: Reference) -> Level:
-        level = self._own_level(reference)
+        level = _own_level(reference)
         inner = {
-            self._own_level(other)
+            _own_level(other)
             for other in self.references_of(reference.product_id)
             if _is_grouping_of(reference.gtin, other.gtin)
         }
         fitting = [each for each in inner if _may_hold(level, each)]
         return replace(level, inner=max(fitting, key=lambda each: each.units_per_pack or 0, default=None))
-
-    def _own_level(self, reference: Reference) -> Level:
-        """A row that leaves kind or size empty shows the same pack as its fellow rows, if they leave no doubt."""
-        fellows = [
-            other
-            for other in self.references_of(reference.product_id)
-            if all(
-                mine is None or theirs is None or mine == theirs
-                for mine, theirs in (
-                    (reference.kind, other.kind),
-                    (reference.units_per_pack, other.units_per_pack),
-                    (reference.gtin, other.gtin),
-                )
-            )
-        ]
-        if reference.gtin and len(same_gtin := [other for other in fellows if other.gtin == reference.gtin]) > 1:
-            fellows = same_gtin
-        kinds = {other.kind for other in fellows if other.kind}
-        sizes = {other.units_per_pack for other in fellows if other.units_per_pack}
-        if len(kinds) > 1 or len(sizes) > 1:
-            return Level(reference.kind, reference.units_per_pack, self._unit_of(reference, [reference]))
-        return Level(next(iter(kinds), None), next(iter(sizes), None), self._unit_of(reference, fellows))
-
-    def _unit_of(self, reference: Reference, fellows: Sequence[Reference]) -> str | None:
-        """A row without a unit takes that of its fellows, if they agree."""
-        units = {unit_name(each.unit) for each in ([reference] if reference.unit else fellows) if each.unit}
-        return units.pop() if len(units) == 1 else None
 
     def levels(self, references: Iterable[Reference]) -> list[Level]:
         return list(dict.fromkeys(map(self.level_of, references)))
@@ -134,6 +107,12 @@ class Products:
         if len(fitting) != 1:
             raise InputError(f"say which pack of {product_id} it is: {' or '.join(map(str, levels))}")
         return Identity(product_id, self.name(product_id), fitting[0])
+
+
+def _own_level(reference: Reference) -> Level:
+    """A number of units that a photo contradicts counts for nothing until a pharmacist has settled it."""
+    units_per_pack = None if reference.count_disputed else reference.units_per_pack
+    return Level(reference.kind, units_per_pack, unit_name(reference.unit) if reference.unit else None)
 
 
 def _is_grouping_of(outer: str | None, inner: str | None) -> bool:

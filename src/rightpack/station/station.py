@@ -3,7 +3,7 @@
 import math
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,7 +12,7 @@ import numpy as np
 
 from rightpack.allocator import keep_freed_memory
 from rightpack.checking.sightings import screened
-from rightpack.domain.catalogue import Area, Calibration, Kind, Reference
+from rightpack.domain.catalogue import Area, Calibration, Fact, Kind, Reference
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.picture import Picture
@@ -105,10 +105,10 @@ class Station:
     ) -> EnrolmentReport:
         """Adds or updates the products of a CSV or xlsx list. Bad rows are reported, not raised.
 
-        A new photo replaces the same pack's photos from earlier lists, unless they are listed too or `keep_unlisted`
-        is set. `resurvey` examines unchanged photos again. `dry_run` gives the report and changes nothing. `columns`
-        says what the list's own headers mean, and is remembered. `confined` refuses images outside the list's folder.
-        Runs that share `surveys` read each photo once.
+        A new photo replaces only a poor or misfiled one that is no longer listed. With `keep_unlisted`, nothing new
+        replaces anything. `resurvey` examines unchanged photos again. `dry_run` gives the report and changes nothing.
+        `columns` says what the list's own headers mean, and is remembered. `confined` refuses images outside the
+        list's folder. Runs that share `surveys` read each photo once.
         """
         path, by = Path(catalogue_list), _or_local(by)
         matches = dict(list_columns.remembered_matches(self.store))
@@ -154,7 +154,9 @@ class Station:
             self.recogniser.refresh()
 
     def products(self, search: str = "", include_retired: bool = False) -> list[Product]:
-        return products.list_products(self.store, search, include_retired)
+        """By id. `search` is a scan, or words that must each occur in the id, a name or a code."""
+        found = products.search_products(self.store, search, retired=None if include_retired else False)
+        return products.load_products(self.store, found)
 
     def product(self, product_id: str) -> Product:
         return products.find_product(self.store, product_id)
@@ -185,10 +187,26 @@ class Station:
         *,
         reference_id: int | None = None,
         overrule: str | None = None,
+        shows: Collection[Fact] | None = None,
         by: Person | None = None,
     ) -> list[Reference]:
-        """Vouches that photos show what the name says. To `overrule` a contradiction, give its `contradicting_text`."""
-        return approval.approve(self.store, product_id, reason, _or_local(by), reference_id, overrule)
+        """Vouches that one photo is of its product. `shows` says which facts its face has that were not read.
+
+        To `overrule` a contradiction, give its `contradicting_text`.
+        """
+        return approval.approve(self.store, product_id, reason, _or_local(by), reference_id, overrule, shows)
+
+    def unapprove(
+        self, product_id: str, reason: str, *, reference_id: int | None = None, by: Person | None = None
+    ) -> Reference:
+        """Withdraws an approval, so that the photo waits again."""
+        return approval.withdraw_approval(self.store, product_id, reason, _or_local(by), reference_id)
+
+    def reject(
+        self, product_id: str, reason: str, *, reference_id: int | None = None, by: Person | None = None
+    ) -> Reference:
+        """Retires a waiting photo as not of this product. Its pack size stays in use by its codes."""
+        return approval.reject(self.store, product_id, reason, _or_local(by), reference_id)
 
     def edit(
         self,
@@ -203,11 +221,15 @@ class Station:
         unit: str | None = None,
         controlled: bool | None = None,
         reference_id: int | None = None,
+        revision: int | None = None,
         by: Person | None = None,
     ) -> Product:
-        """Changes what is given; "", () or 0 erases. `reference_id` chooses among several packaging levels."""
+        """Changes what is given; "", () or 0 erases. `reference_id` chooses among several pack sizes.
+
+        With the `revision` that the product was shown with, the edit is refused if it has changed since.
+        """
         correction = Correction(name, printed_name, gtin, codes, units_per_pack, unit, controlled)
-        self._editor(product_id, by).correct(correction, reference_id, reason)
+        self._editor(product_id, by, revision).correct(correction, reference_id, reason)
         return self.product(product_id)
 
     def replace_photo(
@@ -219,7 +241,7 @@ class Station:
         reference_id: int | None = None,
         by: Person | None = None,
     ) -> Reference:
-        """The new reference takes over the GTIN, codes and units. `reference_id` chooses among several photos."""
+        """The old photo is retired once the new one confirms. `reference_id` chooses among several photos."""
         source = _as_file(image)
         data, file_name = (read_image_file(source), str(source)) if isinstance(source, Path) else (source, "the photo")
         return self._editor(product_id, by).replace_photo(reference_id, data, file_name, reason)
@@ -228,8 +250,8 @@ class Station:
         """Says where a reference's identifying print is. The areas replace earlier marks; none removes them."""
         return self._editor(self.store.catalogue.reference(reference_id).product_id, by).mark(reference_id, areas)
 
-    def _editor(self, product_id: str, by: Person | None) -> Editor:
-        return Editor(self.store, product_id, _or_local(by), self.calibration, self._examine)
+    def _editor(self, product_id: str, by: Person | None, revision: int | None = None) -> Editor:
+        return Editor(self.store, product_id, _or_local(by), self.calibration, self._examine, revision)
 
     def calibrate(self, image: Image, long_side_mm: float, *, by: Person | None = None) -> Calibration:
         """From a frame of this rig that shows one pack or card of known length."""

@@ -12,7 +12,7 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.people import Role
 
 if TYPE_CHECKING:
-    from rightpack.domain.catalogue import Area
+    from rightpack.domain.catalogue import Area, Fact
     from rightpack.station.catalogue.products import Product
 
 ReferenceOption = Annotated[int | None, typer.Option(help="One of its references, as `products show` numbers them.")]
@@ -20,7 +20,7 @@ ReasonOption = Annotated[str, typer.Option(help="Why, for the record.")]
 
 
 def register(products: typer.Typer) -> None:
-    for command in (approve, edit, photo, retire, restore, mark):
+    for command in (approve, reject, unapprove, edit, photo, retire, restore, mark):
         products.command()(command)
 
 
@@ -33,12 +33,19 @@ def approve(
         str | None,
         typer.Option(metavar="TEXT", help="The photo's text that contradicts the name, to approve it still."),
     ] = None,
+    shows: Annotated[
+        str | None,
+        typer.Option(metavar="FACTS", help='What this face shows: any of name, strength and count, or "none".'),
+    ] = None,
     by: ActorOption = None,
 ) -> None:
-    """Vouch that a product's photos show what its name says, where their print could not settle it."""
+    """Vouch that one photo is of its product, where its print could not settle that."""
     with open_station(store) as station:
         person = acting(by, Role.PHARMACIST)
-        approved = station.approve(product_id, reason, reference_id=reference, overrule=overrule, by=person)
+        facts = None if shows is None else _facts(shows)
+        approved = station.approve(
+            product_id, reason, reference_id=reference, overrule=overrule, shows=facts, by=person
+        )
         product = station.product(product_id)
     for each in approved:
         overruled = f', though its photo shows "{each.contradicting_text}"' if each.contradicting_text else ""
@@ -46,6 +53,33 @@ def approve(
     if not approved:
         say(f"Nothing of {product.id} waits for approval.")
     _warn_of(product)
+
+
+def reject(
+    product_id: ProductArgument,
+    reason: ReasonOption,
+    store: StoreOption = DEFAULT_STORE,
+    reference: ReferenceOption = None,
+    by: ActorOption = None,
+) -> None:
+    """Retire a waiting photo that is not of its product. `restore --reference` undoes it."""
+    with open_station(store) as station:
+        rejected = station.reject(product_id, reason, reference_id=reference, by=acting(by, Role.PHARMACIST))
+        say(f"Reference {rejected.id} is rejected.")
+        _conclude(station.product(product_id))
+
+
+def unapprove(
+    product_id: ProductArgument,
+    reason: ReasonOption,
+    store: StoreOption = DEFAULT_STORE,
+    reference: ReferenceOption = None,
+    by: ActorOption = None,
+) -> None:
+    """Withdraw an approval, so that the photo waits again."""
+    with open_station(store) as station:
+        station.unapprove(product_id, reason, reference_id=reference, by=acting(by, Role.PHARMACIST))
+        _conclude(station.product(product_id))
 
 
 def edit(
@@ -92,7 +126,7 @@ def photo(
     reason: ReasonOption = "",
     by: ActorOption = None,
 ) -> None:
-    """Replace a product's photo. The pack keeps its GTIN, codes and units."""
+    """Replace a product's photo. The old one stays in use until the new one confirms."""
     with open_station(store) as station:
         station.replace_photo(product_id, image, reason, reference_id=reference, by=acting(by, Role.PHARMACIST))
         _conclude(station.product(product_id))
@@ -165,6 +199,15 @@ def mark(
         raise typer.Exit(BAD_INPUT)
 
 
+def _facts(text: str) -> list["Fact"]:
+    from rightpack.domain.catalogue import Fact
+
+    try:
+        return [Fact(word) for word in text.lower().replace(",", " ").split() if word != "none"]
+    except ValueError:
+        raise InputError(f'--shows {text}: write any of name, strength and count, or "none"') from None
+
+
 def _area(role: str, box: str) -> "Area":
     from rightpack.domain.catalogue import Area, AreaRole
 
@@ -185,8 +228,12 @@ def _conclude(product: "Product") -> None:
 
 
 def _warn_of(product: "Product") -> None:
+    from rightpack.station.catalogue.advice import lack_advice
+
     for reference in product.active_references:
         if reference.problem:
             warn(f"Reference {reference.id} confirms nothing: {reference.problem}")
+        elif reference.lacks:
+            warn(f"Reference {reference.id}: {lack_advice(reference)} If it does, say so with approve --shows.")
     for text in product.warnings:
         warn(f"Warning: {text}")

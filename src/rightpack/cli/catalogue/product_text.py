@@ -32,6 +32,7 @@ def facts_of(reference: "Reference") -> str:
         reference.gtin and f"GTIN {reference.gtin}",
         reference.codes and f"codes {' | '.join(reference.codes)}",
         _content(reference),
+        reference.active and reference.lacks and f"lacks the {' and '.join(sorted(reference.lacks))}",
         reference.controlled and "controlled drug",
         reference.approved_by and f"approved by {reference.approved_by}",
     )

@@ -33,7 +33,7 @@ def _list_by_default(context: typer.Context, store: StoreOption = DEFAULT_STORE,
 
 @products.command("list")
 def list_products(
-    search: Annotated[str, typer.Argument(help="Words of the id, the name or a code.")] = "",
+    search: Annotated[str, typer.Argument(help="A scan, or words of the id, the name or a code.")] = "",
     store: StoreOption = DEFAULT_STORE,
     retired: Annotated[bool, typer.Option("--retired", help="Include retired products.")] = False,
     attention: Annotated[
@@ -42,8 +42,11 @@ def list_products(
     json: JsonOption = False,
 ) -> None:
     """List the products."""
+    from rightpack.station.catalogue.products import load_products, search_products
+
     with open_station(store) as station:
-        found = [each for each in station.products(search, retired) if each.needs_attention or not attention]
+        ids = search_products(station.store, search, retired=None if retired else False, attention=attention)
+        found = load_products(station.store, ids)
     if json:
         for product in found:
             print_json(_product_json(product))
@@ -114,6 +117,7 @@ def _product_json(product: "Product") -> dict[str, object]:
         "name": product.name,
         "active": product.active,
         "controlled": product.controlled,
+        "revision": product.revision,
         "warnings": product.warnings,
         "references": [asdict(reference) for reference in product.references],
     }

@@ -10,8 +10,9 @@ from rightpack.domain.catalogue import Area, AreaRole, Standing, Survey
 from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
+from rightpack.recognition.reference.judging.judge import lines_of
 from rightpack.recognition.reference.roles import cast
-from rightpack.recognition.reference.survey import as_area, lines_of, why_unclear
+from rightpack.recognition.reference.survey import as_area, why_unclear
 from rightpack.recognition.text import reader, terms
 from rightpack.recognition.text.lines import Line
 

@@ -22,14 +22,13 @@ from rightpack.recognition.locate.outline import fills_frame
 from rightpack.recognition.locate.pockets import looks_intact
 from rightpack.recognition.locate.stickers import stock_labels
 from rightpack.recognition.reference.judging.amounts import printed_counts
-from rightpack.recognition.reference.judging.judge import as_face
+from rightpack.recognition.reference.judging.judge import as_face, lines_of
 from rightpack.recognition.reference.label import front_panel, label_in_view, on_photo, unrolled_photo
 from rightpack.recognition.reference.reread import reread_name_lines
 from rightpack.recognition.reference.roles import Casting, Name, cast, shows
 from rightpack.recognition.reference.transcribe import OTHER_VIEWS, Transcript, look_again, transcribe
 from rightpack.recognition.text import terms
 from rightpack.recognition.text.lines import Line, read_region
-from rightpack.recognition.text.reader import Reading
 
 SURVEY_VERSION = 2
 # Beyond these a 3 and an 8 run together: the first is of the name's height, the second of the face's long side.
@@ -153,12 +152,6 @@ def read_barcodes(picture: Picture, outline: Quad) -> tuple[ProductCode, ...]:
 
 def as_area(line: Line, role: AreaRole) -> Area:
     return Area(geometry.as_quad(line.corners), role, line.reading.text, line.reading.unsure)
-
-
-def lines_of(survey: Survey) -> list[Line]:
-    """Each once, though it may have two roles."""
-    areas = {area.corners: area for area in survey.areas}.values()
-    return [Line(np.array(area.corners, np.float32), Reading.of(area)) for area in areas]
 
 
 def _pack_counts(casting: Casting, name: Name, kind: Kind) -> tuple[int, ...]:

@@ -135,6 +135,10 @@ class Name:
         )
 
 
+def is_same_medicine(first_name: str, second_name: str) -> bool:
+    return first_name == second_name or Name.parse(first_name).is_same_medicine(Name.parse(second_name))
+
+
 def plain(text: str) -> str:
     return "".join(map(vocabulary.plain, terms.fold(text)))
 

@@ -12,10 +12,12 @@ _SMALL_LINE_PX = 16  # below it a pack count is often misread
 
 def photo_advice(store: Store, reference: Reference, survey: Survey) -> Iterator[str]:
     if reference.awaits_approval:
-        yield "If the photo is of this product, approve it. If not, correct the name or replace the photo."
+        yield "If the photo is of this product, approve it. If not, correct the product or reject the photo."
     elif reference.problem:
         yield "Retake it sharp, whole and without glare."
         return
+    elif reference.lacks:
+        yield lack_advice(reference)
     heights_px = [min(geometry.sides(area.corners)) for area in survey.areas if area.role.identifying]
     if heights_px and min(heights_px) < _SMALL_LINE_PX:
         yield f"Its smallest identifying line is only {min(heights_px):.0f} pixels high. A closer photo would be surer."
@@ -23,6 +25,11 @@ def photo_advice(store: Store, reference: Reference, survey: Survey) -> Iterator
         yield unprotected_advice(lines)
     if not survey.intact:
         yield "The sheet looks cut or used. Only a photo of a whole sheet lets the station tell that one is whole."
+
+
+def lack_advice(reference: Reference) -> str:
+    missing = " and ".join(sorted(reference.lacks))
+    return f"This face does not seem to show the {missing}, so it confirms only with another view or a code."
 
 
 def unprotected(store: Store, reference: Reference) -> list[Area]:

@@ -1,14 +1,16 @@
-"""A pharmacist's word that a photo shows what its product's name says."""
+"""A pharmacist's word on a photo: that it is of its product, and what its face shows, or that it is not."""
 
-from dataclasses import replace
+from collections.abc import Collection
 
-from rightpack.domain.catalogue import Reference
+from rightpack.domain.catalogue import Fact, Reference
 from rightpack.domain.errors import ConflictError, InputError
-from rightpack.domain.people import Person, Role
-from rightpack.station.catalogue.products import chosen, enrolled_of
+from rightpack.domain.people import Person
+from rightpack.station.catalogue.contradictions import contradictions
+from rightpack.station.catalogue.products import changed_meanwhile, chosen_in_use, draft_to_change, the_only
+from rightpack.station.catalogue.retiring import bring_back_replaced, retire_in_error
 from rightpack.station.catalogue.saving import save
-from rightpack.station.catalogue.steps import Step
-from rightpack.store.catalogue.standing import Approval
+from rightpack.station.catalogue.standing import facts_to_ask
+from rightpack.store.catalogue.drafts import Approval, ProductDraft, ReferenceDraft
 from rightpack.store.store import Store
 
 
@@ -17,47 +19,85 @@ def approve(
     product_id: str,
     reason: str,
     by: Person,
-    only_reference: int | None = None,
+    reference_id: int | None = None,
     overrule: str | None = None,
+    shows: Collection[Fact] | None = None,
     revision: int | None = None,
 ) -> list[Reference]:
-    """Gives the references that it approved: all that wait, or none.
+    """Approves one photo and gives it, or gives nothing if none waits.
 
-    A contradiction is overruled only by repeating the photo's text, which shows that it was seen. `revision` is the
+    A contradiction is overruled only by repeating the photo's text, which shows that it was seen. `shows` says what
+    the face shows beyond what was read, and may also be given for a photo that no longer waits. `revision` is the
     reference's as it was shown, so that nobody vouches for a name that has changed since.
     """
-    by.require(Role.PHARMACIST, "approve a reference")
+    product, meant = _meant(store, product_id, reason, by, reference_id, revision)
+    waiting = [each for each in meant if each.awaits_approval]
+    if not waiting and shows is not None:
+        waiting = [each for each in meant if each.assessment.standing]
+    if not waiting:
+        if poor := next((each.assessment.problem for each in meant if each.assessment.problem), None):
+            raise ConflictError(f"it needs a better photo, and no approval mends that: {poor}")
+        return []
+    photo = the_only(waiting, f"each photo of {product.id} is approved by itself, once you have looked at it")
+    if photo.awaits_approval:
+        _refuse_unseen_contradiction(photo, product, overrule)
+    if shows is None and (unknown := facts_to_ask(photo, product)):
+        raise InputError(
+            f"the {' and '.join(sorted(unknown))} could be read on no photo of {product.id}: say which of name, "
+            "strength and count this face shows (with --shows, on the command line)"
+        )
+    overruled = tuple(each.text for each in contradictions(photo, product))
+    answer = None if shows is None else tuple(sorted(set(map(Fact, shows))))
+    photo.approval = Approval(by.name, overruled, photo.pack_size.units_per_pack, answer)
+    action = "contradiction_overruled" if overruled else "reference_approved"
+    return [save(store, product, action, by, reason).of(photo)]
+
+
+def withdraw_approval(
+    store: Store, product_id: str, reason: str, by: Person, reference_id: int | None = None
+) -> Reference:
+    """The photo waits again, and the one that it had replaced comes back."""
+    product, meant = _meant(store, product_id, reason, by, reference_id)
+    approved = [each for each in meant if each.approval]
+    if not approved:
+        raise ConflictError("there is no approval to withdraw")
+    photo = the_only(approved, f"several photos of {product.id} are approved")
+    photo.approval = None
+    bring_back_replaced(photo, product)
+    return save(store, product, "approval_withdrawn", by, reason).of(photo)
+
+
+def reject(
+    store: Store, product_id: str, reason: str, by: Person, reference_id: int | None = None, revision: int | None = None
+) -> Reference:
+    """Retires a waiting photo as entered in error. The pack size stays in use by its codes."""
+    product, meant = _meant(store, product_id, reason, by, reference_id, revision)
+    waiting = [each for each in meant if each.assessment.problem]
+    if not waiting:
+        raise ConflictError("no photo waits for approval: retire the one that is wrong")
+    photo = the_only(waiting, f"several photos of {product.id} wait")
+    retire_in_error(photo, product, by, reason)
+    if photo.pack_size.all_codes and photo.pack_size not in product.pack_sizes:
+        product.references.append(ReferenceDraft(photo.pack_size, printed_name=photo.printed_name))
+    return save(store, product, "reference_rejected", by, reason).of(photo)
+
+
+def _meant(
+    store: Store, product_id: str, reason: str, by: Person, reference_id: int | None, revision: int | None = None
+) -> tuple[ProductDraft, list[ReferenceDraft]]:
+    product = draft_to_change(store, product_id, by)
     if not reason.strip():
-        raise InputError("an approval needs a reason")
-    known = enrolled_of(store, product_id)
-    meant = [each for each in chosen(known, only_reference) if each.reference.active]
-    if not meant:
-        raise ConflictError(f"{product_id if only_reference is None else f'reference {only_reference}'} is retired")
-    steps = []
-    for each in meant:
-        reference = each.reference
-        if revision not in (None, reference.revision):
-            raise ConflictError(f"someone else changed {reference.product_id} meanwhile: look at it again")
-        if reference.awaits_approval:
-            _refuse_unseen_contradiction(reference, overrule)
-            steps.append(step := Step.keeping(each))
-            step.draft = replace(step.draft, approval=Approval(by.name, reference.contradicting_text))
-    if not steps and (poor := next((each.reference for each in meant if each.reference.problem), None)):
-        raise ConflictError(f"reference {poor.id} needs a better photo, and no approval mends that: {poor.problem}")
-    before = [each.reference for each in known]
-    overrules = any(step.draft.approval and step.draft.approval.overruled_text for step in steps)
-    action = "contradiction_overruled" if overrules else "reference_approved"
-    saved = save(
-        store, before, before[0].product_id, before[0].product_name, steps, action=action, by=by, reason=reason
-    )
-    return list(saved.of_step.values())
+        raise InputError("a decision on a photo needs a reason")
+    meant = chosen_in_use(product, reference_id)
+    if any(each.id == reference_id and revision not in (None, each.revision) for each in product.before):
+        raise changed_meanwhile(product)
+    return product, meant
 
 
-def _refuse_unseen_contradiction(reference: Reference, overrule: str | None) -> None:
-    text = reference.contradicting_text
+def _refuse_unseen_contradiction(photo: ReferenceDraft, product: ProductDraft, overrule: str | None) -> None:
+    text = photo.assessment.contradicting_text
     if text and (overrule or "").casefold().split() != text.casefold().split():
         raise ConflictError(
-            f'reference {reference.id} is enrolled as "{reference.product_name}", and its photo shows "{text}". '
-            "Correct the name or replace the photo. If they are one product all the same, overrule this by repeating "
-            "the photo's text"
+            f'it is enrolled as "{product.name}", and its photo shows "{text}". Correct the product or reject the '
+            "photo. If both are right all the same, overrule this by repeating the photo's text"
         )

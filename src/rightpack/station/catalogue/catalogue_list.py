@@ -86,7 +86,7 @@ def listing(
     if re.search(r"[\x00-\x1f]", product_id):
         raise InputError(f"product_id {product_id!r} holds a line break or a control character")
     if units_per_pack is not None and not 0 < units_per_pack <= MAX_UNITS_PER_PACK:
-        raise InputError(f"units_per_pack is {units_per_pack}: it must be from 1 to {MAX_UNITS_PER_PACK:,}")
+        raise InputError(f"{units_per_pack} units per pack: it must be from 1 to {MAX_UNITS_PER_PACK:,}")
     gtin = normalise_gtin(gtin) if gtin and gtin.strip() else None
     codes = _codes([codes] if isinstance(codes, str) else codes)
     return Listing(
@@ -99,7 +99,7 @@ def _unit(text: str | None) -> str | None:
     if len(unit) > MAX_UNIT_LENGTH:
         raise InputError(f"unit is longer than {MAX_UNIT_LENGTH} characters")
     if re.search(r"\d", unit):
-        raise InputError(f"unit is {text!r}: give the number as units_per_pack, and here only a word such as ml")
+        raise InputError(f"unit is {text!r}: give the number as the units per pack, and here only a word such as ml")
     return unit or None
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass, field, replace
 
@@ -10,14 +10,14 @@ from rightpack.domain.catalogue import Calibration, Reference, Survey
 from rightpack.domain.errors import ConflictError, InputError, RightpackError
 from rightpack.domain.people import Person, Role
 from rightpack.station.catalogue.catalogue_list import CatalogueList, Listing, RowFault
+from rightpack.station.catalogue.contradictions import is_misfiled
 from rightpack.station.catalogue.enrol_plan import Plan, Planner
 from rightpack.station.catalogue.enrol_report import Change, EnrolmentReport, describe_changes, describe_new
 from rightpack.station.catalogue.examine import Examiner, PhotoJob, examine_photo, worker_count, worker_pool
-from rightpack.station.catalogue.overlaps import Overlaps
-from rightpack.station.catalogue.replacement import replace_unlisted
+from rightpack.station.catalogue.overlaps import Overlaps, refuse_retired_codes
+from rightpack.station.catalogue.placing import Placer
 from rightpack.station.catalogue.saving import Saved, save
-from rightpack.station.catalogue.steps import Step
-from rightpack.store.catalogue.changes import SurveyedPhoto
+from rightpack.store.catalogue.drafts import ProductDraft, ReferenceDraft, SurveyedPhoto
 from rightpack.store.store import Store
 
 __all__ = ["Enrolment", "EnrolmentReport", "Progress", "Surveys"]
@@ -29,7 +29,7 @@ Surveys = dict[PhotoJob, Survey]
 """What a dry run found on each photo, so that the real run need not read it again."""
 
 _PHOTOS_AHEAD_PER_WORKER = 3
-_Examinations = Mapping[Step, Future[SurveyedPhoto]]
+_Examinations = Mapping[ReferenceDraft, Future[SurveyedPhoto]]
 
 
 @dataclass(slots=True)
@@ -83,7 +83,7 @@ class Enrolment:
             progress(done, total)
         try:
             for rows, plan, examinations in self._examined(listed.products, worker_count(total, workers)):
-                self._save(plan, examinations, keep=self.keep_unlisted or plan.product_id in with_bad_rows)
+                self._save(plan, examinations, keep=self.keep_unlisted or plan.product.id in with_bad_rows)
                 self._refused += plan.refused
                 self._held += plan.held
                 self._warnings += plan.warnings
@@ -100,14 +100,14 @@ class Enrolment:
         self, products: Sequence[Sequence[Listing]], workers: int
     ) -> Iterator[tuple[int, Plan, _Examinations]]:
         """Plans in the list's order, with the workers kept a few photos ahead."""
-        planner = Planner(self.store.catalogue, self.calibration, self.resurvey, self.keep_unlisted)
+        planner = Planner(self.store, self.calibration, self.resurvey)
         waiting: deque[tuple[int, Plan, _Examinations]] = deque()
         with worker_pool(workers) as pool:
             for listings in products:
                 plan = planner.plan(listings)
-                jobs = {step: self._with_known_survey(step.job) for step in plan.steps if step.job}
+                jobs = {photo: self._with_known_survey(job) for photo, job in plan.jobs.items()}
                 waiting.append(
-                    (len(listings), plan, {step: pool.submit(self.examine, job) for step, job in jobs.items()})
+                    (len(listings), plan, {photo: pool.submit(self.examine, job) for photo, job in jobs.items()})
                 )
                 while sum(len(each) or 1 for _, _, each in waiting) > workers * _PHOTOS_AHEAD_PER_WORKER:
                     yield waiting.popleft()
@@ -117,82 +117,78 @@ class Enrolment:
         return replace(job, survey=self.surveys.get(_survey_key(job))) if self.surveys else job
 
     def _save(self, plan: Plan, examinations: _Examinations, keep: bool) -> None:
-        failed = [step for step, examination in examinations.items() if not self._take(step, examination, plan)]
-        plan.steps = [step for step in plan.steps if step not in failed]
-        rows = [step.row for step in plan.steps if step.listed]
-        if not rows:
+        product = plan.product
+        failed = [photo for photo, examination in examinations.items() if not self._take(photo, examination, plan)]
+        plan.rows = {listed: photo for listed, photo in plan.rows.items() if photo not in failed}
+        if any(photo.id for photo in failed):
+            plan.refused += plan.faults("the product was left as it was: a stored photo could not be examined again")
             return
-        if any(step.before and step.before.reference.product_name != plan.name for step in failed):
-            cause = "the product was left as it was: one of its photos could not be examined under the new name"
-            plan.refused += [RowFault(row, plan.product_id, cause) for row in rows]
+        row_of = _place_rows(plan, self.keep_unlisted)
+        if not row_of:
             return
-        # A bad row may be the very one that names an older photo, so then nothing is retired.
-        retiring = [] if keep or plan.refused else replace_unlisted(plan)
-        action = "product_updated" if plan.known else "product_enrolled"
+        if not (keep or plan.refused):  # a bad row may be the very one that names an older photo
+            _replace_useless_photos(product, row_of)
         try:
-            saved = save(
-                self.store,
-                plan.before,
-                plan.product_id,
-                plan.name,
-                plan.steps,
-                retiring,
-                action=action,
-                by=self.by,
-                dry_run=self.dry_run,
-                controlled=plan.controlled,
-            )
+            refuse_retired_codes(self.store, product, any(not (each.row or each.image) for each in plan.rows))
         except ConflictError as error:
-            plan.refused += [RowFault(row, plan.product_id, str(error)) for row in rows]
+            plan.held += plan.faults(str(error))
             return
-        self._note(plan, saved)
+        action = "product_updated" if product.before else "product_enrolled"
+        try:
+            self._note(product, row_of, save(self.store, product, action, self.by, dry_run=self.dry_run))
+        except ConflictError as error:
+            plan.refused += plan.faults(str(error))
 
-    def _take(self, step: Step, examination: Future[SurveyedPhoto], plan: Plan) -> bool:
-        """Gives the step its examined photo or, if that failed, the plan the cause."""
-        assert step.job
+    def _take(self, photo: ReferenceDraft, examination: Future[SurveyedPhoto], plan: Plan) -> bool:
+        """Gives the draft its examined photo or, if that failed, the plan the cause."""
+        job = plan.jobs[photo]
         try:
             surveyed = examination.result()
         except BrokenExecutor:
             raise
         except Exception as error:  # one odd photo must not stop a list of thousands
             known = isinstance(error, RightpackError)
-            cause = str(error) if known else f"{step.job.file_name} could not be examined: {error!r}"
-            plan.refused.append(RowFault(step.row, plan.product_id, cause, None if step.row else step.draft.id))
+            cause = str(error) if known else f"{job.file_name} could not be examined: {error!r}"
+            row = next((listed.row for listed, its_photo in plan.rows.items() if its_photo is photo), None)
+            plan.refused.append(RowFault(row, plan.product.id, cause, None if row else photo.id))
             return False
         if self.surveys is not None:
-            self.surveys[_survey_key(step.job)] = surveyed.survey
-        step.draft = replace(step.draft, surveyed=surveyed)
+            self.surveys[_survey_key(job)] = surveyed.survey
+        photo.take_photo(surveyed)
         return True
 
-    def _note(self, plan: Plan, saved: Saved) -> None:
+    def _note(self, product: ProductDraft, row_of: Mapping[ReferenceDraft, int | None], saved: Saved) -> None:
         def note(row: int | None, what: str) -> None:
-            self._changes.append(Change(row, plan.product_id, what))
+            self._changes.append(Change(row, product.id, what))
 
-        self._products[plan.product_id] = saved.references
-        steps = sorted(plan.steps, key=lambda step: not step.listed)
-        if plan.known and plan.before[0].product_name != plan.name:
-            note(steps[0].row, f"name changed from {plan.before[0].product_name!r} to {plan.name!r}")
-        controlled = saved.references[0].controlled
-        if controlled != any(each.controlled for each in plan.before):
-            note(steps[0].row, "it is now a controlled drug" if controlled else "it is no longer a controlled drug")
-        for step in steps:
-            reference, before = saved.of_step[step], step.before and step.before.reference
-            for what in describe_changes(before, reference) if before else [describe_new(reference)]:
-                note(step.row, what)
-            if step.listed or reference != before:
-                self._counts["added" if not before else "unchanged" if reference == before else "updated"] += 1
-                self._enrolled.append((step.row, reference))
-        was_active = {each.id for each in plan.before if each.active}
+        self._products[product.id] = saved.references
+        before, first_row = {each.id: each for each in product.before}, next(iter(row_of.values()))
+        if product.before and product.before[0].product_name != product.name:
+            note(first_row, f"name changed from {product.before[0].product_name!r} to {product.name!r}")
+        if product.controlled != any(each.controlled for each in product.before):
+            note(
+                first_row, "it is now a controlled drug" if product.controlled else "it is no longer a controlled drug"
+            )
+        told: set[tuple[int, str]] = set()  # a change of a pack size shows in each of its references
+        for draft in dict.fromkeys([*row_of, *product.active]):
+            reference, row = saved.of(draft), row_of.get(draft)
+            was = before.get(reference.id)
+            for what in describe_changes(was, reference) if was else [describe_new(reference)]:
+                if not was or (reference.pack_size_id, what) not in told:
+                    told.add((reference.pack_size_id, what))
+                    note(row, what)
+            if draft in row_of or reference != was:
+                self._counts["added" if not was else "unchanged" if reference == was else "updated"] += 1
+                self._enrolled.append((row, reference))
         for reference in saved.references:
-            if reference.id in was_active and not reference.active:
+            if not reference.active and reference.id in before and before[reference.id].active:
                 self._retired.append(reference)
-                note(None, f"reference {reference.id} retired, as a new row takes its place")
+                note(None, "a photo that confirmed nothing is retired, as a new one takes its place")
         for order_id in saved.order_ids:
             note(None, f"the waiting order {order_id} follows the correction")
 
     def _report(self, listed: CatalogueList) -> EnrolmentReport:
-        others = (each for each in self.store.catalogue.references() if each.product_id not in self._products)
-        overlaps = Overlaps([*others, *(each for references in self._products.values() for each in references)])
+        overlaps = Overlaps.around(self.store, [each for references in self._products.values() for each in references])
         unusable, warnings = [], list(self._warnings)
         for row, reference in self._enrolled:
             warnings += [
@@ -213,6 +209,32 @@ class Enrolment:
             ignored_columns=tuple(listed.ignored_columns),
             dry_run=self.dry_run,
         )
+
+
+def _place_rows(plan: Plan, add_only: bool) -> dict[ReferenceDraft, int | None]:
+    """Gives each row its pack size, and each reference that a row is about the number of the first such row."""
+    product, placer = plan.product, Placer(plan.product, plan.rows, add_only)
+    product.references = [each for each in product.references if each.id]  # a new photo returns with its row
+    row_of: dict[ReferenceDraft, int | None] = {}
+    for listed in placer.in_order():
+        try:
+            row_of = dict.fromkeys(placer.place(listed), listed.row) | row_of
+        except InputError as error:
+            plan.refused.append(RowFault(listed.row, product.id, str(error)))
+            del plan.rows[listed]
+    in_list_order = sorted(row_of, key=lambda each: row_of[each] or 0)
+    product.references.sort(key=lambda each: 0 if each.id else 1 + in_list_order.index(each))
+    return {each: row_of[each] for each in in_list_order}
+
+
+def _replace_useless_photos(product: ProductDraft, listed: Collection[ReferenceDraft]) -> None:
+    """A new photo may be another face of its pack, so it replaces only a listed one that was poor or misfiled."""
+    for size in product.pack_sizes:
+        photos = product.photos_of(size)
+        unlisted = [each for each in photos if each.from_list and each not in listed]
+        useless = [each for each in unlisted if is_misfiled(each) or not each.assessment.standing]
+        for new, old in zip((each for each in photos if not each.id), useless, strict=False):
+            new.replaces_id = old.id
 
 
 def _by_row(faults: Iterable[RowFault]) -> tuple[RowFault, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rightpack.domain.catalogue import Reference
+from rightpack.orders.model import Level
 from rightpack.station.catalogue.catalogue_list import RowFault
 
 
@@ -25,9 +26,9 @@ class EnrolmentReport:
     updated: int
     unchanged: int
     changes: tuple[Change, ...]
-    retired: tuple[Reference, ...]  # replaced by a new row of their product
+    retired: tuple[Reference, ...]  # poor or misfiled photos that new ones replaced
     refused: tuple[RowFault, ...]  # not enrolled
-    held: tuple[RowFault, ...]  # not enrolled, since they might make an id into another medicine
+    held: tuple[RowFault, ...]  # not enrolled, since they might make an id or a code into another medicine
     unusable: tuple[RowFault, ...]  # enrolled, but confirm nothing until approved or replaced
     warnings: tuple[RowFault, ...]
     ignored_columns: tuple[str, ...]
@@ -45,23 +46,26 @@ def describe_new(reference: Reference) -> str:
 
 
 def describe_changes(before: Reference, after: Reference) -> Iterator[str]:
-    """All but what holds for the whole product."""
+    """Each change to a reference and its pack size, in words. The product's name and control are left out."""
     was, now = _facts(before), _facts(after)
+    pack = Level(before.kind, before.units_per_pack)
     for label in was:
         if was[label] != now[label]:
-            yield f"{label} of reference {after.id} changed from {was[label] or 'none'} to {now[label] or 'none'}"
+            yield f"{label} of the {pack} changed from {was[label] or 'none'} to {now[label] or 'none'}"
     if bool(before.problem) != bool(after.problem):
-        yield f"reference {after.id} {'stops' if after.problem else 'starts'} confirming"
+        yield f"a photo of the {pack} {'stops' if after.problem else 'starts'} confirming"
+    elif missing := sorted(after.lacks - before.lacks):
+        yield f"a photo of the {pack} no longer confirms alone, as it lacks the {' and '.join(missing)}"
     elif was == now and before.product_name == after.product_name and before.survey_sha256 != after.survey_sha256:
-        yield f"the photo of reference {after.id} was examined again"
+        yield f"a photo of the {pack} was examined again"
 
 
 def _facts(reference: Reference) -> dict[str, object]:
     return {
         "kind": reference.kind,
-        "gtin": reference.gtin,
+        "GTIN": reference.gtin,
         "codes": "|".join(reference.codes),
-        "units_per_pack": reference.units_per_pack,
+        "units per pack": reference.units_per_pack,
         "unit": reference.unit,
-        "printed_name": reference.printed_name and repr(reference.printed_name),
+        "printed name": reference.printed_name and repr(reference.printed_name),
     }

@@ -13,7 +13,9 @@ from rightpack.domain.catalogue import Area, Calibration, Kind, Survey
 from rightpack.domain.picture import Picture
 from rightpack.imaging.clean import clean_photo
 from rightpack.imaging.read import decode_picture
-from rightpack.store.catalogue.changes import SurveyedPhoto, survey_sha256
+from rightpack.recognition.text.names import is_same_medicine
+from rightpack.store.catalogue.drafts import ProductDraft, ReferenceDraft, SurveyedPhoto, survey_sha256
+from rightpack.store.store import Store
 
 MAX_WORKERS = 8  # each holds its own copy of the reader's models
 _FEW_PHOTOS = 6  # so few are done before worker processes would have started
@@ -34,6 +36,44 @@ class PhotoJob:
 
 
 Examiner = Callable[[PhotoJob], SurveyedPhoto]
+
+
+def job_for_stored(
+    store: Store,
+    product: ProductDraft,
+    photo: ReferenceDraft,
+    calibration: Calibration | None,
+    measure_anew: bool = False,
+) -> PhotoJob:
+    """The job that examines a stored photo again, under its product's present names and with its marks."""
+    assert photo.photo_sha256 and photo.survey
+    return PhotoJob(
+        store.catalogue.photo(photo.photo_sha256),
+        "the stored photo",
+        product.name,
+        photo.listed_kind,
+        calibration,
+        photo.marks,
+        photo.survey.marked_by or "",
+        None if measure_anew and calibration else photo.survey.size_mm,
+        photo.printed_name,
+    )
+
+
+def jobs_after_renaming(
+    store: Store, product: ProductDraft, calibration: Calibration | None
+) -> dict[ReferenceDraft, PhotoJob]:
+    """A survey depends on the names and the kind. An approval was of one medicine's name, and ends with that."""
+    jobs = {}
+    for was, photo in zip(product.before, product.references, strict=False):
+        if photo.printed_name != was.printed_name or not is_same_medicine(was.product_name, product.name):
+            photo.approval = None
+            if not any(each.id == photo.replaces_id for each in product.active):
+                photo.replaces_id = None  # the replaced photo was judged under the old name, and must not just return
+        is_stale = (product.name, photo.printed_name, photo.kind) != (was.product_name, was.printed_name, was.kind)
+        if photo.active and photo.survey and is_stale:
+            jobs[photo] = job_for_stored(store, product, photo, calibration)
+    return jobs
 
 
 def examine_photo(job: PhotoJob) -> SurveyedPhoto:

@@ -1,17 +1,18 @@
-"""Judging the references that an earlier version of rightpack stored. It needs no new photos."""
+"""Bringing what an earlier version of rightpack stored up to date. It needs no new photos."""
 
 import logging
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rightpack.domain.catalogue import Reference, Standing, Survey
+from rightpack.domain.catalogue import Reference, Survey
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
-from rightpack.station.catalogue.steps import draft_of, newest_revision
-from rightpack.store.catalogue.changes import ProductChange, apply_change
-from rightpack.store.catalogue.reading import read_enrolled, read_survey, read_unjudged_products
-from rightpack.store.catalogue.standing import NOT_JUDGED
+from rightpack.station.catalogue.standing import assess_product, facts_to_ask
+from rightpack.store.catalogue import index
+from rightpack.store.catalogue.changes import write_draft
+from rightpack.store.catalogue.drafts import ReferenceDraft, load_draft
+from rightpack.store.catalogue.reading import NOT_JUDGED, read_unjudged_products
 from rightpack.store.record import photos
 from rightpack.store.store import Store
 
@@ -28,7 +29,10 @@ logger = logging.getLogger(__name__)
 def judge_stored_references(store: Store) -> None:
     """Until it is judged, such a reference confirms nothing. Those that fail are logged, and need attention."""
     with store.database.connect() as connection:
-        pending = read_unjudged_products(connection, 1)
+        is_unindexed, pending = index.has_unindexed_products(connection), read_unjudged_products(connection, 1)
+    if is_unindexed:
+        with store.write() as connection:
+            index.index_stored_products(connection)
     failed: list[Reference] = []
     while pending:
         with store.write() as connection:
@@ -45,22 +49,27 @@ def judge_stored_references(store: Store) -> None:
 
 
 def _judge(connection: "Connection", product_id: str) -> list[Reference]:
-    known = read_enrolled(connection, product_id)
-    unjudged = [each for each in known if each.reference.active and each.reference.problem == NOT_JUDGED]
-    drafts = [replace(draft_of(each), rejudged=_new_survey(connection, each.reference)) for each in unjudged]
-    based_on = newest_revision(each.reference for each in known)
-    change = ProductChange(product_id, known[0].reference.product_name, drafts, based_on=based_on)
-    return apply_change(connection, change, "reference_judged", _UPGRADE)
+    product = load_draft(connection, product_id)
+    assert product
+    unjudged = [each for each in product.photos if each.assessment.problem == NOT_JUDGED]
+    for photo in unjudged:
+        if photo.survey and photo.survey.judgement is None:
+            photo.take_survey(_judged(connection, photo, photo.survey, product.name))
+    for photo in unjudged:
+        if photo.approval and photo.approval.shows is None and facts_to_ask(photo, product):
+            photo.approval = None  # one of several faces that cannot be read, so it may be a bare back
+    assess_product(product, _UPGRADE.name)
+    return [each for each in write_draft(connection, product, "reference_judged", _UPGRADE) if each.active]
 
 
-def _new_survey(connection: "Connection", reference: Reference) -> Survey:
+def _judged(connection: "Connection", photo: ReferenceDraft, survey: Survey, name: str) -> Survey:
+    """A survey of version 1 has neither a judgement nor barcodes."""
     from rightpack.imaging.read import decode_picture
     from rightpack.recognition.reference.survey import judge_again, read_barcodes
 
-    survey = judge_again(read_survey(connection, reference.id), reference.product_name)
-    unsettled = survey.judgement and survey.judgement.standing is Standing.UNSETTLED
-    if unsettled and reference.photo_sha256 and (reference.gtin or reference.codes):
+    survey = judge_again(survey, name)
+    if photo.photo_sha256 and photo.pack_size.gtin:
         with suppress(InputError):  # a lost photo must not lock the store; doctor reports it
-            picture = decode_picture(photos.load(connection, reference.photo_sha256), "the stored photo")
+            picture = decode_picture(photos.load(connection, photo.photo_sha256), "the stored photo")
             return replace(survey, barcodes=read_barcodes(picture, survey.outline))
     return survey

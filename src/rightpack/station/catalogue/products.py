@@ -1,15 +1,19 @@
 """Looking at products."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from rightpack.codes.numbers import listed_numbers
+from rightpack.codes.parse import parse_scan
 from rightpack.domain.catalogue import Reference
-from rightpack.domain.errors import NotFoundError
+from rightpack.domain.errors import ConflictError, InputError, NotFoundError
+from rightpack.domain.people import Person, Role
 from rightpack.station.catalogue.overlaps import Overlaps
-from rightpack.store.catalogue.reading import Enrolled
+from rightpack.store.catalogue import index
+from rightpack.store.catalogue.drafts import ProductDraft, ReferenceDraft, load_draft
+from rightpack.store.catalogue.reading import read_products
 from rightpack.store.store import Store
 
 
@@ -18,9 +22,7 @@ class Product:
     id: str
     name: str
     references: tuple[Reference, ...]  # retired ones included
-    warnings: tuple[
-        str, ...
-    ] = ()  # a photo or barcode that another product has too, or a size that is not the printed one
+    warnings: tuple[str, ...] = ()  # a photo or barcode that another product has too, or a fact that no face shows
 
     @property
     def active_references(self) -> tuple[Reference, ...]:
@@ -35,51 +37,98 @@ class Product:
         return self.references[0].controlled
 
     @property
+    def revision(self) -> int:
+        """Of the catalogue, when the product last changed."""
+        return max(reference.revision for reference in self.references)
+
+    @property
     def needs_attention(self) -> bool:
         return bool(self.warnings) or any(reference.problem for reference in self.active_references)
 
 
-def list_products(store: Store, search: str = "", include_retired: bool = False) -> list[Product]:
-    """By id. Each word of `search` must occur in the id, a name or a code."""
-    references, by_id = store.catalogue.references(), defaultdict(list)
+def search_products(
+    store: Store, search: str = "", *, code: str = "", retired: bool | None = False, attention: bool = False
+) -> list[str]:
+    """The ids, in order. `search` is a scan, or words that must each occur in the id, a name or a code.
+
+    `retired` chooses between retired products and those in use. None gives both.
+    """
+    with store.read() as connection:
+        found = index.products_mentioning(connection, search)
+        with suppress(InputError):  # it is no scan
+            found |= index.products_numbered(connection, parse_scan(search).products)
+        if code:
+            found &= index.products_numbered(connection, listed_numbers(code))
+        if retired is not None:
+            gone = index.retired_products(connection)
+            found = found & gone if retired else found - gone
+        if attention:
+            found &= index.products_to_look_at(connection)
+    if attention:
+        return [each.id for each in load_products(store, found) if each.needs_attention]
+    return sorted(found)
+
+
+def load_products(store: Store, product_ids: Collection[str]) -> list[Product]:
+    """By id."""
+    with store.read() as connection:
+        references = read_products(connection, product_ids)
+    by_id = defaultdict[str, list[Reference]](list)
     for reference in references:
         by_id[reference.product_id].append(reference)
-    overlaps = Overlaps(references)
-    products = (_product(each, overlaps) for _, each in sorted(by_id.items()) if not search or mentions(each, search))
-    return [product for product in products if include_retired or product.active]
+    overlaps = Overlaps.around(store, references)
+    return [_product(each, overlaps) for _, each in sorted(by_id.items())]
 
 
 def find_product(store: Store, product_id: str) -> Product:
-    own = [each.reference for each in enrolled_of(store, product_id)]
-    return _product(own, Overlaps(store.catalogue.references()))
-
-
-def enrolled_of(store: Store, product_id: str) -> Sequence[Enrolled]:
-    if known := store.catalogue.enrolled(product_id.strip()):
-        return known
+    if found := load_products(store, [product_id.strip()]):
+        return found[0]
     raise NotFoundError(f"there is no product {product_id!r}")
 
 
-def chosen(known: Sequence[Enrolled], reference_id: int | None) -> list[Enrolled]:
+def draft_to_change(store: Store, product_id: str, by: Person, revision: int | None = None) -> ProductDraft:
+    """`revision` is the product's as the person saw it, so that no stale form undoes another person's change."""
+    by.require(Role.PHARMACIST, "change the catalogue")
+    with store.read() as connection:
+        product = load_draft(connection, product_id.strip())
+    if product is None:
+        raise NotFoundError(f"there is no product {product_id!r}")
+    if revision not in (None, product.revision):
+        raise changed_meanwhile(product)
+    return product
+
+
+def changed_meanwhile(product: ProductDraft) -> ConflictError:
+    return ConflictError(f"someone else changed {product.id} meanwhile: look at it again")
+
+
+def chosen(product: ProductDraft, reference_id: int | None) -> list[ReferenceDraft]:
     """That reference of the product, or without an id all of them."""
-    if found := [each for each in known if reference_id in (None, each.reference.id)]:
+    if found := [each for each in product.references if reference_id in (None, each.id)]:
         return found
-    raise NotFoundError(f"{known[0].reference.product_id} has no reference {reference_id}")
+    raise NotFoundError(f"{product.id} has no reference {reference_id}")
+
+
+def chosen_in_use(product: ProductDraft, reference_id: int | None) -> list[ReferenceDraft]:
+    if found := [each for each in chosen(product, reference_id) if each.active]:
+        return found
+    raise ConflictError(f"{product.id if reference_id is None else 'that reference'} is retired: restore it first")
+
+
+def the_only(drafts: Sequence[ReferenceDraft], what_there_is: str) -> ReferenceDraft:
+    if len(drafts) > 1:
+        raise InputError(f"{what_there_is}: choose one of the references {listed_ids(drafts)}")
+    return drafts[0]
+
+
+def listed_ids(drafts: Iterable[ReferenceDraft]) -> str:
+    return ", ".join(str(each.id) for each in drafts)
 
 
 def _product(references: Sequence[Reference], overlaps: Overlaps) -> Product:
-    warnings = dict.fromkeys(text for each in references if each.active for text in overlaps.warnings(each))
-    return Product(references[0].product_id, references[0].product_name, tuple(references), tuple(warnings))
-
-
-def mentions(references: Sequence[Reference], search: str) -> bool:
-    others = (text for each in references for text in (each.printed_name or "", each.gtin or "", *each.codes))
-    text = _searchable(" ".join((references[0].product_id, references[0].product_name, *others)))
-    return all(word in text for word in _searchable(search).split())
-
-
-def _searchable(text: str) -> str:
-    """Without case, accents or the space before a unit: "75 mg" finds "75mg", and the other way round."""
-    if not text.isascii():
-        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return re.sub(r"(?<=\d)(?=[^\W\d])", " ", re.sub(r"(?<=\d),(?=\d)", ".", text.casefold()))
+    warnings = [text for each in references if each.active for text in overlaps.warnings(each)]
+    if working := [each.lacks for each in references if each.active and each.photo_sha256 and not each.problem]:
+        unseen = sorted(frozenset.intersection(*working))
+        warnings += [f"no photo in use shows the {fact}, so a pack is confirmed only with its code" for fact in unseen]
+    first = references[0]
+    return Product(first.product_id, first.product_name, tuple(references), tuple(dict.fromkeys(warnings)))

@@ -1,22 +1,20 @@
 """Retiring products and references, and restoring them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from rightpack.codes.numbers import listed_numbers
 from rightpack.domain.catalogue import Calibration, Reference
 from rightpack.domain.errors import ConflictError
-from rightpack.domain.people import Person, Role
-from rightpack.station.catalogue.examine import Examiner
-from rightpack.station.catalogue.products import chosen, enrolled_of
+from rightpack.domain.people import Person
+from rightpack.station.catalogue.examine import Examiner, job_for_stored
+from rightpack.station.catalogue.products import chosen, draft_to_change
 from rightpack.station.catalogue.saving import save
-from rightpack.station.catalogue.steps import Step, same_level
-from rightpack.store.catalogue.changes import Retiring
-from rightpack.store.catalogue.reading import Enrolled
+from rightpack.store.catalogue.drafts import ProductDraft, ReferenceDraft
 from rightpack.store.store import Store
 
 
-def retirement_note(reference: Reference) -> str:
-    """Who, when and why, to follow "it was"."""
+def retirement_note(reference: Reference | ReferenceDraft) -> str:
+    """How, by whom, when and why it was retired, worded to follow "it was"."""
     how = "retired as entered in error" if reference.in_error else "replaced" if reference.replaced else "retired"
     if not (retirement := reference.retirement):
         return how
@@ -25,36 +23,34 @@ def retirement_note(reference: Reference) -> str:
 
 
 def retire(
-    store: Store, product_id: str, reason: str, by: Person, only_reference: int | None = None, in_error: bool = False
+    store: Store, product_id: str, reason: str, by: Person, reference_id: int | None = None, in_error: bool = False
 ) -> None:
     """Retiring what is retired changes nothing, but it can still be found to have been entered in error."""
-    by.require(Role.PHARMACIST, "change the catalogue")
-    known = enrolled_of(store, product_id)
-    before, meant = [each.reference for each in known], [each.reference for each in chosen(known, only_reference)]
-    retiring = [
-        Retiring(each.id, in_error, each.replaced, only_reference is None if each.active else _went_with_product(each))
-        for each in meant
-        if each.active or (in_error and not each.in_error)
-    ]
-    steps = {each.reference.id: Step.keeping(each) for each in known if each.reference.active}
-    if only_reference is None:
-        steps = {}
-    elif (gone := steps.pop(only_reference, None)) and gone.has_photo and not in_error:
-        for heir in same_level(gone, steps.values()):  # the pack's numbers outlive its photo
-            heir.inherit(gone)
-    action = "product_retired" if only_reference is None else "reference_retired"
-    first = before[0]
-    save(
-        store,
-        before,
-        first.product_id,
-        first.product_name,
-        list(steps.values()),
-        retiring,
-        action=action,
-        by=by,
-        reason=reason,
-    )
+    product = draft_to_change(store, product_id, by)
+    for each in chosen(product, reference_id):
+        if each.active and in_error and reference_id is not None:
+            retire_in_error(each, product, by, reason)
+        elif each.active:
+            each.retire(by.name, reason, in_error=in_error, of_product=reference_id is None)
+        elif in_error and not each.in_error:
+            each.retire(by.name, reason, in_error=True, replaced=each.replaced, of_product=_went_with_product(each))
+    save(store, product, "product_retired" if reference_id is None else "reference_retired", by, reason)
+
+
+def retire_in_error(draft: ReferenceDraft, product: ProductDraft, by: Person, reason: str) -> None:
+    """Undoes what a wrong photo brought: the photo that it replaced comes back, and a barcode that it shows goes."""
+    draft.retire(by.name, reason, in_error=True)
+    bring_back_replaced(draft, product)
+    size = draft.pack_size
+    if draft.survey and not product.photos_of(size):
+        shown = {code for code in size.all_codes if set(listed_numbers(code)).intersection(draft.survey.barcodes)}
+        size.drop_codes(shown)
+
+
+def bring_back_replaced(draft: ReferenceDraft, product: ProductDraft) -> None:
+    for was, old in zip(product.before, product.references, strict=False):
+        if old.id == draft.replaces_id and old.replaced and not (old.in_error or was.photo_erased):
+            old.restore()
 
 
 def restore(
@@ -62,40 +58,34 @@ def restore(
     product_id: str,
     reason: str,
     by: Person,
-    only_reference: int | None,
+    reference_id: int | None,
     calibration: Calibration | None,
     examine: Examiner,
 ) -> None:
-    """A product gets back the references that it was retired with. Their photos are judged again."""
-    by.require(Role.PHARMACIST, "change the catalogue")
-    known = enrolled_of(store, product_id)
-    before = [each.reference for each in known]
-    meant = chosen(known, only_reference)
-    if any(each.reference.active for each in meant):
-        what = before[0].product_id if only_reference is None else f"reference {only_reference}"
-        raise ConflictError(f"{what} is not retired")
-    steps = [Step.keeping(each) for each in _last_retired(meant)]
-    for step in steps:
-        assert step.before
-        reference = step.before.reference
-        # The product may have been renamed since, and an approval of a mistake was a mistake too.
-        if reference.in_error or only_reference is not None:
-            step.draft = replace(step.draft, approval=None)
-        step.examine_again(store.catalogue, reference.product_name, calibration)
-        if step.job:
-            step.draft = replace(step.draft, surveyed=examine(step.job))
-    action = "product_restored" if only_reference is None else "reference_restored"
-    save(store, before, before[0].product_id, before[0].product_name, steps, action=action, by=by, reason=reason)
+    """A product gets back the references that it last had in use. Their photos are judged again."""
+    product = draft_to_change(store, product_id, by)
+    meant = chosen(product, reference_id)
+    if any(each.active for each in meant):
+        raise ConflictError(f"{product.id if reference_id is None else 'that reference'} is not retired")
+    restored = _last_in_use(meant)
+    for each in restored:
+        if each.in_error or reference_id is not None:  # it may have been retired for a wrong approval
+            each.approval = None
+        each.restore()
+        if each.survey:
+            each.take_photo(examine(job_for_stored(store, product, each, calibration)))
+    for each in product.active:
+        if each not in restored and each.replaces_id in {old.id for old in restored}:
+            each.replaces_id = None
+    save(store, product, "product_restored" if reference_id is None else "reference_restored", by, reason)
 
 
-def _went_with_product(reference: Reference) -> bool:
-    return reference.retirement is not None and reference.retirement.of_product
+def _went_with_product(draft: ReferenceDraft) -> bool:
+    return draft.retirement is not None and draft.retirement.of_product
 
 
-def _last_retired(retired: Sequence[Enrolled]) -> list[Enrolled]:
-    def order(each: Enrolled) -> tuple[float, bool]:
-        retirement = each.reference.retirement
-        return retirement.at.timestamp() if retirement else 0.0, _went_with_product(each.reference)
-
-    last = max(map(order, retired))
-    return [each for each in retired if order(each) == last]
+def _last_in_use(retired: Sequence[ReferenceDraft]) -> list[ReferenceDraft]:
+    """One that was entered in error comes back only if there is nothing else."""
+    sound = [each for each in retired if not each.in_error] or retired
+    last = max(sound, key=lambda each: each.retirement.at.timestamp() if each.retirement else 0.0)
+    return [each for each in sound if _went_with_product(each)] or [last]

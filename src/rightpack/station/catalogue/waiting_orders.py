@@ -40,14 +40,12 @@ def follow_correction(
 
 
 def _corrected_levels(before: Sequence[Reference], after: Sequence[Reference]) -> dict[Level, Level]:
-    """For each packaging level that is gone, the one that its references, or those that replaced them, now show."""
+    """For each packaging level that is gone, the one that its pack size now is."""
     was, now = Products(before), Products(after)
-    known_ids = {each.id for each in before}
-    added = [each for each in after if each.id not in known_ids]
+    size_ids = {each.id: each.pack_size_id for each in after}
     successors: dict[Level, set[Level]] = {}
     for old in (each for each in before if each.active):
-        new = next(each for each in after if each.id == old.id)
-        heirs = [new] if new.active else [each for each in added if new.replaced and each.kind == old.kind]
+        heirs = [each for each in after if each.active and each.pack_size_id == size_ids[old.id]]
         successors.setdefault(was.level_of(old), set()).update(map(now.level_of, heirs))
     present = now.levels(each for each in after if each.active)
     return {old: new.pop() for old, new in successors.items() if old not in present and len(new) == 1}

@@ -1,23 +1,23 @@
 """Reading the catalogue."""
 
 import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
-from rightpack.domain.catalogue import Area, Kind, Reference, Retirement, Standing, Survey
+from rightpack.domain.catalogue import Area, Fact, Kind, Reference, Retirement, Standing, Survey
 from rightpack.domain.errors import NotFoundError
-from rightpack.store.catalogue.standing import NOT_JUDGED
 from rightpack.store.engine.database import Database, upsert
+from rightpack.store.engine.matching import is_among
+from rightpack.store.engine.serialise import from_json
 from rightpack.store.record import photos
 from rightpack.store.tables import record as record_tables
-from rightpack.store.tables.catalogue import derived, products, references, surveys
+from rightpack.store.tables.catalogue import derived, pack_sizes, products, references, surveys
 from rightpack.store.tables.record import state
 
+NOT_JUDGED = "the photo has not yet been held against the name"  # as the migrations write it
+_NOTHING = frozenset[Fact]()
 _KEYS_PER_QUERY = 500
 _LARGEST_ID = 2**31 - 1
 _KINDS = {kind.value: kind for kind in Kind}
@@ -28,31 +28,26 @@ _DERIVED = sa.select(derived).where(derived.c.key.in_(sa.bindparam("keys", expan
 _REVISION = sa.select(state.c.catalogue_revision)
 _REFERENCES = (
     sa.select(
-        references.c.id,
-        references.c.product_id,
+        *references.c["id", "product_id"],
         products.c.name,
-        *references.c["kind", "photo_sha256", "survey_sha256", "gtin", "codes", "units_per_pack"],
+        sa.func.coalesce(references.c.kind, pack_sizes.c.kind),
+        *references.c["photo_sha256", "survey_sha256"],
+        *pack_sizes.c["gtin", "codes", "added_codes", "units_per_pack"],
         *references.c["problem", "active", "revision", "printed_name", "in_error", "replaced", "retirement_json"],
         *references.c["standing", "contradicting_text", "approved_by", "pack_counts"],
         references.c.photo_sha256.is_not(None)
         & ~sa.exists().where(record_tables.photos.c.sha256 == references.c.photo_sha256),
-        references.c.unit,
+        pack_sizes.c.unit,
         products.c.controlled,
+        *references.c["pack_size_id", "lacks"],
+        pack_sizes.c.count_disputed,
+        references.c.replaces_id,
     )
     .join_from(references, products)
+    .join(pack_sizes, pack_sizes.c.id == references.c.pack_size_id)
     .order_by(references.c.id)
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Enrolled:
-    """A reference, with what a later enrolment needs to tell whether it has changed."""
-
-    reference: Reference
-    file_sha256: str | None  # of the file as it was given, before its metadata was removed
-    listed_kind: Kind | None
-    from_list: bool
-    marks: tuple[Area, ...]
+_OF_PRODUCT = _REFERENCES.where(references.c.product_id == sa.bindparam("product_id"))
 
 
 class StoredCatalogue:
@@ -78,6 +73,11 @@ class StoredCatalogue:
         with self._database.connect() as connection:
             return read_product(connection, product_id)
 
+    def awaiting_approval(self) -> Sequence[Reference]:
+        with self._database.connect() as connection:
+            is_waiting = references.c.problem.is_not(None) & references.c.standing.is_not(None)
+            return read_references(connection, references.c.active, is_waiting)
+
     def names(self, id_prefix: str) -> Sequence[tuple[str, str]]:
         """The id and name of each product whose id starts so."""
         with self._database.connect() as connection:
@@ -92,9 +92,11 @@ class StoredCatalogue:
             raise NotFoundError(f"there is no reference {reference_id}")
         return found[0]
 
-    def enrolled(self, product_id: str) -> Sequence[Enrolled]:
+    def marks(self, reference_id: int) -> tuple[Area, ...]:
+        """The areas that a person marked on its photo."""
         with self._database.connect() as connection:
-            return read_enrolled(connection, product_id)
+            text = connection.scalar(sa.select(references.c.marks_json).where(_has_id(reference_id)))
+        return from_json(tuple[Area, ...], text or "[]")
 
     def survey(self, reference_id: int) -> Survey:
         with self._database.connect() as connection:
@@ -127,14 +129,18 @@ def read_references(connection: sa.Connection, *conditions: sa.ColumnElement[boo
 
 
 def read_product(connection: sa.Connection, product_id: str) -> list[Reference]:
-    return read_references(connection, references.c.product_id == product_id)
+    return [_reference(row) for row in connection.execute(_OF_PRODUCT, {"product_id": product_id}).all()]
+
+
+def read_products(connection: sa.Connection, product_ids: Collection[str]) -> list[Reference]:
+    return read_references(connection, is_among(connection, references.c.product_id, product_ids))
 
 
 def read_survey(connection: sa.Connection, reference_id: int) -> Survey:
     text = connection.scalar(_SURVEY, {"id": reference_id}) if _fits_column(reference_id) else None
     if text is None:
         raise NotFoundError(f"there is no reference {reference_id} with a photo")
-    return _survey_reader().validate_json(text)
+    return from_json(Survey, text)
 
 
 def read_unjudged_products(connection: sa.Connection, limit: int) -> list[str]:
@@ -142,13 +148,9 @@ def read_unjudged_products(connection: sa.Connection, limit: int) -> list[str]:
     return list(connection.scalars(unjudged.order_by(references.c.product_id).limit(limit)))
 
 
-def read_enrolled(connection: sa.Connection, product_id: str) -> list[Enrolled]:
-    origin = references.c["file_sha256", "listed_kind", "from_list", "marks_json"]
-    rows = connection.execute(_REFERENCES.add_columns(*origin).where(references.c.product_id == product_id))
-    return [
-        Enrolled(_reference(fields), file_sha256, _KINDS.get(kind), from_list, _marks_reader().validate_json(marks))
-        for *fields, file_sha256, kind, from_list, marks in rows
-    ]
+def split(text: str | None) -> tuple[str, ...]:
+    """The entries of a column that separates them by "|"."""
+    return tuple(text.split("|")) if text else ()
 
 
 def _fits_column(reference_id: int) -> bool:
@@ -160,30 +162,10 @@ def _has_id(reference_id: int) -> sa.ColumnElement[bool]:
 
 
 def _reference(row: Sequence[Any]) -> Reference:
-    number, product_id, name, kind, photo, survey, gtin, codes, *rest = row
-    *rest, retirement, standing, text, approver, counts, erased, unit, controlled = rest
-    rest += [
-        retirement and _retirement_reader().validate_json(retirement),
-        standing and Standing(standing),
-        text,
-        approver,
-    ]
-    rest += [tuple(map(int, counts.split("|"))) if counts else (), bool(erased), unit, controlled]
-    return Reference(
-        number, product_id, name, _KINDS.get(kind), photo, survey, gtin, tuple(codes.split("|")) if codes else (), *rest
-    )
-
-
-@cache
-def _retirement_reader() -> TypeAdapter[Retirement]:
-    return TypeAdapter(Retirement)
-
-
-@cache
-def _survey_reader() -> TypeAdapter[Survey]:
-    return TypeAdapter(Survey)
-
-
-@cache
-def _marks_reader() -> TypeAdapter[tuple[Area, ...]]:
-    return TypeAdapter(tuple[Area, ...])
+    number, product_id, name, kind, photo, survey, gtin, codes, added_codes, *rest = row
+    *rest, retirement, standing, text, approver, counts, erased, unit, controlled, size, lacks, disputed, older = rest
+    codes = tuple(each for each in split(codes) + split(added_codes) if each != gtin) if added_codes else split(codes)
+    rest += [retirement and from_json(Retirement, retirement), standing and Standing(standing), text, approver]
+    rest += [tuple(map(int, split(counts))), bool(erased), unit, controlled, size]
+    rest += [frozenset(map(Fact, split(lacks))) if lacks else _NOTHING, disputed, older]
+    return Reference(number, product_id, name, _KINDS.get(kind), photo, survey, gtin, codes, *rest)

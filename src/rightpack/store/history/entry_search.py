@@ -11,7 +11,7 @@ from rightpack.orders.recalls import lot_key
 from rightpack.store.engine.matching import folded, is_among
 from rightpack.store.orders.orders import find_order
 from rightpack.store.search_tables import audit_serials
-from rightpack.store.tables.catalogue import products, references
+from rightpack.store.tables.catalogue import pack_sizes, products, references
 from rightpack.store.tables.record import audit_entries, audit_subjects
 
 _Sequences = sa.Select[int] | sa.CompoundSelect[int]
@@ -87,9 +87,11 @@ class _Finder:
     def _in_product(self, text: str) -> _Sequences:
         """Retired products too, and each by any of its names and codes."""
         fits, names = self._test(text), defaultdict[str, set[str]](set)
-        listed = sa.select(*products.c["id", "name"], *references.c["printed_name", "gtin", "codes"]).join(references)
-        for product_id, name, printed_name, gtin, codes in self._connection.execute(listed):
-            names[product_id].update(filter(None, (product_id, name, printed_name, gtin, *codes.split("|"))))
+        codes = pack_sizes.c.codes + "|" + pack_sizes.c.added_codes
+        listed = sa.select(products.c.id, products.c.name, references.c.printed_name, pack_sizes.c.gtin, codes)
+        joined = listed.join_from(references, products).join(pack_sizes, pack_sizes.c.id == references.c.pack_size_id)
+        for product_id, name, printed_name, gtin, others in self._connection.execute(joined):
+            names[product_id].update(filter(None, (product_id, name, printed_name, gtin, *others.split("|"))))
         return self._about("product", [product_id for product_id, known in names.items() if any(map(fits, known))])
 
     def _test(self, text: str) -> Callable[[str], bool]:

@@ -4,6 +4,8 @@ import sqlalchemy as sa
 
 from rightpack.store.tables.columns import PlainText, metadata
 
+_UNINDEXED = sa.text("search_text IS NULL")
+
 surveys = sa.Table(
     "surveys",  # never changed or deleted, so that a record can name the one that it was checked against
     metadata,
@@ -17,6 +19,30 @@ products = sa.Table(
     sa.Column("id", PlainText, primary_key=True),
     sa.Column("name", PlainText, nullable=False),
     sa.Column("controlled", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("search_text", PlainText),  # its id, names and codes as a search compares them; NULL until indexed
+    sa.Index("ix_products_unindexed", "id", sqlite_where=_UNINDEXED, postgresql_where=_UNINDEXED),
+)
+
+product_numbers = sa.Table(
+    "product_numbers",  # an index of the pack sizes' codes, in the form that a barcode gives
+    metadata,
+    sa.Column("scheme", PlainText, primary_key=True),
+    sa.Column("value", PlainText, primary_key=True),
+    sa.Column("product_id", PlainText, sa.ForeignKey("products.id"), primary_key=True, index=True),
+)
+
+pack_sizes = sa.Table(
+    "pack_sizes",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("product_id", PlainText, sa.ForeignKey("products.id"), nullable=False, index=True),
+    sa.Column("kind", PlainText),
+    sa.Column("gtin", PlainText),
+    sa.Column("codes", PlainText, nullable=False),  # separated by "|", as in a list
+    sa.Column("added_codes", PlainText, nullable=False),  # likewise
+    sa.Column("units_per_pack", sa.Integer),
+    sa.Column("unit", PlainText),
+    sa.Column("count_disputed", sa.Boolean, nullable=False),
 )
 
 references = sa.Table(
@@ -30,9 +56,6 @@ references = sa.Table(
     sa.Column("file_sha256", PlainText),
     sa.Column("survey_sha256", PlainText, sa.ForeignKey("surveys.sha256")),
     sa.Column("marks_json", PlainText, nullable=False),
-    sa.Column("gtin", PlainText),
-    sa.Column("codes", PlainText, nullable=False),  # separated by "|", as in a list
-    sa.Column("units_per_pack", sa.Integer),
     sa.Column("problem", PlainText),
     sa.Column("from_list", sa.Boolean, nullable=False),
     sa.Column("active", sa.Boolean, nullable=False),
@@ -45,7 +68,10 @@ references = sa.Table(
     sa.Column("contradicting_text", PlainText),
     sa.Column("approved_by", PlainText),
     sa.Column("pack_counts", PlainText),  # separated by "|"
-    sa.Column("unit", PlainText),
+    sa.Column("pack_size_id", sa.Integer, sa.ForeignKey("pack_sizes.id"), nullable=False),
+    sa.Column("approval_json", PlainText),
+    sa.Column("lacks", PlainText),  # separated by "|"
+    sa.Column("replaces_id", sa.Integer),
 )
 
 list_columns = sa.Table(

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
-from rightpack.codes.numbers import listed_numbers
+from rightpack.codes.parse import LONGEST_SCAN
 from rightpack.domain.catalogue import Area, Reference, Standing, Survey
 from rightpack.domain.errors import NotFoundError
 from rightpack.imaging.read import decode_picture, encode_jpeg
@@ -22,7 +22,7 @@ from rightpack.web.bodies import Jpeg, printable
 from rightpack.web.services import Parts
 
 router = APIRouter(prefix="/api", tags=["Catalogue"], dependencies=[OPERATORS])
-Search = Annotated[str, Query(max_length=200, description="Words of an id, a name or a code.")]
+Search = Annotated[str, Query(max_length=LONGEST_SCAN, description="A scan, or words of an id, a name or a code.")]
 
 
 class Product(BaseModel):
@@ -30,6 +30,7 @@ class Product(BaseModel):
     name: str
     active: bool
     controlled: bool = Field(description="A controlled drug, whose orders need a second person.")
+    revision: int = Field(description="Send it with an edit, which is then refused if the product has changed.")
     needs_attention: bool = Field(description="It has warnings, or a reference in use confirms nothing.")
     warnings: list[str]
     levels: list[Level]
@@ -37,15 +38,16 @@ class Product(BaseModel):
     advice: list[str] = Field(description="Further views and facts that would help.")
 
     @classmethod
-    def of(cls, product: products.Product, index: Products) -> Self:
+    def of(cls, product: products.Product) -> Self:
         return cls(
             id=product.id,
             name=product.name,
             active=product.active,
             controlled=product.controlled,
+            revision=product.revision,
             needs_attention=product.needs_attention,
             warnings=list(product.warnings),
-            levels=index.levels(index.references_of(product.id)),
+            levels=Products(product.references).levels(product.active_references),
             references=list(product.references),
             advice=list(view_advice(product)),
         )
@@ -67,11 +69,10 @@ class Surveyed(BaseModel):
     def of(cls, reference: Reference, station: Station) -> Self:
         catalogue = station.store.catalogue
         survey = catalogue.survey(reference.id) if reference.photo_sha256 else None
-        (enrolled,) = products.chosen(catalogue.enrolled(reference.product_id), reference.id)
         return cls(
             reference=reference,
             survey=survey,
-            marks=list(enrolled.marks),
+            marks=list(catalogue.marks(reference.id)),
             advice=list(photo_advice(station.store, reference, survey)) if survey else [],
             warnings=list(station.product(reference.product_id).warnings),
         )
@@ -95,25 +96,21 @@ def list_products(
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> ProductPage:
     """By id."""
-    found = services.station.products(search, include_retired=retired)
-    found = [each for each in found if each.active != retired and (each.needs_attention or not attention)]
-    index = services.products()
-    if code:
-        coded = {each.product_id for each in index.numbered(listed_numbers(code))}
-        found = [each for each in found if each.id in coded]
-    return ProductPage(total=len(found), products=[Product.of(each, index) for each in found[offset : offset + limit]])
+    found = products.search_products(services.store, search, code=code, retired=retired, attention=attention)
+    shown = products.load_products(services.store, found[offset : offset + limit])
+    return ProductPage(total=len(found), products=list(map(Product.of, shown)))
 
 
 @router.get("/product")
 def get_product(services: Parts, product_id: str) -> Product:
     """One product, with its retired references too."""
-    return Product.of(services.station.product(product_id), services.products())
+    return Product.of(services.station.product(product_id))
 
 
 @router.get("/approvals")
 def list_approvals(services: Parts) -> list[Reference]:
     """The photos that wait for a pharmacist. Those that contradict their name come last."""
-    waiting = (each for each in services.store.catalogue.references() if each.awaits_approval)
+    waiting = services.store.catalogue.awaiting_approval()
     return sorted(waiting, key=lambda each: each.standing is Standing.CONTRADICTS)
 
 
@@ -129,7 +126,7 @@ def get_reference_photo(services: Parts, reference_id: int) -> Jpeg:
     catalogue = services.store.catalogue
     sha256 = catalogue.reference(reference_id).photo_sha256
     if sha256 is None:
-        raise NotFoundError(f"reference {reference_id} has no photo")
+        raise NotFoundError("that was enrolled by code alone, and has no photo")
     return Jpeg(encode_jpeg(decode_picture(catalogue.photo(sha256), "the reference's photo")))
 
 
@@ -142,6 +139,7 @@ def get_reference_thumbnail(services: Parts, reference_id: int) -> Jpeg:
 @router.get("/lookalikes")
 def list_lookalikes(services: Parts, search: Search = "") -> list[Lookalikes]:
     """Groups of products that are easily confused. The first call after a change compares the whole catalogue."""
+    sought = set(products.search_products(services.store, search, retired=None))
     return [
         Lookalikes(
             references=list(group.references),
@@ -150,7 +148,7 @@ def list_lookalikes(services: Parts, search: Search = "") -> list[Lookalikes]:
             inseparable_pairs=[(first.id, second.id) for first, second in group.inseparable],
         )
         for group in services.lookalikes()
-        if any(products.mentions([each], search) for each in group.references)
+        if any(each.product_id in sought for each in group.references)
     ]
 
 

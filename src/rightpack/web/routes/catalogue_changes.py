@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from rightpack.domain.catalogue import Area, AreaRole, Kind
+from rightpack.domain.catalogue import Area, AreaRole, Fact, Kind
 from rightpack.domain.picture import Quad
-from rightpack.station.catalogue.approval import approve
+from rightpack.station.catalogue.approval import approve, reject
 from rightpack.web.access import PHARMACISTS, Pharmacist
 from rightpack.web.bodies import TAKES_FILE, File, Sent
 from rightpack.web.routes.catalogue import Product, Surveyed
@@ -24,9 +24,13 @@ class Retiring(Why):
     in_error: bool = Field(False, description="It was entered by mistake, and shall not hold up its look-alikes.")
 
 
-class Approving(Why):
-    overrule: str | None = Field(None, description="For a photo that contradicts the name, its contradicting_text.")
+class Deciding(Why):
     revision: int | None = Field(None, description="The reference's, as it was shown. If it has changed, 409.")
+
+
+class Approving(Deciding):
+    overrule: str | None = Field(None, description="For a photo that contradicts the name, its contradicting_text.")
+    shows: list[Fact] | None = Field(None, description="What its face shows, beyond what was read on it.")
 
 
 class Correcting(Sent):
@@ -40,7 +44,8 @@ class Correcting(Sent):
     units_per_pack: int | None = None
     unit: str | None = Field(None, description="What units_per_pack counts, such as ml.")
     controlled: bool | None = Field(None, description="Holds for the whole product.")
-    reference_id: int | None = Field(None, description="Chooses among several packaging levels.")
+    reference_id: int | None = Field(None, description="Chooses among several pack sizes.")
+    revision: int | None = Field(None, description="The product's, as it was shown. If it has changed, 409.")
 
 
 class Mark(Sent):
@@ -50,10 +55,10 @@ class Mark(Sent):
 
 @router.post("/product/edit")
 async def edit_product(person: Pharmacist, services: Parts, product_id: str, sent: Correcting) -> Product:
-    """Corrects a name, or the numbers of one packaging level. Orders that are not yet begun follow."""
+    """Corrects a name, or the numbers of one pack size. Orders that are not yet begun follow."""
 
     def edit() -> Product:
-        return Product.of(services.station.edit(product_id, **sent.model_dump(), by=person), services.products())
+        return Product.of(services.station.edit(product_id, **sent.model_dump(), by=person))
 
     return await services.in_turn(edit)
 
@@ -62,7 +67,7 @@ async def edit_product(person: Pharmacist, services: Parts, product_id: str, sen
 def retire_product(person: Pharmacist, services: Parts, product_id: str, sent: Retiring) -> Product:
     """From the next picture on, it is never confirmed."""
     product = services.station.retire(product_id, sent.reason, in_error=sent.in_error, by=person)
-    return Product.of(product, services.products())
+    return Product.of(product)
 
 
 @router.post("/product/restore")
@@ -73,7 +78,7 @@ async def restore_product(
 
     def restore() -> Product:
         product = services.station.restore(product_id, sent.reason, reference_id=reference_id, by=person)
-        return Product.of(product, services.products())
+        return Product.of(product)
 
     return await services.in_turn(restore)
 
@@ -122,7 +127,7 @@ async def replace_photo(
     reference_id: int,
     reason: Annotated[str, Query(max_length=500)] = "",
 ) -> Surveyed:
-    """Gives the new reference, which takes over the GTIN, codes and units. The old one is retired."""
+    """Gives the new reference, of the same pack size. The old one is retired once the new one confirms."""
 
     def replace() -> Surveyed:
         station, product_id = services.station, services.store.catalogue.reference(reference_id).product_id
@@ -135,9 +140,23 @@ async def replace_photo(
 
 @router.post("/references/{reference_id}/approve", status_code=204)
 def approve_reference(person: Pharmacist, services: Parts, reference_id: int, sent: Approving) -> None:
-    """Vouches that the photo shows what the product's name says."""
+    """Vouches that the photo is of its product, and says what its face shows."""
     product_id = services.store.catalogue.reference(reference_id).product_id
-    approve(services.store, product_id, sent.reason, person, reference_id, sent.overrule, sent.revision)
+    approve(services.store, product_id, sent.reason, person, reference_id, sent.overrule, sent.shows, sent.revision)
+
+
+@router.post("/references/{reference_id}/unapprove", status_code=204)
+def unapprove_reference(person: Pharmacist, services: Parts, reference_id: int, sent: Why) -> None:
+    """Withdraws an approval, so that the photo waits again."""
+    product_id = services.store.catalogue.reference(reference_id).product_id
+    services.station.unapprove(product_id, sent.reason, reference_id=reference_id, by=person)
+
+
+@router.post("/references/{reference_id}/reject", status_code=204)
+def reject_reference(person: Pharmacist, services: Parts, reference_id: int, sent: Deciding) -> None:
+    """Retires a waiting photo as not of its product. Restoring the reference undoes it."""
+    product_id = services.store.catalogue.reference(reference_id).product_id
+    reject(services.store, product_id, sent.reason, person, reference_id, sent.revision)
 
 
 @router.put("/references/{reference_id}/marks")
@@ -151,4 +170,4 @@ async def mark_reference(person: Pharmacist, services: Parts, reference_id: int,
 def retire_reference(person: Pharmacist, services: Parts, reference_id: int, sent: Retiring) -> Product:
     """Retires one photo or code of a product."""
     product = services.station.retire_reference(reference_id, sent.reason, in_error=sent.in_error, by=person)
-    return Product.of(product, services.products())
+    return Product.of(product)

@@ -29,6 +29,23 @@ def stating(face: Sequence[Printed], dose: Quantity, name: Name) -> list[Printed
     ]
 
 
+def shown_lines(
+    face: Sequence[Printed], dose: Quantity, name: Name, kind: Kind, branded: Sequence[Printed]
+) -> list[Printed]:
+    """The lines that surely give this dose as the strength."""
+    return [line for line in stating(face, dose, name) if not _may_be_speck(line, name, kind, branded)]
+
+
+def displays_strength(face: Sequence[Printed], branded: Sequence[Printed]) -> bool:
+    """Whether any strength stands by itself or with the name, and not only in a list of ingredients."""
+    return any(_doses(line) and _is_bare(line, branded) for line in face)
+
+
+def displays_size(face: Sequence[Printed]) -> bool:
+    """Whether the face gives the volume, weight or length that the pack holds."""
+    return any(map(_sizes, face))
+
+
 def printed_counts(face: Sequence[Printed]) -> dict[int, Printed]:
     """Each number that may be the pack's count, and where it stands. A price or a dosage is for some other number."""
     counts: dict[int, Printed] = {}
@@ -60,7 +77,7 @@ def objections(face: Sequence[Printed], name: Name, kind: Kind, branded: Sequenc
 def _against_dose(
     face: Sequence[Printed], dose: Quantity, name: Name, kind: Kind, branded: Sequence[Printed]
 ) -> Iterator[Objection]:
-    lines = [line for line in stating(face, dose, name) if not _may_be_speck(line, name, kind, branded)]
+    lines = shown_lines(face, dose, name, kind, branded)
     rivals = [(line, each) for line in face if (each := _rival(line, dose, name, branded))]
     if kind is Kind.BLISTER:  # a bare number far from the name is a piece of the stamped lot or price
         rivals = [(line, each) for line, each in rivals if each.unit or line.stands_with(branded)]

@@ -2,11 +2,20 @@
 
 from collections.abc import Sequence
 
-from rightpack.domain.catalogue import Judgement, Kind, Standing
+import numpy as np
+
+from rightpack.domain.catalogue import Judgement, Kind, Standing, Survey
 from rightpack.recognition.reference.judging import amounts, wording
 from rightpack.recognition.reference.judging.printed import Objection, Printed, Subject
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.names import Name
+from rightpack.recognition.text.reader import Reading
+
+
+def lines_of(survey: Survey) -> list[Line]:
+    """The survey's lines of print, each once, though it may have two roles."""
+    areas = {area.corners: area for area in survey.areas}.values()
+    return [Line(np.array(area.corners, np.float32), Reading.of(area)) for area in areas]
 
 
 def as_face(lines: Sequence[Line], name: Name) -> list[Printed]:

@@ -39,7 +39,7 @@ def objections(face: Sequence[Printed], name: Name, kind: Kind) -> Iterator[Obje
         yield _why_no_brand(face, name)
         return
     yield from _longer_brands(face, name, branded)
-    yield from _missing_words(face, name, branded, kind)
+    yield from missing_words(face, name, branded, kind)
     yield from _further_ingredients(face, name, branded)
     yield from _further_words(face, name, branded)
     yield from _other_salts(face, name, branded)
@@ -97,7 +97,7 @@ def _longer_brands(face: Sequence[Printed], name: Name, branded: Sequence[Printe
             yield line.against(Subject.NAME, f'says "{name.brand}"', is_sure=False)
 
 
-def _missing_words(face: Sequence[Printed], name: Name, branded: Sequence[Printed], kind: Kind) -> Iterator[Objection]:
+def missing_words(face: Sequence[Printed], name: Name, branded: Sequence[Printed], kind: Kind) -> Iterator[Objection]:
     printed = {text for each in face for text in each.texts}
     for word in name.words:
         # A maker is often a logo that cannot be read.

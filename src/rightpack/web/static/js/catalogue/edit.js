@@ -10,8 +10,10 @@ const CAUSES = [
   ["withdrawn", "No longer used: packs that look like it are still referred"],
   ["error", "Entered in error: it holds up no other product"],
 ];
+const nounOf = (reference) => (reference.photo_sha256 ? "photo" : "code");
 const optionalReason = () => field("Reason (optional)", { name: "reason", maxlength: 500 });
-const edit = (product, json) => call("POST", "product/edit", { query: { product_id: product.id }, json });
+const edit = ({ id, revision }, json) =>
+  call("POST", "product/edit", { query: { product_id: id }, json: { ...json, revision } });
 
 export function editName(product) {
   return ask({
@@ -77,8 +79,8 @@ export function retire(product, reference) {
     : ["product/retire", { product_id: product.id }];
   const consequence = "No station will confirm it from the next picture on. Its past checks stay on record.";
   return ask({
-    title: reference ? "Retire this reference?" : `Retire ${product.name}?`,
-    text: reference && !isLast ? "The product's other references stay in use." : consequence,
+    title: reference ? `Retire this ${nounOf(reference)}?` : `Retire ${product.name}?`,
+    text: reference && !isLast ? "The product's other photos and codes stay in use." : consequence,
     fields: [
       isLast && note("stop", h("b", "This is its last reference, "), `so ${product.name} is retired with it.`),
       reasonField(),
@@ -103,7 +105,7 @@ export function callItAnError(reference) {
 export function restore(product, reference) {
   const query = { product_id: product.id, reference_id: reference?.id };
   return ask({
-    title: reference ? "Restore this reference?" : `Restore ${product.name}?`,
+    title: reference ? `Restore this ${nounOf(reference)}?` : `Restore ${product.name}?`,
     text: "Every station can confirm it again from the next picture on.",
     fields: reasonField(),
     action: "Restore",

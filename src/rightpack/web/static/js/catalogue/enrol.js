@@ -28,11 +28,10 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
   const dialog = openDialog(".wide", replacing ? "Replace the photo" : product ? "Add a view" : "Enrol a pack", body);
   let watching = new AbortController();
 
-  /** The old photo stays until the new one is enrolled. */
   function replace(reference, values) {
     watching = new AbortController();
     const source = photoSource(null, watching.signal, PACK_PHOTO);
-    const about = [h("h3", reference.product_name), h("p.muted", "The pack keeps its GTIN, codes and units.")];
+    const about = [h("h3", reference.product_name), h("p.muted", "The old photo stays until the new one confirms.")];
     const details = form(about, submit("Replace"), async () => {
       if (!source.photo()) throw new Error("take or choose a photo first");
       const surveyed = await call("PUT", `references/${reference.id}/photo`, { file: source.photo() });
@@ -106,7 +105,7 @@ export function enrol({ photo = null, product = null, level = null, replacing = 
         ? note("review", h("b", "Enrolled, but it confirms nothing yet: "), reference.problem)
         : h(
             "div",
-            warnings.length
+            warnings.length || reference.lacks.length
               ? tag("review", "Enrolled, with a warning")
               : tag("pass", isNew ? "Enrolled" : "Already enrolled"),
           ),

@@ -9,21 +9,21 @@ import { drawReport } from "./import_report.js";
 import { PHOTO } from "./parts.js";
 
 const LIST = /\.(csv|tsv|txt|xls[xm]?|ods)$/i;
-const COLUMNS = [
-  "product_id",
-  "name",
-  "printed_name",
-  "image",
-  "kind",
-  "gtin",
-  "codes",
-  "units_per_pack",
-  "unit",
-  "controlled",
-];
-const NEW_PHOTOS = [
-  ["", "Replace the same pack's photo from an earlier list"],
-  ["true", "Are added to the earlier ones"],
+const COLUMNS = {
+  product_id: "Product id",
+  name: "Name",
+  printed_name: "Name on the pack",
+  image: "Photo",
+  kind: "Kind of pack",
+  gtin: "GTIN",
+  codes: "Other codes",
+  units_per_pack: "Units per pack",
+  unit: "Unit",
+  controlled: "Controlled drug",
+};
+const NEW_ROWS = [
+  ["", "May correct its code, and replace a poor or misfiled photo"],
+  ["true", "Are only added"],
 ];
 const DISMISSED = "rightpack-dismissed-import";
 const pathOf = (file) => file.webkitRelativePath || file.name;
@@ -78,7 +78,7 @@ export async function importList(onChange) {
           .sort((first, second) => isText(first) - isText(second) || first.localeCompare(second))
           .map((path) => [path, path]),
       ),
-      selectField("New photos of a known product", "add", NEW_PHOTOS),
+      selectField("New rows of a known product", "add", NEW_ROWS),
       h("p.muted", `With ${counted(photos.length, "photo")}.`),
       skippedNote(),
     ];
@@ -106,13 +106,14 @@ export async function importList(onChange) {
     const menu = ({ text, column }, place) =>
       select(
         { name: place, "aria-label": `What ${text} is` },
-        [["", "Ignore it"], ...COLUMNS.map((each) => [each, each])],
+        [["", "Ignore it"], ...Object.entries(COLUMNS)],
         column ?? "",
       );
     const run = async (chosen) => {
       const columns = Object.fromEntries(headers.map(({ text }, place) => [text, chosen[place]]));
-      for (const needed of COLUMNS.slice(0, 2))
-        if (!Object.values(columns).includes(needed)) throw new Error(`say which column is the ${needed}`);
+      for (const needed of ["product_id", "name"])
+        if (!Object.values(columns).includes(needed))
+          throw new Error(`say which column is the ${COLUMNS[needed].toLowerCase()}`);
       if (headers.some(({ text, column }) => columns[text] !== (column ?? "")))
         await call("PUT", `imports/${id}/columns`, { query: { path: query.path }, json: columns });
       await preview().catch(fail);

@@ -19,7 +19,7 @@ const VIEWS = [
   ["retired", "Retired"],
 ];
 const NOTHING = {
-  attention: ["tick", "Nothing needs attention", "Every reference in use can confirm its packs."],
+  attention: ["tick", "Nothing needs attention", "Every photo in use can confirm its packs."],
   lookalikes: ["tick", "No look-alikes", "No two enrolled products share their artwork."],
   retired: ["box", "No product is retired", "A retired product is never confirmed, and stays on record."],
 };

@@ -4,7 +4,7 @@ import { call, get } from "../api.js";
 import { ask } from "../dialog.js";
 import { fill, h } from "../dom.js";
 import { may } from "../session.js";
-import { button, toast } from "../widgets.js";
+import { button, note, toast } from "../widgets.js";
 import { enrol } from "./enrol.js";
 
 const inUse = (product) => product.references.filter((each) => each.active);
@@ -34,12 +34,14 @@ export function photoOffer(spec, pack, orderId) {
 export async function offerToRemember(pack, { product, level }) {
   const [number] = pack.codes.find((code) => code.products.length && !code.problem)?.products ?? [];
   if (!may("pharmacist") || !number || (await get("products", { code: asListed(number), limit: 1 })).total) return;
+  const [retired] = (await get("products", { code: asListed(number), retired: true, limit: 1 })).products;
   const code = { [number.scheme === "gtin" ? "gtin" : "codes"]: asListed(number) };
   const { kind, units_per_pack, unit } = level;
   const query = { product_id: product.id, name: product.name, kind, units_per_pack, unit, ...code };
   const added = await ask({
     title: "Remember this code?",
     text: `Packs with the code ${asListed(number)} would then be confirmed as ${product.name}, on every station.`,
+    fields: retired ? note("stop", `It is the code of ${retired.name} (${retired.id}), which is retired.`) : [],
     action: "Remember it",
     run: () => call("POST", "references", { query, file: new Blob() }),
   });

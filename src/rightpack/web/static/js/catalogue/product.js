@@ -6,7 +6,7 @@ import { h, moment, sentence } from "../dom.js";
 import { icon } from "../icons.js";
 import { may } from "../session.js";
 import { backLink, button, load, note, tag } from "../widgets.js";
-import { approvalQueue } from "./approve.js";
+import { approvalQueue, sayWhatItShows, withdrawApproval } from "./approve.js";
 import { callItAnError, editName, editPack, restore, retire, switchControlled } from "./edit.js";
 import { enrol } from "./enrol.js";
 import { markAreas } from "./mark.js";
@@ -31,7 +31,11 @@ function drawProduct(product, show) {
         action(".primary", [icon("plus"), "Add a view"], () => enrol({ product })),
       ]
     : action(".primary", "Restore product", () => restore(product));
-  const inUseFirst = product.references.toSorted((first, second) => second.active - first.active);
+  // A pack size's photos show its codes too, so it needs a card of its own only while it has none.
+  const photographed = product.references.filter((each) => each.active && each.photo_sha256);
+  const inUseFirst = product.references
+    .filter((each) => each.photo_sha256 || !photographed.some((photo) => photo.pack_size_id === each.pack_size_id))
+    .toSorted((first, second) => second.active - first.active || first.pack_size_id - second.pack_size_id);
   return [
     h(
       "header",
@@ -70,18 +74,21 @@ function referenceCard(product, reference, action) {
   const numbers = [reference.gtin && `GTIN ${reference.gtin}`, ...reference.codes].filter(Boolean).join(" · ");
   const how = reference.in_error ? "Entered in error" : reference.replaced ? "Replaced" : "Retired";
   const { retirement } = reference;
+  const isWaitingToReplace = product.references.some((each) => each.active && each.id === reference.replaces_id);
   const actions = reference.active
     ? [
         awaitsApproval(reference) && action(".primary", "Approve…", () => approvalQueue([reference])),
+        !reference.problem && reference.lacks.length > 0 && action("", "It shows…", () => sayWhatItShows(reference)),
         action("", "Edit", () => editPack(product, reference)),
         reference.photo_sha256 && [
           action("", "Replace photo", () => enrol({ product, replacing: reference })),
           action("", "Mark areas", () => markAreas(reference.id)),
         ],
         action("", "Retire", () => retire(product, reference)),
+        reference.approved_by && action(".quiet", "Withdraw approval…", () => withdrawApproval(reference)),
       ]
     : [
-        product.active && action("", "Restore", () => restore(product, reference)),
+        (product.active || product.references.length > 1) && action("", "Restore", () => restore(product, reference)),
         !reference.in_error && action(".quiet", "Entered in error…", () => callItAnError(reference)),
       ];
   return h(
@@ -93,6 +100,7 @@ function referenceCard(product, reference, action) {
       h("small", numbers || "No barcode number"),
       reference.printed_name && h("small", `Printed as ${reference.printed_name}`),
       reference.active && reference.approved_by && h("small", `Approved by ${reference.approved_by}`),
+      reference.active && isWaitingToReplace && h("small", "It replaces the other photo once it confirms"),
     ),
     !reference.active && tag("idle", how),
     retirement &&

@@ -1,0 +1,74 @@
+"""A face that lacks the name, the strength or the count never confirms a pack alone."""
+
+import pytest
+
+from rightpack import Fact, InputError, Kind
+
+NAME, STRENGTH, COUNT = Fact
+WARFARIN = "Warfarin 1 mg"
+BACK = ("Keep out of the reach of children", "Store below 25 C")
+
+
+def lacks(station):
+    return [set(each.lacks) for each in station.product("W").active_references]
+
+
+@pytest.fixture
+def enrol(station, photos):
+    return lambda *texts, name=WARFARIN, counts=(), **facts: station.enroll_photo(
+        "W", name, photos.of(*texts, counts=counts), **facts
+    )
+
+
+def test_an_only_face_with_no_count_lacks_nothing(station, enrol):
+    enrol("Warfarin", "1 mg", units_per_pack=28)
+    assert lacks(station) == [set()]
+
+
+@pytest.mark.parametrize("back_first", [False, True])
+def test_an_approved_back_lacks_what_the_front_shows(station, enrol, back_first):
+    for face in ("back", "front") if back_first else ("front", "back"):
+        enrol(*BACK) if face == "back" else enrol("Warfarin", "1 mg", "28 tablets", counts=(28,))
+        station.approve("W", "seen")
+    assert lacks(station)[:: -1 if back_first else 1] == [set(), {NAME, STRENGTH, COUNT}]
+
+
+def test_a_side_lacks_the_count_for_as_long_as_a_sound_photo_has_shown_one(station, enrol):
+    side = enrol("Warfarin", "1 mg", units_per_pack=28)
+    front = enrol("Warfarin", "1 mg", "28 tablets", counts=(28,))
+    assert lacks(station) == [{COUNT}, set()]
+    assert side.id in [each.id for each in station.store.catalogue.references(changed_after=side.revision)]
+    assert "no photo in use shows the count" in station.retire_reference(front.id, "old").warnings[0]
+    station.retire_reference(front.id, "another pack's", in_error=True)
+    assert lacks(station) == [set()]
+
+
+def test_a_side_that_may_be_of_either_size_lacks_the_count_and_a_sheet_does_not(station, enrol):
+    for count in (28, 56):
+        enrol("Warfarin", "1 mg", counts=(count,), units_per_pack=count)
+    side = enrol("Warfarin", "1 mg")
+    sheet = enrol("Warfarin", "1 mg", kind=Kind.BLISTER, units_per_pack=14)
+    assert (side.lacks, side.units_per_pack, sheet.lacks) == ({COUNT}, None, set())
+
+
+def test_a_strength_that_the_name_leaves_out_is_needed_all_the_same(station, enrol):
+    enrol("Warfarin", "1 mg", name="Warfarin")
+    assert enrol("Warfarin", name="Warfarin").lacks == {STRENGTH}
+
+
+def test_approval_asks_what_an_unreadable_face_shows(station, enrol):
+    front, back = (enrol(text, name="Варфарин 1 мг") for text in ("B?a?p?", "X?p?a?H?"))
+    with pytest.raises(InputError, match="approved by itself"):
+        station.approve("W", "seen")
+    with pytest.raises(InputError, match="say which of name, strength and count"):
+        station.approve("W", "seen", reference_id=back.id)
+    station.approve("W", "seen", reference_id=front.id, shows=list(Fact))
+    station.approve("W", "seen")
+    assert lacks(station) == [set(), {NAME, STRENGTH, COUNT}]
+
+
+def test_a_pharmacist_can_say_that_a_count_was_only_misread(station, enrol):
+    enrol("Warfarin", "1 mg", counts=(28,))
+    second = enrol("Warfarin", "1 mg", "2B tablets")
+    station.approve("W", "seen", reference_id=second.id, shows=[COUNT])
+    assert lacks(station) == [set(), set()]
