@@ -1,6 +1,7 @@
 """The History screen and the printed report, in a real Chromium."""
 
 import csv
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -193,3 +194,21 @@ def test_a_past_check_shows_and_exports_each_packs_lot_serial_and_person(show, s
     assert [(row["serial"], row["outcome"]) for row in exported] == [("SN1", "counted"), ("SN2", "undone")]
     press(page, "Undone")
     expect(page.get_by_role("dialog").get_by_role("button")).to_have_count(1)
+
+
+def test_words_from_a_label_are_shown_only_beside_their_photo(show, services):
+    place_order(services, "A,1")
+    picture, detail = decode_picture(photo(LOOKALIKE), ""), 'the pack has added print: "Mrs Okonkwo"'
+    (pack,) = services.station.recogniser.recognise(picture).packs
+    labelled = replace(pack, reason=detail, findings=(replace(pack.findings[0], detail=detail, quoted="Mrs Okonkwo"),))
+    (recorded,) = services.checks.add_photo("O/1", picture, LOCAL, packs=[labelled]).packs
+    page = show(services, "#history?id=O/1")
+    press(page, "Pack 1")
+    expect(page.locator("dialog .message")).to_contain_text("Mrs Okonkwo")
+    expect(page.locator("main")).not_to_contain_text("Okonkwo")
+    press(page, "Close")
+    with services.store.write() as connection:
+        photos.erase(connection, recorded.photo_sha256, LOCAL, "shows a label")
+    press(page, "Pack 1")
+    expect(page.get_by_role("dialog")).to_contain_text("was erased")
+    expect(page.get_by_role("dialog")).not_to_contain_text("Okonkwo")

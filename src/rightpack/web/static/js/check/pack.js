@@ -12,13 +12,14 @@ import { refresh } from "../station.js";
 import { button, load, note } from "../widgets.js";
 import { decisions, details } from "./decisions.js";
 
+const MASK = "[see photo]";
 const BASES = { print: "By its print", code: "By its code", person: "On a person's word" };
 const SOURCES = { print: "from its print", code: "from its code", person: "from a person" };
 
 export function openPack(pack, check, onChange = () => {}) {
   const { tone, word } = packSignal(pack, check);
   const query = { order_id: check?.order_id };
-  const [quoting, batchPrint, evidence, choices] = [h(".quoting"), h(".evidence"), h(".evidence"), h(".choices")];
+  const [quoting, batchPrint, evidence, choices] = [h("p.quoting"), h(".evidence"), h(".evidence"), h(".choices")];
   const title = [sign(tone), h("span", word), h("small", `Pack ${pack.number}`)];
   const message = h(
     "p.message",
@@ -42,7 +43,10 @@ export function openPack(pack, check, onChange = () => {}) {
     : null;
   load(evidence, async () => {
     const pictures = await get(`packs/${pack.number}/evidence`, query);
-    fill(quoting, pictures.quoting.map((finding) => h("p", sentence(finding))));
+    // Beside the photo, the words that were read from it stand in place of their mask.
+    const quotes = pictures.quoting.map(sentence);
+    const isTheMessage = quotes.length > 0 && message.textContent === sentence(pack.reason) && pack.reason.includes(MASK);
+    fill(isTheMessage ? message : quoting, quotes.join(". "));
     fill(batchPrint, drawBatchPrint(pack, pictures));
     return drawEvidence(pictures, await likeliest);
   });
