@@ -25,6 +25,8 @@ class Sheet:
     """The state of one sheet. The default is whole, foil side up."""
 
     kept_columns: int | None = None  # pairs of pockets left after a cut
+    from_far_end: bool = False  # those pairs are kept from the end that has no tab
+    odd: bool = False  # one pocket is snapped from the last pair, which leaves an L
     emptied: int = 0
     banded: bool = False
     pill_side: bool = False
@@ -51,14 +53,29 @@ def blister_face(design: Design, seed: int = 0, sheet: Sheet | None = None, batc
     pixels = canvas.pixels()
     pixels[..., :3] = np.clip(pixels[..., :3] * _relief(pixels.shape[:2], pockets, rng)[..., None], 0, 255)
     pixels[..., 3] = _rounded_mask(pixels.shape[:2])
-    if sheet.kept_columns:
-        cut_mm = _TAB_MM + sheet.kept_columns * _column_mm(design)
-        pixels = pixels[:, : round(cut_mm * FACE_PX_PER_MM)].copy()
+    pixels = _cut(pixels, design, sheet)
     if sheet.stacked:
         pixels = _stack(pixels, blister_face(design, seed + 1).pixels)
     if sheet.banded:
         pixels = _band(pixels, rng)
     return Face(pixels, tuple(canvas.lines), thickness_mm=5)
+
+
+def _cut(pixels: Array, design: Design, sheet: Sheet) -> Array:
+    def score_px(column: int) -> int:
+        return round((_TAB_MM + column * _column_mm(design)) * FACE_PX_PER_MM)
+
+    columns = math.ceil(design.count / 2)
+    kept = sheet.kept_columns or columns
+    piece: slice
+    last_pair: slice
+    if sheet.from_far_end:
+        piece, last_pair = slice(score_px(columns - kept), None), slice(0, score_px(columns - kept + 1))
+    else:
+        piece, last_pair = slice(0, score_px(kept) if kept < columns else None), slice(score_px(kept - 1), None)
+    if sheet.odd:
+        pixels[len(pixels) // 2 :, last_pair, 3] = 0
+    return pixels[:, piece].copy()
 
 
 def _column_mm(design: Design) -> float:

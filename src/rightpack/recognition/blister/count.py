@@ -1,19 +1,32 @@
 """Says how many tablets a sheet holds, and whether that is proven."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
-from rightpack.domain.results import Pocket
+from rightpack.domain.results import Pocket, PocketState
 from rightpack.imaging import geometry
+from rightpack.recognition.blister.edge import examine_edge, juts_out
+from rightpack.recognition.blister.fitting import Fitting, fit_piece
+from rightpack.recognition.blister.grid import Grid, grid_of
+from rightpack.recognition.blister.marks import Marks, find_marks
+from rightpack.recognition.blister.piece import Piece, find_piece
+from rightpack.recognition.blister.planes import square, wider_than
+from rightpack.recognition.blister.sheet import FlatSheet, flat_sheet
 from rightpack.recognition.locate.cutouts import Cutout
-from rightpack.recognition.locate.pockets import bare_foil, contrast_of, odd_patches
 from rightpack.recognition.reference.face import Face
 
-# A sheet that lacks one pocket, or has a second sheet under it, is outside these.
-WHOLE_FILL, WHOLE_SIDE_SHARE = 0.965, 0.04
+# How far a whole sheet's sides may be from the reference's, as shares: when it lies flat, and when it is creased.
+FLAT_SIDE_SHARE, CREASED_SIDE_SHARE = 0.012, 0.04
+SIDE_PX = 1.5  # the outline's own error
+# A whole sheet lacks no part of its rectangle that is this wide, and has none beside it, flat or creased.
+MISSING_PX, FLAT_JUTTING_PX, CREASED_JUTTING_PX = 9, 3, 9
+STAMPED_END_PX = 20  # a lot number may be stamped so near an end, and no pocket lies wholly there
+TORN_SHARE = 0.05  # of a pocket, that is dark where it was opened
+LEAST_FILLED_SHARE = 0.6  # of a sheet, that its pockets' cells take up
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,26 +46,72 @@ def count_sheet(face: Face, picture: Picture, to_picture: Array, outline: Array,
 
     `cutout` is the sheet's own edge, if that is known. If not, the edge is looked for at the rough `outline`.
     """
-    if not _is_whole(face, picture, to_picture, cutout):
+    sheet, listed = flat_sheet(face), face.reference.units_per_pack
+    piece = find_piece(sheet, picture, to_picture, outline, cutout)
+    if piece is None:
         return SheetCount()
-    return SheetCount(True, face.reference.units_per_pack, face.reference.units_per_pack)
+    grid = grid_of(face)
+    marks = find_marks(sheet, piece)
+    edge = examine_edge(sheet, piece, picture, marks.printed | cv2.dilate(marks.dark, square(5)))
+    uncut = _is_uncut(sheet, piece, marks.creased)
+    stacked = marks.crossed or (not marks.creased and (edge.layered or (uncut and juts_out(piece, picture))))
+    fitting = (_laid_whole if uncut else fit_piece)(sheet, grid, piece) if grid else None
+    marked = marks.broad | (marks.fine & _where_no_stamp_is(sheet, piece, grid, fitting))
+    pockets = _pockets(piece, grid, fitting, marked, marks) if grid and fitting else ()
+    seen = sum(pocket.state is not PocketState.EMPTY for pocket in pockets)
+    sound = face.survey.intact and not (stacked or piece.cut_off or marked.any() or (grid and grid.pockets_shown))
+    if uncut:
+        return SheetCount(sound, listed if sound else None, seen or listed, None, pockets, stacked)
+    if not (listed and grid and fitting):
+        return SheetCount(stacked=stacked or _is_a_pile(sheet, piece, marks.creased))
+    measured = edge.clear and not (stacked or piece.cut_off)
+    proven = sound and measured and grid.sure and fitting.certain
+    by_area = math.ceil(listed * cv2.countNonZero(piece.mask) / math.prod(sheet.size_px) / LEAST_FILLED_SHARE)
+    room = fitting.most_pockets if grid.sure else min(listed, by_area)
+    return SheetCount(False, seen if proven else None, seen or None, room if measured else None, pockets, stacked)
 
 
-def _is_whole(face: Face, picture: Picture, to_picture: Array, region: Cutout | None) -> bool:
-    if region is None or region.cut_off or region.fill < WHOLE_FILL or not face.survey.intact:
+def _is_uncut(sheet: FlatSheet, piece: Piece, creased: bool) -> bool:
+    share, jutting_px = (CREASED_SIDE_SHARE, CREASED_JUTTING_PX) if creased else (FLAT_SIDE_SHARE, FLAT_JUTTING_PX)
+    size = np.array(sheet.size_px)
+    if (np.abs(geometry.sides(piece.corners) - size) > share * size + SIDE_PX).any():
         return False
-    in_photo = geometry.project(np.linalg.inv(to_picture), region.corners)
-    seen = geometry.sides(geometry.facing(in_photo, geometry.heading(face.outline)))
-    if np.abs(np.divide(seen, geometry.sides(face.outline)) - 1).max() > WHOLE_SIDE_SHARE:
-        return False
-    view, from_view = bare_foil(picture, region.corners)
-    if not (patches := list(odd_patches(view))):
-        return True
-    to_photo = np.linalg.inv(to_picture) @ from_view
-    known = cv2.medianBlur(geometry.cut(face.view, face.from_photo @ to_photo, view.shape[1], view.shape[0]), 5)
-    on_reference = geometry.filled([geometry.project(np.linalg.inv(to_photo), face.outline)], view.shape) > 0
-    # A patch that the reference has too is print.
-    return all(
-        on_reference[patch.mask].mean() > 0.7 and contrast_of(known, patch.mask) > 0.5 * contrast_of(view, patch.mask)
-        for patch in patches
-    )
+    rectangle = geometry.filled([piece.corners], piece.mask.shape)
+    differences = (rectangle > piece.mask, MISSING_PX), (piece.mask > rectangle, jutting_px)
+    return not any(wider_than(part, px).any() for part, px in differences)
+
+
+def _is_a_pile(sheet: FlatSheet, piece: Piece, creased: bool) -> bool:
+    """It is larger than one sheet, and smaller than two that lie side by side."""
+    return (1.2 if creased else 1.02) < cv2.countNonZero(piece.mask) / math.prod(sheet.size_px) < 1.5
+
+
+def _laid_whole(sheet: FlatSheet, grid: Grid, piece: Piece) -> Fitting:
+    centres = geometry.project(geometry.onto(piece.corners, *sheet.size_px), grid.centres)
+    return Fitting(centres, centres[:0], True, len(centres))
+
+
+def _where_no_stamp_is(sheet: FlatSheet, piece: Piece, grid: Grid | None, fitting: Fitting | None) -> Array:
+    """A mask of the piece without its tab or, where that is not known, without the ends of a whole sheet."""
+    if grid and grid.sure and fitting and len(fitting.held):
+        reach = 1.5 * np.array([grid.shape.half_width_px, grid.shape.half_height_px])
+        low, high = fitting.held.min(axis=0) - reach, fitting.held.max(axis=0) + reach
+        return geometry.filled([geometry.rectangle(*(high - low), *low)], piece.mask.shape)
+    width, height = sheet.size_px
+    ends = (-STAMPED_END_PX, SIDE_PX) if width > height else (SIDE_PX, -STAMPED_END_PX)
+    return geometry.filled([geometry.grown(piece.corners, *ends)], piece.mask.shape)
+
+
+def _pockets(piece: Piece, grid: Grid, fitting: Fitting, marked: Array, marks: Marks) -> tuple[Pocket, ...]:
+    def state(box: Array) -> PocketState:
+        (left, top), (right, bottom) = np.maximum(box[[0, 2]], 0).astype(int)
+        within = np.s_[top : bottom + 1, left : right + 1]
+        if not marked[within].any():
+            return PocketState.FULL
+        return (
+            PocketState.EMPTY if marks.dark[within].mean() > TORN_SHARE and not marks.crossed else PocketState.UNCLEAR
+        )
+
+    boxes = [(box, state(box)) for box in map(grid.shape.box, fitting.held)]
+    boxes += [(box, PocketState.EMPTY) for box in map(grid.shape.box, fitting.opened)]
+    return tuple(Pocket(geometry.as_quad(geometry.project(piece.to_picture, box)), each) for box, each in boxes)

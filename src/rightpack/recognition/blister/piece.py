@@ -1,0 +1,67 @@
+"""The sheet or cut piece in a picture, straightened to the scale and direction of its reference."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry, ranks
+from rightpack.recognition.blister.planes import square
+from rightpack.recognition.blister.sheet import FlatSheet, softly_cut
+from rightpack.recognition.locate.cutouts import Backdrop, Cutout
+from rightpack.recognition.locate.regions import enclosed_regions
+
+MARGIN_PX = 8
+LARGEST_PILE = 2.5  # times the sheet's longer side. Anything larger is no edge of this sheet
+LEAST_AREA_PX = 400
+OWN_SHARE = 0.5  # of a patch, that must lie within the pack's rough outline
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Piece:
+    view: Picture  # with some of the table around it
+    mask: Array  # uint8, 1 on the piece
+    foil: Array  # the same, without any table that the coarse contour takes in
+    contour: Array  # in the view
+    corners: Array  # of the rectangle that its straight sides make, in the view
+    to_picture: Array
+    print_at: Array  # x and y in the view, at which the reference's print lies on the piece's
+    cut_off: bool  # it runs out of the picture
+
+
+def find_piece(
+    sheet: FlatSheet, picture: Picture, photo_to_picture: Array, outline: Array, cutout: Cutout | None
+) -> Piece | None:
+    """None if no edge is seen around it."""
+    cutout = cutout or _patch_at(outline, Backdrop(picture).cutouts) or _patch_at(outline, enclosed_regions(picture))
+    if cutout is None:
+        return None
+    sheet_to_picture = photo_to_picture @ sheet.to_photo
+    contour, corners = (geometry.project(np.linalg.inv(sheet_to_picture), e) for e in (cutout.contour, cutout.corners))
+    if not (
+        np.ptp(contour, axis=0).max() < LARGEST_PILE * max(sheet.size_px) and geometry.area(contour) > LEAST_AREA_PX
+    ):
+        return None
+    origin = np.floor(contour.min(axis=0)) - MARGIN_PX
+    width, height = (np.ceil(contour.max(axis=0)) + MARGIN_PX + 1 - origin).astype(int).tolist()
+    to_picture, contour = sheet_to_picture @ geometry.shift(*origin), contour - origin
+    mask = cv2.fillPoly(np.zeros((height, width), np.uint8), [np.round(contour).astype(np.int32)], (1,))
+    view = softly_cut(picture, to_picture, width, height)
+    corners = geometry.facing(corners - origin, 0)
+    return Piece(view, mask, _without_table(view, mask), contour, corners, to_picture, -origin, cutout.cut_off)
+
+
+def _without_table(view: Picture, mask: Array) -> Array:
+    table = ranks.median_colour(np.concatenate([view[0], view[-1]]))
+    unlike = geometry.strongest_channel(cv2.absdiff(view, np.array([*table, 0], np.float64)))
+    on_foil = unlike > 0.3 * ranks.quantile(unlike[::4, ::4][mask[::4, ::4] > 0], 0.5)
+    return cv2.bitwise_or(mask * on_foil, cv2.erode(mask, square(9)))
+
+
+def _patch_at(outline: Array, patches: list[Cutout]) -> Cutout | None:
+    """The patch that fills most of the outline, if it lies mostly within it."""
+    hulls = [(cv2.convexHull(each.contour).reshape(-1, 2), each) for each in patches]
+    shared = [(geometry.shared_area(hull, outline), geometry.area(hull), each) for hull, each in hulls]
+    within, size, cutout = max(shared, key=lambda each: each[0], default=(0.0, 1.0, None))
+    return cutout if within > OWN_SHARE * size else None
