@@ -17,8 +17,7 @@ from pathlib import Path
 
 from rightpack.station.checks import Checks
 from rightpack.store.store import Store
-from rightpack.store.upkeep.soundness import database_faults
-from rightpack.store.upkeep.verify import verify_chain
+from rightpack.store.upkeep.verify import database_faults, verify_chain
 from tests.catalogues import add_product, noise_photo
 from tests.scans import GTIN, labels_in, open_order, scan
 from tests.stations import plain_station, write_list

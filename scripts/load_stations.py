@@ -18,8 +18,7 @@ from rightpack import simulator
 from rightpack.station.checks import Checks
 from rightpack.store.store import Store
 from rightpack.store.tables.record import photos
-from rightpack.store.upkeep.soundness import size_bytes
-from rightpack.store.upkeep.verify import verify_chain
+from rightpack.store.upkeep.verify import size_bytes, verify_chain
 from tests.catalogues import add_product
 from tests.scans import GTIN, open_order, scan
 

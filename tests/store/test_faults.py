@@ -15,8 +15,7 @@ from rightpack.station.checks import Checks
 from rightpack.station.orders.recalls import Recalls
 from rightpack.store.record import audit
 from rightpack.store.store import Store
-from rightpack.store.upkeep.soundness import database_faults
-from rightpack.store.upkeep.verify import verify_chain
+from rightpack.store.upkeep.verify import database_faults, verify_chain
 from tests.catalogues import PHARMACIST, add_product
 from tests.postgresql import own_server
 from tests.scans import GTIN, labels_in, open_order, scan

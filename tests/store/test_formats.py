@@ -15,9 +15,8 @@ from rightpack.station.orders.recalls import Recalls
 from rightpack.station.reports.check_report import dispense_bundle, html_report
 from rightpack.store.store import DATABASE_FILE, Store
 from rightpack.store.upkeep.copies import copy_faults
-from rightpack.store.upkeep.soundness import database_faults
 from rightpack.store.upkeep.transfer import restore
-from rightpack.store.upkeep.verify import verify_chain
+from rightpack.store.upkeep.verify import database_faults, verify_chain
 from tests.catalogues import OUTLINE
 from tests.scans import scan
 from tests.stations import plain_station

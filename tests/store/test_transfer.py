@@ -58,8 +58,8 @@ def test_to_postgresql_and_back(rightpack, store_location, reference, postgresql
 def test_a_backup_of_a_working_station_holds_one_moment(store, reference, tmp_path, monkeypatch):
     copy_table, checks = transfer._copy_table, Checks(store)
 
-    def scan_between_tables(reading, writing, table):
-        rows = copy_table(reading, writing, table)
+    def scan_between_tables(reading, writing, table, progress):
+        rows = copy_table(reading, writing, table, progress)
         with ThreadPoolExecutor(1) as station:
             station.submit(scan, checks, "O2", reference, table.name[:20]).result()
         return rows

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
+from rightpack.cli.admin.progress import shown_progress
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
 from rightpack.cli.orders.order_steps import ReasonOption
 from rightpack.cli.output import print_json, say, show_table, warn
@@ -87,8 +88,8 @@ def verify(
     from rightpack.store.store import Store
     from rightpack.store.upkeep.verify import verify_chain
 
-    with Store(store) as opened, opened.read() as connection:
-        report = verify_chain(connection, anchor)
+    with Store(store) as opened, opened.read() as connection, shown_progress() as progress:
+        report = verify_chain(connection, anchor, progress=progress)
     if json:
         print_json({"intact": report.intact, **asdict(report)})
     elif report.intact:

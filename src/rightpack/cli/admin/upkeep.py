@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rightpack.cli.admin.progress import shown_progress
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
 from rightpack.cli.output import counted, plain, print_json, say, warn
 from rightpack.domain.errors import InputError
@@ -36,8 +37,8 @@ def doctor(
     from rightpack.station.station import Station
 
     sound = True
-    with Station(store, create=False) as station:
-        for found in diagnose(station, camera):
+    with Station(store, create=False) as station, shown_progress() as progress:
+        for found in diagnose(station, camera, progress):
             sound &= found.health is not Health.FAULT
             if json:
                 print_json(asdict(found))
@@ -53,15 +54,16 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file.")], store: Sto
     from rightpack.store.store import Store
     from rightpack.store.upkeep.transfer import back_up
 
-    with Store(store) as opened:
-        _show(back_up(opened, file), f"Backed up to {file}")
+    with Store(store) as opened, shown_progress() as progress:
+        _show(back_up(opened, file, progress), f"Backed up to {file}")
 
 
 def restore(file: Annotated[Path, typer.Argument(help="A backup.")], store: StoreOption = DEFAULT_STORE) -> None:
     """Fill a new or empty store from a backup, and verify it."""
     from rightpack.store.upkeep import transfer
 
-    _show(transfer.restore(file, store), "Restored")
+    with shown_progress() as progress:
+        _show(transfer.restore(file, store, progress), "Restored")
 
 
 @store_commands.command()
@@ -73,8 +75,8 @@ def copy(
     from rightpack.store.store import Store
     from rightpack.store.upkeep.transfer import copy_store
 
-    with Store(source) as opened:
-        _show(copy_store(opened, target), "Copied")
+    with Store(source) as opened, shown_progress() as progress:
+        _show(copy_store(opened, target, progress), "Copied")
 
 
 @store_commands.command()
@@ -92,8 +94,8 @@ def prune(
 
     if keep_days is None:
         raise InputError("no retention period is set, so all photos are kept: give --keep-days")
-    with Store(store) as opened:
-        number = prune_photos(opened, keep_days, acting(by, Role.ADMIN), dry_run)
+    with Store(store) as opened, shown_progress() as progress:
+        number = prune_photos(opened, keep_days, acting(by, Role.ADMIN), dry_run, progress)
     say(f"{'Would erase' if dry_run else 'Erased'} {counted(number, 'photo')} older than {counted(keep_days, 'day')}.")
 
 

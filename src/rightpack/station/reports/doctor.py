@@ -14,8 +14,8 @@ from rightpack.station.station import Station
 from rightpack.store import schema
 from rightpack.store.engine.privacy import exposed, make_private
 from rightpack.store.upkeep.copies import copy_faults
-from rightpack.store.upkeep.soundness import database_faults, size_bytes
-from rightpack.store.upkeep.verify import verify_chain
+from rightpack.store.upkeep.progress import Progress, silent
+from rightpack.store.upkeep.verify import database_faults, size_bytes, verify_chain
 
 LOW_DISK_GB = 5.0  # about 30,000 scans
 FULL_DISK_GB = 0.2
@@ -40,12 +40,12 @@ class Diagnosis:
 _Result = tuple[Health, str]
 
 
-def diagnose(station: Station, camera: str | None = None) -> Iterator[Diagnosis]:
+def diagnose(station: Station, camera: str | None = None, progress: Progress = silent) -> Iterator[Diagnosis]:
     """One check's failure does not stop the next. Nothing is changed, except that the cache is brought up to date."""
     checks: dict[str, Callable[[], _Result]] = {
-        "store": partial(_store, station),
-        "audit chain": partial(_chain, station),
-        "records": partial(_records, station),
+        "store": partial(_store, station, progress),
+        "audit chain": partial(_chain, station, progress),
+        "records": partial(_records, station, progress),
         "catalogue": partial(_catalogue, station),
         "cache": partial(_cache, station),
         "privacy": partial(_privacy, station),
@@ -59,24 +59,25 @@ def diagnose(station: Station, camera: str | None = None) -> Iterator[Diagnosis]
             yield Diagnosis(subject, Health.FAULT, str(error))
 
 
-def _store(station: Station) -> _Result:
+def _store(station: Station, progress: Progress) -> _Result:
+    progress("Checking the database", 0, 0)
     if faults := database_faults(station.store.database):
         return Health.FAULT, _first_few(faults, "; ")
     size_mb = size_bytes(station.store.database) / 1e6
     return Health.GOOD, f"{station.store.label}, format {schema.known_formats()[-1]}, {size_mb:,.1f} MB"
 
 
-def _chain(station: Station) -> _Result:
+def _chain(station: Station, progress: Progress) -> _Result:
     with station.store.read() as connection:
-        report = verify_chain(connection)
+        report = verify_chain(connection, progress=progress)
     if report.faults:
         return Health.FAULT, _first_few(list(report.faults), "; ")
     return Health.GOOD, f"entries: {report.entries:,}; last hash: {report.head_hash}"
 
 
-def _records(station: Station) -> _Result:
+def _records(station: Station, progress: Progress) -> _Result:
     with station.store.read() as connection:
-        if faults := copy_faults(connection):
+        if faults := copy_faults(connection, progress):
             return Health.FAULT, _first_few(faults, "; ")
     return Health.GOOD, "orders, serials, recalls, refusals and settings are as the chain has them"
 

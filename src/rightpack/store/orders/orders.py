@@ -107,13 +107,18 @@ def save_order(connection: sa.Connection, order: Order) -> None:
         connection.execute(
             orders.insert().values(**row, id=order.order_id, state=State.OPEN, packs=0, imported_at=now, changed_at=now)
         )
+    for number in calling_numbers(order):
+        upsert(connection, order_requests, {"number": number, "order_id": order.order_id})
+
+
+def calling_numbers(order: Order) -> set[str]:
+    """Those of its requests and shipping units. An owing or a repeat has none, as they stay with the first order."""
     current = order.current
     numbers = {line.request_number for line in current.lines} | {each.request_number for each in current.refusals}
     numbers.update(alias for history in current.histories for alias in history.aliases)
     numbers.update(line.request.number for line in current.unmatched)
     numbers.update(_SSCC + sscc for sscc in current.ssccs)
-    for number in () if order.sequel else numbers - {""}:  # its requests' numbers stay with the first order
-        upsert(connection, order_requests, {"number": number, "order_id": order.order_id})
+    return set() if order.sequel else numbers - {""}
 
 
 def save_progress(connection: sa.Connection, order: Order, state: State, packs: int) -> None:

@@ -1,7 +1,7 @@
 """The steps of checks. They are read from the audit chain itself, so a check cannot differ from its record."""
 
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,6 +23,12 @@ from rightpack.store.tables.record import audit_entries, audit_subjects
 
 STEP_ACTIONS = tuple(action.__dataclass_fields__["kind"].default for action in get_args(Action))
 _CHECKS_KEPT = 8
+_STEPS = (
+    sa.select(*audit_entries.c["sequence", "at", "actor", "role", "reason", "details", "hash"])
+    .join(audit_subjects)
+    .where(audit_subjects.c.kind == "order", audit_entries.c.action.in_(STEP_ACTIONS))
+    .order_by(audit_subjects.c.value, audit_subjects.c.sequence)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +54,7 @@ class CheckCache:
             check, new = known.check, rows[1:]
         else:  # not seen before, or seen in a later snapshot or before a restore
             check, new = Check(), _step_rows(connection, order_id, 0) if known else rows
-        steps = [
-            Step(number, row.at, row.actor, masked(row.reason), read_action(row.details), _role(row.role))
-            for number, row in enumerate(new, start=len(check.steps) + 1)
-        ]
-        try:
-            check = replay(steps, check) if steps else check
-        except KeyError:
-            raise _damaged() from None
+        check = _replayed(new, check)
         if last := (new or rows)[-1:]:
             with self._lock:
                 self._kept[order_id] = _Replayed(check, last[0].sequence, last[0].hash)
@@ -64,15 +63,29 @@ class CheckCache:
         return check
 
 
+def load_checks(connection: sa.Connection, order_ids: Sequence[str]) -> dict[str, Check]:
+    """Those of a few hundred orders at once."""
+    rows = defaultdict(list)
+    of_these = _STEPS.add_columns(audit_subjects.c.value).where(audit_subjects.c.value.in_(order_ids))
+    for row in connection.execute(of_these).all():
+        rows[row[-1]].append(row)
+    return {order_id: _replayed(rows[order_id], Check()) for order_id in order_ids}
+
+
+def _replayed(rows: Sequence[Any], check: Check) -> Check:
+    steps = [
+        Step(number, at, actor, masked(reason), read_action(details), _role(role))
+        for number, (_, at, actor, role, reason, details, *_) in enumerate(rows, start=len(check.steps) + 1)
+    ]
+    try:
+        return replay(steps, check) if steps else check
+    except KeyError:
+        raise _damaged() from None
+
+
 def _step_rows(connection: sa.Connection, order_id: str, first_sequence: int) -> Sequence[Any]:
     about = audit_subjects.c
-    return connection.execute(
-        sa.select(*audit_entries.c["sequence", "at", "actor", "role", "reason", "details", "hash"])
-        .join(audit_subjects)
-        .where(about.kind == "order", about.value == order_id, about.sequence >= first_sequence)
-        .where(audit_entries.c.action.in_(STEP_ACTIONS))
-        .order_by(about.sequence)
-    ).all()
+    return connection.execute(_STEPS.where(about.value == order_id, about.sequence >= first_sequence)).all()
 
 
 def read_action(details: str) -> Action:

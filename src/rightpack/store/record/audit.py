@@ -21,6 +21,7 @@ from rightpack.store.tables.record import audit_entries, audit_subjects, state
 
 FIRST_HASH = "0" * 64
 _PAGE = 500
+_COMPACT_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,21 +79,16 @@ class AuditEntry:
         return tuple(value for kind, value in self.subjects if kind == wanted)
 
     def content_hash(self) -> str:
-        """Part of the stored format: a change here breaks every existing chain."""
-        content = [
-            self.previous_hash,
-            self.sequence,
-            self.at.isoformat(timespec="microseconds"),
-            self.actor,
-            self.role,
-            self.action,
-            self.reason,
-            self.software_version,
-            self.settings_version,
-            self.details,
-            self.subjects,
-        ]
-        return hashlib.sha256(json.dumps(content, separators=(",", ":")).encode()).hexdigest()
+        said = self.actor, self.role, self.action, self.reason, self.software_version, self.settings_version
+        return content_hash(self.previous_hash, self.sequence, self.at, (*said, self.details), self.subjects)
+
+
+def content_hash(
+    previous_hash: str, sequence: int, at: datetime, texts: Sequence[str], subjects: Sequence[tuple[str, str]]
+) -> str:
+    """`texts` are the columns from `actor` to `details`. A change here would break every existing chain."""
+    content = [previous_hash, sequence, at.isoformat(timespec="microseconds"), *texts, subjects]
+    return hashlib.sha256(_COMPACT_JSON.encode(content).encode()).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,17 +145,6 @@ def append(connection: sa.Connection, event: Event) -> AuditEntry:
 
 def search(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
     """The entries as they may be shown. Reads a page at a time, so use it up before the transaction ends."""
-    for entry in search_unmasked(connection, query):
-        reason, details = masked(entry.reason), masked_details(entry.details)
-        yield (
-            entry
-            if (reason, details) == (entry.reason, entry.details)
-            else replace(entry, reason=reason, details=details)
-        )
-
-
-def search_unmasked(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
-    """The entries as they were hashed, for verifying them."""
     sequence = audit_entries.c.sequence
     ordering = sequence.desc() if query.newest_first else sequence
     matching = sa.select(sequence).where(*conditions(query)).order_by(ordering).limit(query.limit).offset(query.offset)
@@ -194,7 +179,8 @@ def _with_subjects(connection: sa.Connection, rows: Sequence[Any]) -> Iterator[A
     for sequence, kind, value in connection.execute(sa.select(audit_subjects).where(of_these)):
         subjects[sequence].append((kind, value))
     for row in rows:
-        yield AuditEntry(**row._mapping, subjects=tuple(sorted(subjects[row.sequence])))
+        shown = {"reason": masked(row.reason), "details": masked_details(row.details)}
+        yield AuditEntry(**row._asdict() | shown, subjects=tuple(sorted(subjects[row.sequence])))
 
 
 @cache

@@ -1,39 +1,41 @@
 """Orders, recalls and settings have tables of their own, for speed. The chain holds what those must say."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import sqlalchemy as sa
 
+from rightpack.checking.check import Check
+from rightpack.checking.serials import share_of
+from rightpack.checking.steps import DiscrepancyKind, Finished
+from rightpack.orders.model import Order
 from rightpack.store.engine.database import allow_long_statements
 from rightpack.store.orders import orders
 from rightpack.store.orders.refusals import DISMISSED, REFUSED
+from rightpack.store.orders.steps import load_checks
 from rightpack.store.tables.intake import refusals
-from rightpack.store.tables.orders import import_rules, recalls
+from rightpack.store.tables.orders import import_rules, order_requests, recalls, serial_uses
 from rightpack.store.tables.orders import orders as order_rows
 from rightpack.store.tables.record import audit_entries
-from rightpack.store.upkeep.order_copies import (
-    recorded_request_numbers,
-    recorded_versions,
-    request_numbers,
-    serial_faults,
-)
+from rightpack.store.upkeep.progress import Progress, silent, tracked
 
+_ORDERS_AT_ONCE = 200
 _MOST_FAULTS = 20
 _RECALL_ACTIONS = ("recalled", "recall_closed", "recall_withdrawn")
 
 
-def copy_faults(connection: sa.Connection) -> list[str]:
+def copy_faults(connection: sa.Connection, progress: Progress = silent) -> list[str]:
     allow_long_statements(connection)
     try:
-        return list(islice(_faults(connection), _MOST_FAULTS))
+        return list(islice(chain(_setting_faults(connection), _order_faults(connection, progress)), _MOST_FAULTS))
     except (ValueError, KeyError, TypeError):
         return ["an order, a recall or a setting was edited and cannot be read"]
 
 
-def _faults(connection: sa.Connection) -> Iterator[str]:
+def _setting_faults(connection: sa.Connection) -> Iterator[str]:
     recorded = {each["id"]: each for each in _details(connection, audit_entries.c.action.in_(_RECALL_ACTIONS))}
     yield from _differences(
         "recall", recorded, {row.id: row._asdict() for row in connection.execute(sa.select(recalls))}
@@ -54,12 +56,55 @@ def _faults(connection: sa.Connection) -> Iterator[str]:
     listed = {row.sequence: row.is_open for row in connection.execute(sa.select(refusals))}
     yield from _differences("refusal", {sequence: sequence not in dismissed for sequence in refused}, listed)
 
-    # Hashes, so that a large store need not fit into memory.
-    latest = {order.order_id: hash(order) for order in recorded_versions(connection)}
-    rows = connection.execute(sa.select(order_rows.c.id, order_rows.c.json).execution_options(yield_per=200))
-    yield from _differences("order", latest, {row.id: hash(orders.read_order(row.json)) for row in rows})
-    yield from _differences("the request number", recorded_request_numbers(connection), request_numbers(connection))
-    yield from serial_faults(connection)
+
+def _order_faults(connection: sa.Connection, progress: Progress) -> Iterator[str]:
+    """Only hashes of the orders are kept, so that a large store need not fit into memory."""
+    total = connection.execute(sa.select(sa.func.count()).select_from(order_rows)).scalar_one()
+    latest, numbers = {}, {}
+    versions = sa.select(audit_entries.c.details).where(orders.IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)
+    for text in tracked(
+        connection.scalars(versions.execution_options(yield_per=_ORDERS_AT_ONCE)), "Reading the orders", total, progress
+    ):
+        order = orders.read_order(text)
+        latest[order.order_id] = hash(order)
+        numbers.update(dict.fromkeys(orders.calling_numbers(order), order.order_id))
+
+    stored, of_serials = {}, list[str]()
+    for order_id, order, check, held in tracked(_stored_checks(connection), "Comparing the checks", total, progress):
+        stored[order_id] = hash(order)
+        of_serials += islice(_serial_faults(order, check, held), _MOST_FAULTS - len(of_serials))
+    yield from _differences("order", latest, stored)
+    stored_numbers = {row.number: row.order_id for row in connection.execute(sa.select(order_requests))}
+    yield from _differences("the request number", numbers, stored_numbers)
+    yield from of_serials
+
+
+def _stored_checks(connection: sa.Connection) -> Iterator[tuple[str, Order, Check, Mapping[str, Any]]]:
+    """Each order's id and row, its check by the chain, and its rows of serials."""
+    every_order = sa.select(order_rows.c.id, order_rows.c.json).execution_options(yield_per=_ORDERS_AT_ONCE)
+    for rows in connection.execute(every_order).partitions():
+        ids, held = [row.id for row in rows], defaultdict[str, dict[str, Any]](dict)
+        for use in connection.execute(sa.select(serial_uses).where(serial_uses.c.order_id.in_(ids))).all():
+            held[use.order_id][use.serial] = use
+        checks = load_checks(connection, ids)
+        yield from ((order_id, orders.read_order(text), checks[order_id], held[order_id]) for order_id, text in rows)
+
+
+def _serial_faults(order: Order, check: Check, held: Mapping[str, Any]) -> Iterator[str]:
+    """An open check may lack a serial that another order held when it was scanned. A finished one may not."""
+    packs = [pack for pack in check.present if pack.serials and not pack.returned]
+    in_check = {serial for pack in packs for serial in pack.serials}
+    for serial, row in held.items():
+        if serial not in in_check or row.direction != order.direction:
+            yield f"order {order.order_id} holds the serial {serial} in a way that no step of its check explains"
+    finish = check.finish_step(order.version)
+    if finish and isinstance(finish.action, Finished):
+        listed = finish.action.discrepancies
+        duplicates = {each.pack_number for each in listed if each.kind is DiscrepancyKind.DUPLICATE_SERIAL}
+        for pack in packs:
+            shares = {held[serial].units for serial in pack.serials if serial in held}
+            if pack.number not in duplicates and not (shares and shares <= {None, share_of(pack)}):
+                yield f"the serial {pack.serials[0]} of order {order.order_id} was freed, and could be dispensed again"
 
 
 def _details(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Any]:

@@ -13,11 +13,12 @@ from rightpack.store.store import Store
 from rightpack.store.tables.catalogue import references
 from rightpack.store.tables.orders import orders
 from rightpack.store.tables.record import audit_subjects, photos
+from rightpack.store.upkeep.progress import Progress, silent
 
 _PHOTOS_PER_COMMIT = 50  # stations wait while a writer is at work
 
 
-def prune_photos(store: Store, keep_days: int, by: Person, dry_run: bool = False) -> int:
+def prune_photos(store: Store, keep_days: int, by: Person, dry_run: bool = False, progress: Progress = silent) -> int:
     """How many were erased. Photos of references, retired or not, and of open orders are kept."""
     by.require(Role.ADMIN, "prune photos")
     if keep_days < 1:
@@ -30,6 +31,7 @@ def prune_photos(store: Store, keep_days: int, by: Person, dry_run: bool = False
         return len(found)
     erased = 0
     for start in range(0, len(found), _PHOTOS_PER_COMMIT):
+        progress("Erasing photos", start, len(found))
         still_expired = expired.where(photos.c.sha256.in_(found[start : start + _PHOTOS_PER_COMMIT]))
         with store.write() as connection:
             if hashes := connection.scalars(still_expired).all():

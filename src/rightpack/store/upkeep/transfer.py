@@ -16,6 +16,7 @@ from rightpack.store import schema
 from rightpack.store.engine.database import Database, allow_long_statements, sqlite_database
 from rightpack.store.store import DATABASE_FILE, Store
 from rightpack.store.tables.record import secrets, state
+from rightpack.store.upkeep.progress import Progress, silent
 from rightpack.store.upkeep.verify import ChainReport, verify_chain
 
 _ROWS_AT_ONCE = 1000
@@ -42,27 +43,27 @@ class Digest:
             self.total += int.from_bytes(hashlib.sha256(ascii(cells).encode()).digest())
 
 
-def copy_store(source: Store, target_location: str | Path) -> Transfer:
+def copy_store(source: Store, target_location: str | Path, progress: Progress = silent) -> Transfer:
     """Copies one moment of the source, which may be in use. The target must be empty, and gets all or nothing."""
     with Store(target_location, create=True) as target:
-        return _copy(source.database, target.database)
+        return _copy(source.database, target.database, progress)
 
 
-def back_up(store: Store, file: Path) -> Transfer:
+def back_up(store: Store, file: Path, progress: Progress = silent) -> Transfer:
     """The file is a SQLite database without the store's secrets. It appears only once it is whole and verified."""
     if file.exists():
         raise InputError(f"{file} exists already: give the backup a new file name")
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-backup-", dir=file.parent) as folder:
         with Store(folder, create=True) as copy:
-            transfer = _copy(store.database, copy.database, leave_out=secrets)
+            transfer = _copy(store.database, copy.database, progress, leave_out=secrets)
         _leave_one_file(Path(folder, DATABASE_FILE))
         Path(folder, DATABASE_FILE).chmod(0o600)
         Path(folder, DATABASE_FILE).rename(file)
     return transfer
 
 
-def restore(file: Path, target_location: str | Path) -> Transfer:
+def restore(file: Path, target_location: str | Path, progress: Progress = silent) -> Transfer:
     """Never changes the file: an older backup is upgraded in a temporary copy."""
     if not file.is_file():
         raise NotFoundError(f"there is no backup file {file}")
@@ -73,13 +74,13 @@ def restore(file: Path, target_location: str | Path) -> Transfer:
             raise InputError(f"{file} is empty, and not a backup")
         if found == schema.known_formats()[-1]:
             with Store(target_location, create=True) as target:
-                return _copy(backup, target.database)
+                return _copy(backup, target.database, progress)
     finally:
         backup.close()
     with tempfile.TemporaryDirectory() as folder:
         shutil.copyfile(file, Path(folder, DATABASE_FILE))
         with Store(folder) as upgraded:
-            return copy_store(upgraded, target_location)
+            return copy_store(upgraded, target_location, progress)
 
 
 def table_digest(connection: sa.Connection, table: sa.Table) -> Digest:
@@ -89,7 +90,7 @@ def table_digest(connection: sa.Connection, table: sa.Table) -> Digest:
     return digest
 
 
-def _copy(source: Database, target: Database, leave_out: sa.Table | None = None) -> Transfer:
+def _copy(source: Database, target: Database, progress: Progress, leave_out: sa.Table | None = None) -> Transfer:
     tables = schema.all_tables()
     with source.read() as reading, target.write() as writing:
         allow_long_statements(reading)
@@ -97,17 +98,19 @@ def _copy(source: Database, target: Database, leave_out: sa.Table | None = None)
         if any(writing.scalar(sa.select(1).select_from(each).limit(1)) for each in tables if each is not state):
             raise ConflictError(f"the store {target.label} is not empty, and was left as it is: choose a new one")
         writing.execute(state.delete())
-        rows = sum(_copy_table(reading, writing, table) for table in tables if table is not leave_out)
+        rows = sum(_copy_table(reading, writing, table, progress) for table in tables if table is not leave_out)
         # The two stores may now part ways, so no cache of one may be taken for the other's.
         writing.execute(state.update(), {"identity": uuid.uuid4().hex})
-        return Transfer(rows, verify_chain(writing))
+        return Transfer(rows, verify_chain(writing, progress=progress))
 
 
-def _copy_table(reading: sa.Connection, writing: sa.Connection, table: sa.Table) -> int:
-    digest = Digest()
+def _copy_table(reading: sa.Connection, writing: sa.Connection, table: sa.Table, progress: Progress) -> int:
+    digest, total = Digest(), reading.execute(sa.select(sa.func.count()).select_from(table)).scalar_one()
     for rows in _batches(reading, table):
+        progress(f"Copying {table.name}", digest.rows, total)
         digest.add(rows)
         writing.execute(table.insert(), [row._asdict() for row in rows])
+    progress(f"Reading back {table.name}", 0, 0)
     if table_digest(writing, table) != digest:
         raise StoreError(f"the copy of {table.name} differs from its source, so nothing was kept")
     if writing.dialect.name == "postgresql" and (counter := table.autoincrement_column) is not None:
