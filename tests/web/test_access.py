@@ -21,9 +21,11 @@ FOR_ADMINS = {"list_accounts", "add_account", "change_account", "reset_password"
 FOR_ADMINS |= {"list_tokens", "issue_token", "revoke_token"}
 FOR_PHARMACISTS = {"retire_product", "enrol_photo", "mark_reference", "retire_reference"}
 FOR_PHARMACISTS |= {"approve_reference", "edit_product", "replace_photo", "restore_product"}
+FOR_PHARMACISTS |= {"unapprove_reference", "reject_reference"}
 FOR_PHARMACISTS |= {"get_columns", "match_columns", "preview_import"}
 FOR_PHARMACISTS |= {"begin_import", "upload_file", "enrol_import", "get_import"}
 FOR_PHARMACISTS |= {"list_orders", "get_fixtures", "mark_fixtures", "remove_fixtures"}
+FOR_PHARMACISTS |= {"put_pockets", "delete_pockets"}
 PHARMACISTS_TAGS = {"History", "Recalls"}  # every operation with one of these
 
 

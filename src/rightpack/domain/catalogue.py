@@ -123,6 +123,7 @@ class Reference:
     lacks: frozenset[Fact] = frozenset()  # what this face does not show, so that another view or a code must
     count_disputed: bool = False  # a photo contradicts `units_per_pack`, and no pharmacist has settled it
     replaces_id: int | None = None  # the reference that is retired as soon as this one confirms
+    pockets: tuple[Quad, ...] = ()  # of a sheet, in pixels of the photo, if a pharmacist has confirmed them
 
     @property
     def awaits_approval(self) -> bool:

@@ -28,6 +28,7 @@ class Sheet:
     from_far_end: bool = False  # those pairs are kept from the end that has no tab
     odd: bool = False  # one pocket is snapped from the last pair, which leaves an L
     emptied: int = 0
+    shows_pockets: bool = True  # on many real strips, their rims do not show from the foil side
     banded: bool = False
     pill_side: bool = False
     stacked: bool = False  # a second sheet shows from under this one
@@ -51,7 +52,8 @@ def blister_face(design: Design, seed: int = 0, sheet: Sheet | None = None, batc
     for pocket in rng.sample(pockets, sheet.emptied):
         _tear(canvas, pocket, rng)
     pixels = canvas.pixels()
-    pixels[..., :3] = np.clip(pixels[..., :3] * _relief(pixels.shape[:2], pockets, rng)[..., None], 0, 255)
+    relief = _relief(pixels.shape[:2], pockets if sheet.shows_pockets else [], rng)
+    pixels[..., :3] = np.clip(pixels[..., :3] * relief[..., None], 0, 255)
     pixels[..., 3] = _rounded_mask(pixels.shape[:2])
     pixels = _cut(pixels, design, sheet)
     if sheet.stacked:

@@ -3,13 +3,14 @@
 import math
 import threading
 import weakref
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cachetools
 import cv2
 import numpy as np
 
-from rightpack.domain.picture import Array
+from rightpack.domain.picture import Array, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.blister.planes import square
 from rightpack.recognition.blister.rims import STRIDE_PX, PocketShape, Relief, peaks
@@ -42,11 +43,15 @@ class Grid:
 @cachetools.cached(weakref.WeakKeyDictionary(), key=lambda face: face, lock=threading.Lock())
 def grid_of(face: Face) -> Grid | None:
     """None if the catalogue does not say how many tablets the sheet holds."""
-    units = face.reference.units_per_pack
-    return proposed_grid(flat_sheet(face), units) if units and units <= MOST_POCKETS else None
+    units, confirmed = face.reference.units_per_pack, face.reference.pockets
+    if not units or units > MOST_POCKETS:
+        return None
+    sheet = flat_sheet(face)
+    # Pockets that were confirmed for another number of tablets no longer hold.
+    return _confirmed_grid(sheet, confirmed) if len(confirmed) == units else _proposed_grid(sheet, units)
 
 
-def proposed_grid(sheet: FlatSheet, units: int) -> Grid:
+def _proposed_grid(sheet: FlatSheet, units: int) -> Grid:
     relief = _relief_of(sheet)
     shape, rims = _best_shape(relief, units)
     lattices = filter(None, (_best_lattice(rims, shape, *each) for each in arrangements(units)))
@@ -57,15 +62,15 @@ def proposed_grid(sheet: FlatSheet, units: int) -> Grid:
     if len(plain) == units:  # they stand in no even lattice
         return Grid(plain, shape, True, float(_at(rims, plain).mean()))
     # Print may hide some of the listed pockets, but it does not move the others.
-    contradicts = len(plain) > 0 and _is_lattice(plain, shape) and not _among(plain, lattice, shape, 0.5).all()
+    contradicts = len(plain) > 0 and bool(arrangement_of(plain, shape)) and not _among(plain, lattice, shape, 0.5).all()
     if plainest < PLAIN_RIMS:
         guess = even_grid(sheet, *max(arrangements(units), key=lambda each: _likelihood(sheet, *each)))
         lattice, shape = guess.centres, guess.shape
     return Grid(lattice, shape, False, pockets_shown=len(plain) if contradicts else None)
 
 
-def confirmed_grid(sheet: FlatSheet, boxes: Array) -> Grid:
-    """From N x 4 corners of the pockets that a person confirmed."""
+def _confirmed_grid(sheet: FlatSheet, pockets: Sequence[Quad]) -> Grid:
+    boxes = np.array([geometry.project(np.linalg.inv(sheet.to_photo), each) for each in pockets])
     centres, (width, height) = boxes.mean(axis=1), np.ptp(boxes, axis=1).mean(axis=0).tolist()
     shape = PocketShape(width / 2, height / 2)
     rims = _relief_of(sheet).rims(shape)
@@ -93,6 +98,12 @@ def even_grid(sheet: FlatSheet, columns: int, rows: int, tab_ends_at: Array | No
 def arrangements(units: int) -> list[tuple[int, int]]:
     """Every number of columns and rows that holds so many."""
     return [(columns, units // columns) for columns in range(1, units + 1) if units % columns == 0]
+
+
+def arrangement_of(centres: Array, shape: PocketShape) -> tuple[int, int] | None:
+    """The columns and rows that the pockets fill, if they stand so."""
+    columns, rows = (1 + int((np.diff(np.sort(each)) > shape.least_radius_px / 2).sum()) for each in centres.T)
+    return (columns, rows) if columns * rows == len(centres) else None
 
 
 def _relief_of(sheet: FlatSheet) -> Relief:
@@ -172,11 +183,6 @@ def _among(places: Array, centres: Array, shape: PocketShape, radii: float) -> A
     """Which places lie within so many radii of one of the centres."""
     apart = np.abs(places[:, None] - centres) / (shape.half_width_px, shape.half_height_px)
     return np.asarray(apart.max(axis=2).min(axis=1, initial=np.inf) < radii)
-
-
-def _is_lattice(centres: Array, shape: PocketShape) -> bool:
-    columns, rows = (1 + np.count_nonzero(np.diff(np.sort(each)) > shape.least_radius_px / 2) for each in centres.T)
-    return bool(columns * rows == len(centres))
 
 
 def _likelihood(sheet: FlatSheet, columns: int, rows: int) -> float:

@@ -1,5 +1,6 @@
 """Two photos of a pack, shown the same way up and at the same size, with what was checked marked."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ import numpy as np
 from rightpack.domain.catalogue import Kind, Reference, Survey
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.picture import Array, Homography, Picture, Point, Quad
-from rightpack.domain.results import Finding, Outcome
+from rightpack.domain.results import Finding, Outcome, Pack, Pocket, PocketState, Verdict
 from rightpack.imaging import geometry
 from rightpack.imaging.lettering import Colour
 from rightpack.imaging.read import decode_picture
@@ -20,6 +21,11 @@ OUTCOME_COLOURS: dict[Outcome, Colour] = {
     Outcome.PASSED: (18, 128, 70),
     Outcome.FAILED: (204, 30, 40),
     Outcome.NOT_VISIBLE: (214, 126, 0),
+}
+_POCKET_COLOURS = {
+    PocketState.FULL: OUTCOME_COLOURS[Outcome.PASSED],
+    PocketState.EMPTY: OUTCOME_COLOURS[Outcome.FAILED],
+    PocketState.UNCLEAR: OUTCOME_COLOURS[Outcome.NOT_VISIBLE],
 }
 _GRAVEST_OUTCOME_FIRST = (Outcome.FAILED, Outcome.NOT_VISIBLE, Outcome.PASSED)
 _WEIGHTIEST_SUBJECT_FIRST = {"strength": 0, "name": 1}
@@ -89,6 +95,30 @@ class Comparison:
             _with_print_on_top(other, plain[0], [other_window.place(each) for each in lines_in_other]),
             _with_print_on_top(enrolled, plain[1], [window.place(each) for each in lines]),
         )
+
+    def counted_faces(self, pockets: Sequence[Pocket], within_px: tuple[int, int]) -> tuple[Picture, Picture]:
+        """The other photo has its pockets marked, and those that hold a tablet numbered."""
+        window = self.enrolled.window(within_px)
+        other_window = window.carried(np.reshape(self.enrolled_to_other, (3, 3))).centred_on(self.other_outline)
+        other, numbers = other_window.view(self.other), itertools.count(1)
+        for pocket in pockets:
+            box, colour = cv2.minAreaRect(other_window.place(pocket.outline)), _POCKET_COLOURS[pocket.state]
+            cv2.ellipse(other, box, (255, 255, 255), 5, cv2.LINE_AA)
+            cv2.ellipse(other, box, colour, 3, cv2.LINE_AA)
+            # The label sits on the rim, and leaves the foil in view.
+            x, y = (round(middle - 0.36 * min(box[1])) for middle in box[0])
+            label = "0" if pocket.state is PocketState.EMPTY else str(next(numbers))
+            (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, 0.5, 1)
+            cv2.circle(other, (x, y), 12, colour, -1, cv2.LINE_AA)
+            corner = x - width // 2, y + height // 2 - 1
+            cv2.putText(other, label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255, 255, 255), 1, cv2.LINE_AA)
+        return other, window.view(self.enrolled.photo)
+
+    def faces_of(self, pack: Pack, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
+        """Once a sheet's print is confirmed, only its count can be in question."""
+        if pack.verdict is Verdict.CONFIRMED and pack.pockets and not pack.whole:
+            return self.counted_faces(pack.pockets, within_px)
+        return self.faces(pack.findings, within_px)
 
     def close_ups(self, finding: Finding, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
         """A finding with no area is about the whole face."""

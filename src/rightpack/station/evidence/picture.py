@@ -50,9 +50,7 @@ def explain(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture
     _draw_checks(page, pack, _draw_photo(page, picture, pack, top) + _GUTTER_PX // 2)
     if reference and enrolled and pack.reference_to_picture:
         comparison = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture)
-        top = _draw_pair(
-            page, ("This pack", _enrolled_label(reference)), comparison.faces(pack.findings, _FACE_PX), top
-        )
+        top = _draw_pair(page, ("This pack", _enrolled_label(reference)), comparison.faces_of(pack, _FACE_PX), top)
         if finding := deciding_finding(pack):
             _draw_close_ups(page, finding, comparison.close_ups(finding, _CLOSE_UP_PX), top + _GUTTER_PX)
     else:
@@ -160,8 +158,11 @@ def _draw_checks(page: _Page, pack: Pack, top: int) -> None:
     ]
     if pack.by_code:
         checks.insert(0, (Outcome.PASSED, "Known by its barcode"))
-    if pack.whole is False:
-        checks.insert(0, (Outcome.NOT_VISIBLE, "Not seen to be a whole sheet"))
+    if pack.units and not pack.whole:
+        checks.insert(0, (Outcome.PASSED, f"Cut sheet: {pack.units} counted"))
+    elif pack.whole is False:
+        doubt = "More sheets may lie under it" if pack.stacked else "Not seen to be a whole sheet"
+        checks.insert(0, (Outcome.NOT_VISIBLE, doubt))
     for outcome, text in checks[:_MOST_CHECKS]:
         draw_sign(page.picture, _OUTCOMES[outcome][0], (_GUTTER_PX + 10, top + 12), 9, OUTCOME_COLOURS[outcome], _WHITE)
         pen = Pen(17, _INK, 400 if outcome is Outcome.PASSED else 600)

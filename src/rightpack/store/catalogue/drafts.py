@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from rightpack.domain.catalogue import Area, Fact, Kind, Reference, Retirement, Standing, Survey
+from rightpack.domain.picture import Quad
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.store.catalogue.reading import read_product, split
 from rightpack.store.engine.serialise import as_json, from_json
@@ -98,6 +99,7 @@ class ReferenceDraft:
     survey: Survey | None = None
     survey_sha256: str | None = None
     marks: tuple[Area, ...] = ()
+    pockets: tuple[Quad, ...] = ()
     approval: Approval | None = None
     assessment: Assessment = field(default_factory=Assessment)
     replaces_id: int | None = None
@@ -119,6 +121,7 @@ class ReferenceDraft:
         return self.active and self.assessment.problem is not None and self.assessment.standing is not None
 
     def take_photo(self, surveyed: SurveyedPhoto) -> None:
+        self.pockets = self.pockets if surveyed.photo.sha256 == self.photo_sha256 else ()
         self.unsaved, self.photo_sha256, self.marks = surveyed, surveyed.photo.sha256, surveyed.marks
         self.take_survey(surveyed.survey)
 
@@ -145,6 +148,7 @@ class ReferenceDraft:
             "survey_sha256": self.survey_sha256,
             "pack_counts": self.survey and "|".join(map(str, self.survey.pack_counts)),
             "marks_json": as_json(self.marks),
+            "pockets_json": as_json(self.pockets) if self.pockets else None,
             "from_list": self.from_list,
             "printed_name": self.printed_name,
             "approval_json": self.approval and as_json(self.approval),
@@ -240,6 +244,7 @@ def _reference(row: Any, pack_size: PackSize) -> ReferenceDraft:
         survey=row.survey_json and from_json(Survey, row.survey_json),
         survey_sha256=row.survey_sha256,
         marks=from_json(tuple[Area, ...], row.marks_json),
+        pockets=from_json(tuple[Quad, ...], row.pockets_json or "[]"),
         approval=row.approval_json and from_json(Approval, row.approval_json),
         assessment=Assessment(row.problem, standing, row.contradicting_text, row.approved_by, lacks),
         replaces_id=row.replaces_id,

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from rightpack.domain.catalogue import Area, Fact, Kind, Reference, Retirement, Standing, Survey
 from rightpack.domain.errors import NotFoundError
+from rightpack.domain.picture import Quad
 from rightpack.store.engine.database import Database, upsert
 from rightpack.store.engine.matching import is_among
 from rightpack.store.engine.serialise import from_json
@@ -41,7 +42,7 @@ _REFERENCES = (
         products.c.controlled,
         *references.c["pack_size_id", "lacks"],
         pack_sizes.c.count_disputed,
-        references.c.replaces_id,
+        *references.c["replaces_id", "pockets_json"],
     )
     .join_from(references, products)
     .join(pack_sizes, pack_sizes.c.id == references.c.pack_size_id)
@@ -162,10 +163,11 @@ def _has_id(reference_id: int) -> sa.ColumnElement[bool]:
 
 
 def _reference(row: Sequence[Any]) -> Reference:
-    number, product_id, name, kind, photo, survey, gtin, codes, added_codes, *rest = row
+    number, product_id, name, kind, photo, survey, gtin, codes, added_codes, *rest, pockets = row
     *rest, retirement, standing, text, approver, counts, erased, unit, controlled, size, lacks, disputed, older = rest
     codes = tuple(each for each in split(codes) + split(added_codes) if each != gtin) if added_codes else split(codes)
     rest += [retirement and from_json(Retirement, retirement), standing and Standing(standing), text, approver]
     rest += [tuple(map(int, split(counts))), bool(erased), unit, controlled, size]
     rest += [frozenset(map(Fact, split(lacks))) if lacks else _NOTHING, disputed, older]
+    rest += [from_json(tuple[Quad, ...], pockets) if pockets else ()]
     return Reference(number, product_id, name, _KINDS.get(kind), photo, survey, gtin, codes, *rest)

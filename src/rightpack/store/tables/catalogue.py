@@ -72,6 +72,7 @@ references = sa.Table(
     sa.Column("approval_json", PlainText),
     sa.Column("lacks", PlainText),  # separated by "|"
     sa.Column("replaces_id", sa.Integer),
+    sa.Column("pockets_json", PlainText),
 )
 
 list_columns = sa.Table(

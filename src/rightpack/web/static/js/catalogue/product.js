@@ -11,6 +11,7 @@ import { callItAnError, editName, editPack, restore, retire, switchControlled } 
 import { enrol } from "./enrol.js";
 import { markAreas } from "./mark.js";
 import { awaitsApproval, referenceThumbnail } from "./parts.js";
+import { pocketSummary } from "./pockets.js";
 
 export function productScreen(id) {
   const content = h(".stack");
@@ -110,6 +111,7 @@ function referenceCard(product, reference, action) {
         retirement.reason && `: ${retirement.reason}`,
       ),
     reference.active && reference.problem && note("review", h("b", "Confirms nothing: "), reference.problem),
+    reference.active && reference.photo_sha256 && reference.kind === "blister" && pocketSummary(reference, action),
     reference.active && reference.photo_sha256 && !reference.problem && photoAdvice(reference),
     may("pharmacist") && h(".actions", actions),
   );
