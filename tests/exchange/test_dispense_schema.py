@@ -9,7 +9,7 @@ from jsonschema import Draft6Validator
 
 from rightpack import Person
 from rightpack.station.reports.check_report import dispense_bundle
-from tests.orders.bench import OPERATOR, PHARMACIST, confirmed, gs1
+from tests.orders.bench import GTIN_SYRUP, OPERATOR, PHARMACIST, add_product, confirmed, gs1
 from tests.orders.messages import SNOMED, bundle, concept, prescription, rde
 
 SCHEMA = "package/openapi/fhir.schema.json"
@@ -41,6 +41,20 @@ def faults(fhir, dispensed):
 
 def dispensed(bench, order_id):
     return json.loads(dispense_bundle(bench.store, order_id))
+
+
+def test_a_dispense_and_its_owing_keep_the_prescriptions_system_and_the_catalogues_unit(sqlite_bench):
+    bench, identifier = sqlite_bench, {"system": "https://example.org/rx", "value": "RX1"}
+    add_product(bench.store, "K", "Kappa 5 mg", None, GTIN_SYRUP, (), 14, unit="capsule")
+    bench.send(prescription(code="K", value=28, unit="capsule", identifier=[identifier]))
+    order_id = "RX1"
+    for _ in range(2):
+        bench.checks.add_by_hand(order_id, "K", PHARMACIST, "by eye")
+        view = bench.checks.finish(order_id, PHARMACIST, short_reason="no more" if order_id == "RX1" else None)
+        (entry,) = dispensed(bench, order_id)["entry"]
+        assert entry["resource"]["authorizingPrescription"][0]["identifier"] == identifier
+        assert entry["resource"]["quantity"] == {"value": 14, "unit": "capsule"}
+        order_id = view.owed_order_id
 
 
 def test_a_prescription_of_several_products_and_lots(fhir, sqlite_bench):

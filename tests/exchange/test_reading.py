@@ -154,13 +154,15 @@ def test_orders_that_are_accepted(message, lines):
         ("product_id,quantity,qty\nA20,1,2", "column 'qty' is not read"),
         ("product_id,quantity,\nA20,1,tablet", "column 'column 3' is not read"),
         ("product_id,quantity,Notes\nA20,1,rang off, not wanted", "more cells"),
-        ("product_id,quantity,Notes\nA20,1,not wanted", "column 'Notes' is not read"),
+        ("product_id,quantity,Notes\nA20,1,not wanted", "the note in row 2"),
         ("product_id,quantity,direction\nA20,1,back", "direction"),
         ("product_id,name,quantity\nA20,Alpha 40mg,1", "another strength"),
         ("CANCELLED\nproduct_id,quantity\nA20,1", "'cancelled' above its header"),
         ("Amounts in tablets\nproduct_id,quantity\nA20,1", "'tablets' above its header"),
-        pytest.param(workbook(more=[["A40", 2]]), "sheet 'more'", id="a second sheet"),
-        pytest.param(workbook(hidden=[["product_id", "quantity"], ["A40", 2]]), "sheet 'hidden'", id="a hidden sheet"),
+        pytest.param(workbook(more=[["A40", 2]]), "sheet .* is not read", id="a second sheet"),
+        pytest.param(
+            workbook(hidden=[["product_id", "quantity"], ["A40", 2]]), "sheet .* is not read", id="a hidden sheet"
+        ),
         pytest.param(workbook(struck=True), "struck through", id="a struck row"),
         (prescription(medicationCodeableConcept=concept("A20", system=RXNORM)), "no product"),
         (prescription(medicationCodeableConcept=concept("A20", system="urn:other")), "foreign code A20"),

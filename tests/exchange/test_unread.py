@@ -89,15 +89,15 @@ def nhs_prescription(recipient="https://fhir.nhs.uk/Id/nhs-number"):
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
-        (sheet(comment), "has cell comments"),
+        (sheet(comment), "the cell comments are not read"),
         (
             ods(more="<table:table-row><table:table-cell><office:annotation/></table:table-cell></table:table-row>"),
             "comments",
         ),
-        (xls_with_comment(), "has cell comments"),
-        (with_text_box(), "has text boxes"),
-        (sheet(lambda on: setattr(on.row_dimensions[2], "hidden", True)), "has hidden rows"),
-        ((XLS / "hidden.xls").read_bytes(), "has hidden rows"),
+        (xls_with_comment(), "the cell comments are not read"),
+        (with_text_box(), "the text boxes are not read"),
+        (sheet(lambda on: setattr(on.row_dimensions[2], "hidden", True)), "the hidden rows are not read"),
+        ((XLS / "hidden.xls").read_bytes(), "the hidden rows are not read"),
         (sheet(lambda on: setattr(on["B2"], "number_format", '0 "tablets"')), "says 'tablets'"),
         (sheet(lambda on: setattr(on, "title", "Cancelled")), "says 'cancelled'"),
         (sheet(lambda on: setattr(on.oddHeader.center, "text", "DRAFT")), "says 'draft'"),
@@ -225,8 +225,11 @@ def test_a_fraction_of_a_measure_blocks_its_own_line_only(stocked):
 @pytest.mark.parametrize("column", ["product_id", "gtin", "code"])
 def test_a_name_in_a_row_that_has_slipped_is_not_stored(stocked, tmp_path, column):
     good = f"{GTIN_SYRUP if column != 'product_id' else 'S'},1,"
-    for slipped in (f"Ann {PATIENT},1,", f"{PATIENT},1,", f"S,{PATIENT},", f"S,1,Ann {PATIENT}"):
+    names = (f"Ann {PATIENT}", PATIENT, PATIENT.upper(), PATIENT.lower(), f"{PATIENT} A 12/03/1950")
+    for slipped in (row.format(name) for name in names for row in ("{},1,", "S,{},", "S,1,{}")):
         assert "row 3" in stocked.order(good, slipped, columns=f"{column},quantity,status").cause
+    assert "row 2" in stocked.order(f"9999999,1,Ann {PATIENT}", columns="code,quantity,name").cause
+    assert "product id NOSUCH" in stocked.order("NOSUCH,1,").cause
     assert "neither out nor in" in stocked.order(f"S,1,{PATIENT}", columns=f"{column},quantity,direction").cause
     stored = b"".join(path.read_bytes() for path in (tmp_path / "store").iterdir() if path.is_file())
     assert b"row 3" in stored and PATIENT.lower().encode() not in stored.lower()

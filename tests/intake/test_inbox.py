@@ -12,7 +12,7 @@ from rightpack.orders.import_rules import RuleKind
 from rightpack.station.intake import arrivals as arrivals_module
 from rightpack.station.intake import inbox as inbox_module
 from rightpack.station.intake.arrivals import MOST_REFUSALS_AT_ONCE, Arrivals
-from rightpack.station.intake.inbox import QUIET_S, UNFINISHED_QUIET_S, Inbox
+from rightpack.station.intake.inbox import OPEN_LAST_LINE, QUIET_S, UNFINISHED_QUIET_S, Inbox
 from rightpack.station.orders import halting
 from tests.intake.bench import Crash, crash, entries, pick_list
 from tests.orders.bench import OPERATOR, PHARMACIST
@@ -42,7 +42,7 @@ def ordered(bench, order_id="O1"):
 
 
 def test_files_of_each_format_become_orders_and_are_kept(any_bench, folder):
-    files = {"a.csv": pick_list("O1", "A20,2"), "b.json": json.dumps(prescription()), "c": rde()}
+    files = {"a.csv": pick_list("O1", "A20,2"), "b.json": json.dumps(prescription()), "c": rde() + "\r"}
     for name, text in files.items():
         (folder / name).write_bytes(text.encode())
     assert Watch(folder, any_bench.store).look() == []
@@ -90,6 +90,44 @@ def test_a_file_that_grows_after_it_was_read_is_read_again(bench, folder, monkey
     assert watch.look() == []
     (order,) = bench.orders.list()
     assert (ordered(bench, order.order_id), names(folder / "done")) == ({"A20": 1, "A40": 2}, ["a.csv"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
+def test_a_file_is_no_order_for_as_long_as_its_writer_has_it_open(bench, folder):
+    watch = Watch(folder, bench.store)
+    with (folder / "a.csv").open("w", buffering=1) as file:
+        file.write(pick_list("O1", "A20,1"))
+        assert ["still has it open" in each.cause for each in watch.look(50)] == [True]
+        assert bench.orders.list() == []
+    assert (watch.look(), ordered(bench)) == ([], {"A20": 1})
+
+
+def test_a_share_that_calls_every_file_open_only_delays_its_orders(bench, folder, monkeypatch):
+    monkeypatch.setattr(inbox_module, "is_open_for_writing", lambda _path: True)
+    (folder / "a.csv").write_text(pick_list("O1", "A20,1"))
+    assert (Watch(folder, bench.store).look(22), ordered(bench)) == ([], {"A20": 1})
+
+
+@pytest.mark.parametrize(
+    "cut", [pick_list("O1", "A20,12")[:-2].encode(), rde().encode(), "sku,qty\nA20,1".encode("utf-16")]
+)
+def test_a_file_that_ends_within_a_line_is_refused_unless_its_sender_is_known_for_that(bench, folder, cut):
+    watch = Watch(folder, bench.store)
+    (folder / "a").write_bytes(cut)
+    assert (["cut short" in each.cause for each in watch.look()], bench.orders.list()) == ([True], [])
+    bench.orders.set_rule(RuleKind.IGNORE, OPEN_LAST_LINE, PHARMACIST)
+    (folder / "a").write_bytes(cut)
+    assert (watch.look(), len(bench.orders.list())) == ([], 1)
+
+
+@pytest.mark.parametrize("first_bytes", [-10, -8, -2])
+def test_the_rest_that_a_writer_appends_later_joins_the_first_part(bench, folder, first_bytes):
+    watch, whole = Watch(folder, bench.store), pick_list("O1", "A20,1", "A40,12")
+    for part in (whole[:first_bytes], whole[first_bytes:]):
+        with (folder / "a.csv").open("a") as file:
+            file.write(part)
+        refused = watch.look()
+    assert (refused, ordered(bench)) == ([], {"A20": 1, "A40": 12})
 
 
 def test_a_list_without_a_number_is_a_new_order_unless_it_is_put_back(bench, folder):

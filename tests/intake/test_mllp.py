@@ -42,6 +42,14 @@ def framed(message):
     return b"\x0b" + message.encode() + b"\x1c\r"
 
 
+def codes_for(listener, message):
+    with connect(listener) as client:
+        client.socket.sendall(framed(message))
+        client.socket.shutdown(socket.SHUT_WR)
+        with client.socket.makefile("rb") as answers:
+            return [parsed(frame + b"\x1c\r")["MSA.1"] for frame in answers.read().split(b"\x1c\r")[:-1]]
+
+
 def is_closed(client):
     with suppress(ConnectionResetError):
         return client.socket.recv(1) == b""
@@ -128,17 +136,27 @@ def test_nothing_is_accepted_while_the_store_is_lost(bench, listener):
 
 
 @pytest.mark.parametrize(
-    ("conditions", "good", "bad"),
-    [("AL|NE", "CA", "CE"), ("NE|AL", "AA", "AE"), ("ER|NE", None, "CE"), ("NE|NE", None, None)],
+    ("conditions", "answers"),
+    [
+        ("|", ["AA", "AE", "AR"]),
+        ("AL|AL", ["CA AA", "CA AE", "CR"]),
+        ("AL|ER", ["CA", "CA AE", "CR"]),
+        ("AL|NE", ["CA", "CE", "CR"]),
+        ("NE|AL", ["AA", "AE", "AR"]),
+        ("ER|NE", ["", "CE", "CR"]),
+        ("NE|NE", ["", "", ""]),
+    ],
 )
-def test_the_enhanced_mode(bench, listener, conditions, good, bad):
-    for message, code in ((rde(), good), (rde(orc="ORC|NW|H2", rxe="RXE||A20"), bad)):
-        with connect(listener) as client:
-            client.socket.sendall(framed(message.replace("2.5.1", f"2.5.1|||{conditions}")))
-            client.socket.shutdown(socket.SHUT_WR)
-            frame = client.socket.recv(4096)
-        assert (parsed(frame)["MSA.1"] if frame else None) == code
+def test_each_mode_for_a_good_a_refused_and_an_unsupported_message(bench, listener, conditions, answers):
+    messages = rde(), rde(orc="ORC|NW|H2", rxe="RXE||A20"), "MSH|^~\\&|A|B|C|D|2024||ADT^A01|1|P|2.5.1"
+    for message, codes in zip(messages, answers, strict=True):
+        assert codes_for(listener, message.replace("2.5.1", f"2.5.1|||{conditions}")) == codes.split()
     assert len(bench.orders.list()) == 1
+
+
+def test_an_acknowledgement_is_neither_answered_nor_refused(bench, listener):
+    assert codes_for(listener, "MSH|^~\\&|A|B|C|D|2024||ACK^O11|1|P|2.5.1\rMSA|CA|7") == []
+    assert Arrivals(bench.store).refused() == []
 
 
 def test_frames_may_be_split_joined_or_abandoned(bench, listener):

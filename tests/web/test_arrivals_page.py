@@ -36,6 +36,20 @@ def watching(station, incoming, monkeypatch):
         yield services
 
 
+def test_a_pharmacist_settles_all_unread_columns_in_one_step(show, station):
+    services = services_for(station)
+    page = show(services, "")
+    text = b"order_id,product_id,quantity,Kst,<b>Tour,Line Total\nO1,A,1,4,7,9.90\n"
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Import orders").click()
+    chooser.value.set_files({"name": "list.csv", "mimeType": "text/csv", "buffer": text})
+    for column in ("Kst", "<b>Tour"):
+        page.get_by_role("checkbox", name=column).check()
+    page.get_by_role("button", name="Ignore these and import again").click()
+    wait_until(lambda: services.orders.list())
+    assert services.orders.rules().ignored == {"Kst", "<b>Tour"}
+
+
 def test_orders_refusals_and_troubles_appear_without_a_reload(touch_screen, watching, incoming):
     services = watching
     add_staff(services)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rightpack.orders.model import Request, RequestedOrder, Source
+from rightpack.orders.revise import MOST_LINES
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +22,7 @@ def group_requests(filed: Iterable[Filed]) -> list[RequestedOrder]:
     """Requests with one group number are one order. So are the others for one recipient, under the first's number."""
     groups: dict[object, list[Filed]] = defaultdict(list)
     for place, each in enumerate(filed):
-        alone = (each.request.issuer, each.request.number) if each.request.number else place
-        together = ("group", each.group_issuer, each.group) if each.group else each.recipient or alone
-        groups[each.source, together].append(each)
+        groups[_order_key(each, place)].append(each)
     orders = list(map(_order, groups.values()))
     owners = Counter(number for order in orders for number in order.numbers)
     return [
@@ -32,6 +31,19 @@ def group_requests(filed: Iterable[Filed]) -> list[RequestedOrder]:
         else order
         for order in orders
     ]
+
+
+def in_too_long_orders(filed: Sequence[Filed]) -> list[bool]:
+    """For each, whether its order will be refused for its length, so that reading it further is a waste of time."""
+    keys = [_order_key(each, place) for place, each in enumerate(filed)]
+    distinct = {(keys[place], each.request.number or place) for place, each in enumerate(filed)}
+    lengths = Counter(key for key, _ in distinct)
+    return [lengths[key] > MOST_LINES for key in keys]
+
+
+def _order_key(filed: Filed, place: int) -> object:
+    alone = (filed.request.issuer, filed.request.number) if filed.request.number else place
+    return filed.source, ("group", filed.group_issuer, filed.group) if filed.group else filed.recipient or alone
 
 
 def _order(group: Sequence[Filed]) -> RequestedOrder:
@@ -43,7 +55,9 @@ def _order(group: Sequence[Filed]) -> RequestedOrder:
         other = kept.setdefault(request.number or place, request)
         if (other.issuer, other.resource_id) != (request.issuer, request.resource_id):
             fault = f"the number {request.number} is used by two separate requests in this file"
-        elif replace(other, place=request.place) != request:  # one that is only given twice counts once
+        elif (
+            other is not request and replace(other, place=request.place) != request
+        ):  # one that is only given twice counts once
             cause = "it contradicts itself: two versions are given"
             kept[request.number] = replace(request, refusal=cause, stops=True, cancelled=False, fulfilled=False)
     issuer = first.group_issuer if first.group else first.request.issuer

@@ -3,6 +3,7 @@
 import json
 import re
 
+from rightpack.exchange.lists.json_list import numbers_in_json
 from rightpack.exchange.lists.pick_list import numbers_in_list
 from rightpack.exchange.read import Format, format_of
 from rightpack.orders.model import Source
@@ -29,7 +30,10 @@ def mentioned_numbers(data: bytes, name: str) -> tuple[tuple[Source, ...], set[s
     text = data.decode(json.detect_encoding(data), "replace")
     if kind is Format.HL7:
         return (Source.HL7,), _hl7_numbers(text)
-    return _FHIR_SOURCES, {number.strip() for number in _FHIR_NUMBER.findall(text)}
+    numbers = {number.strip() for number in _FHIR_NUMBER.findall(text)}
+    if kind is Format.JSON_LIST:  # or FHIR that was cut short before its resourceType
+        return (Source.PICK_LIST, *_FHIR_SOURCES), numbers | numbers_in_json(text)
+    return _FHIR_SOURCES, numbers
 
 
 def may_be_a_slip(data: bytes, cause: str) -> bool:

@@ -5,39 +5,59 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from rightpack.domain.errors import InputError
-from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadError, UnreadPart
 
 # No number, negation, or word for a product, a pack or a change belongs here, so that no sentence of them alters one.
 _HARMLESS_WORDS = frozenset(
     """
     ok checked urgent asap stat routine please thanks thank you
     fridge fragile cold cool chain keep store refrigerate refrigerated handle care top bottom shelf protect light
-    deliver delivery collect today tomorrow
+    item items line goods glass upright dry ambient room temperature chilled cytotoxic hazardous controlled drug cd
+    deliver delivery collect collection today tomorrow call phone arrival reception signature required waiting will
+    priority high low normal standard regular express rush stock sales on by is
     patient told advised counselled counseled take taken swallow whole shake well use directed needed
     food meal meals water milk breakfast morning evening night bedtime
     a and as at before after for from in it the to with
-    bitte danke dringend kühl lagern kühlware schütteln einnehmen morgens abends mit zum vor nach dem essen wasser
+    bitte danke dringend kühl lagern kühlware kühlkette eilig
+    schütteln einnehmen morgens abends mit zum vor nach dem essen wasser
     """.split()  # noqa: SIM905
+)
+# Set phrases, whose numbers and negations are about keeping or taking a medicine.
+_HARMLESS_PHRASES = re.compile(
+    r"\b(?:do not|don['\u2019]t) (?:freeze|refrigerate|crush|chew|shake|stack)\b|\bleave (?:at|with)\b"
+    r"|(?:\b(?:below|between|under) )?(?<![\w.,])(?:\d\d? ?\xb0?c? ?(?:-|\u2013|to|and) ?)?"
+    r"\d\d? ?(?:\xb0 ?c?|degrees|c\b)"
+    r"|\b(?:back|front|side) door\b|^n/a$"
 )
 _WORD = re.compile(r"[^\s.,;:!()/*&'\"-]+")
 
 
 def is_harmless(note: str, patient_name: str = "") -> bool:
-    return set(_words(note)) <= _HARMLESS_WORDS.union(filter(str.isalpha, _words(patient_name)))
+    return set(_words(without_harmless_phrases(note))) <= _HARMLESS_WORDS.union(
+        filter(str.isalpha, _words(patient_name))
+    )
+
+
+def without_harmless_phrases(text: str) -> str:
+    """In lower case."""
+    return _HARMLESS_PHRASES.sub(" ", unicodedata.normalize("NFKC", text).casefold())
+
+
+def wording_of(note: str) -> str:
+    """A note may name people, so refusals and rules call it by a short digest of its words."""
+    return "note-" + hashlib.sha256(ascii(_words(note)).encode()).hexdigest()[:10]
 
 
 def refuse_unread_notes(notes: Iterable[str], place: str, patient_name: str, rules: ImportRules) -> None:
-    """A note may name people, so the cause, which is stored, gives a short digest of its words in their place."""
     if rules.ignores(place):
         return
-    for note in notes:
-        wording = "note-" + hashlib.sha256(ascii(_words(note)).encode()).hexdigest()[:10]
-        if not is_harmless(note, patient_name) and not rules.ignores(wording):
-            raise InputError(
-                f"it has free text ({place}) that could change what is dispensed. Read it in the system that sent it: "
-                f"{HOW_TO_IGNORE} {wording}"
-            )
+    wordings = dict.fromkeys(wording_of(note) for note in notes if not is_harmless(note, patient_name))
+    if unread := [wording for wording in wordings if not rules.ignores(wording)]:
+        raise UnreadError(
+            f"it has free text ({place}) that could change what is dispensed. Read it in the system that sent it: "
+            f"{HOW_TO_IGNORE} {' '.join(unread)}",
+            tuple(UnreadPart(wording, f"the free text {wording} ({place})") for wording in unread),
+        )
 
 
 def _words(text: str) -> list[str]:

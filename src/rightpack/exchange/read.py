@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 from rightpack.domain.errors import InputError
+from rightpack.exchange.lists.json_list import read_json_list
 from rightpack.exchange.lists.pick_list import read_pick_list
 from rightpack.orders.import_rules import NO_RULES, ImportRules
 from rightpack.orders.model import RequestedOrder
@@ -16,6 +17,7 @@ MAX_FILE_MB = 20
 
 class Format(Enum):
     LIST = auto()
+    JSON_LIST = auto()
     FHIR_JSON = auto()
     FHIR_XML = auto()
     HL7 = auto()
@@ -26,7 +28,7 @@ def format_of(data: bytes) -> Format:
     if re.match(rb"<(\?xml|!|[\w:]+[^>]*xmlns|Bundle|MedicationRequest|SupplyRequest|RDE_)", start):
         return Format.FHIR_XML
     if re.match(rb"(\[\s*)?\{", start):
-        return Format.FHIR_JSON
+        return Format.FHIR_JSON if b'"resourceType"' in data.replace(b"\0", b"") else Format.JSON_LIST
     return Format.HL7 if re.match(rb"(MSH|FHS|BHS)[^\w\s]{4}", start) else Format.LIST
 
 
@@ -44,6 +46,8 @@ def _read(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
     kind = format_of(data)
     if kind is Format.LIST:
         return read_pick_list(data, name, rules)
+    if kind is Format.JSON_LIST:
+        return read_json_list(data, name, rules)
     # These two libraries are slow to load, and a pick list needs neither.
     if kind is Format.HL7:
         from rightpack.exchange.hl7.encoded_order import read_hl7

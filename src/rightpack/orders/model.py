@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from rightpack.domain.catalogue import Kind
+from rightpack.orders.import_rules import UnreadPart
 from rightpack.orders.units import MEASURES
 
 
@@ -128,6 +129,7 @@ class Request:
     lot: str | None = None  # the only one that may fill it
     repeats: int | None = None  # how often it may be filled again; None if it does not say
     sscc: str | None = None  # of the pallet or case that it is shipped in
+    unread: tuple[UnreadPart, ...] = ()  # for which it is refused
     if_controlled: Validity | None = None  # the shorter validity that holds if its product is a controlled drug
 
 

@@ -1,23 +1,42 @@
 """A row that has slipped may have a patient's name in any cell. What is stored of a faulty row leaves such text out."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from rightpack.orders.model import Naming, Request, Stamp, UnmatchedLine
 from rightpack.orders.products import Products
+from rightpack.orders.units import THINGS, unit_name
 
 # Causes quote a faulty cell as Python does.
 _QUOTED = re.compile(r"""(?P<heading>column |unit )?(?<!\w)(?P<text>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+_LABEL = re.compile(r"^(?:GTIN|EAN|UPC|JAN|PZN|PPN|AIC|NDC|HOT|YJ)[ :#-]*(?=\d)", re.IGNORECASE)
+_AMOUNT = re.compile(r"\d ?(?:m?g|mcg|[\xb5\u03bc]g|micro\w+|m?l|i\.?[ue]|units?|[cm]m)\b|\d ?%", re.IGNORECASE)
+_ONE_CASE = re.compile(r"[A-Z_-]+|[a-z_-]+")  # an in-house code, or in a list perhaps a surname
+_SHORT_CODE = 3
+_NOT_KEPT = "its {} is words that the catalogue lacks. They are not kept, as they may be a name"
 _LEFT_OUT = "'...'"
 
 
 def unmatched_line(request: Request, cause: str, products: Products) -> UnmatchedLine:
     for each in request.identifiers:
-        if _may_be_a_name(each.value) and (each.naming is Naming.GTIN or not products.find(each)):
+        is_code = _ONE_CASE.fullmatch(each.value) and (request.number or len(each.value) <= _SHORT_CODE)
+        if _may_be_a_name(each.value) and not is_code and (each.naming is Naming.GTIN or not products.find(each)):
             request = replace(request, identifiers=(), descriptions=())
-            cause = f"its {each.naming} is words that the catalogue lacks. They are not kept, as they may be a name"
+            cause = _NOT_KEPT.format(each.naming)
             break
+    if not request.number:  # a row of a list
+        request = replace(request, descriptions=tuple(filter(_describes_a_medicine, request.descriptions)))
     return UnmatchedLine(replace(request, stamp=Stamp()), f"{request.place}: {cause}")
+
+
+def with_codes(cause: str, requests: Iterable[Request]) -> str:
+    """For the person who gave the file: the cause, naming each word that was not kept and is more likely a code."""
+    for request in requests if "not kept" in cause else ():
+        for each in (each for each in request.identifiers if _ONE_CASE.fullmatch(each.value)):
+            said = f"{request.place}: the catalogue has no product with the {each.naming} {each.value}"
+            cause = cause.replace(f"{request.place}: {_NOT_KEPT.format(each.naming)}", said)
+    return cause
 
 
 def without_names(cause: str) -> str:
@@ -32,6 +51,14 @@ def without_quoted_cells(cause: str) -> str:
 
 
 def _may_be_a_name(text: str) -> bool:
-    """Letters without a digit, unless they are one word in one case, as an in-house code may be."""
-    is_plain_code = re.fullmatch(r"[A-Z_-]*|[a-z_-]*|[Nn]/[Aa]|NaN", text)
-    return any(map(str.isalpha, text)) and not any(map(str.isdigit, text)) and not is_plain_code
+    """Letters without a digit, or a word beside other words or a date. A code such as AMX-500 is neither."""
+    text = _LABEL.sub("", text)
+    if not any(map(str.isdigit, text)):
+        return any(map(str.isalpha, text)) and not re.fullmatch("n/a|nan", text, re.IGNORECASE)
+    return bool(re.search(r"[^\W\d_]{2}", text) and re.search(r"[\s,]|\d[./-]\d\d?[./-]\d", text.strip()))
+
+
+def _describes_a_medicine(words: str) -> bool:
+    """Under a header such as "Name" may stand the patient's. A medicine has a strength or a form, or is one word."""
+    parts = words.replace(",", " ").split()
+    return len(parts) < 2 or bool(_AMOUNT.search(words)) or any(unit_name(part) in THINGS for part in parts)

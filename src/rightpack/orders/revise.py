@@ -27,6 +27,7 @@ from rightpack.orders.versions import Age, age, followed_by, version_of
 
 LONGEST_NUMBER = 100
 MOST_LINES = 5_000
+TOO_MANY_LINES = f"it has more than {MOST_LINES:,} lines"
 HOW_TO_INSIST = "if this one is right, a pharmacist can import it as the latest"
 
 
@@ -142,7 +143,7 @@ def _check_fit(order_id: str, requested: RequestedOrder) -> None:
         if len(number) > LONGEST_NUMBER or not number.isprintable():
             raise InputError(f"an order number must be one line of at most {LONGEST_NUMBER} characters")
     if len(requested.requests) > MOST_LINES:
-        raise InputError(f"it has more than {MOST_LINES:,} lines")
+        raise InputError(TOO_MANY_LINES)
 
 
 def _refusals_of(lines: Sequence[UnmatchedLine]) -> tuple[Refusal, ...]:

@@ -14,7 +14,7 @@ from rightpack.tabular.rows import STRUCK, UNREADABLE, Cell, Row
 from rightpack.tabular.sheets import Aside, Workbook
 from rightpack.tabular.text import text_grids
 from rightpack.tabular.totals import without_totals
-from rightpack.tabular.workbook import SIGNATURES, read_workbook
+from rightpack.tabular.workbook import is_workbook, read_workbook
 
 MAX_FILE_MB = 50
 
@@ -112,7 +112,7 @@ def _grids(data: bytes, name: str) -> tuple[list[Grid], Workbook]:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     if not data.strip():
         raise InputError(f"{name} is empty")
-    if not data.startswith(SIGNATURES):
+    if not is_workbook(data):
         return text_grids(data, name), Workbook()
     book = read_workbook(data, name)
     return [Grid(sheet.lines(), sheet.name, sheet.hidden) for sheet in book.sheets], book

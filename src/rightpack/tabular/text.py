@@ -35,6 +35,9 @@ def text_grids(data: bytes, name: str) -> list[Grid]:
     if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
         raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
     lines = list(io.StringIO(text, newline=None))
+    # Without quotation marks each line is a row. Twice the limit leaves room for titles and repeated headers.
+    if '"' not in text and sum(bool(line.strip(",;\t \n")) for line in lines) > 2 * MAX_ROWS:
+        raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
     if any(len(line) > _LONGEST_LINE for line in lines):
         raise InputError(f"{name} has a line of more than {_LONGEST_LINE:,} characters")
     return [Grid(_split(lines, separator, name)) for separator in ",;\t"]

@@ -7,8 +7,11 @@ from rightpack.domain.errors import InputError
 from rightpack.tabular.sheets import PasswordProtectedError, SizeGuard, Workbook
 
 _ZIP_SIGNATURE, _XLS_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-SIGNATURES = (_ZIP_SIGNATURE, _XLS_SIGNATURE)
 MAX_UNPACKED_MB = 200
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP_SIGNATURE, _XLS_SIGNATURE))
 
 
 def read_workbook(data: bytes, name: str) -> Workbook:

@@ -1,5 +1,6 @@
 """rightpack orders: the commands about whole orders. Those about one step of a check are in order_steps."""
 
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -44,7 +45,7 @@ def register(app: typer.Typer) -> None:
 
 
 def import_orders(
-    files: Annotated[list[Path], typer.Argument(readable=False, help="Pick lists, delivery notes, FHIR or HL7 files.")],
+    files: Annotated[list[Path], typer.Argument(readable=False, help="Pick lists, delivery notes, JSON, FHIR or HL7.")],
     latest: Annotated[bool, typer.Option("--latest", help="As a pharmacist: this is the newest version.")] = False,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
@@ -76,6 +77,8 @@ def import_orders(
                     warn(f"error: {file}: {result.order_id} is {result.outcome}: {result.cause}", "red")
                 else:
                     say(f"{result.order_id}: {result.outcome}" + (f" ({result.cause})" if result.cause else ""))
+            if not json and (unread := dict.fromkeys(part.name for each in results for part in each.unread)):
+                warn(f"If none of that ever changes an order: rightpack orders ignore {shlex.join(unread)}")
     if refused:
         raise typer.Exit(BAD_INPUT)
 
@@ -222,13 +225,13 @@ def shelf_life(
 
 
 def ignore(
-    name: Annotated[str | None, typer.Argument(help="A column, sheet, HL7 segment or FHIR resource type.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Columns, sheets, notes, segments or resources.")] = None,
     remove: RemoveOption = False,
     store: StoreOption = DEFAULT_STORE,
     by: ActorOption = None,
 ) -> None:
     """Say that a part of your order files never changes an order, or list those that do not."""
-    say(f"Ignored: {_set_rule(RuleKind.IGNORE, name, not remove, store, by)}")
+    say(f"Ignored: {_set_rule(RuleKind.IGNORE, names or [], not remove, store, by)}")
 
 
 def own_system(
@@ -238,7 +241,7 @@ def own_system(
     by: ActorOption = None,
 ) -> None:
     """Say that a coding system's codes are your product ids, or list those whose are."""
-    say(f"Own systems: {_set_rule(RuleKind.OWN_SYSTEM, system, not remove, store, by)}")
+    say(f"Own systems: {_set_rule(RuleKind.OWN_SYSTEM, [] if system is None else [system], not remove, store, by)}")
 
 
 def _kind(order: "OrderSummary") -> str:
@@ -247,13 +250,13 @@ def _kind(order: "OrderSummary") -> str:
     return "delivery note" if order.direction is Direction.IN else order.source
 
 
-def _set_rule(kind: RuleKind, value: str | None, holds: bool, store: str, by: str | None) -> str:
+def _set_rule(kind: RuleKind, values: list[str], holds: bool, store: str, by: str | None) -> str:
     from rightpack.station.orders import Orders
     from rightpack.store.store import Store
 
     with Store(store) as opened:
-        if value is not None:
-            Orders(opened).set_rule(kind, value, acting(by, Role.PHARMACIST), holds)
+        if values:
+            Orders(opened).set_rules(kind, values, acting(by, Role.PHARMACIST), holds)
         rules = Orders(opened).rules()
     return ", ".join(sorted(rules.ignored if kind is RuleKind.IGNORE else rules.own_systems)) or "none"
 

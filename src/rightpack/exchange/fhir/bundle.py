@@ -1,21 +1,19 @@
 """The resources of a FHIR document, and what their references lead to (R4, "Resolving references in Bundles")."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Any, TypeAlias
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.fhir.xml_form import read_xml
+from rightpack.exchange.json_text import json_documents
 
 Json: TypeAlias = Mapping[str, Any]
 
 _SIGNED = ("final", "amended", None)
 _RESTFUL_URL = re.compile(r"(https?://.+/)[A-Z][A-Za-z]+/[A-Za-z0-9.-]+")
-_SPACE = re.compile(r"[ \t\r\n]*")
 _PARTIAL_TAGS = {"SUBSETTED": "only a part of a resource", "HTEST": "test data"}
 
 
@@ -61,22 +59,8 @@ class BundleEntry:
 
 def read_entries(data: bytes, name: str, *, is_xml: bool) -> list[BundleEntry]:
     """The lines of an NDJSON file refer to each other as the entries of a Bundle do."""
-    documents, file = [read_xml(data, name)] if is_xml else _read_json(data, name), _Bundle()
+    documents, file = [read_xml(data, name)] if is_xml else json_documents(data, name), _Bundle()
     return [entry for document in documents for entry in _entries(document, "", file)]
-
-
-def _read_json(data: bytes, name: str) -> Iterator[Json]:
-    decoder, position = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_sound_object), 0
-    try:
-        text = data.decode(json.detect_encoding(data)).strip()
-        while position < len(text):
-            document, position = decoder.raw_decode(text, position)
-            position = next(_SPACE.finditer(text, position)).end()
-            yield from document if isinstance(document, list) else [document]
-    except json.JSONDecodeError as error:
-        raise InputError(f"{name} is not valid JSON: {error.msg} at line {error.lineno}") from None
-    except (ValueError, RecursionError, ArithmeticError):
-        raise InputError(f"{name} is not JSON in UTF-8, or is nested too deeply") from None
 
 
 def refuse_modifiers(element: object, owner: str = "it") -> None:
@@ -102,15 +86,6 @@ def extension(element: Json, url: str) -> Json:
     if len(found) > 1:
         raise InputError(f"it contradicts itself: it has {url.rpartition('/')[2]} twice")
     return found[0] if found else {}
-
-
-def _sound_object(pairs: list[tuple[str, Any]]) -> Json:
-    if len(element := dict(pairs)) < len(pairs):
-        raise InputError("the JSON contradicts itself: one object gives a name twice")
-    for value in element.values():
-        if isinstance(value, str):
-            value.encode()  # raises on half a surrogate pair, which JSON can spell and no store can keep
-    return element
 
 
 def _entries(resource: Json, full_url: str, bundle: _Bundle) -> Iterator[BundleEntry]:

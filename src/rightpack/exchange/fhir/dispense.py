@@ -1,9 +1,10 @@
 """A finished prescription as FHIR R4 MedicationDispense resources."""
 
 import json
+import re
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,8 @@ from fhir.resources.R4B.bundle import Bundle
 
 from rightpack.checking.steps import Step
 from rightpack.checking.view import CheckView, LaterKind, PackView
-from rightpack.orders.model import Line, Order, Source
+from rightpack.domain.catalogue import Reference
+from rightpack.orders.model import History, Line, Order, Source
 from rightpack.orders.systems import GTIN_SYSTEM, PRODUCT_SYSTEM
 
 _DISPENSE_SYSTEM = "urn:rightpack:dispense"
@@ -28,13 +30,21 @@ class Seal:
 
 
 @dataclass(frozen=True, slots=True)
+class Wording:
+    """What a dispense says in the words of others."""
+
+    systems: Mapping[str, str]  # of each request's identifier, by its number
+    units: Mapping[str, str]  # as the catalogue calls them, by product id
+
+
+@dataclass(frozen=True, slots=True)
 class _Dispense:
     id: str
     line: Line
     packs: Sequence[PackView]
 
 
-def dispense_json(seals: Sequence[Seal]) -> str:
+def dispense_json(seals: Sequence[Seal], wording: Wording) -> str:
     """A Bundle with a dispense for each line, product and lot: a Medication has room for only one batch.
 
     `seals` are all the finishes of the check, oldest first. A dispense keeps its id through them. One that is no
@@ -45,8 +55,10 @@ def dispense_json(seals: Sequence[Seal]) -> str:
         known, current = {each.id for each in issued.values()}, _dispenses(seal, issued)
         issued |= current
     withdrawn = [each for subject, each in issued.items() if subject not in current]
-    resources = [_resource(each, seals[-1], () if each.id in known else withdrawn) for each in current.values()]
-    resources += [_identified(each, seals[-1].order) | {"status": "entered-in-error"} for each in withdrawn]
+    resources = [
+        _resource(each, seals[-1], wording, () if each.id in known else withdrawn) for each in current.values()
+    ]
+    resources += [_identified(each, seals[-1].order, wording) | {"status": "entered-in-error"} for each in withdrawn]
     entries = [{"fullUrl": f"urn:uuid:{each['id']}", "resource": each} for each in resources]
     bundle = {
         "resourceType": "Bundle",
@@ -55,6 +67,29 @@ def dispense_json(seals: Sequence[Seal]) -> str:
     } | ({"entry": entries} if entries else {})  # FHIR has no empty lists, and a check may close with nothing packed
     Bundle.model_validate(bundle)
     return json.dumps(bundle, indent=2, ensure_ascii=False)
+
+
+def wording_for(prescription: Order, references: Iterable[Reference]) -> Wording:
+    """`prescription` is the order as it was imported, and not an owing or a repeat of it."""
+    systems = {
+        each.request_number: each.issuer
+        for each in prescription.histories
+        # Without an identifier, the number is the resource's id and the issuer its server. HL7 gives a bare name.
+        if each.issuer and re.fullmatch(r"\S+:\S+", each.issuer) and not _is_server(each)
+    }
+    words = defaultdict(set)
+    for reference in references:
+        if reference.unit and reference.active:
+            words[reference.product_id].add(reference.unit.strip().lower().removesuffix("(s)"))
+    return Wording(systems, {product_id: min(each) for product_id, each in words.items() if _are_one_word(each)})
+
+
+def _is_server(history: History) -> bool:
+    return history.request_number == history.resource_id and (history.issuer or "").endswith("/")
+
+
+def _are_one_word(words: set[str]) -> bool:
+    return len({word.removesuffix("s") for word in words}) == 1
 
 
 def _dispenses(seal: Seal, issued: dict[object, _Dispense]) -> dict[object, _Dispense]:
@@ -70,20 +105,21 @@ def _dispenses(seal: Seal, issued: dict[object, _Dispense]) -> dict[object, _Dis
     return found
 
 
-def _identified(dispense: _Dispense, order: Order) -> dict[str, Any]:
+def _identified(dispense: _Dispense, order: Order, wording: Wording) -> dict[str, Any]:
     return {
         "resourceType": "MedicationDispense",
         "id": dispense.id,
         "contained": [_medication(dispense.line, dispense.packs)],
         "identifier": [{"system": _DISPENSE_SYSTEM, "value": dispense.id}],
         "medicationReference": {"reference": "#medication", "display": dispense.packs[0].name},
-        "authorizingPrescription": [_prescription(order, dispense.line)],
+        "authorizingPrescription": [_prescription(order, dispense.line, wording)],
     }
 
 
-def _resource(dispense: _Dispense, seal: Seal, replaced: Sequence[_Dispense]) -> dict[str, Any]:
+def _resource(dispense: _Dispense, seal: Seal, wording: Wording, replaced: Sequence[_Dispense]) -> dict[str, Any]:
     line, packs, numbers = dispense.line, dispense.packs, {None, *(pack.number for pack in dispense.packs)}
     level = next(choice.level for choice in line.choices if choice.product_id == packs[0].product_id)
+    unit = line.measure or wording.units.get(packs[0].product_id or "", line.unit)
     checker = {"coding": [{"system": _PERFORMER_FUNCTIONS, "code": "checker"}]}
     later = [event for event in seal.view.later if event.pack_number in numbers or event.kind is LaterKind.PACK]
     lists = {
@@ -94,10 +130,10 @@ def _resource(dispense: _Dispense, seal: Seal, replaced: Sequence[_Dispense]) ->
             if each.line.request_number == line.request_number
         ],
     }
-    return _identified(dispense, seal.order) | {
+    return _identified(dispense, seal.order, wording) | {
         "status": "in-progress",  # FHIR's "completed" means that it was handed over, which no check can know
         "performer": [{"function": checker, "actor": {"display": seal.finish.by}}],
-        "quantity": {"value": sum(pack.amount for pack in packs), "unit": str(level or line.unit)},
+        "quantity": {"value": sum(pack.amount for pack in packs), "unit": str(level or unit)},
         "whenPrepared": seal.finish.at.isoformat(),
         **{name: items for name, items in lists.items() if items},
     }
@@ -123,8 +159,9 @@ def _medication(line: Line, batch: Sequence[PackView]) -> dict[str, Any]:
     return medication
 
 
-def _prescription(order: Order, line: Line) -> dict[str, Any]:
-    reference: dict[str, Any] = {"identifier": {"value": line.request_number or order.order_id}}
+def _prescription(order: Order, line: Line, wording: Wording) -> dict[str, Any]:
+    system = {"system": wording.systems[line.request_number]} if line.request_number in wording.systems else {}
+    reference: dict[str, Any] = {"identifier": {**system, "value": line.request_number or order.order_id}}
     if order.source is Source.PRESCRIPTION and line.resource_id:
         reference["reference"] = f"MedicationRequest/{line.resource_id}"
     return reference

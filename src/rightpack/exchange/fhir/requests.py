@@ -6,28 +6,29 @@ Any other element must be known to leave product, amount and status as they are.
 
 import re
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from fhir.resources.R4B.codeableconcept import CodeableConcept
-from fhir.resources.R4B.identifier import Identifier as FhirIdentifier
 from fhir.resources.R4B.quantity import Quantity
 from pydantic import BaseModel
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.fhir import e_rezept, nhs
 from rightpack.exchange.fhir.bundle import BundleEntry, Json, read_entries, refuse_modifiers
-from rightpack.exchange.grouping import Filed, group_requests
+from rightpack.exchange.grouping import Filed, group_requests, in_too_long_orders
 from rightpack.exchange.notes import refuse_unread_notes
 from rightpack.exchange.periods import moment, overlap, validity
-from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, unread_parts
 from rightpack.orders.model import Request, RequestedOrder, Source, Stamp
 from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
+from rightpack.orders.revise import TOO_MANY_LINES
 from rightpack.orders.systems import coded
 
 _Element = TypeVar("_Element", bound=BaseModel)
 
 _SHAPE_ERRORS = (AttributeError, KeyError, TypeError, RecursionError)
 _WRONG_SHAPE = "an element is missing or has the wrong type"
+_KINDS_NAMED = 20
 _SOURCES = {"MedicationRequest": Source.PRESCRIPTION, "SupplyRequest": Source.SUPPLY}
 _ORDER_INTENTS = ("order", "original-order", "reflex-order", "filler-order", "instance-order")
 _CANCELLED = ("cancelled", "stopped", "entered-in-error")
@@ -55,10 +56,18 @@ _KNOWN_RESOURCES = (
 )
 
 
+class _BusinessId(NamedTuple):
+    """What is read of FHIR's Identifier."""
+
+    value: str | None
+    system: str | None
+    use: str | None
+
+
 def read_fhir(data: bytes, name: str, rules: ImportRules, *, is_xml: bool) -> list[RequestedOrder]:
     try:
         entries = read_entries(data, name, is_xml=is_xml)
-        filed = [_file(entry, rules) for entry in entries if entry.kind in _SOURCES]
+        filed = _read_requests([entry for entry in entries if entry.kind in _SOURCES], rules)
         resources = [entry.resource for entry in entries if entry.kind not in _SOURCES]
         resources += [
             each for entry in entries if entry.kind in _SOURCES for each in entry.resource.get("contained", ())
@@ -68,9 +77,10 @@ def read_fhir(data: bytes, name: str, rules: ImportRules, *, is_xml: bool) -> li
         raise InputError(f"{name} is not a FHIR R4 resource: {_WRONG_SHAPE}") from None
     if not filed:
         raise InputError(f"{name} holds no MedicationRequest or SupplyRequest")
-    for kind in sorted(unread_kinds):
-        if not rules.ignores(kind):
-            raise InputError(f"{name} also holds a {kind[:40]}, which is not read: {HOW_TO_IGNORE} {kind[:40]}")
+    if kinds := sorted(kind[:40] for kind in unread_kinds if not rules.ignores(kind))[:_KINDS_NAMED]:
+        raise InputError(
+            f"{name} also holds a {', a '.join(kinds)}, which is not read: {HOW_TO_IGNORE} {' '.join(kinds)}"
+        )
     return group_requests(filed)
 
 
@@ -78,12 +88,23 @@ def _is_harmless(resource: Json) -> bool:
     return resource["resourceType"] in _KNOWN_RESOURCES.split() or nhs.is_for_the_patient(resource)
 
 
-def _file(entry: BundleEntry, rules: ImportRules) -> Filed:
+def _read_requests(entries: list[BundleEntry], rules: ImportRules) -> list[Filed]:
+    numbered = list(map(_numbered, entries))
+    filed = []
+    for entry, each, is_too_long in zip(entries, numbered, in_too_long_orders(numbered), strict=True):
+        request = each.request
+        request = replace(request, refusal=TOO_MANY_LINES) if is_too_long else _read_or_refused(request, entry, rules)
+        filed.append(replace(each, request=request))
+    return filed
+
+
+def _numbered(entry: BundleEntry) -> Filed:
+    """Whose request it is, without what it asks for."""
     resource = entry.resource
-    identifiers = [_element(FhirIdentifier, each, "identifier") for each in resource.get("identifier", ())]
+    identifiers = [_identifier(each, "identifier") for each in resource.get("identifier", ())]
     own = min((each for each in identifiers if each.value), key=lambda each: each.use != "official", default=None)
-    group = _element(FhirIdentifier, resource.get("groupIdentifier", {}), "groupIdentifier")
-    resource_id, status = resource.get("id", "").strip(), resource.get("status")
+    group = _identifier(resource.get("groupIdentifier", {}), "groupIdentifier")
+    resource_id = resource.get("id", "").strip()
     number, issuer = (own.value.strip(), own.system) if own and own.value else (resource_id, entry.base)
     if prescription_id := e_rezept.prescription_id(entry):
         number, issuer, own = prescription_id, e_rezept.ID_SYSTEM, None
@@ -94,17 +115,27 @@ def _file(entry: BundleEntry, rules: ImportRules) -> Filed:
         issuer=issuer,
         key=f"{issuer}|{number}",
         aliases=tuple(f"{each.system}|{each.value}" for each in identifiers if each is not own and each.system),
-        stamp=_stamp(entry),
     )
+    return Filed(request, _SOURCES[entry.kind], group.value, group.system, _recipient(entry), _patient(entry))
+
+
+def _identifier(element: Json, name: str) -> _BusinessId:
+    found = _BusinessId(*map(element.get, _BusinessId._fields))
+    if not all(each is None or (isinstance(each, str) and each.strip()) for each in found):
+        raise InputError(f"its {name} is not valid FHIR R4")
+    return found
+
+
+def _read_or_refused(request: Request, entry: BundleEntry, rules: ImportRules) -> Request:
+    resource, request = entry.resource, replace(request, stamp=_stamp(entry))
+    status = resource.get("status")
     try:
-        request = _request(request, entry, rules)
+        return _request(request, entry, rules)
     except (InputError, *_SHAPE_ERRORS) as error:
         cause = str(error) if isinstance(error, InputError) else _WRONG_SHAPE
         stops = status != "active" or resource.get("doNotPerform") is True or entry.bundle.is_rejected
-        request = replace(
-            request, refusal=cause, stops=stops, cancelled=status in _CANCELLED, fulfilled=status == "completed"
-        )
-    return Filed(request, _SOURCES[entry.kind], group.value, group.system, _recipient(entry), _patient(entry))
+        request = replace(request, refusal=cause, unread=unread_parts(error))
+        return replace(request, stops=stops, cancelled=status in _CANCELLED, fulfilled=status == "completed")
 
 
 def _stamp(entry: BundleEntry) -> Stamp:

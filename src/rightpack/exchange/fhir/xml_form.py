@@ -1,4 +1,8 @@
-"""FHIR in XML, turned into the form that it has in JSON (R4, "XML Representation of Resources")."""
+"""FHIR in XML, turned into the form that it has in JSON (R4, "XML Representation of Resources").
+
+fhir.resources can read XML too. But it keeps the last of two statuses, drops a value that is written as text, and
+validates personal fields, which its errors then quote.
+"""
 
 import re
 from collections import defaultdict
@@ -60,7 +64,7 @@ def _resource(element: Element) -> dict[str, Any]:
 
 
 def _content(element: Element) -> dict[str, Any]:
-    """All but its own value."""
+    """The element's attributes and children as a JSON object, without its `value`."""
     attributes = {key for key in element.attrib if not key.startswith("{")}
     if (
         attributes - {"value", "id", "url"}

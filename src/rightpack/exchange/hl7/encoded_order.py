@@ -13,9 +13,10 @@ from rightpack.exchange.hl7.message import Segment, read_messages
 from rightpack.exchange.hl7.prescriptions import Item, group_items
 from rightpack.exchange.notes import refuse_unread_notes
 from rightpack.exchange.periods import moment, validity
-from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadError, UnreadPart, unread_parts
 from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source, Stage, Stamp
 from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
+from rightpack.orders.revise import MOST_LINES
 from rightpack.orders.systems import coded
 
 # ORC-1 is table 0119 and ORC-5 is table 0038.
@@ -28,6 +29,7 @@ _CANCELLED_STATUSES = ("CA", "DC", "RP")
 _SUBSTITUTIONS = {"G": ("G", "T"), "T": ("T",)}
 _SUBSTITUTION_BANS = ("1", "7")  # in RXE-9
 _PRESCRIPTION_CLASSES = "MR9P"  # Japanese codes in RXE-21, such as "for an outpatient"
+_SEGMENTS_NAMED = 20
 _ORDER_SEGMENTS = ("ORC", "RXO", "RXE", "RXC", "TQ1")
 # The other segments of an RDE^O11, which are about the patient, the dosing, the people and the bill.
 _OTHER_SEGMENTS = "MSH SFT UAC NTE PID PD1 NK1 PRT ROL ARV PV1 PV2 IN1 IN2 IN3 GT1 AL1 DG1 TQ2 RXR CDO OBX FT1 BLG CTI"
@@ -38,9 +40,13 @@ def read_hl7(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]
     return [order for message in read_messages(data, name) for order in _read_message(message, name, rules)]
 
 
+def is_encoded_order(header: Segment) -> bool:
+    return header.text(9) == "RDE" and header.text(9, 2) in ("O11", "O01")
+
+
 def _read_message(message: Sequence[Segment], name: str, rules: ImportRules) -> list[RequestedOrder]:
     header = message[0]
-    if (header.text(9), header.text(9, 2)) not in (("RDE", "O11"), ("RDE", "O01")):
+    if not is_encoded_order(header):
         raise InputError(f"{name} holds a message of type {header.text(9)[:3]}^{header.text(9, 2)[:3]}, not RDE^O11")
     patients = [segment for segment in message if segment.name == "PID"]
     if len(patients) > 1:
@@ -56,11 +62,14 @@ def _read_message(message: Sequence[Segment], name: str, rules: ImportRules) -> 
             groups[-1].append(segment)
     if not groups:
         raise InputError(f"{name}: a message has no ORC segment")
+    if len(groups) > MOST_LINES:
+        raise InputError(f"{name}: a message has more than {MOST_LINES:,} lines")
     patient, items = _patient_ids(patients[0]) if patients else (), []
     patient_name = f"{patients[0].text(5)} {patients[0].text(5, 2)}" if patients else ""
     unread = _unread(message, patient_name, rules)
+    stamp = Stamp(None, (moment(header.text(7)),), header.text(10)[:200])
     for position, segments in enumerate(groups, start=1):
-        request = _request(_numbered(segments[0], header, position), segments, unread, patient_name, rules)
+        request = _request(_numbered(segments[0], stamp, position), segments, unread, patient_name, rules)
         group = segments[0].text(4) or None
         filed = Filed(request, Source.HL7, group, _namespace(segments[0], 4), "the message's patient", patient)
         items.append(Item(filed, next((each.text(2) for each in segments if each.name == "RXE"), "")))
@@ -81,22 +90,22 @@ def _namespace(orc: Segment, field: int) -> str | None:
     return orc.text(field, 2) or orc.text(field, 3) or None
 
 
-def _numbered(orc: Segment, header: Segment, position: int) -> Request:
+def _numbered(orc: Segment, of_message: Stamp, position: int) -> Request:
     """The placer's number names it. A later message may give only the filler's."""
     field, filler = 2 if orc.text(2) else 3, f"filler {_namespace(orc, 3) or ''}|{orc.text(3)}"
-    times = (moment(orc.text(9)), moment(header.text(7)))
+    times = (moment(orc.text(9)), *of_message.times)
     return Request(
         f"ORC {position}",
         orc.text(field),
         issuer=_namespace(orc, field),
         key=filler if field == 3 else "",
         aliases=(filler,) if orc.text(2) and orc.text(3) else (),
-        stamp=Stamp(None, times, header.text(10)[:200], _STAGES.get(orc.text(1), Stage.CHANGE)),
+        stamp=Stamp(None, times, of_message.message_id, _STAGES.get(orc.text(1), Stage.CHANGE)),
     )
 
 
 def _request(
-    request: Request, segments: Sequence[Segment], unread: str | None, patient_name: str, rules: ImportRules
+    request: Request, segments: Sequence[Segment], unread: InputError | None, patient_name: str, rules: ImportRules
 ) -> Request:
     control, status = segments[0].text(1), segments[0].text(5)
     cancelled = control in _CANCELLING_CONTROLS or status in _CANCELLED_STATUSES
@@ -106,27 +115,31 @@ def _request(
     if status not in _ACTIVE_STATUSES:
         return replace(stopped, refusal=f"its status (ORC-5) is {status[:8]}, not active")
     if unread:
-        return replace(request, refusal=unread)
+        return replace(request, refusal=str(unread), unread=unread_parts(unread))
     try:
         _refuse_unread_fields(segments)
         encoded = _encoded(request, segments, rules)
         _refuse_unread_notes(segments, patient_name, rules)
         return encoded
     except InputError as error:
-        return replace(request, refusal=str(error))
+        return replace(request, refusal=str(error), unread=unread_parts(error))
 
 
-def _unread(message: Sequence[Segment], patient_name: str, rules: ImportRules) -> str | None:
+def _unread(message: Sequence[Segment], patient_name: str, rules: ImportRules) -> InputError | None:
     """What was not read and could change any of the message's requests."""
-    for name in dict.fromkeys(segment.name for segment in message):
-        if name in ("DSC", "ADD") or message[0].text(14):
-            return "it is one part of a message that was split"
-        if name not in (*_ORDER_SEGMENTS, *_OTHER_SEGMENTS.split()) and not rules.ignores(name):
-            return f"its message has a {name} segment, which is not read: {HOW_TO_IGNORE} {name}"
+    names = dict.fromkeys(segment.name for segment in message)
+    if names.keys() & {"DSC", "ADD"} or message[0].text(14):
+        return InputError("it is one part of a message that was split")
+    known = (*_ORDER_SEGMENTS, *_OTHER_SEGMENTS.split())
+    if unread := [name for name in names if name not in known and not rules.ignores(name)][:_SEGMENTS_NAMED]:
+        cause = (
+            f"its message has a {', a '.join(unread)} segment, which is not read: {HOW_TO_IGNORE} {' '.join(unread)}"
+        )
+        return UnreadError(cause, tuple(UnreadPart(name, f"the {name} segment") for name in unread))
     try:
         _refuse_unread_notes(list(takewhile(lambda each: each.name != "ORC", message)), patient_name, rules)
     except InputError as error:
-        return str(error)
+        return error
     return None
 
 

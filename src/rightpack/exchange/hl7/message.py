@@ -2,42 +2,40 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
-from hl7apy.exceptions import HL7apyException
-from hl7apy.parser import get_message_info
+import hl7
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.hl7.charsets import decode_message
 
-_ESCAPES = {"F": "FIELD", "S": "COMPONENT", "T": "SUBCOMPONENT", "R": "REPETITION", "E": "ESCAPE"}
 _MESSAGE_START = re.compile(rb"(?:\A|[\r\n\x0b])(?:[\x1c\x1a \t]|\xef\xbb\xbf){0,100}MSH")
+_MARKS = re.compile(r"MSH(\S)(?!\S{0,3}\1)(\S{4})\S??(?:\1|$)")  # a fifth marks truncation, from version 2.7 on
 _BATCH_SEGMENTS = ("FHS", "BHS", "BTS", "FTS")
 
 
-@dataclass(frozen=True, slots=True)
 class Segment:
-    name: str
-    fields: Sequence[str]
-    marks: Mapping[str, str]
+    """It is parsed only when a field is read, as most segments are about the patient."""
+
+    def __init__(self, line: str, marks: str) -> None:
+        self.name, self._line, self._marks = line[:3], line, marks
 
     def text(self, field: int, component: int = 1, repetition: int = 0) -> str:
-        components = self._repetitions(field)[repetition].split(self.marks["COMPONENT"])
-        value = components[component - 1].split(self.marks["SUBCOMPONENT"])[0] if component <= len(components) else ""
-        escape = re.escape(self.marks["ESCAPE"])
-        value = re.sub(f"{escape}([FSTRE]){escape}", lambda found: self.marks[_ESCAPES[found[1]]], value).strip()
+        components = _parts(self._repetitions(field)[repetition])
+        value = self._unescaped(_parts(components[component - 1])[0]).strip() if component <= len(components) else ""
         return "" if value == '""' else value
 
     def texts(self, field: int) -> list[str]:
         """Its first component, in each repetition."""
-        return [each.split(self.marks["COMPONENT"])[0] for each in self._repetitions(field)]
+        return [self.text(field, 1, each) for each in range(self.repetitions(field))]
 
     def free_text(self, field: int, but_system: str = "") -> str:
         """All that the field holds, but for the repetitions that are codes of that system."""
-        values = (each.split(self.marks["COMPONENT"]) for each in self._repetitions(field))
+        values = ([str(part) for part in _parts(each)] for each in self._repetitions(field))
         text = " ".join(part for parts in values if not but_system or parts[2:] != [but_system] for part in parts)
-        return text.replace(f"{self.marks['ESCAPE']}.br{self.marks['ESCAPE']}", " ")
+        return text.replace(self._parsed.escape("\r"), " ")
 
     def repetitions(self, field: int) -> int:
         return len(self._repetitions(field))
@@ -45,26 +43,47 @@ class Segment:
     def require_single(self, field: int, *, is_plain: bool = False) -> None:
         """Reading only the first of several values would pass over the others. A plain field has no components."""
         first, *others = self._repetitions(field)
-        marks = self.marks["COMPONENT"] + self.marks["SUBCOMPONENT"]
-        if any(others) or (is_plain and any(mark in first.rstrip(marks) for mark in marks)):
+        values = [value for component in _parts(first) for value in _parts(component)]
+        if any(map(str, others)) or (is_plain and any(values[1:])):
             raise InputError(f"{self.name}-{field} holds several values")
 
-    def _repetitions(self, field: int) -> list[str]:
-        return (self.fields[field] if field < len(self.fields) else "").split(self.marks["REPETITION"])
+    @cached_property
+    def _parsed(self) -> Any:
+        """As a message that ends with it. The library takes a truncation mark for that of subcomponents."""
+        header = f"MSH{self._marks}{self._marks[0]}"
+        if self.name == "MSH":
+            return hl7.parse(header + self._line[4:].partition(self._marks[0])[2])
+        return hl7.parse(f"{header}\r{self._line}")
+
+    def _repetitions(self, field: int) -> list[Any]:
+        fields = self._parsed[-1]
+        return _parts(fields[field]) if field < len(fields) else [""]
+
+    def _unescaped(self, value: str) -> str:
+        """The library drops what it cannot unescape, and logs the field. So it is given only sound sequences."""
+        if (escape := self._marks[3]) not in value:
+            return value
+        sequence = f"{re.escape(escape)}(?:[FSTRE]|X(?:[2-7][0-9A-F]){{1,100}}){re.escape(escape)}"
+        return re.sub(sequence, lambda found: str(self._parsed.unescape(found[0])), value)
+
+
+def _parts(element: Any) -> list[Any]:
+    """The library stops dividing where no mark is left."""
+    return [element] if isinstance(element, str) else list(element) or [""]
 
 
 def read_messages(data: bytes, name: str) -> list[list[Segment]]:
     lines = [line.strip("\x0b\x1c\x1a\ufeff \t") for line in re.split(r"[\r\n]+", _text(data, name))]
     messages: list[list[Segment]] = []
+    marks = ""
     for line in filter(None, lines):
         if line.startswith("MSH"):
             marks = _marks(line, name)
-            messages.append([Segment("MSH", ["", *line.split(marks["FIELD"])], marks)])  # MSH-1 is the separator itself
+            messages.append([Segment(line, marks)])
         elif messages and not line.startswith(_BATCH_SEGMENTS):
-            fields = line.split(messages[-1][0].marks["FIELD"])
-            if not re.fullmatch("[A-Z][A-Z0-9]{2}", fields[0]):
+            if not re.fullmatch("[A-Z][A-Z0-9]{2}", line.partition(marks[0])[0]):
                 raise InputError(f"{name} has a line that is no HL7 segment: it may be a part of the one before it")
-            messages[-1].append(Segment(fields[0], fields, messages[-1][0].marks))
+            messages[-1].append(Segment(line, marks))
     if not messages:
         raise InputError(f"{name} holds no HL7 message")
     _check_batch_counts(lines, name)
@@ -90,9 +109,9 @@ def _text(data: bytes, name: str) -> str:
     return "\r".join(decode_message(b"MSH" + message, name, is_unicode=is_unicode) for message in messages)
 
 
-def _marks(header: str, name: str) -> Mapping[str, str]:
-    try:
-        marks: Mapping[str, str] = get_message_info(header)[0]
-    except (HL7apyException, IndexError):
-        raise InputError(f"{name}: the MSH segment is not valid HL7 v2") from None
+def _marks(header: str, name: str) -> str:
+    """MSH-1 and MSH-2."""
+    found = _MARKS.match(header)
+    if not found or len(set(marks := found[1] + found[2])) < len(marks) or any(map(str.isalnum, marks)):
+        raise InputError(f"{name}: the MSH segment is not valid HL7 v2")
     return marks

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -9,14 +10,16 @@ from rightpack.codes.gs1 import sscc_in
 from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.unread import (
     descriptions,
-    refuse_unread_cells,
-    refuse_unread_surroundings,
+    refuse_halting_words,
     rows_above_header,
+    unread_cells,
+    unread_surroundings,
 )
-from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules
+from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadPart
 from rightpack.orders.model import Direction, Identifier, Naming, Request, RequestedOrder, Source, Stamp
 from rightpack.orders.quantities import stated_amount
 from rightpack.orders.recalls import valid_lot
+from rightpack.orders.revise import MOST_LINES, TOO_MANY_LINES
 from rightpack.tabular import Row, header_key, load_table
 from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER
 from rightpack.tabular.table import every_grid
@@ -37,7 +40,7 @@ PRODUCT_COLUMNS = {
     "gtin": ("ean", "ean13", "upc", "jan"),
     "code": ("codes", "barcode", "product code", "pzn", "ndc"),
 }
-_COLUMNS = {
+COLUMNS = {
     **PRODUCT_COLUMNS,
     "quantity": ("qty", "quantity ordered", "ordered", "order quantity", "order qty", "menge", "anzahl"),
     "unit": ("units", "uom", "unit of measure", "order unit", "quantity unit", "qty unit", "einheit"),
@@ -53,32 +56,43 @@ _COLUMNS = {
 }
 _NAMINGS = {"product_id": Naming.PRODUCT_ID, "gtin": Naming.GTIN, "code": Naming.CODE}
 _NUMBER_IN_TITLE = re.compile(r"\b(?:order|delivery)(?: ?(?:number|note|no|nr|id)\b)?[ .:#]+([\w/-]+)", re.IGNORECASE)
-_ACTIVE = ("", "active", "open", "new", "released")
+ACTIVE_STATUSES = ("", "active", "open", "new", "released")
 _CANCELLED = ("cancelled", "canceled")
+_STOPPED = re.compile(
+    r"cancell?ed|(on[ -])?hold|held|closed|completed?|done|picked|shipped|delivered|draft|pending|void|stopped|inactive"
+)
+_EXPIRY = UnreadPart("expiry", "the column 'expiry'")
+_PARTS_NAMED = 50
 
 
 def read_pick_list(data: bytes, name: str, rules: ImportRules) -> list[RequestedOrder]:
-    """A bad row refuses its own order. A row whose order is in doubt refuses the file: any order might lack it."""
-    table = load_table(data, name, _COLUMNS, (tuple(PRODUCT_COLUMNS), "quantity"))
-    refuse_unread_surroundings(table, name, rules)
+    table = load_table(data, name, COLUMNS, (tuple(PRODUCT_COLUMNS), "quantity"))
+    around = unread_surroundings(table, name, rules)
     if above := rows_above_header(table, PRODUCT_COLUMNS, "quantity", r"\d{1,6}([.,]\d+)?"):
         raise InputError(f"{name}, row {above[0]}: it looks like a line of the order, and stands above the header")
-    orders = defaultdict(list)
-    for row in table.rows:
-        try:
-            orders[_order_id(row)].append(row)
-        except InputError as error:
-            raise InputError(f"{name}, row {row.number}: {error}") from None
-    if not orders:
+    if not table.rows:
         raise InputError(f"{name} has no rows under its header")
+    return orders_in_rows(table.rows, name, rules, around)
+
+
+def orders_in_rows(
+    rows: Iterable[Row], name: str, rules: ImportRules, around: Sequence[UnreadPart] = (), row_word: str = "row"
+) -> list[RequestedOrder]:
+    """A bad row refuses its own order. A row whose order is in doubt refuses the file: any order might lack it."""
+    orders: dict[str, dict[str, Row]] = defaultdict(dict)
+    for row in rows:
+        try:
+            orders[_order_id(row)][f"{row_word} {row.number}"] = row
+        except InputError as error:
+            raise InputError(f"{name}, {row_word} {row.number}: {error}") from None
     if "" in orders and len(orders) > 1:
-        raise InputError(f"{name}, row {orders[''][0].number}: order_id is empty, and other rows have one")
-    return [_order(number or None, rows, rules) for number, rows in orders.items()]
+        raise InputError(f"{name}, {next(iter(orders['']))}: order_id is empty, and other {row_word}s have one")
+    return [_order(number or None, by_place, around, rules) for number, by_place in orders.items()]
 
 
 def numbers_in_list(data: bytes, name: str) -> set[str]:
     """All that stands under a heading for order numbers, or after such words in a title, as far as it can be read."""
-    headings, numbers = set(map(header_key, ("order_id", *_COLUMNS["order_id"]))), set[str]()
+    headings, numbers = set(map(header_key, ("order_id", *COLUMNS["order_id"]))), set[str]()
     with suppress(InputError):
         for grid in every_grid(data, name):
             places = set[int]()
@@ -100,17 +114,49 @@ def _order_id(row: Row) -> str:
     return re.sub(r"^([0-9]+)\.0$", r"\1", row.text("order_id"))
 
 
-def _order(number: str | None, rows: list[Row], rules: ImportRules) -> RequestedOrder:
+def _order(
+    number: str | None, rows: dict[str, Row], around: Sequence[UnreadPart], rules: ImportRules
+) -> RequestedOrder:
+    """`rows` are by their places."""
     try:
-        direction = _direction(rows)
+        if len(rows) > MOST_LINES and sum(not is_cancelled(row) for row in rows.values()) > MOST_LINES:
+            return RequestedOrder(number, Source.PICK_LIST, (Request(next(iter(rows))),), fault=TOO_MANY_LINES)
+        direction = _direction(rows.values())
     except InputError as error:
-        return RequestedOrder(number, Source.PICK_LIST, (Request(f"row {rows[0].number}", refusal=str(error)),))
-    requests = tuple(_request(row, direction, rules) for row in rows)
-    wanted = tuple(request for request in requests if not request.cancelled) or requests[:1]
-    return RequestedOrder(number, Source.PICK_LIST, wanted, direction=direction)
+        return RequestedOrder(number, Source.PICK_LIST, (Request(next(iter(rows)), refusal=str(error)),))
+    requests = [_request(row, place, rules) for place, row in rows.items()]
+    wanted = [request for request in requests if not request.cancelled] or requests[:1]
+    if active := {request.place: rows[request.place] for request in wanted if not request.stops}:
+        wanted[:0] = _refusal_of_unread(active, around, direction, rules)
+    return RequestedOrder(number, Source.PICK_LIST, tuple(wanted), direction=direction)
 
 
-def _direction(rows: list[Row]) -> Direction:
+def is_cancelled(row: Row) -> bool:
+    return "status" in row.cells and row.as_written("status").casefold() in _CANCELLED
+
+
+def _refusal_of_unread(
+    rows: dict[str, Row], around: Sequence[UnreadPart], direction: Direction, rules: ImportRules
+) -> list[Request]:
+    """One refusal that names all that was not read, so that a pharmacist can settle it at once. Or none."""
+    parts, first = {part.name: part for part in around}, None
+    # A note's expiry only describes its packs, and each pack's own is checked. On an order it might be a demand.
+    asks_expiry = direction is Direction.OUT and not rules.ignores("expiry")
+    for place, row in rows.items():
+        expiry = [_EXPIRY] if asks_expiry and (row.as_written("expiry") or row.spoilage("expiry")) else []
+        for part in (*unread_cells(row, place, rules), *expiry):
+            parts.setdefault(part.name, part)
+            first = first or place
+    if not parts:
+        return []
+    named = [part.what for part in parts.values()]
+    more = f" and {len(named) - _PARTS_NAMED:,} more" if len(named) > _PARTS_NAMED else ""
+    verb = "are" if len(named) > 1 or named[0].endswith("s") else "is"
+    cause = f"{', '.join(named[:_PARTS_NAMED])}{more} {verb} not read, and could change the order: {HOW_TO_IGNORE}"
+    return [Request(first or "the file", refusal=cause, unread=tuple(parts.values()))]
+
+
+def _direction(rows: Iterable[Row]) -> Direction:
     said = {header_key(text) or text or Direction.OUT.value: text for text in (row.text("direction") for row in rows)}
     if strange := said.keys() - set(Direction):
         raise InputError(f"the direction {said[min(strange)][:40]!r} is neither out nor in")
@@ -119,19 +165,15 @@ def _direction(rows: list[Row]) -> Direction:
     return Direction(min(said))
 
 
-def _request(row: Row, direction: Direction, rules: ImportRules) -> Request:
-    place = f"row {row.number}"
+def _request(row: Row, place: str, rules: ImportRules) -> Request:
     try:
-        if (status := row.text("status").casefold()) not in _ACTIVE:
-            is_word = " " not in status.removeprefix("on ")  # other text may be a name in a row that has slipped
-            cause = f"its status is {status[:20]}, not active" if is_word else "its status is not active"
+        if (status := row.text("status").casefold()) not in ACTIVE_STATUSES:
+            is_known = _STOPPED.fullmatch(status)  # other text may be a name in a row that has slipped
+            cause = f"its status is {status}, not active" if is_known else "its status is not active"
             return Request(place, refusal=cause, stops=True, cancelled=status in _CANCELLED)
         if row.has_struck_text:
             raise InputError("it has text that is struck through: delete the row, or take the line off its text")
-        refuse_unread_cells(row, rules)
-        # A note's expiry only describes its packs, and each pack's own is checked. On an order it might be a demand.
-        if direction is Direction.OUT and not rules.ignores("expiry") and row.text("expiry"):
-            raise InputError(f"it gives an expiry, and a check cannot hold packs to that: {HOW_TO_IGNORE} expiry")
+        refuse_halting_words(row, rules)
         if row.shares_with_row_above("quantity"):
             raise InputError("its quantity is merged with the row above, and may be for each row or for all together")
         if (value := row.decimal("quantity")) is None:

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from rightpack.domain.errors import InputError, StoreError
 from rightpack.domain.people import Person
+from rightpack.orders.import_rules import ImportRules
 from rightpack.orders.model import RequestedOrder
 from rightpack.orders.patient_privacy import without_quoted_cells
 from rightpack.station.checks.ledger import Ledger, stated_reason
@@ -31,6 +32,7 @@ class Arrival:
     sender: str  # the name on the record
     reference: str  # by which a person finds the file or the message
     saved_at: datetime | None = None  # of a file
+    objection: str | None = None  # why it is refused, whatever it says
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,9 @@ class Arrivals:
         if gone or new:
             self._on_change(None)
 
+    def rules(self) -> ImportRules:
+        return Orders(self._store).rules()
+
     def refused(self, dismissed_too: bool = False, limit: int = 100, offset: int = 0) -> list[RefusedOrder]:
         with self._store.read() as connection:
             return refusals.list_refusals(connection, dismissed_too, limit, offset)
@@ -102,12 +107,12 @@ class Arrivals:
 
     def _import(self, arrival: Arrival, data: bytes) -> list[Fault]:
         is_file, faults = arrival.channel is Channel.FOLDER, []
-        name, rules = "the file" if is_file else "the message", Orders(self._store).rules()
-        found = read_or_halt(self._ledger, data, name, rules, Person(arrival.sender), arrival.saved_at)
+        name, rules, sender = "the file" if is_file else "the message", self.rules(), Person(arrival.sender)
+        found = read_or_halt(self._ledger, data, name, rules, sender, arrival.saved_at, objection=arrival.objection)
         for place, requested in enumerate(found):
             # Each file without a number is a new order, and the same one when it is read again after a crash.
             spare_number = f"L-{arrival.reference}{f'-{place + 1}' if place else ''}" if is_file else None
-            result = import_order(self._ledger, requested, Person(arrival.sender), spare_number=spare_number)
+            result = import_order(self._ledger, requested, sender, spare_number=spare_number)
             if result.outcome not in (Outcome.UNCHANGED, Outcome.REFUSED):
                 self._on_change(result.order_id)
             if _needs_a_person(requested, result):

@@ -16,16 +16,23 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rightpack.domain.errors import InputError
+from rightpack.exchange.pieces import ends_within_a_line, lacks_a_beginning
 from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import is_open_for_writing, read_file
 from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault
 from rightpack.store.orders.refusals import Channel
 
 QUIET_S = 3.0  # a file is read once it has not changed for so long
-UNFINISHED_QUIET_S = 60.0  # or so long, if it is empty or its writer still has it open
+UNFINISHED_QUIET_S = 60.0  # after so long, one that is empty or that its writer has open is refused
 GROWTH_WATCH_S = 3600.0  # a file that changes within this time after it was read is read again
 SENDER = "the incoming folder"
+OPEN_LAST_LINE = "open-last-line"  # its name for `orders ignore`
 
+_STILL_OPEN = "the file may be unfinished: the program that writes it still has it open"
+_CUT_SHORT = (
+    "the file may be cut short: its last line does not end with a line break. If it is whole, import it by hand. "
+    f"If its sender never ends that line, a pharmacist can say so with: rightpack orders ignore {OPEN_LAST_LINE}"
+)
 _TEMPORARY_SUFFIXES = {".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"}
 _KEPT_NAME = re.compile(r"\d{6}-\d{4}-[0-9A-F]{6}_")
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
@@ -53,6 +60,7 @@ class Inbox:
         self._taking, self._done, self._refused = (folder / name for name in ("taking", "done", "refused"))
         self._seen_since_s: dict[_Version, float] = {}
         self._filed: dict[Path, tuple[_Version, float]] = {}  # as each was read, and when
+        self._first_names: dict[str, str] = {}  # under which each came, by its kept name
 
     def look(self, now_s: float | None = None) -> None:
         """Takes in the files that are ready, oldest first. Raises OSError or StoreError if any has to wait."""
@@ -74,13 +82,38 @@ class Inbox:
             if _Version.of(version.path) != version:  # another station has taken it, or it has grown
                 continue
             try:
-                claimed = version.path.rename(self._taking / _kept_name(version.path))
+                claimed = self._join_to_earlier(version.path) or self._claim(version.path)
             except OSError as error:  # as on Windows, while its writer has it open
                 stuck = error
                 continue
             self._take(claimed, now_s)
         if stuck:
             raise stuck
+
+    def _claim(self, path: Path) -> Path:
+        claimed = path.rename(self._taking / _kept_name(path))
+        self._first_names[claimed.name] = self._first_names.get(claimed.name, path.name)
+        return claimed
+
+    def _join_to_earlier(self, path: Path) -> Path | None:
+        """A writer that opens its file anew for each line goes on in a new file, once the first part is moved away."""
+        earlier = [each for each in self._filed if self._first_names.get(each.name) == path.name and _Version.of(each)]
+        if not earlier or path.stat().st_size > MAX_FILE_MB * 1_000_000:
+            return None
+        if not lacks_a_beginning(path.read_bytes()):
+            return None
+        rest = path.rename(self._done / _kept_name(path))
+        claimed = self._claim(max(earlier, key=lambda each: self._filed[each][1]))
+        with claimed.open("ab") as file:
+            file.write(rest.read_bytes())
+        return claimed
+
+    def _is_being_written(self, path: Path) -> bool:
+        """Some network shares say so of every file, and then it means nothing."""
+        if not is_open_for_writing(path):
+            return False
+        (closed := self._taking / ".closed").touch()
+        return not is_open_for_writing(closed)
 
     def _take(self, claimed: Path, now_s: float) -> None:
         arrival, version = Arrival(Channel.FOLDER, SENDER, claimed.name.partition("_")[0]), _Version.of(claimed)
@@ -92,7 +125,12 @@ class Inbox:
             self._arrivals.record(arrival, faults)
         else:
             saved_at = datetime.fromtimestamp(claimed.stat().st_mtime, UTC)
-            faults = self._arrivals.take(replace(arrival, saved_at=saved_at), data)
+            objection = None
+            if self._is_being_written(claimed):
+                objection, version = _STILL_OPEN, version and replace(version, size=-1)  # so that it is read again
+            elif ends_within_a_line(data) and not self._arrivals.rules().ignores(OPEN_LAST_LINE):
+                objection = _CUT_SHORT
+            faults = self._arrivals.take(replace(arrival, saved_at=saved_at, objection=objection), data)
         if faults:
             causes = "".join(f"{fault}\n" for fault in faults)
             (self._refused / f"{arrival.reference}.txt").write_text(causes, "utf-8", "replace")
@@ -106,6 +144,7 @@ class Inbox:
     def _ready(self, now_s: float) -> list[_Version]:
         """Quiet is timed by this machine's clock, as a file server's may differ."""
         self._filed = {path: kept for path, kept in self._filed.items() if now_s - kept[1] < GROWTH_WATCH_S}
+        self._first_names = {path.name: name for path in self._filed if (name := self._first_names.get(path.name))}
         paths = [*filter(_is_offered, self._folder.iterdir()), *self._filed]
         versions = set(filter(None, map(_Version.of, paths))) - {version for version, _ in self._filed.values()}
         self._seen_since_s = {version: self._seen_since_s.get(version, now_s) for version in versions}

@@ -1,6 +1,6 @@
 """HL7 v2 messages over TCP, framed by the minimal lower layer protocol (MLLP).
 
-The servers of hl7apy and python-hl7 are not used: neither limits connections or the time that a message may take.
+python-hl7's server is not used: it limits neither connections nor the time that a message may take.
 """
 
 import logging
@@ -12,7 +12,8 @@ from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
 from rightpack.domain.errors import InputError, StoreError
-from rightpack.station.intake.acknowledgement import Answer, acknowledgement, header_of
+from rightpack.exchange.hl7.acknowledgement import Answer, acknowledgements, header_of
+from rightpack.exchange.hl7.encoded_order import is_encoded_order
 from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault
 from rightpack.store.orders.refusals import Channel
 
@@ -149,8 +150,10 @@ class MllpListener:
                 pending, searched = pending[end + 1 :].lstrip(b"\r\n"), 0
                 until_s = time.monotonic() + (MESSAGE_S if pending else IDLE_S)
 
-    def _answer(self, sender: str, message: bytes, refusal: str | None = None) -> bytes | None:
+    def _answer(self, sender: str, message: bytes, refusal: str | None = None) -> list[bytes]:
         header = header_of(message)
+        if header and header.text(9) == "ACK":  # of an answer of ours, and answering that would never end
+            return []
         arrival = Arrival(Channel.MLLP, f"HL7 from {sender}", header.text(10) if header else "")
         if header is None and refusal is None:
             refusal = "the message does not begin with a valid MSH segment"
@@ -161,12 +164,13 @@ class MllpListener:
                 faults = self._arrivals.take(arrival, message)
         except StoreError as error:
             logger.warning("an HL7 message was not stored: %s", error)
-            return acknowledgement(header, Answer.NOT_STORED, "the store cannot be written: send the message again")
-        return acknowledgement(header, Answer.REFUSED if faults else Answer.ACCEPTED, "; ".join(map(str, faults)))
+            return acknowledgements(header, Answer.NOT_STORED, "the store cannot be written: send the message again")
+        refused = Answer.UNSUPPORTED if header and not is_encoded_order(header) else Answer.REFUSED
+        return acknowledgements(header, refused if faults else Answer.ACCEPTED, "; ".join(map(str, faults)))
 
 
-def _send(connection: socket.socket, answer: bytes | None) -> None:
-    if answer is not None:
+def _send(connection: socket.socket, answers: list[bytes]) -> None:
+    for answer in answers:
         connection.settimeout(MESSAGE_S)
         connection.sendall(_START + answer + _END + b"\r")
 

@@ -37,9 +37,12 @@ def read_or_halt(
     person: Person,
     saved_at: datetime | None = None,
     order_id: str | None = None,
+    objection: str | None = None,
 ) -> list[RequestedOrder]:
-    """The orders in a file. `order_id` is the order that a person says it is for."""
+    """The orders in a file. `order_id` is the order that a person says it is for. An `objection` refuses the file."""
     try:
+        if objection:
+            raise InputError(objection)
         return read_orders(data, name, rules, saved_at and min(saved_at, local_now()))
     except Exception as error:  # a file that trips a reader may be a cancellation too
         sources, numbers = mentioned_numbers(data[: MAX_FILE_MB * 1_000_000], name)

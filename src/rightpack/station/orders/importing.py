@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rightpack.checking.check import Check
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.people import Person
+from rightpack.orders.import_rules import UnreadPart
 from rightpack.orders.model import Direction, Order, RequestedOrder, Source
 from rightpack.orders.ownership import require_same_order
 from rightpack.orders.patient_fingerprints import fingerprints
@@ -41,6 +42,7 @@ class ImportResult:
     faulty: bool = False  # a stored order did not become what the file asks for, and a person should look
     superseded: bool = False  # the store holds a newer version
     disputed: bool = False  # nothing says whether this version or the stored one is the newer
+    unread: tuple[UnreadPart, ...] = ()  # for which it is refused, until a pharmacist says to ignore them
 
 
 def import_order(
@@ -96,7 +98,10 @@ def _settled(
     faulty = bool(revision.unmatched) or any(not refusal.cancelled for refusal in revision.refusals)
     if revision.superseded and not cause:
         cause, faulty = f"a newer version of it was imported before: {HOW_TO_INSIST}", is_list
-    result = ImportResult(order.order_id, Outcome.UNCHANGED, cause, faulty, revision.superseded, revision.disputed)
+    unread = tuple(dict.fromkeys(part for each in requested.requests for part in each.unread))
+    result = ImportResult(
+        order.order_id, Outcome.UNCHANGED, cause, faulty, revision.superseded, revision.disputed, unread
+    )
 
     if stored is None or not stored.accepted:
         if not order.stop_cause(None):

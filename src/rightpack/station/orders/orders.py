@@ -1,6 +1,7 @@
 """Importing, finding and cancelling orders."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +12,8 @@ from rightpack.domain.people import Person, Role
 from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import read_file
 from rightpack.orders.import_rules import ImportRules, RuleKind
+from rightpack.orders.model import RequestedOrder
+from rightpack.orders.patient_privacy import with_codes
 from rightpack.orders.revise import cancel
 from rightpack.station.checks.calling_up import order_to_work_on, start_repeat
 from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
@@ -57,7 +60,7 @@ class Orders:
         if as_latest:
             person.require(Role.PHARMACIST, "say which version of an order is the latest")
         found = read_or_halt(self._ledger, data, name, self.rules(), person, saved_at)
-        return tuple(import_order(self._ledger, each, person, as_latest) for each in found)
+        return tuple(self._import(each, person, as_latest) for each in found)
 
     def call_up(self, number_or_path: str, person: Person, order_id: str | None = None) -> str:
         """The id of an imported order, or of the order in a file. `order_id` chooses among several in the file.
@@ -81,12 +84,18 @@ class Orders:
             numbers = ", ".join(str(each.order_id) for each in found[:CAUSES_SHOWN])
             raise InputError(f"{path} holds the orders {numbers}: choose one with --order-id")
         fresh_number = f"L-{local_now():%y%m%d}-{secrets.token_hex(3).upper()}"
-        results = [import_order(self._ledger, each, person, spare_number=fresh_number) for each in chosen]
+        results = [self._import(each, person, spare_number=fresh_number) for each in chosen]
         # Of several versions in one file, the newest counts, wherever it stands.
         newest = next((each for each in reversed(results) if not each.superseded), results[-1])
         if newest.superseded or newest.outcome in (Outcome.REFUSED, Outcome.STOPPED, Outcome.AMENDED):
             raise InputError(f"{path} is refused: {newest.cause}")
         return order_to_work_on(self._ledger, newest.order_id, person)
+
+    def _import(
+        self, requested: RequestedOrder, person: Person, as_latest: bool = False, spare_number: str | None = None
+    ) -> ImportResult:
+        result = import_order(self._ledger, requested, person, as_latest, spare_number)
+        return replace(result, cause=result.cause and with_codes(result.cause, requested.requests))
 
     def repeat(self, number: str, person: Person, reason: str | None = None) -> str:
         """Starts the next repeat of a finished order, and gives its id. The order's own number then calls it up.
@@ -118,16 +127,20 @@ class Orders:
             return import_rules.load_rules(connection)
 
     def set_rule(self, kind: RuleKind, value: str, person: Person, holds: bool = True) -> None:
-        """For every later import, on every station of this store."""
+        self.set_rules(kind, [value], person, holds)
+
+    def set_rules(self, kind: RuleKind, values: Sequence[str], person: Person, holds: bool = True) -> None:
+        """All or none, for every later import on every station of this store."""
         person.require(Role.PHARMACIST, "change how orders are read")
-        if not value.strip() or len(value) > LONGEST_RULE or not value.isprintable():
+        if any(not value.strip() or len(value) > LONGEST_RULE or not value.isprintable() for value in values):
             raise InputError(f"a name is one line of 1 to {LONGEST_RULE} characters")
         with self._store.write() as connection:
             rules = import_rules.load_rules(connection)
-            if not holds and value not in (rules.ignored if kind is RuleKind.IGNORE else rules.own_systems):
-                raise NotFoundError(f"there is no such rule for {value}")
-            import_rules.save_rule(connection, kind, value, holds)
-            audit.append(connection, audit.Event("import_rule_set", person, details=_Rule(kind, value, holds)))
+            for value in dict.fromkeys(values):
+                if not holds and value not in (rules.ignored if kind is RuleKind.IGNORE else rules.own_systems):
+                    raise NotFoundError(f"there is no such rule for {value}")
+                import_rules.save_rule(connection, kind, value, holds)
+                audit.append(connection, audit.Event("import_rule_set", person, details=_Rule(kind, value, holds)))
 
     def shelf_life_days(self) -> int:
         with self._store.read() as connection:

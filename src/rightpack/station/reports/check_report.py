@@ -63,7 +63,7 @@ def html_report(store: Store, order_id: str) -> str:
 
 
 def dispense_bundle(store: Store, order_id: str) -> str:
-    from rightpack.exchange.fhir.dispense import Seal, dispense_json  # slow to load
+    from rightpack.exchange.fhir.dispense import Seal, dispense_json, wording_for  # slow to load
 
     order, check, view = Ledger(store).read(order_id)
     if order.source not in (Source.PRESCRIPTION, Source.HL7):
@@ -72,13 +72,17 @@ def dispense_bundle(store: Store, order_id: str) -> str:
     if finish is None or view.state is not State.FINISHED:
         raise ConflictError(f"order {order.order_id} is not finished")
     with store.read() as connection:
-        versions = orders.past_versions(connection, order.order_id)
+        versions, imported = orders.past_versions(connection, order.order_id), order
+        while imported.sequel and (earlier := orders.find_by_id(connection, imported.sequel.order_id)):
+            imported = earlier
+    product_ids = {pack.product_id for pack in view.packs if pack.product_id}
+    wording = wording_for(imported, (ref for each in product_ids for ref in store.catalogue.references_of(each)))
     seals = []
     for step in check.steps[: finish.number - 1]:
         if isinstance(step.action, Finished):
             then = versions[step.action.order_version]
             seals.append(Seal(then, assess(then, replay(check.steps[: step.number]), Facts(step.at)), step))
-    return dispense_json([*seals, Seal(order, view, finish)])
+    return dispense_json([*seals, Seal(order, view, finish)], wording)
 
 
 def _second_checkers(order: Order, check: Check) -> list[str]:
