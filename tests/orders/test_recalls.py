@@ -72,6 +72,7 @@ def test_a_scan_finds_the_recalls_of_its_pack(sqlite_bench):
     sqlite_bench.recall("A20,L1", "A20,L2", "A40,L1")
     for scan, found in {f"(01){GTIN_A20}(10)L1": [1], f"(01){GTIN_A20}(10)L3": [], GTIN_A20: [2, 1]}.items():
         assert [each.id for each in sqlite_bench.recalls.search(scan)] == found
+    assert [each.id for each in sqlite_bench.recalls.search("(17)491231(10)L1")] == [3, 1]
 
 
 def test_a_new_recall_lists_the_checks_that_held_its_lot(bench):

@@ -39,7 +39,7 @@ def watching(station, incoming, monkeypatch):
 def test_a_pharmacist_settles_all_unread_columns_in_one_step(show, station):
     services = services_for(station)
     page = show(services, "")
-    text = b"order_id,product_id,quantity,Kst,<b>Tour,Line Total\nO1,A,1,4,7,9.90\n"
+    text = b"order_id,product_id,quantity,Kst,<b>Tour,Line Total\nO1,A20,1,4,7,9.90\n"
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Import orders").click()
     chooser.value.set_files({"name": "list.csv", "mimeType": "text/csv", "buffer": text})

@@ -19,6 +19,7 @@ from rightpack.orders.lot_proposals import proposed_lots
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS, LONGEST_LOT, Recall, RecallState, lot_key, twin_shapes
 from rightpack.station.checks.ledger import lot_subjects, stated_reason
+from rightpack.station.checks.scanners import known_scanner
 from rightpack.station.orders.trace import PastCheck, trace
 from rightpack.store.engine.matching import folded
 from rightpack.store.orders import recalls
@@ -82,15 +83,17 @@ class Recalls:
         notices = [Notice(product_id, products.name(product_id), lot, reason) for lot in lots_in(lots.strip(), exact)]
         return self._import(RecallList(notices, [], []), person)
 
-    def search(self, text: str = "", state: RecallState | None = None) -> Sequence[ListedRecall]:
+    def search(
+        self, text: str = "", state: RecallState | None = None, scanner: str | None = None
+    ) -> Sequence[ListedRecall]:
         """Those whose product, lot or reason holds the text, or that concern the pack whose scan it is.
 
-        Unclear ones come first, and then the newest.
+        Unclear ones come first, and then the newest. `scanner` is the tested one that may have typed the text.
         """
         with self._store.read() as connection:
             stored, names = recalls.list_recalls(connection), recalls.product_names(connection)
             unclear = recalls.unclear_ids(connection, stored)
-        scanned = self._of_scanned_pack(text, stored, unclear)
+        scanned = self._of_scanned_pack(text, scanner, stored, unclear)
         found = [
             ListedRecall.of(recall, name, recall.id in unclear)
             for recall in stored
@@ -157,10 +160,15 @@ class Recalls:
             kept = _product_indexes[self._store] = revision, Products(self._store.catalogue.references(), True)
         return kept[1]
 
-    def _of_scanned_pack(self, text: str, stored: Iterable[Recall], unclear: Collection[int]) -> set[int]:
+    def _of_scanned_pack(
+        self, text: str, scanner: str | None, stored: Iterable[Recall], unclear: Collection[int]
+    ) -> set[int]:
         """The ids of the recalls that bar or may bar the pack. Without a sure lot, those are all of its product's."""
         with suppress(InputError):
-            code = parse_scan(text)
+            code = parse_scan(text, known_scanner(self._store, scanner))
+            if not code.products and code.expiry:  # a second symbol, which gives only lot and expiry
+                shapes = {each for lot in lots_meant(code) for each in twin_shapes(lot)}
+                return {each.id for each in stored if twin_shapes(each.lot) & shapes}
             if any(number.scheme != "other" for number in code.products):
                 product_ids = {each.product_id for each in self._products().numbered(code.products)}
                 shapes = set() if code.problem else {each for lot in lots_meant(code) for each in twin_shapes(lot)}

@@ -58,9 +58,10 @@ def list_recalls(
     state: RecallState | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     offset: Annotated[int, Query(ge=0)] = 0,
+    scanner: Annotated[str | None, Query(max_length=200, description="The one that typed `search`.")] = None,
 ) -> RecallPage:
     """Those whose lot is unclear come first, and then the newest."""
-    found = Recalls(services.store).search(search, state)
+    found = Recalls(services.store).search(search, state, scanner)
     unclear = sum(each.unclear for each in found)
     return RecallPage(total=len(found), unclear=unclear, recalls=list(found[offset : offset + limit]))
 

@@ -1,6 +1,7 @@
 // The Recalls screen, which also sets the minimum shelf life.
 
 import { call, get } from "../api.js";
+import { testedScanner } from "../check/scanner.js";
 import { reasonField } from "../check/steps.js";
 import { ask, openDialog } from "../dialog.js";
 import { counted, fill, h, sentence } from "../dom.js";
@@ -75,7 +76,7 @@ export function unclearWarning(element, ...more) {
 }
 
 async function drawRecalls(query, onChange) {
-  const { total, recalls } = await get("recalls", query);
+  const { total, recalls } = await get("recalls", { ...query, scanner: query.search && testedScanner() });
   const row = (recall) =>
     h(
       "button.row",
