@@ -38,7 +38,9 @@ def test_closing_keeps_the_lot_barred_and_withdrawing_does_not(bench):
     assert len(bench.recall("A20,L1").added) == 1
 
 
-@pytest.mark.parametrize(("recalled", "twin"), [("F0041K2", "F0O41K2"), ("SI2B", "5128"), ("24000", "24E03")])
+@pytest.mark.parametrize(
+    ("recalled", "twin"), [("F0041K2", "F0O41K2"), ("SI2B", "5128"), ("24000", "24E03"), ("K7", "LOT-K7")]
+)
 @pytest.mark.parametrize("is_typed", [False, True])
 def test_a_lot_that_looks_like_a_recalled_one_goes_to_a_pharmacist(sqlite_bench, recalled, twin, is_typed):
     bench = sqlite_bench
@@ -53,6 +55,13 @@ def test_a_lot_that_looks_like_a_recalled_one_goes_to_a_pharmacist(sqlite_bench,
     with pytest.raises(NotAllowedError):
         bench.checks.give_lot("O1", 1, twin, OPERATOR)
     assert bench.checks.give_lot("O1", 1, twin, PHARMACIST).status == "complete"
+
+
+def test_a_lot_that_is_typed_on_a_cyrillic_keyboard_is_a_twin(sqlite_bench):
+    sqlite_bench.order("A20,1")
+    sqlite_bench.recall("A20,AB7")
+    sqlite_bench.photo(confirmed("A20"))
+    assert kinds(sqlite_bench.checks.give_lot("O1", 1, "\u0410\u04127", OPERATOR)) == ["lot_unread"]
 
 
 def test_closing_a_recall_of_every_lot_does_not_lift_it(sqlite_bench):

@@ -6,7 +6,7 @@ import unicodedata
 from rightpack.orders.lot_lists import shape
 from rightpack.orders.recalls import ALL_LOTS, LONGEST_LOT
 
-_LONGEST_RANGE = 200
+_LONGEST_RANGE, _MOST_LOTS = 200, 5000
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?"
@@ -51,6 +51,8 @@ def proposed_lots(text: str) -> list[str]:
     for token in (*_TOKEN.findall(text), *(each.replace(" ", "") for each in _SPACED.findall(text))):
         if re.search("[0-9]", token) or (token.isupper() and len(token) in lengths):
             lots += _lots_meant(token)
+        if len(lots) > _MOST_LOTS:
+            return [ALL_LOTS]
     if not lots or ALL_LOTS in lots or max(map(len, lots)) > LONGEST_LOT:
         return [ALL_LOTS]
     return list(dict.fromkeys(lots))

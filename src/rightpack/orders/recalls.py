@@ -14,7 +14,10 @@ ALL_LOTS = "*"
 LONGEST_LOT = 40
 _LONGEST_QUOTE = 60
 _POWER_OF_TEN = re.compile(r"([0-9]{1,14})E([0-9]{1,2})")
-_SAME_SHAPE = str.maketrans("ODQILZSGB", "000112568")
+_CYRILLIC = "\u0410\u0412\u0415\u041a\u041c\u041d\u041e\u0420\u0421\u0422\u0425\u0417"
+_GREEK = "\u0391\u0392\u0395\u039a\u039c\u0397\u039f\u03a1\u03a4\u03a7\u0399\u0396\u039d\u03a5"
+_SAME_SHAPE = str.maketrans(f"ODQILZSGB{_CYRILLIC}{_GREEK}", "000112568" + "A8EKMH0PCTX3" + "A8EKMH0PTX12NY")
+_LABEL = re.compile("^(?:LOT|BATCH|CHB|BN)(?:NO|NR)?(?=.)")
 
 
 class RecallState(StrEnum):
@@ -107,9 +110,10 @@ def could_be_misread(lot: str, as_read: str) -> bool:
 
 
 def twin_shapes(lot: str) -> set[str]:
-    """A lot shares one of these with each lot that looks like it. A spreadsheet also makes 24E03 into 24000."""
-    power = _POWER_OF_TEN.fullmatch(lot_key(lot))
-    return {_shape(lot), *([_shape(power[1] + "0" * int(power[2]))] if power else ())}
+    """The shapes under which a notice may have the lot: its own, without a label, and 24E03 as Excel's 24000."""
+    key = lot_key(lot)
+    number = [power[1] + "0" * int(power[2])] if (power := _POWER_OF_TEN.fullmatch(key)) else []
+    return set(map(_shape, (key, _LABEL.sub("", key), *number)))
 
 
 def _shape(lot: str) -> str:
