@@ -50,6 +50,17 @@ def test_a_pharmacist_settles_all_unread_columns_in_one_step(show, station):
     assert services.orders.rules().ignored == {"Kst", "<b>Tour"}
 
 
+def test_the_columns_of_a_file_that_came_by_itself_are_settled_too(show, watching, incoming):
+    page = show(watching, "")
+    drop(incoming, "a.csv", "order_id,product_id,quantity,Kst\nO1,A20,1,4\n")
+    page.get_by_role("button", name="1 order refused").first.click()
+    page.get_by_role("button", name="Settle").click()
+    page.get_by_role("checkbox", name="Kst").check()
+    page.get_by_role("button", name="Ignore these and import again").click()
+    expect(page.get_by_text("No refusal is open")).to_be_visible()
+    assert [order.order_id for order in watching.orders.list()] == ["O1"]
+
+
 def test_orders_refusals_and_troubles_appear_without_a_reload(touch_screen, watching, incoming):
     services = watching
     add_staff(services)

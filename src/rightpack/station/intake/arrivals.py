@@ -3,12 +3,12 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from rightpack.domain.errors import InputError, StoreError
 from rightpack.domain.people import Person
-from rightpack.orders.import_rules import ImportRules
+from rightpack.orders.import_rules import ImportRules, UnreadPart
 from rightpack.orders.model import RequestedOrder
 from rightpack.orders.patient_privacy import without_quoted_cells
 from rightpack.station.checks.ledger import Ledger, stated_reason
@@ -39,6 +39,7 @@ class Arrival:
 class Fault:
     order_id: str | None
     cause: str
+    unread: tuple[UnreadPart, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return f"order {self.order_id}: {self.cause}" if self.order_id else self.cause
@@ -84,7 +85,7 @@ class Arrivals:
             for refusal in gone:
                 refusals.dismiss_refusal(connection, refusal.id, sender, "it came again, and this cause was gone")
             for fault in new:
-                refusals.add_refusal(connection, arrived, sender, fault.order_id, fault.cause)
+                refusals.add_refusal(connection, arrived, sender, fault.order_id, fault.cause, fault.unread)
         if gone or new:
             self._on_change(None)
 
@@ -94,6 +95,10 @@ class Arrivals:
     def refused(self, dismissed_too: bool = False, limit: int = 100, offset: int = 0) -> list[RefusedOrder]:
         with self._store.read() as connection:
             return refusals.list_refusals(connection, dismissed_too, limit, offset)
+
+    def refusal(self, refusal_id: int) -> RefusedOrder:
+        with self._store.read() as connection:
+            return refusals.load_refusal(connection, refusal_id)
 
     def count_refused(self) -> int:
         with self._store.read() as connection:
@@ -117,7 +122,8 @@ class Arrivals:
                 self._on_change(result.order_id)
             if _needs_a_person(requested, result):
                 is_unnamed = result.outcome is Outcome.REFUSED and requested.order_id is None
-                faults.append(Fault(None if is_unnamed else result.order_id, result.cause or f"it is {result.outcome}"))
+                cause = result.cause or f"it is {result.outcome}"
+                faults.append(Fault(None if is_unnamed else result.order_id, cause, result.unread))
         return faults
 
 
@@ -130,7 +136,9 @@ def _needs_a_person(requested: RequestedOrder, result: ImportResult) -> bool:
 
 def _for_the_record(fault: Fault) -> Fault:
     cause = without_quoted_cells(fault.cause[:_LONGEST_CAUSE])
-    return Fault(fault.order_id and _printable(fault.order_id), _printable(cause))
+    # Only what the cause names: a sheet's name is left out of it, as that may be a patient's.
+    unread = tuple(part for part in fault.unread if part.what in cause and part.name.isprintable())
+    return Fault(fault.order_id and _printable(fault.order_id), _printable(cause), unread)
 
 
 def _printable(text: str) -> str:

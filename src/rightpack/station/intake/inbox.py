@@ -156,6 +156,15 @@ class Inbox:
         )
 
 
+def put_back(folder: Path, reference: str) -> bool:
+    """Moves a refused file into the folder, to be read again. False if it is no longer there."""
+    kept = [path for path in (folder / "refused").glob("*_*") if path.name.startswith(f"{reference}_")]
+    with suppress(FileNotFoundError):
+        for path in kept[:1]:
+            return bool(path.rename(folder / path.name))
+    return False
+
+
 def _is_offered(path: Path) -> bool:
     name = path.name.lower()
     return not (name.startswith((".", "~")) or path.suffix.lower() in _TEMPORARY_SUFFIXES or name in _SYSTEM_FILES)

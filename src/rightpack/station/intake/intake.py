@@ -9,9 +9,10 @@ from typing import Self
 
 from rightpack.domain.errors import InputError, RightpackError
 from rightpack.station.intake.arrivals import Arrivals
-from rightpack.station.intake.inbox import Inbox
+from rightpack.station.intake.inbox import Inbox, put_back
 from rightpack.station.intake.mllp import MllpListener, listening_host
 from rightpack.station.intake.outbox import Outbox
+from rightpack.store.orders.refusals import Channel
 from rightpack.store.store import Store
 
 POLL_S = 1.0
@@ -57,6 +58,11 @@ class Intake:
     def troubles(self) -> list[str]:
         """Why a folder is not being served at present."""
         return [f"the {name} folder: {cause}" for name, cause in self._troubles.copy().items() if cause]
+
+    def retry(self, refusal_id: int) -> bool:
+        """Has a refused file read again. False if this station does not have it, so that it must be sent again."""
+        refusal, folder = self.arrivals.refusal(refusal_id), self.settings.inbox
+        return folder is not None and refusal.channel is Channel.FOLDER and put_back(folder, refusal.reference)
 
     def __enter__(self) -> Self:
         settings = self.settings

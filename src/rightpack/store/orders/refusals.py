@@ -1,7 +1,8 @@
 """Orders that arrived by themselves and were refused. Each is an entry of the audit chain."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.people import Person
+from rightpack.orders.import_rules import UnreadPart
 from rightpack.store.record import audit
 from rightpack.store.tables.intake import refusals
 from rightpack.store.tables.record import audit_entries
@@ -32,6 +34,7 @@ class RefusedOrder:
     order_id: str | None  # None if nothing in it could be read
     cause: str
     is_open: bool
+    unread: tuple[UnreadPart, ...] = ()  # that a pharmacist may declare harmless
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,21 +57,38 @@ def earlier_refusals(connection: sa.Connection, arrived: Arrived) -> list[Refuse
     return _read(connection, _all().where((refusals.c.arrival == arrived.key) | same_content))
 
 
-def add_refusal(connection: sa.Connection, arrived: Arrived, sender: Person, order_id: str | None, cause: str) -> None:
-    details = {"channel": arrived.channel, "reference": arrived.reference, "order_id": order_id}
+def add_refusal(
+    connection: sa.Connection,
+    arrived: Arrived,
+    sender: Person,
+    order_id: str | None,
+    cause: str,
+    unread: Sequence[UnreadPart] = (),
+) -> None:
+    details = {
+        "channel": arrived.channel,
+        "reference": arrived.reference,
+        "order_id": order_id,
+        "unread": list(map(asdict, unread)),
+    }
     entry = audit.append(connection, audit.Event(REFUSED, sender, cause, order_id, details=details))
     row = {"sequence": entry.sequence, "arrival": arrived.key, "content_sha256": arrived.content_sha256}
     connection.execute(refusals.insert().values(**row, is_open=True))
 
 
-def dismiss_refusal(connection: sa.Connection, refusal_id: int, person: Person, reason: str) -> None:
-    """A second time changes nothing."""
+def load_refusal(connection: sa.Connection, refusal_id: int) -> RefusedOrder:
     found = _read(connection, _all().where(refusals.c.sequence == refusal_id)) if 0 < refusal_id <= _LARGEST_ID else []
     if not found:
         raise NotFoundError(f"there is no refusal {refusal_id}")
-    if found[0].is_open:
+    return found[0]
+
+
+def dismiss_refusal(connection: sa.Connection, refusal_id: int, person: Person, reason: str) -> None:
+    """A second time changes nothing."""
+    refusal = load_refusal(connection, refusal_id)
+    if refusal.is_open:
         connection.execute(refusals.update().filter_by(sequence=refusal_id).values(is_open=False))
-        audit.append(connection, audit.Event(DISMISSED, person, reason, found[0].order_id, details={"id": refusal_id}))
+        audit.append(connection, audit.Event(DISMISSED, person, reason, refusal.order_id, details={"id": refusal_id}))
 
 
 def list_refusals(connection: sa.Connection, dismissed_too: bool, limit: int, offset: int) -> list[RefusedOrder]:
@@ -90,7 +110,15 @@ def _all() -> "sa.Select[int, bool, datetime, str, str, str]":
 def _read(connection: sa.Connection, query: "sa.Select[int, bool, datetime, str, str, str]") -> list[RefusedOrder]:
     return [
         RefusedOrder(
-            sequence, at, Channel(said["channel"]), sender, said["reference"], said["order_id"], cause, is_open
+            sequence,
+            at,
+            Channel(said["channel"]),
+            sender,
+            said["reference"],
+            said["order_id"],
+            cause,
+            is_open,
+            tuple(UnreadPart(**part) for part in said.get("unread", ())),
         )
         for sequence, is_open, at, sender, cause, details in connection.execute(query)
         for said in [json.loads(details)]

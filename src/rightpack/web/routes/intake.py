@@ -49,6 +49,12 @@ def list_refusals(
     return services.intake.arrivals.refused(dismissed, limit, offset)
 
 
+@router.post("/refusals/{refusal_id}/retry")
+def retry_refusal(services: Parts, refusal_id: int) -> bool:
+    """Has the refused file read again. False if this station does not have it, so that it must be sent again."""
+    return services.intake.retry(refusal_id)
+
+
 @router.post("/refusals/{refusal_id}/dismiss", status_code=204)
 def dismiss_refusal(person: Operator, services: Parts, refusal_id: int, sent: Dismissal) -> None:
     """Says that a refusal has been dealt with. It stays on record, and a second time changes nothing."""

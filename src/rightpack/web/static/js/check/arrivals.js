@@ -5,7 +5,8 @@ import { ask, openDialog } from "../dialog.js";
 import { counted, h, moment, redraw, sentence } from "../dom.js";
 import { icon } from "../icons.js";
 import { refresh, station } from "../station.js";
-import { button, empty, note, terms } from "../widgets.js";
+import { button, empty, note, terms, toast } from "../widgets.js";
+import { settleUnread } from "./importing.js";
 import { reasonField } from "./steps.js";
 
 const CHANNELS = { folder: "the incoming folder", mllp: "HL7" };
@@ -59,8 +60,15 @@ function refusalRow(refusal) {
   return h(
     ".row.refusal",
     h(".text", h("b", nameOf(refusal)), h("span", sentence(refusal.cause)), h("small", origin)),
+    refusal.unread.length > 0 && button("", "Settle…", () => settle(refusal), { "data-key": `settle ${refusal.id}` }),
     button("", "Dismiss…", () => dismiss(refusal), { "data-key": `refusal ${refusal.id}` }),
   );
+}
+
+async function settle(refusal) {
+  if (!(await settleUnread(nameOf(refusal), null, refusal.unread))) return;
+  const isKept = await call("POST", `intake/refusals/${refusal.id}/retry`);
+  toast(isKept ? "its file is being read again" : "they are ignored from now on: have the order sent again");
 }
 
 const dismiss = (refusal) =>

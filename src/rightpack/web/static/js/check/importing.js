@@ -32,8 +32,8 @@ export async function importOrders(files, latest = false) {
     "ul.causes",
     remarked.map((each) => h("li", h("b", each.order_id), ` ${said(each)}: ${each.cause?.replace(COMMAND_ADVICE, "")}`)),
   );
-  const unread = new Map(remarked.flatMap((each) => each.unread).map((part) => [part.name, part.what]));
-  if (unread.size) {
+  const unread = remarked.flatMap((each) => each.unread);
+  if (unread.length) {
     settleUnread(title, causes, unread).then((settled) => settled && importOrders(files, latest).catch(complain));
   } else if (remarked.length) {
     ask({
@@ -53,7 +53,8 @@ export async function importOrders(files, latest = false) {
 }
 
 /** Lets a pharmacist say, in one step, which of the parts that were not read never change an order. */
-function settleUnread(title, causes, unread) {
+export function settleUnread(title, causes, parts) {
+  const unread = new Map(parts.map((part) => [part.name, part.what]));
   const names = [...unread.keys()];
   const choice = (name, place) =>
     h(
