@@ -13,6 +13,10 @@ from rightpack import InputError, Standing, Station
 from rightpack import simulator as sim
 from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.results import Verdict
+from rightpack.imaging import geometry
+from rightpack.recognition.reference.survey import _clear_of_edge
+from rightpack.recognition.text.lines import Line
+from rightpack.recognition.text.reader import Reading
 from tests.recognition.stock import (
     SHEET,
     STOCK,
@@ -194,3 +198,11 @@ def test_identify_explains_each_pack_with_a_picture(rightpack, stocked_folder, t
     packs = json.loads(ran.out)["packs"]
     assert sorted(pack["verdict"] for pack in packs) == ["confirmed", "review", "unknown"]
     assert sorted(pack["evidence"] for pack in packs) == sorted(map(str, (tmp_path / "why").iterdir()))
+
+
+@pytest.mark.parametrize(("margin_px", "is_whole"), [(14, True), (2, False)])
+def test_print_across_a_sheet_is_whole_if_a_further_digit_would_have_shown(margin_px, is_whole):
+    sheet = geometry.rectangle(260, 680)
+    reading = Reading("150mg", (1.0,) * 5, tuple(np.linspace(0.2, 0.8, 5)))
+    line = Line(geometry.rectangle(110, 38, margin_px - 13, 100), reading)
+    assert _clear_of_edge(line, sheet) is is_whole

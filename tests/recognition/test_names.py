@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rightpack.domain.catalogue import AreaRole, Kind, Standing
+from rightpack.recognition.reference.judging.amounts import printed_counts
+from rightpack.recognition.reference.judging.judge import as_face
 from rightpack.recognition.reference.roles import cast
 from rightpack.recognition.text.names import Name
 from tests.printed import face
@@ -68,6 +70,16 @@ def test_a_pack_count_is_no_strength(count):
         ("Norvatel 20 mg", ("Norvatc?l®", "(losartan)", "20 mg")),
         ("Vitamin B12 1 mg", ("Vitamin B12", "1000 mcg")),
         ("Insulo 70/30 100 IU/ml", ("Insulo", "70/30", "100 IU/ml")),
+        ("Norvadol 500 mg", ("Norvadol", "a", "b", "c", "Paracetamol 500 mg")),
+        ("Norvatel 20 mg", ("Norvatel 20 mg Zingalide HCl",)),
+        ("Norvatel 20 mg", ("Pantoprazole Tablets Norvatel 20",)),
+        ("Norvatel 20 mg", ("N0RVATEL 20 mg Tablcts",)),
+        ("Norvatel 20 mg", ("Norvat?l", "20 mg")),
+        ("Norvatel 20 mg", ("Norv?vatel", "20 mg")),
+        ("Normatel 20 mg", ("Norr?n?atel", "20 mg")),
+        ("Norvamycin 40 mg", ("Norvamycin 40 mg", "(Gentamicin)")),
+        ("Norvatel-I Tablets", ("NORVATEL-ITablets",)),
+        ("Vitamin A+D", ("Vitamin", "A+D")),
         ("ノルバテル錠 5 mg", ("ノルバテル錠", "5mg")),
     ],
 )
@@ -118,6 +130,11 @@ def test_another_medicines_photo_contradicts(name, texts):
         ("Norvatel 50 mg", LOSARTAN),
         ("Losartan 50 mg", ("Losartan", "5?0 mg")),
         ("Losartan 50 mg", ("Losartan", "3?0 mg")),
+        ("Norvatel 20 mg", ("Norvatl", "20 mg")),
+        ("Norvatel 20 mg", ("Norvateld?", "20 mg")),
+        ("Losartan 50 mg", ("Losartan", "50 mg", "a", "b", "Hidroclorotiazida")),
+        ("Zingaprazole 30 mg", ("Zingaprazole", "30 mg", "a", "b", "and Domperidone")),
+        ("Norvatel 20 mg", ("Norvatel TabletsXR", "20 mg")),
         ("Lodine 50 mg", ("Iodine", "50 mg")),
         ("Losartan 50 mg", ("Losartan", "Hidroclorotiazida", "50 mg")),
         ("Losartan 50 mg", ("Losartan Zingalide", "50 mg")),
@@ -157,6 +174,14 @@ def test_another_medicines_photo_contradicts(name, texts):
 )
 def test_what_the_print_cannot_settle_waits_for_a_person(name, texts):
     assert standing(name, *texts) is Standing.UNSETTLED
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [("28 Tabels", {28}), ("Take 2 tablets", set()), ("1 tablet daily", set()), ("Norvatel-40 Tablets", set())],
+)
+def test_which_print_is_a_pack_count(text, counts):
+    assert set(printed_counts(as_face(face(text), Name.parse("Norvatel 40 mg")))) == counts
 
 
 def test_a_name_in_another_language_has_the_role_of_the_name():

@@ -229,3 +229,9 @@ def test_worker_processes_need_no_main_guard_in_the_users_script(tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX processes")
 def test_worker_processes_end_when_their_enrolment_dies(tmp_path):
     assert run_users_script(tmp_path, "progress=lambda done, _: done and os._exit(9)").returncode == 9
+
+
+def test_the_first_products_can_be_confirmed_while_the_rest_are_enrolled(station, tmp_path):
+    seen = []
+    station.enroll(write_list(tmp_path, ROWS), progress=lambda *_: seen.append(named(station, tmp_path / "a1.jpg")))
+    assert seen == [None, "A", "A"]

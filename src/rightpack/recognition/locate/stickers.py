@@ -60,7 +60,9 @@ def stock_labels(view: Picture, lines: Sequence[Line], is_name: Callable[[str], 
         (each for each in lines if batch.has_price(each.text) or is_name(each.text)), key=lambda each: each.height_px
     )
     codes: list[Array] = []
-    for seed in seeds[:MOST_SEEDS]:
+    for at, seed in enumerate(seeds[:MOST_SEEDS]):
+        if sum(each.text == seed.text for each in seeds) > 2 and any(each.text == seed.text for each in seeds[:at]):
+            continue  # a further repeat of a sheet's own print
         code = qr_code_near(view, seed.corners)
         if code is None or any(geometry.shared_area(code, each) for each in codes):
             continue

@@ -4,6 +4,7 @@ A survey grows the outline from the print. It may stop short of a pale margin, w
 take in some of the table, which differs in every picture.
 """
 
+import functools
 from collections.abc import Sequence
 
 import cv2
@@ -24,24 +25,29 @@ def face_edges(photo: Picture, outline: Array, lines: Sequence[Array]) -> Array:
     return np.asarray(meets[:, :2] / meets[:, 2:], np.float32)
 
 
+@functools.cache
+def _trial_edges() -> tuple[Array, Array, Array]:
+    """Each straight edge that is tried: its middle row, its lean, and the flat indexes of its pixels in the band."""
+    middles, leans = np.meshgrid(LEAN_PX + np.arange(OUTWARD_PX + INWARD_PX), np.arange(-LEAN_PX, LEAN_PX + 1))
+    columns = np.arange(8, SIDE_PX - 8)
+    rows = np.round(middles[..., None] + leans[..., None] * (columns / SIDE_PX - 0.5)).astype(int)
+    return middles, leans, rows * SIDE_PX + columns
+
+
 def _edge_near_top(photo: Picture, outline: Array, lines: Sequence[Array]) -> Array:
     """In homogeneous coordinates of the photo."""
     to_photo = geometry.onto(outline, SIDE_PX, SIDE_PX) @ geometry.shift(0, -OUTWARD_PX - LEAN_PX)
     height, usual = OUTWARD_PX + INWARD_PX + 2 * LEAN_PX, OUTWARD_PX + LEAN_PX
     band = cv2.blur(geometry.cut(photo, to_photo, SIDE_PX, height), (5, 1)).astype(np.float32)
-    steps = np.abs(cv2.Sobel(np.log(band + 20), -1, 0, 1, ksize=1)).max(axis=2)
+    steps = geometry.strongest_channel(np.abs(cv2.Sobel(np.log(band + 20), -1, 0, 1, ksize=1)))
     ridges = cv2.dilate(steps * (steps >= cv2.dilate(steps, np.ones((3, 1), np.uint8))), np.ones((2, 1), np.uint8))
     support = np.minimum(ridges / 0.06, 1) + 0.15 * np.minimum(ridges / 0.5, 1)
-    middles, leans = np.meshgrid(np.arange(LEAN_PX, height - LEAN_PX), np.arange(-LEAN_PX, LEAN_PX + 1))
-    columns = np.arange(8, SIDE_PX - 8)
-
-    def rows_at(xs: Array) -> Array:
-        return np.asarray(middles[..., None] + leans[..., None] * (xs / SIDE_PX - 0.5))
-
-    shown = support[np.round(rows_at(columns)).astype(int), columns].mean(axis=2)
+    middles, leans, pixels = _trial_edges()
+    shown = support.take(pixels).mean(axis=2)
     if lines:
         xs, ys = geometry.project(np.linalg.inv(to_photo), np.concatenate(lines)).T
-        shown[(rows_at(xs) > ys).any(axis=2)] = 0
+        lowest = (ys - leans[:, :1] * (xs / SIDE_PX - 0.5)).min(axis=1, keepdims=True)
+        shown[middles > lowest] = 0
     moved = middles - usual
     worth = shown - np.where(moved > 0, INWARD_COST * moved, -OUTWARD_COST * moved) - 0.004 * np.abs(leans)
     best = np.unravel_index(np.where(shown > MIN_SUPPORT, worth, -1).argmax(), worth.shape)

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -36,6 +37,7 @@ MAX_BLUR, MAX_FACE_BLUR = 0.048, 0.0036
 _LENS_BLUR_PX = 2.2  # up to here a photo is as sharp as its pixels allow
 # A carton must also show its pack count, which is smaller than its name and strength.
 MIN_LINE_HEIGHT_PX = {Kind.CARTON: 18, Kind.BOTTLE: 18, Kind.BLISTER: 13}
+_ROOM_FOR_A_DIGIT = 0.55  # of a line's height, from the middle of its outermost character
 _BLURRED = "the photo is too blurred: hold the camera still and focus on the print"
 _TOO_SMALL = "the print is too small in the photo: come closer, or use more pixels"
 _NO_PACK = "the photo shows no pack"
@@ -170,9 +172,19 @@ def _lines(picture: Picture, transcript: Transcript, name: Name, kind: Kind, lab
 
 
 def _clear_of_edge(line: Line, outline: Array) -> bool:
-    """Endless print is cut anywhere, and the "5 mg" at a sheet's edge may be the end of "25 mg"."""
+    """Endless print is cut anywhere, and the "5 mg" at a sheet's edge may be the end of "25 mg".
+
+    Print that runs across a sheet has narrow margins. There it is enough that a further digit would have shown.
+    """
+    height_px, places = line.height_px, line.reading.places
+    runs_across = abs(math.cos(geometry.heading(line.corners) - geometry.heading(geometry.clockwise(outline)))) < 0.2
+    if not (runs_across and places):
+        return bool(geometry.inside(outline, geometry.grown(line.corners, 0.4 * height_px, -0.1 * height_px)).all())
+    width_px, room_px = geometry.sides(line.corners)[0], _ROOM_FOR_A_DIGIT * height_px
+    left_px, right_px = places[0] * width_px - room_px, places[-1] * width_px + room_px
+    needed = geometry.rectangle(right_px - left_px, 0.8 * height_px, left_px, 0.1 * height_px)
     return bool(
-        geometry.inside(outline, geometry.grown(line.corners, 0.4 * line.height_px, -0.1 * line.height_px)).all()
+        geometry.inside(outline, geometry.project(geometry.onto(line.corners, width_px, height_px), needed)).all()
     )
 
 

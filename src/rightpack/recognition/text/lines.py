@@ -71,17 +71,18 @@ def read_region(picture: Picture, region: Array, enlarge: float = 1.0) -> tuple[
         return [], 0.0
     radians = main_direction(boxes)
     boxes = [levelled(box, radians) for box in boxes]
-    if _upside_down(picture, [box for box in boxes if math.cos(geometry.heading(box) - radians) > 0.9]):
+    is_upside_down, read = _which_way_up(picture, boxes, radians)
+    if is_upside_down:
         radians += math.pi
         boxes = [np.roll(box, 2, axis=0) for box in boxes]
     lines: list[Line] = []
     stamps: list[Array] = []
-    for box in boxes:
+    for at, box in enumerate(boxes):
         stamp = _stamp(picture, box)
         twin = next(
             (line for line, other in zip(lines, stamps, strict=True) if _repeats(stamp, box, other, line)), None
         )
-        lines.append(Line(box, twin.reading) if twin else read_either_way(picture, box, radians))
+        lines.append(Line(box, twin.reading) if twin else read_either_way(picture, box, radians, read.get(at)))
         stamps.append(stamp)
     return lines, radians
 
@@ -94,19 +95,25 @@ def levelled(box: Array, radians: float) -> Array:
     return box if math.cos(geometry.heading(box) - radians) >= 0 else np.roll(box, 2, axis=0)
 
 
-def _upside_down(picture: Picture, boxes: list[Array]) -> bool:
+def _which_way_up(picture: Picture, boxes: list[Array], radians: float) -> tuple[bool, dict[int, Reading]]:
+    """Whether the boxes are upside down, and by their places the right way's readings that it took to find out."""
+    upright: dict[int, Reading] = {}
+    turned: dict[int, Reading] = {}
     lead = 0.0
-    for box in boxes[:6]:
-        width, height = geometry.sides(box)
-        sample = geometry.grown(box, min(0, (5 * height - width) / 2), 0)
-        lead += reader.read_line(picture, sample).weight - reader.read_line(picture, np.roll(sample, 2, axis=0)).weight
+    for at in [at for at, box in enumerate(boxes) if math.cos(geometry.heading(box) - radians) > 0.9][:6]:
+        upright[at] = reader.read_line(picture, boxes[at])
+        lead += upright[at].weight
+        if upright[at].certainty < 0.98 or upright[at].weight < 5:  # nothing reads that well upside down
+            turned[at] = reader.read_line(picture, np.roll(boxes[at], 2, axis=0))
+            lead -= turned[at].weight
         if abs(lead) > 5:
             break
-    return lead < 0
+    return lead < 0, turned if lead < 0 else upright
 
 
-def read_either_way(picture: Picture, box: Array, radians: float) -> Line:
-    line = Line(box, reader.read_line(picture, box))
+def read_either_way(picture: Picture, box: Array, radians: float, upright: Reading | None = None) -> Line:
+    """`upright` is what the box reads as it stands, if that is known already."""
+    line = Line(box, upright or reader.read_line(picture, box))
     if line.reading.certainty < 0.9:
         line = max(line, Line(box, reader.read_line(picture, box, ink_only=True)), key=lambda x: x.reading.weight)
     if line.reading.certainty > (0.8 if math.cos(geometry.heading(box) - radians) > 0.7 else 0.97):

@@ -7,7 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 
+from rapidfuzz import fuzz, process
+
 _SHORTEST_TRANSLATED_WORD = 7  # shorter ones are brands, in which every letter counts
+_MISREAD_FORM = 76  # of 100: two slips in "tablets"
 _DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 
 
@@ -30,6 +33,7 @@ def _by_word(groups: Mapping[str, str]) -> dict[str, frozenset[str]]:
 FILLER = _entries(_DATA["filler"])
 PACKING = _entries(_DATA["packing"])
 BATCH_WORDS = _entries(_DATA["batch_words"])
+DOSAGE_WORDS = _entries(_DATA["dosage_words"])
 CONJUNCTIONS = _entries(_DATA["conjunctions"])
 MARKS = _entries(_DATA["marks"])
 RELEASE_MARKS = _entries(_DATA["release_marks"])
@@ -84,11 +88,28 @@ def _respelt(word: str) -> str:
 _NATIONAL_NAMES = {_respelt(national): _respelt(usual) for national, usual in _DATA["national_names"].items()}
 _INGREDIENTS = frozenset(map(_respelt, _entries(_DATA["ingredients"])))
 _OFTEN_SHORTENED = _INGREDIENTS.union(map(_with_usual_letters, _entries(_DATA["combined_ingredients"])))
+_COMBINED = frozenset(map(_respelt, _entries(_DATA["combined_ingredients"])))
+_OFTEN_MISREAD = ("tablets", "capsules", "comprimidos", "comprimes", "tabletten", "injection", "suspension")
 _INGREDIENT_ENDINGS = tuple(map(_respelt, _entries(_DATA["ingredient_endings"])))
 
 
+@functools.lru_cache(4096)
 def is_ingredient(word: str) -> bool:
     return international(word) in _INGREDIENTS or _respelt(word)[2:].endswith(_INGREDIENT_ENDINGS)
+
+
+def is_listed_ingredient(word: str) -> bool:
+    """Known by name, and not by its ending alone, which many brands borrow."""
+    return international(word) in _INGREDIENTS or _respelt(word) in _COMBINED
+
+
+@functools.lru_cache(4096)
+def mended_form(word: str) -> str:
+    """The usual word for a form, such as "tablets", that the reader has slightly misread. Else the word itself."""
+    if len(word) < 5 or describes(word) or word in MARKS:
+        return word
+    found = process.extractOne(word, _OFTEN_MISREAD, scorer=fuzz.ratio, score_cutoff=_MISREAD_FORM)
+    return found[0] if found and len(word) <= len(found[0]) else word  # a longer one may have a suffix run into it
 
 
 def may_tell_apart(word: str) -> bool:
@@ -97,7 +118,8 @@ def may_tell_apart(word: str) -> bool:
 
 
 def _starts_ingredient(word: str) -> bool:
-    return is_ingredient(word) or any(each.startswith(_with_usual_letters(word)) for each in _OFTEN_SHORTENED)
+    start = _with_usual_letters(word)
+    return is_ingredient(word) or any(each.startswith(start) for each in _OFTEN_SHORTENED)
 
 
 def in_full(word: str) -> str:

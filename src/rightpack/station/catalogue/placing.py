@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
 from rightpack.station.catalogue.catalogue_list import Listing
-from rightpack.station.catalogue.contradictions import is_misfiled
+from rightpack.station.catalogue.contradictions import fits_printed_count, is_misfiled
 from rightpack.store.catalogue.drafts import PackSize, ProductDraft, ReferenceDraft
 
 _UNCLEAR = "it is not clear which of the product's packs this row is about: give its image or gtin"
@@ -236,9 +236,9 @@ def _disjoint(first: frozenset[object], second: frozenset[object]) -> bool:
 
 
 def _printed_counts(photos: Iterable[ReferenceDraft]) -> frozenset[int]:
-    """The whole pack's count on each: 28 for "2 x 14 tablets"."""
-    surveys = (each.survey for each in photos if not is_misfiled(each))
-    return frozenset(max(survey.pack_counts) for survey in surveys if survey and survey.pack_counts)
+    """What their print may give as the whole pack's count: 28 for "2 x 14 tablets"."""
+    printed = (each.survey.pack_counts for each in photos if each.survey and not is_misfiled(each))
+    return frozenset(count for counts in printed for count in counts if fits_printed_count(count, None, counts))
 
 
 def _digits(codes: Iterable[str]) -> frozenset[str]:

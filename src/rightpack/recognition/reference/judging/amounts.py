@@ -48,14 +48,21 @@ def displays_size(face: Sequence[Printed]) -> bool:
 
 def printed_counts(face: Sequence[Printed]) -> dict[int, Printed]:
     """Each number that may be the pack's count, and where it stands. A price or a dosage is for some other number."""
-    counts: dict[int, Printed] = {}
+    worded: dict[int, Printed] = {}
+    labelled: dict[int, Printed] = {}  # a bare "N285" may be some other number, so it counts only if there is no other
     for line in face:
-        if line.is_heading and line.is_readable and all(map(line.digits_are_sure, line.quantities)):
-            labelled = [int(match[1] or match[2]) for match in _COUNT.finditer(line.text.strip())]
-            is_sentence = not line.quantities or len(terms.words(line.text[: line.quantities[0].start])) > 1
-            for count in labelled or ([] if is_sentence else [int(each) for each in terms.pack_counts(line.text)]):
-                counts.setdefault(count, line)
-    return counts
+        is_clear = line.is_heading and line.is_readable and all(map(line.digits_are_sure, line.quantities))
+        if not is_clear or vocabulary.DOSAGE_WORDS.intersection(line.texts):
+            continue
+        for match in _COUNT.finditer(line.text.strip()):
+            labelled.setdefault(int(match[1] or match[2]), line)
+        if line.quantities and len(terms.words(line.text[: line.quantities[0].start])) <= 1:
+            mended = re.sub("[a-z]{5,}", lambda word: vocabulary.mended_form(word[0]), line.text)
+            # The 40 of "Norvatel-40 Tablets" is its strength.
+            strengths = {dose.number for dose in line.name.doses if line.name.brand in line.texts}
+            for count in terms.pack_counts(mended) - strengths:
+                worded.setdefault(int(count), line)
+    return worded or labelled
 
 
 def objections(face: Sequence[Printed], name: Name, kind: Kind, branded: Sequence[Printed]) -> Iterator[Objection]:

@@ -1,5 +1,6 @@
 """Gives a photo's print its standing. It agrees only when nothing can be said against it."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from rightpack.domain.catalogue import Judgement, Kind, Standing, Survey
 from rightpack.recognition.reference.judging import amounts, wording
 from rightpack.recognition.reference.judging.printed import Objection, Printed, Subject
-from rightpack.recognition.text.lines import Line
+from rightpack.recognition.text.lines import MAX_LINES, Line
 from rightpack.recognition.text.names import Name
 from rightpack.recognition.text.reader import Reading
 
@@ -19,7 +20,14 @@ def lines_of(survey: Survey) -> list[Line]:
 
 
 def as_face(lines: Sequence[Line], name: Name) -> list[Printed]:
-    return [Printed(line, name) for line in sorted(lines, key=lambda line: -line.height_px) if line.height_px > 0]
+    """Tallest first."""
+    return sorted((_printed(line, name) for line in lines if line.height_px > 0), key=lambda each: -each.height_px)
+
+
+@functools.lru_cache(2 * MAX_LINES)
+def _printed(line: Line, name: Name) -> Printed:
+    """A survey holds each line against the name several times, and dividing it into words is slow."""
+    return Printed(line, name)
 
 
 def objections(lines: Sequence[Line], name: Name, kind: Kind, printed_name: str | None = None) -> list[Objection]:

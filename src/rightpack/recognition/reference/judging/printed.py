@@ -1,13 +1,13 @@
 """A line of print as it is held against a name, and what can be said against it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
-from rapidfuzz.distance import Levenshtein
-
 from rightpack.domain.catalogue import Kind
+from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.text import terms, vocabulary
 from rightpack.recognition.text.lines import Line
@@ -17,9 +17,12 @@ from rightpack.recognition.text.terms import Quantity
 from rightpack.recognition.threads import computed_once
 
 _SHORTEST_MENDED_WORD = 5
+_SHORTEST_WORD_WITH_A_GAP = 7
 _MOST_WORDS_OF_A_HEADING = 6
 _SMALLEST_DISPLAYED = 0.3  # of the height of the brand
 _SAME_STROKE = {"I": "l", "l": "i"}
+_SAME_SHAPE = {"o": "[o0]", "i": "[i1]", "l": "[l1]"}
+_DIGIT_IN_WORD = re.compile("[a-z][01][a-z]")
 _TRADE_MARK_SIGNS = ("r", "tm", "m", "t", "o", "e")  # as the reader takes them
 
 
@@ -41,7 +44,7 @@ class Printed:
     line: Line
     name: Name
 
-    @property
+    @computed_once
     def height_px(self) -> float:
         return self.line.height_px
 
@@ -53,7 +56,13 @@ class Printed:
 
     @computed_once
     def text(self) -> str:
-        return "".join(character for character, _ in self._characters)
+        """Folded. Inside a word of the name, a 0 or a 1 is the letter of that shape."""
+        text = "".join(character for character, _ in self._characters)
+        if _DIGIT_IN_WORD.search(text):
+            for word in (self.name.brand, *self.name.words):
+                inner = "".join(_SAME_SHAPE.get(letter, re.escape(letter)) for letter in word[1:-1])
+                text = re.sub(re.escape(word[0]) + inner + re.escape(word[-1]), word, text) if len(word) > 3 else text
+        return text
 
     @computed_once
     def is_readable(self) -> bool:
@@ -82,7 +91,7 @@ class Printed:
     def texts(self) -> list[str]:
         return [word.text for word in self.words]
 
-    @property
+    @computed_once
     def is_heading(self) -> bool:
         return len(self.words) <= _MOST_WORDS_OF_A_HEADING and not terms.is_batch_label(self.text)
 
@@ -92,11 +101,18 @@ class Printed:
     def digits_are_sure(self, quantity: Quantity) -> bool:
         return all(sure for character, sure in self._characters[quantity.start : quantity.end] if character.isdigit())
 
+    @computed_once
+    def surroundings(self) -> Array:
+        return geometry.grown(self.line.corners, 3 * self.height_px, 2 * self.height_px)
+
+    @computed_once
+    def next_lines_reach(self) -> Array:
+        return geometry.grown(self.line.corners, 1.2 * self.height_px, 0.6 * self.height_px)
+
     def stands_with(self, others: Sequence["Printed"]) -> bool:
         corners = self.line.corners
         return any(
-            geometry.read_the_same_way(corners, each.line.corners)
-            and geometry.shared_area(geometry.grown(each.line.corners, 3 * each.height_px, 2 * each.height_px), corners)
+            geometry.read_the_same_way(corners, each.line.corners) and geometry.shared_area(each.surroundings, corners)
             for each in others
         )
 
@@ -154,19 +170,26 @@ def _reads_as(word: str, text: str, unsure: Sequence[bool]) -> bool:
     """But for its language's spelling, or for one letter that was hard to read. No sure letter is ever excused."""
     if vocabulary.international(word) == vocabulary.international(text):
         return True
-    edits = list(Levenshtein.editops(text, word))
-    if len(edits) != 1 or len(word) < _SHORTEST_MENDED_WORD - (edits[0].tag == "delete"):
-        return False
-    at = edits[0].src_pos
-    is_sign = at in (0, len(text) - 1) and text[at] in _TRADE_MARK_SIGNS
-    return edits[0].tag != "insert" and at < len(unsure) and unsure[at] and (edits[0].tag == "replace" or is_sign)
+    for at in (at for at, is_unsure in enumerate(unsure) if is_unsure and len(word) >= _SHORTEST_MENDED_WORD - 1):
+        before, after = text[:at], text[at + 1 :]
+        is_inner = bool(before and after) and len(word) >= _SHORTEST_WORD_WITH_A_GAP
+        if word == before + after and (is_inner or text[at] in _TRADE_MARK_SIGNS):
+            return True
+        if word.startswith(before) and word.endswith(after) and len(word) >= _SHORTEST_MENDED_WORD:
+            meant = word[at : len(word) - len(after)]
+            lost_its_neighbour = is_inner and len(meant) == 2 and text[at] in meant
+            if len(meant) == 1 or lost_its_neighbour or (text[at], meant) == ("m", "rn"):
+                return True
+        if text[at - 1 : at + 1] == "rn" and word == f"{before[:-1]}m{after}":
+            return True
+    return False
 
 
 def _run_together(text: str, firsts: Sequence[str], others: Sequence[str]) -> Iterator[list[str]]:
     """Ways to cut the text into a word of the name, and more of them or of the vocabulary."""
     for first in firsts:
         rest = text.removeprefix(first)
-        if rest in (text, "") or len(first) < 2:
+        if rest in (text, "") or (len(first) < 2 and not (len(rest) > 5 and rest in vocabulary.FORMS)):
             continue
         if rest in (*others, *vocabulary.MARKS, "tm") or (len(rest) > 3 and vocabulary.describes(rest)):
             yield [first, rest]

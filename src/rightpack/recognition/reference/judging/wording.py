@@ -123,7 +123,8 @@ def _shown_marks(line: Printed, name: Name, branded: Sequence[Printed], kind: Ki
     """A letter is a suffix only with the brand. Elsewhere it is the C of 25 °C, the x of 3x10, a speck or a ®."""
     if line not in branded and not line.is_displayed(branded, kind):
         return []
-    is_letter = len(line.text.strip(" -.")) == 1 and line.texts != ["r"]
+    letters = line.text.strip(" -.").split("+")  # "A+D"
+    is_letter = all(len(each) == 1 for each in letters) and line.texts != ["r"]
     is_alone = is_letter and kind is not Kind.BLISTER and line.stands_with(branded)
     has_name = any(text in (name.brand, *name.words) for text in line.texts)
     return [word.text for word in line.words if len(word.text) > 1 or ((has_name or is_alone) and line.is_sure(word))]
@@ -166,12 +167,21 @@ def _further_ingredients(face: Sequence[Printed], name: Name, branded: Sequence[
     if not vocabulary.is_ingredient(name.brand) or set(name.marks) - RELEASE_MARKS - vocabulary.ABBREVIATIONS.keys():
         return  # the name does not claim to list its ingredients
     for line in face:
+        if _is_ingredient_of_brand(line, first, name):
+            continue
         strange = [word for word in _strange_words(line, name) if len(word.text) > 6 and line.is_readable]
         strange = [word for word in strange if fuzz.ratio(word.text, name.brand) < _SLIPPED_SPELLING]
         stands_alone = len(_strange_words(line, name)) == 1 and line.height_px >= 0.9 * first.height_px
         is_second_heading = stands_alone and _is_next_line(first, line)
         if line.is_heading and any(is_second_heading or vocabulary.is_ingredient(word.text) for word in strange):
             yield line.against(Subject.NAME, "does not give that ingredient", is_sure=False)
+
+
+def _is_ingredient_of_brand(line: Printed, brand_line: Printed, name: Name) -> bool:
+    """Many brands end as ingredients do. One that is bracketed or far smaller is what such a brand holds."""
+    is_joined = bool(CONJUNCTIONS.intersection([*line.texts[:1], *brand_line.texts]))
+    is_lesser = line.height_px < _SAME_SIZE * brand_line.height_px or line.text.strip().startswith("(")
+    return is_lesser and not (is_joined or name.brand in line.texts or vocabulary.is_listed_ingredient(name.brand))
 
 
 def _is_joined(texts: Sequence[str], name: Name) -> bool:
@@ -206,11 +216,10 @@ def _is_letter(text: str) -> bool:
 
 def _is_next_line(line: Printed, other: Printed) -> bool:
     """Directly above, below or beside it, and of its size."""
-    around = geometry.grown(line.line.corners, 1.2 * line.height_px, 0.6 * line.height_px)
     return (
         _SAME_SIZE <= other.height_px / line.height_px <= 1 / _SAME_SIZE
         and geometry.read_the_same_way(line.line.corners, other.line.corners)
-        and geometry.shared_area(around, other.line.corners) > 0
+        and geometry.shared_area(line.next_lines_reach, other.line.corners) > 0
     )
 
 
@@ -260,11 +269,18 @@ def _is_schedule_sign(word: Word, line: Printed, face: Sequence[Printed]) -> boo
 
 
 def _explains(word: Word, line: Printed, name: Name) -> bool:
-    """A brand's ingredient, a piece of the brand's next repeat, a company, or a mark for what the name spells out."""
+    """Whether it is a brand's ingredient, a piece of the next repeat, a misread form, or a mark that is spelt out."""
     is_repeat = len(word.text) > 2 and (name.brand.startswith(word.text) or name.brand.endswith(word.text))
     in_brackets = line.text[: word.start].count("(") > line.text[: word.start].count(")") and len(word.text) > 5
-    is_listed = "," in line.text or line.texts[0] != name.brand or vocabulary.is_ingredient(name.brand)
-    is_ingredient = (vocabulary.is_ingredient(word.text) or in_brackets) and not is_listed
+    after = line.texts[line.words.index(word) + 1 :]
+    leads_in = bool(after) and after[0] in FORMS and name.brand in after  # "Pantoprazole Tablets Norvatel"
+    is_listed = (
+        "," in line.text or not (line.texts[0] == name.brand or leads_in) or vocabulary.is_ingredient(name.brand)
+    )
+    has_salt = len(word.text) > 6 and bool(after) and after[0] in SALTS and len(after[0]) > 2
+    is_ingredient = (vocabulary.is_ingredient(word.text) or in_brackets or has_salt) and not is_listed
+    if vocabulary.mended_form(word.text) != word.text:
+        return True
     is_spelt_out = word.text in RELEASE_MARKS and name.releases_slowly and not RELEASE_MARKS.intersection(name.marks)
     return is_repeat or is_ingredient or is_spelt_out or (word.text == "x" and bool(line.quantities))
 
