@@ -8,18 +8,21 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 
+from rightpack.camera.controls import held_controls, hold_controls
 from rightpack.camera.frames import Frame, Medium
 from rightpack.camera.push import PushSource
+from rightpack.camera.settings import USUAL_SIZE_PX, CameraSettings
 from rightpack.domain.errors import InputError
 
 OPEN_TIMEOUT_MS = 5000
 READ_TIMEOUT_MS = 2000
 RETRY_S = 0.5
-DEVICE_SIZE_PX = (1920, 1080)  # asked of a USB camera, whose default of 640x480 cannot show small print
+CHECK_EVERY_S = 3.0  # what the camera gives
 USUAL_FRAME_S = 1 / 25
 _COUNTED_CONTAINERS = {".avi", ".mov", ".mp4"}  # others only estimate their number of frames
 
@@ -32,13 +35,17 @@ def open_stream(url: str) -> cv2.VideoCapture:
     return cv2.VideoCapture(url, cv2.CAP_FFMPEG, settings)
 
 
-def open_device(device: int | str) -> cv2.VideoCapture:
+def open_device(device: int | str, settings: CameraSettings) -> cv2.VideoCapture:
     _silence_libraries()
     capture = cv2.VideoCapture(device, cv2.CAP_ANY if isinstance(device, int) else cv2.CAP_V4L2)
     # Uncompressed, USB 2 carries only a few large frames a second.
     capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, DEVICE_SIZE_PX[0])
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, DEVICE_SIZE_PX[1])
+    width, height = settings.size_px or USUAL_SIZE_PX
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+    if settings.fps:
+        capture.set(cv2.CAP_PROP_FPS, settings.fps)
+    hold_controls(capture, settings)
     return capture
 
 
@@ -85,9 +92,15 @@ class _FedSource(PushSource):
 class CameraSource(_FedSource):
     """Drains a camera as fast as it delivers, so that its buffers hold no old frames, and reopens it when it fails."""
 
-    def __init__(self, name: str, connect: Callable[[], cv2.VideoCapture]) -> None:
+    def __init__(
+        self,
+        name: str,
+        connect: Callable[[], cv2.VideoCapture],
+        settings: CameraSettings,
+        usual_size_px: tuple[int, int] | None = None,
+    ) -> None:
         super().__init__(name)
-        self._connect = connect
+        self._connect, self._settings, self._usual_size_px = connect, settings, usual_size_px
         self._reopen = threading.Event()
 
     def reconnect(self) -> None:
@@ -104,6 +117,7 @@ class CameraSource(_FedSource):
         # An address may serve a recording. That must not race past, nor start again and count its packs twice.
         recorded_frames = capture.get(cv2.CAP_PROP_FRAME_COUNT)
         opened_s, given = time.monotonic(), 0
+        checked = opened_s, given  # the time and the count of frames
         try:
             while not (self._stopping.is_set() or self._reopen.is_set()):
                 asked_s = time.monotonic()
@@ -115,11 +129,24 @@ class CameraSource(_FedSource):
                 if recorded_frames > 1:
                     due_s = opened_s + capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                     self._stopping.wait(min(due_s - time.monotonic(), 1.0))
+                if given == 1 or time.monotonic() - checked[0] >= CHECK_EVERY_S:
+                    fps = (given - checked[1]) / (time.monotonic() - checked[0]) if given > 1 else None
+                    self._check(capture, (bgr.shape[1], bgr.shape[0]), fps)
+                    checked = time.monotonic(), given
                 self.push(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
         finally:
             capture.release()
         if recorded_frames > 1 and _is_all(given, recorded_frames):
             self._end()
+
+    def _check(self, capture: cv2.VideoCapture, size_px: tuple[int, int], fps: float | None) -> None:
+        """Size and rate are measured, as drivers claim what they were asked for. A control that slipped is set anew."""
+        held = CameraSettings()
+        if self._settings.has_controls:
+            if self._settings.shortfalls(held_controls(capture)):
+                hold_controls(capture, self._settings)
+            held = held_controls(capture)
+        self.shortfalls = self._settings.shortfalls(replace(held, size_px=size_px, fps=fps), self._usual_size_px)
 
 
 class FilmSource:

@@ -11,8 +11,9 @@ from rightpack.domain.picture import Picture
 class Frame:
     picture: Picture
     time_s: float  # on the source's own clock: only differences mean anything
-    arrived_s: float  # by time.monotonic()
+    arrived_s: float  # by the station's clock
     dropped_before: int = 0  # frames that were thrown away because nobody fetched them in time
+    shortfalls: tuple[str, ...] = ()  # each way in which the camera differs from what it was asked for
 
 
 class Medium(Enum):

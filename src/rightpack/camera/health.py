@@ -14,8 +14,8 @@ from rightpack.domain.picture import Array
 LOST_AFTER_S = 1.5
 FROZEN_AFTER_S = 1.5
 RECONNECT_EVERY_S = 6.0  # while frozen
-STALLED_AFTER_S = 0.4  # a fast belt carries a pack through the view in this time
-_STALLED_AFTER_FRAMES = 4
+STALLED_AFTER_S = 0.4  # enough for a fast belt to carry a pack through the view, or for one to rest on a plate
+_STALLED_AFTER_FRAMES = 2.5
 
 
 class CameraState(StrEnum):

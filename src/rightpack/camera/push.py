@@ -15,6 +15,7 @@ class PushSource:
 
     def __init__(self, name: str = "the browser's camera") -> None:
         self.name = name
+        self.shortfalls: tuple[str, ...] = ()  # whoever feeds it may say what the camera fails to give
         self._waiting: deque[tuple[Picture, float, float]] = deque()
         self._dropped = 0
         self._closed = False
@@ -42,7 +43,7 @@ class PushSource:
                 return None
             picture, time_s, arrived_s = self._waiting.popleft()
             dropped, self._dropped = self._dropped, 0
-            return Frame(picture, time_s, arrived_s, dropped)
+            return Frame(picture, time_s, arrived_s, dropped, self.shortfalls)
 
     def reconnect(self) -> None:
         """Only the sender can do that."""

@@ -15,7 +15,7 @@ from rightpack.camera.blobs import Blob, find_blobs
 from rightpack.camera.frames import Frame
 from rightpack.camera.matching import link
 from rightpack.camera.track import SETTLE_S, Track
-from rightpack.domain.picture import Array
+from rightpack.domain.picture import Array, Picture
 
 _FLICKER_S = 0.15  # a thing may vanish for this long without having left
 _FIXTURE_S = 3.0  # what lies still for this long, and is no pack, becomes background
@@ -78,6 +78,10 @@ class Tracker:
             self._end(track, now_s)
         self.tracks = []
         return self._take_due()
+
+    def empty_view(self) -> Picture | None:
+        """The rig with nothing on it, shrunk, in the present light. None while the view is covered."""
+        return self._background.empty_view() if self._background and not self.covered else None
 
     def looks_in_view(self) -> set[int]:
         """The appearances whose packs may still be there."""
