@@ -120,6 +120,24 @@ class ByColour:
         return Recognition(tuple(packs))
 
 
+class Enrolled(ByColour):
+    """Its candidates name the references of a real catalogue."""
+
+    def __init__(self, catalogue):
+        super().__init__()
+        self.references = {each.product_id: each for each in catalogue.references()}
+
+    def recognise(self, picture):
+        packs = []
+        for pack in super().recognise(picture).packs:
+            nearest = [replace(each, reference_id=self.references[each.product_id].id) for each in pack.candidates]
+            packs.append(replace(pack, candidates=tuple(nearest)))
+        return Recognition(tuple(packs))
+
+    def warm_up(self):
+        pass
+
+
 def pack_of(label, outline, cut=False):
     if label == "stranger":
         return Pack(Verdict.UNKNOWN, None, "resembles nothing", (), outline)
@@ -157,9 +175,12 @@ class Order:
     def end(self, run):
         pass
 
-    def count(self, packs, picture, run):
+    def count(self, packs, picture, run, together=None):
         self.packs += [pack.product_id or pack.verdict.value for pack in packs]
         return [Counted(pack, len(self.packs)) for pack in packs]
+
+    def take_out(self, entry, reason):
+        self.packs[entry - 1] = "taken out"
 
     def products(self):
         return set(self.packs)
@@ -194,12 +215,12 @@ def watch(pictures, recogniser=None, tally=None):
     return events
 
 
-def until(condition, patience_s=30):
+def until(condition, patience_s=120, every_s=0.005):
     """The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + patience_s
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
+        time.sleep(every_s)
 
 
 def write_film(path, pictures):

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 
-from rightpack import Station
 from rightpack.camera.push import PushSource
 from rightpack.camera.sources import open_source
 from rightpack.cli import watch
@@ -15,36 +14,8 @@ from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
 from rightpack.station.watch_order import CheckTally
-from rightpack.store.store import Store
-from tests.camera.rig import Box, ByColour, belt, draw, until, write_film
-from tests.catalogues import PHARMACIST, add_product
-
-
-class Enrolled(ByColour):
-    def __init__(self, catalogue):
-        super().__init__()
-        self.references = {each.product_id: each for each in catalogue.references()}
-
-    def recognise(self, picture):
-        packs = []
-        for pack in super().recognise(picture).packs:
-            nearest = [replace(each, reference_id=self.references[each.product_id].id) for each in pack.candidates]
-            packs.append(replace(pack, candidates=tuple(nearest)))
-        return Recognition(tuple(packs))
-
-    def warm_up(self):
-        pass
-
-
-@pytest.fixture
-def pharmacy(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Station, "recogniser", property(lambda self: Enrolled(self.store.catalogue)))
-    (tmp_path / "order.csv").write_text("order_id,product_id,quantity\n7,A,2\n7,B,1\n")
-    with Store("rightpack-store", create=True) as store:
-        for product_id in "ABC":
-            add_product(store, product_id, f"[bold]Drug {product_id}")
-        yield store
+from tests.camera.rig import Box, Enrolled, belt, draw, until, write_film
+from tests.catalogues import PHARMACIST
 
 
 def film(*labels):

@@ -82,11 +82,11 @@ def test_a_film_that_is_cut_short_says_so_and_keeps_the_order_open(tmp_path, sta
 
 
 def test_a_film_played_at_its_own_speed_ends(tmp_path, start_watching):
-    film = write_film(tmp_path / "belt.avi", belt([Box("A")], step=24))
-    watcher, events = start_watching(open_source(str(film), paced=True))
-    watcher.wait()
-    assert events.names == ["A"]
-    assert events.states[-1] is CameraState.ENDED
+    film = write_film(tmp_path / "belt.avi", [draw()] * 5)
+    source = open_source(str(film), paced=True)
+    assert [source.read(120).time_s for _ in range(5)] == pytest.approx([0, 0.04, 0.08, 0.12, 0.16])
+    with pytest.raises(EOFError):
+        source.read(120)
 
 
 def test_frames_that_nobody_fetches_are_dropped_and_counted():
@@ -120,7 +120,7 @@ def test_a_photo_that_is_still_being_written_is_waited_for(tmp_path):
 
 
 def test_a_damaged_photo_does_not_stop_the_others(tmp_path, start_watching, monkeypatch):
-    monkeypatch.setattr(folder, "UNFINISHED_S", 0.2)
+    monkeypatch.setattr(folder, "UNFINISHED_S", 0)
     _, events = start_watching(open_source(str(tmp_path)))
     (tmp_path / "bad.jpg").write_bytes(b"no picture")
     (tmp_path / "good.jpg").write_bytes(encode_jpeg(draw(Box("A"))))

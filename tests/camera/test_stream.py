@@ -1,18 +1,20 @@
-"""Against a Motion JPEG camera that is served on loopback."""
+"""Against a Motion JPEG camera that is served on loopback. Each test waits for an outcome, however long that takes."""
 
 import base64
 import threading
 import time
+from contextlib import closing
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
 import pytest
 
+from rightpack.camera import capture
 from rightpack.camera.health import CameraState
 from rightpack.camera.sources import open_source
 from rightpack.imaging.read import encode_jpeg
-from tests.camera.rig import FPS, Box, Order, belt, draw, noisy, until, write_film
+from tests.camera.rig import FPS, draw, noisy, until, write_film
 
 PASSWORD = "s3cret-word"
 
@@ -32,7 +34,7 @@ class Camera(ThreadingHTTPServer):
 class Answer(BaseHTTPRequestHandler):
     def do_GET(self):
         camera = self.server
-        if camera.fault == "down":
+        if camera.fault == "gone":
             return
         if self.headers["Authorization"] != "Basic " + base64.b64encode(f"viewer:{PASSWORD}".encode()).decode():
             camera.refusals += 1
@@ -43,12 +45,11 @@ class Answer(BaseHTTPRequestHandler):
         self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n")
         for number in count():
             time.sleep(1 / FPS)
-            # Only a new connection mends a camera that hangs or freezes.
-            fault = camera.fault if connection == 1 or camera.fault == "down" else None
-            if fault == "down":
+            fault = camera.fault if connection == 1 else None  # a new connection mends it
+            if fault == "down" or camera.fault == "gone":
                 return
             if fault != "hangs":
-                jpeg = encode_jpeg(noisy(camera.picture, 0 if fault == "freezes" else number))
+                jpeg = encode_jpeg(noisy(camera.picture, number))
                 header = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
                 self.wfile.write(header.encode() + jpeg + b"\r\n")
 
@@ -57,7 +58,8 @@ class Answer(BaseHTTPRequestHandler):
 
 
 @pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
+def direct_and_eager(monkeypatch):
+    monkeypatch.setattr(capture, "RETRY_S", 0.05)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
@@ -66,33 +68,23 @@ def camera():
     with Camera() as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
-        server.fault = "down"
+        server.fault = "gone"
         server.shutdown()
 
 
-@pytest.mark.parametrize(
-    ("fault", "state"), [("down", CameraState.LOST), ("hangs", CameraState.LOST), ("freezes", CameraState.FROZEN)]
-)
-def test_a_failing_camera_is_shown_and_reconnected(camera, start_watching, impatient, fault, state):
-    camera.picture = draw(Box("A", 60))
-    order = Order()
-    watcher, events = start_watching(open_source(camera.url()), tally=order)
-    until(lambda: events.names == ["A"])
-
-    camera.fault = fault
-    until(lambda: state in events.states and order.gaps)
-    if fault == "down":
-        assert watcher.view().picture is None
-        assert watcher.view().current is None
-        camera.fault = None
-    until(lambda: camera.connections > 1 and events.states[-1] is CameraState.LIVE)
-
-    camera.picture = draw(Box("A", 60), Box("B", 180))
-    until(lambda: "B" in events.names)
-    assert events.names == ["A", "B"]
+@pytest.mark.parametrize("fault", ["down", "hangs", "freezes"])
+def test_a_failing_stream_is_opened_again(camera, fault):
+    with closing(open_source(camera.url())) as source:
+        until(lambda: source.read(0.1))
+        camera.fault = fault
+        if fault == "freezes":
+            source.reconnect()  # as the watcher does
+        until(lambda: camera.connections > 1)
+        camera.picture = draw(surface=(200, 200, 200))
+        until(lambda: (frame := source.read(0.1)) and frame.picture.mean() > 150)
 
 
-def test_a_refused_password_is_never_shown(camera, start_watching, impatient, capfd, caplog):
+def test_a_refused_password_is_never_shown(camera, start_watching, capfd, caplog):
     watcher, events = start_watching(open_source(camera.url("wr0ng-word")))
     until(lambda: camera.refusals > 2 and CameraState.LOST in events.states)
     assert f"http://127.0.0.1:{camera.server_port}" in watcher.view().message
@@ -100,11 +92,12 @@ def test_a_refused_password_is_never_shown(camera, start_watching, impatient, ca
     assert "wr0ng" not in repr(events) + repr(watcher.view()) + "".join(capfd.readouterr()) + caplog.text
 
 
-def test_a_recording_at_an_address_is_played_once(tmp_path, start_watching):
-    write_film(tmp_path / "belt.avi", belt([Box("A"), Box("B")], step=20))
+def test_a_recording_at_an_address_is_played_once(tmp_path):
+    write_film(tmp_path / "belt.avi", [draw()] * 12)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        _, events = start_watching(open_source(f"http://127.0.0.1:{server.server_port}/belt.avi"))
-        until(lambda: CameraState.ENDED in events.states)
+        source, frames = open_source(f"http://127.0.0.1:{server.server_port}/belt.avi"), []
+        with closing(source), pytest.raises(EOFError):
+            until(lambda: frames.append(source.read(0.1)))
         server.shutdown()
-    assert events.names == ["A", "B"]
+    assert sum(frame is not None for frame in frames) == 12

@@ -207,7 +207,7 @@ class Plate(threading.Thread):
         number = 0
         while not self._stopping.wait(0.06):
             if self.plugged_in:
-                self.source.push(frame(self.colour, number := number + 1))
+                self.source.push(frame(self.colour, number := number + 1), 0.06 * number)
 
     def __enter__(self):
         self.start()

@@ -154,7 +154,7 @@ def test_a_lost_store_confirms_nothing_and_comes_back(client, station):
         health = client.get("/api/health")
         assert (health.status_code, health.json()["status"]) == (503, "down")
         assert scan(client, ALPHA).status_code == 503
-    assert client.get("/api/health").json() == {"status": "ok", "store": True, "camera": None}
+    assert client.get("/api/health").json() == {"status": "ok", "store": True, "camera": None, "troubles": []}
     assert scan(client, ALPHA).json()["packs"][0]["verdict"] == "confirmed"
 
 

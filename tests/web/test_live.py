@@ -9,6 +9,7 @@ import httpx2
 import pytest
 import sqlalchemy as sa
 
+from rightpack.camera.settings import CameraSettings
 from rightpack.domain.errors import ConflictError
 from rightpack.imaging.read import encode_jpeg
 from rightpack.station.accounts.accounts import Accounts
@@ -120,6 +121,20 @@ def test_only_one_browser_lends_its_camera(client):
     client.delete("/api/station/camera")
     assert client.post("/api/station/frames", params=second, content=photo()).status_code == 409
     assert client.get("/api/station/picture").status_code == 409
+
+
+def test_what_a_lent_camera_fails_to_give_shows_in_the_view_the_health_and_the_metrics(client, services):
+    services.workstation.camera.lent_settings = CameraSettings(exposure_ms=2)
+    assert client.get("/api/station/camera").json()["exposure_ms"] == 2
+    lease = client.post("/api/station/camera", json={"size_px": [480, 360], "exposure_ms": None}).json()
+    client.post("/api/station/frames", params=lease, content=photo())
+    assert wait_until(lambda: client.get("/api/station/view").json()["troubles"]) == {
+        "camera_settings": "The camera gives 480 x 360 pixels, not 1920 x 1080, and does not hold an exposure of 2 ms"
+    }
+    health = client.get("/api/health").json()
+    assert (health["status"], health["troubles"]) == ("degraded", ["camera_settings"])
+    assert 'rightpack_trouble{kind="camera_settings"} 1.0' in client.get("/metrics").text
+    client.delete("/api/station/camera")
 
 
 @pytest.mark.parametrize("interruption", ["reload", "off", "lost, then off"])

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from rightpack.allocator import keep_freed_memory
-from rightpack.cli import demo, identify, watch
+from rightpack.cli import demo, identify, prove, watch
 from rightpack.cli.admin import accounts, audit, calibrate, serve, upkeep
 from rightpack.cli.catalogue import enroll, lookalikes, products
 from rightpack.cli.measure import benchmark, evaluate
@@ -29,6 +29,7 @@ COMMAND_MODULES = [
     recalls,
     audit,
     watch,
+    prove,
     serve,
     accounts,
     products,

@@ -1,6 +1,7 @@
 """rightpack demo"""
 
 import shlex
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,7 @@ def demo(
         Path, typer.Option(metavar="DIR", file_okay=False, help="Where the demo keeps its pictures and its store.")
     ] = Path("rightpack-demo"),
     serve: Annotated[bool, typer.Option("--serve", help="Open the station page on a simulated belt.")] = False,
+    gate: Annotated[bool, typer.Option("--gate", help="The same, with a simulated reject gate.")] = False,
     port: PortOption = DEFAULT_PORT,
     browser: Annotated[bool, typer.Option(help="With --serve, open the page in a browser.")] = True,
 ) -> None:
@@ -34,8 +36,8 @@ def demo(
     with pharmacy.open_pharmacy(out) as station:
         for product in station.products():
             say(f"  {product.id}  {product.name}")
-        if serve:
-            _serve(station, port, browser)
+        if serve or gate:
+            _serve(station, port, browser, gate)
             return
         for scene in pharmacy.scenes():
             _identify(station, scene, out)
@@ -43,9 +45,13 @@ def demo(
     _suggest_next(out)
 
 
-def _serve(station: "Station", port: int, browser: bool) -> None:
+def _serve(station: "Station", port: int, browser: bool, with_gate: bool) -> None:
     from rightpack.camera.push import PushSource
-    from rightpack.simulator.demo_belt import DemoBelt
+    from rightpack.simulator.controller import ModbusLink, SimulatedController
+    from rightpack.simulator.demo_belt import DEADLINE_S, DemoBelt
+    from rightpack.station.gate.gate import Gate, GateSettings
+    from rightpack.station.gate.modbus import ModbusListener
+    from rightpack.station.watch import WatchSetup
     from rightpack.station.workstation import Workstation
     from rightpack.web.server import Server
     from rightpack.web.services import Services
@@ -53,16 +59,21 @@ def _serve(station: "Station", port: int, browser: bool) -> None:
 
     station.recogniser.warm_up()
     source, visitor = PushSource("the simulated belt"), Person("demo", Role.ADMIN)
-    services = Services(Workstation(station, source, visitor), Settings(port=port), visitor)
-    server = Server(services)
-    belt = DemoBelt(services.workstation, source, watched=lambda: services.broadcast.listeners > 0)
-    belt.start()
-    if browser:
-        typer.launch(server.url)
-    try:
+    with ExitStack() as stack:
+        gate = controller = None
+        if with_gate:
+            gate = Gate(GateSettings(deadline_s=DEADLINE_S))
+            listener = stack.enter_context(closing(ModbusListener(gate, port=0)))
+            controller = SimulatedController(stack.enter_context(closing(ModbusLink(listener.port))))
+        workstation = Workstation(station, source, visitor, WatchSetup(DEADLINE_S, gate))
+        services = Services(workstation, Settings(port=port), visitor)
+        server = Server(services)
+        belt = DemoBelt(workstation, source, lambda: services.broadcast.listeners > 0, controller)
+        belt.start()
+        stack.callback(belt.stop)
+        if browser:
+            typer.launch(server.url)
         run(server, "The demo station")
-    finally:
-        belt.stop()
 
 
 def _identify(station: "Station", scene: "Scene", out: Path) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rightpack.cli import rig_options as rig
 from rightpack.cli.identify import describe_pack
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreOption, acting
 from rightpack.cli.orders.check import NOT_COMPLETE
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
 
 FIRST_FRAME_S = 10.0
 _TICK_S = 0.2  # on Windows, Ctrl-C is not noticed until a wait has ended
+SourceArgument = Annotated[
+    str,
+    typer.Argument(
+        envvar="RIGHTPACK_SOURCE",
+        help="A camera's number (0 is the first), an rtsp:// or http:// address, a video file or a folder.",
+    ),
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -33,13 +41,7 @@ def register(app: typer.Typer) -> None:
 
 
 def watch(
-    source: Annotated[
-        str,
-        typer.Argument(
-            envvar="RIGHTPACK_SOURCE",
-            help="A camera's number (0 is the first), an rtsp:// or http:// address, a video file or a folder.",
-        ),
-    ],
+    source: SourceArgument,
     store: StoreOption = DEFAULT_STORE,
     order: Annotated[str | None, typer.Option(help="Check the packs against this order: its number or file.")] = None,
     order_id: Annotated[str | None, typer.Option(help="Which order, if the file holds several.")] = None,
@@ -48,6 +50,17 @@ def watch(
     record: Annotated[bool, typer.Option(help="Record each pack with its photo. An order always does.")] = True,
     real_time: Annotated[bool, typer.Option("--real-time", help="Play a video file at its own speed.")] = False,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for ever for a camera's first picture.")] = False,
+    camera_size: rig.SizeOption = None,
+    camera_fps: rig.FpsOption = None,
+    exposure_ms: rig.ExposureOption = None,
+    focus: rig.FocusOption = None,
+    white_balance: rig.WhiteBalanceOption = None,
+    new_baseline: rig.NewBaselineOption = False,
+    deadline_ms: rig.DeadlineOption = rig.DEADLINE_MS,
+    gate_port: rig.GatePortOption = None,
+    gate_controller: rig.GateControllerOption = None,
+    barrier: rig.BarrierOption = rig.BARRIER,
+    camera_lag_ms: rig.CameraLagOption = 0,
 ) -> None:
     """Follow a camera, stream, video file or folder, and report each pack once. Ctrl-C ends it."""
     from rightpack.camera.sources import open_source
@@ -59,8 +72,12 @@ def watch(
 
     if order_id is not None and order is None:
         raise InputError("--order-id chooses among the orders in a file: give that file with --order")
+    camera = rig.camera_settings(camera_size, camera_fps, exposure_ms, focus, white_balance)
+    belt = rig.BeltOptions(deadline_ms, gate_port, gate_controller, barrier, camera_lag_ms)
     # Photos left over from an earlier order must not fill this one.
-    frames = open_source(source, paced=real_time, include_present=order is None)
+    frames = open_source(
+        source, paced=real_time or gate_port is not None, include_present=order is None, settings=camera
+    )
     with closing(frames), Station(store, create=False) as station:
         person, checks = acting(by), Checks(station.store)
         number = None if order is None else Orders(station.store).call_up(order, person, order_id)
@@ -68,15 +85,16 @@ def watch(
             checks.take_up(number, person)
         recogniser = station.recogniser
         recogniser.warm_up()
-        printer = _Printer(station, json)
-        watcher = Watcher(frames, recogniser, printer.show, CheckTally(checks, number, person, record))
-        if not _run(watcher, printer.connected, math.inf if wait else FIRST_FRAME_S):
-            raise InputError(f"no picture came from {frames.name} in {FIRST_FRAME_S:.0f} s; --wait keeps trying")
+        printer = EventPrinter(station, json)
+        with rig.watch_setup(station, frames, person, belt, new_baseline) as setup:
+            watcher = Watcher(frames, recogniser, printer.show, CheckTally(checks, number, person, record), setup)
+            if not run_watcher(watcher, printer.connected, math.inf if wait else FIRST_FRAME_S):
+                raise InputError(f"no picture came from {frames.name} in {FIRST_FRAME_S:.0f} s; --wait keeps trying")
         complete = number is None or _conclude(checks, number, person, printer.failed, json)
     raise typer.Exit(BAD_INPUT if printer.failed else 0 if complete else NOT_COMPLETE)
 
 
-def _run(watcher: "Watcher", connected: threading.Event, patience_s: float) -> bool:
+def run_watcher(watcher: "Watcher", connected: threading.Event, patience_s: float) -> bool:
     """False if no picture ever came. Ctrl-C and SIGTERM let the packs that were seen have their verdicts."""
     terminated = threading.Event()
 
@@ -111,7 +129,7 @@ def _conclude(checks: "Checks", number: str, person: "Person", failed: bool, jso
     return view.status is Status.COMPLETE
 
 
-class _Printer:
+class EventPrinter:
     """Verdicts go to standard output, and all else to standard error."""
 
     def __init__(self, station: "Station", json: bool) -> None:
@@ -121,6 +139,7 @@ class _Printer:
 
     def show(self, event: "Event") -> None:
         from rightpack.camera.health import CameraState
+        from rightpack.station.gate.outcomes import GateActed
         from rightpack.station.watch.event_json import seen_json
         from rightpack.station.watch_events import CameraChanged, Notice, NoticeKind, PackSeen
 
@@ -129,6 +148,10 @@ class _Printer:
                 print_json(seen_json(event))
             case PackSeen():
                 self._show_pack(event)
+            case GateActed():
+                lag = "" if event.camera_lag_ms is None else f" (camera lag {event.camera_lag_ms:.0f} ms)"
+                did = "passed" if event.passed else f"was diverted: {event.answer.cause}"
+                warn(f"The controller's pack {event.number} {did}{lag}", "dim")
             case CameraChanged(state, message):
                 if state is not CameraState.LOST:
                     self.connected.set()
@@ -147,4 +170,6 @@ class _Printer:
             line += plain(pack.product_id or without_quoted_words(pack).reason)
         if pack.product_id and not event.is_sound:
             line += plain(f"  take it out: {', '.join(event.problems) or 'not counted'}", "bold red")
+        elif pack.product_id and event.order_id and not event.may_pass:
+            line += plain("  not counted: " + ("too late" if event.late else "diverted"), "bold red")
         say(line)

@@ -10,8 +10,9 @@ from rightpack.checking.steps import Origin
 from rightpack.checking.view import ProblemKind, State
 from rightpack.domain.picture import Picture
 from rightpack.simulator import demo
+from rightpack.simulator.controller import SimulatedController
 from rightpack.simulator.designs import Design, Difference, look_alike
-from rightpack.simulator.films import belt_film
+from rightpack.simulator.films import Belt
 from rightpack.station.orders import Orders
 from rightpack.station.watch_order import CheckTally
 from rightpack.station.workstation import Workstation
@@ -19,15 +20,26 @@ from rightpack.station.workstation import Workstation
 _FPS = 15  # the film is shown slower than it was made, so that each verdict can be read
 _SPEED_MM_S = 125
 _GAP_MM = 220
+DEADLINE_S = 3.0  # the belt is slow
 _PAUSE_S = 8.0  # with nothing called up, before the next order comes
 
 
 class DemoBelt(threading.Thread):
-    """It runs only while `watched`. It begins with wrong packs, and makes the order up once they are out."""
+    """It runs only while `watched`. It begins with wrong packs, and makes the order up once they are out.
 
-    def __init__(self, workstation: Workstation, source: PushSource, watched: Callable[[], bool]) -> None:
+    With a `controller`, its gate throws them off. Otherwise a person must take them out.
+    """
+
+    def __init__(
+        self,
+        workstation: Workstation,
+        source: PushSource,
+        watched: Callable[[], bool],
+        controller: SimulatedController | None = None,
+    ) -> None:
         super().__init__(name="demo belt", daemon=True)
         self._workstation, self._source, self._watched = workstation, source, watched
+        self._controller = controller
         self._stopping = threading.Event()
         self._busy_s = time.monotonic()
         self._take_up(self._unfinished_order())
@@ -70,12 +82,19 @@ class DemoBelt(threading.Thread):
         return is_up and self._workstation.checks.view(order_id).state is State.OPEN
 
     def _frames(self) -> Iterator[Picture]:
+        packs = 0
         for seed in count():
             if self._workstation.order_id is not None:
                 self._busy_s = time.monotonic()
             elif time.monotonic() - self._busy_s > _PAUSE_S and self._unfinished_order() is None:
                 self._take_up(None)
-            yield from belt_film(self.next_packs(), seed, speed_mm_s=_SPEED_MM_S, gap_mm=_GAP_MM)
+            belt = Belt(self.next_packs(), seed, _SPEED_MM_S, _GAP_MM, first_number=packs)
+            while not belt.is_over or (self._controller and self._controller.has_packs_on_their_way):
+                yield belt.picture()
+                if self._controller:
+                    self._controller.cycle(belt.fronts())
+                belt.advance()
+            packs = belt.next_number
 
     def _unfinished_order(self) -> str | None:
         """One of the belt's own. `rightpack demo` leaves an order open too, which was checked from a photo."""

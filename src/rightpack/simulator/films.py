@@ -13,13 +13,74 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Picture, Point
 from rightpack.simulator.designs import Design
 from rightpack.simulator.face import FACE_PX_PER_MM, Face, to_px
-from rightpack.simulator.scene import Camera, Placed, Sprite, expose, sprite
+from rightpack.simulator.scene import Camera, Placed, Sprite, expose, outline, sprite
 from rightpack.simulator.shots import face_of
 
 FILM_FPS = 25
 FILM_CAMERA = Camera(size_px=(1280, 720))
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 _EMPTY_S = 0.6  # of bare surface, before the first pack and after the last
+_BELT_LENGTH = 4  # in views, from where it enters the camera's
+
+
+class Belt:
+    """Packs ride from left to right, in the order given, which may be endless."""
+
+    def __init__(
+        self,
+        packs: Iterable[Design | Face],
+        seed: int = 0,
+        speed_mm_s: float = 200,
+        gap_mm: float = 90,
+        camera: Camera = FILM_CAMERA,
+        first_number: int = 0,
+    ) -> None:
+        self._rng, self._camera, self._gap_mm = random.Random(seed), camera, gap_mm
+        self._waiting = (_face(pack, seed + place) for place, pack in enumerate(packs))
+        self._step_px = speed_mm_s * camera.px_per_mm / FILM_FPS
+        self._riding: list[tuple[Sprite, float]] = []  # each with the travel at which it comes into view
+        self._ends_px: dict[int, tuple[float, float]] = {}  # the travel at which its front and its rear do
+        self._travel_px, self._next_entry_px = 0.0, _EMPTY_S * FILM_FPS * self._step_px
+        self._frames = self._empty_frames = 0
+        self.next_number = first_number
+
+    @property
+    def is_over(self) -> bool:
+        """No further pack has come, and the view has been empty for a moment."""
+        return self._travel_px >= self._next_entry_px and self._empty_frames > _EMPTY_S * FILM_FPS
+
+    def spans(self) -> dict[int, tuple[float, float]]:
+        """The front and rear of each pack that is on the belt, by its number, as shares of the view's width."""
+        travel, width = self._travel_px, self._camera.size_px[0]
+        return {n: ((travel - front) / width, (travel - rear) / width) for n, (front, rear) in self._ends_px.items()}
+
+    def fronts(self) -> dict[int, float]:
+        return {number: front for number, (front, _) in self.spans().items()}
+
+    def picture(self) -> Picture:
+        while self._travel_px >= self._next_entry_px and (face := next(self._waiting, None)):
+            self._load(face)
+        lefts = [(item, self._travel_px - entry_px - item.colour.shape[1]) for item, entry_px in self._riding]
+        picture = expose([(item, (left - item.corner_px[0], 0)) for item, left in lefts], self._camera, self._frames)
+        if lefts and lefts[0][1] > self._camera.size_px[0]:
+            del self._riding[0]
+        self._frames += 1
+        self._empty_frames = 0 if self._riding else self._empty_frames + 1
+        return picture
+
+    def advance(self) -> None:
+        """By one frame's time."""
+        self._travel_px += self._step_px
+        self._ends_px = {n: self._ends_px[n] for n, front in self.fronts().items() if front < _BELT_LENGTH}
+
+    def _load(self, face: Face) -> None:
+        placed = Placed(face, (0, self._rng.uniform(-6, 6)), self._rng.choice((0, 180)) + self._rng.uniform(-14, 14))
+        item, across = sprite(placed, self._camera), outline(placed, self._camera)[:, 0]
+        right_px = self._next_entry_px + item.corner_px[0] + item.colour.shape[1]
+        self._riding.append((item, self._next_entry_px))
+        self._ends_px[self.next_number] = (right_px - float(across.max()), right_px - float(across.min()))
+        self.next_number += 1
+        self._next_entry_px += (face.size_mm[0] + self._gap_mm) * self._camera.px_per_mm
 
 
 def belt_film(
@@ -31,30 +92,14 @@ def belt_film(
     halt_s: tuple[float, float] | None = None,
     camera: Camera = FILM_CAMERA,
 ) -> Iterator[Picture]:
-    """Packs ride from left to right, in the order given, which may be endless.
-
-    `halt_s` is when the belt stops and when it starts again.
-    """
-    rng = random.Random(seed)
-    waiting = (_face(pack, seed + place) for place, pack in enumerate(packs))
-    step_px = speed_mm_s * camera.px_per_mm / FILM_FPS
-    riding: list[tuple[Sprite, float]] = []  # each with the travel at which it comes into view
-    travel_px, next_entry_px = 0.0, _EMPTY_S * FILM_FPS * step_px
-    empty_frames = 0
+    """The frames of a `Belt`. `halt_s` is when it stops and when it starts again."""
+    belt = Belt(packs, seed, speed_mm_s, gap_mm, camera)
     for number in count():
-        while travel_px >= next_entry_px and (face := next(waiting, None)):
-            placed = Placed(face, (0, rng.uniform(-6, 6)), rng.choice((0, 180)) + rng.uniform(-14, 14))
-            riding.append((sprite(placed, camera), next_entry_px))
-            next_entry_px += (face.size_mm[0] + gap_mm) * camera.px_per_mm
-        lefts = [(item, travel_px - entry_px - item.colour.shape[1]) for item, entry_px in riding]
-        yield expose([(item, (left - item.corner_px[0], 0)) for item, left in lefts], camera, number)
-        if lefts and lefts[0][1] > camera.size_px[0]:
-            del riding[0]
-        empty_frames = 0 if riding else empty_frames + 1
-        if travel_px >= next_entry_px and empty_frames > _EMPTY_S * FILM_FPS:
+        yield belt.picture()
+        if belt.is_over:
             return
         if not (halt_s and halt_s[0] <= number / FILM_FPS < halt_s[1]):
-            travel_px += step_px
+            belt.advance()
 
 
 def plate_film(

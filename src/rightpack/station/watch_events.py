@@ -1,12 +1,14 @@
 """What a watcher tells its listener, and what it shows."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
 from rightpack.camera.health import CameraState
 from rightpack.domain.picture import Picture, Point
 from rightpack.domain.results import Pack, Verdict
+from rightpack.station.gate.outcomes import GateActed
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,11 +23,13 @@ class PackSeen:
     problems: tuple[str, ...] = ()  # the kinds of problem that it raised there
     refused: bool = False  # it fills no line of its order
     time_s: float = 0.0  # of the frame, on the source's clock
+    late: bool = False  # a belt had carried it past its deadline, so it does not count
+    diverted: bool = False  # the gate does not let it pass, whatever its verdict
 
     @property
     def may_pass(self) -> bool:
-        """An order took it. A belt diverts every other pack."""
-        return self.order_id is not None and self.is_sound
+        """An order took it in time. A belt diverts every other pack."""
+        return self.order_id is not None and self.is_sound and not (self.late or self.diverted)
 
     @property
     def is_sound(self) -> bool:
@@ -51,6 +55,17 @@ class NoticeKind(StrEnum):
     UNREADABLE = "unreadable"  # a photo, or the rest of a film
     NOT_RECORDED = "not_recorded"
     FAULT = "fault"  # recognition failed
+    # The rest are troubles that last, and are told once as they begin.
+    BLURRED = "blurred"
+    LIGHT = "light"
+    COLOUR = "colour"
+    REFERRALS = "referrals"
+    CAMERA_SETTINGS = "camera_settings"  # the camera does not give what it was asked for
+    NO_CONTROLLER = "no_controller"
+    OUT_OF_STEP = "out_of_step"  # the light barrier's packs and the camera's
+
+
+TROUBLES = tuple(NoticeKind)[tuple(NoticeKind).index(NoticeKind.BLURRED) :]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +74,17 @@ class Notice:
     message: str
 
 
-Event: TypeAlias = PackSeen | PackLeft | CameraChanged | Notice
+Event: TypeAlias = PackSeen | PackLeft | CameraChanged | Notice | GateActed
+
+
+@dataclass(frozen=True, slots=True)
+class RigReadings:
+    """Of the latest packs and frames. Each is None until it is known."""
+
+    blur_px: float | None = None
+    light_ratio: float | None = None  # to the baseline
+    colour_ratio: float | None = None  # between the channels that have moved most and least from the baseline
+    referral_share: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,3 +106,5 @@ class LiveView:
     outlines: tuple[Outline, ...] = ()
     current: PackSeen | None = None  # the verdict that holds for what is in view now
     behind: bool = False
+    troubles: Mapping[NoticeKind, str] = field(default_factory=dict)  # those that last, each with its message
+    readings: RigReadings = field(default_factory=RigReadings)

@@ -1,8 +1,11 @@
 """Joins a watcher to the recorded check of an order."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from rightpack.domain.errors import ConflictError, NotFoundError
 from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack
@@ -27,16 +30,28 @@ class CheckTally:
         if self.order_id is not None:
             self.checks.watches.end(self.order_id, run)
 
-    def count(self, packs: Sequence[Pack], picture: Picture, run: str | None) -> list[Counted]:
+    def count(
+        self, packs: Sequence[Pack], picture: Picture, run: str | None, together: str | None = None
+    ) -> list[Counted]:
         if self.order_id is None and not self.record:
             return [Counted(view.pack, None, view.problems) for view in self.checks.preview(packs)]
         if run:
-            scans = [self.checks.add_tracked(self.order_id, pack, picture, self.person, run=run) for pack in packs]
+            add = partial(self.checks.add_tracked, self.order_id, run=run, together=together)
+            scans = [add(pack, picture, self.person) for pack in packs]
         else:
             scans = [self.checks.add_photo(self.order_id, picture, self.person, packs=packs)]
         views = [view for scan in scans for view in scan.packs]
         has_order = self.order_id is not None
         return [Counted(view.pack, view.number, view.problems, has_order and not view.counted) for view in views]
+
+    def take_out(self, entry: int, reason: str) -> None:
+        if self.order_id is not None:
+            with suppress(ConflictError, NotFoundError):  # a person was quicker, or it came after the finish
+                self.checks.take_out(self.order_id, entry, self.person, reason)
+
+    def note_diverted(self, reason: str) -> None:
+        if self.order_id is not None:
+            self.checks.watches.note_diverted(self.order_id, reason, self.person)
 
     def products(self) -> set[str]:
         packs = () if self.order_id is None else self.checks.view(self.order_id).packs

@@ -7,7 +7,8 @@ from dataclasses import asdict
 
 from fastapi.sse import ServerSentEvent
 
-from rightpack.station.watch.event_json import seen_json
+from rightpack.station.gate.outcomes import GateActed
+from rightpack.station.watch.event_json import acted_json, seen_json
 from rightpack.station.watch_events import CameraChanged, Notice, PackLeft, PackSeen
 from rightpack.station.workstation import Changed, WorkstationEvent
 
@@ -40,6 +41,8 @@ class Broadcast:
         match event:
             case PackSeen():
                 self._send(ServerSentEvent(event="pack", data=seen_json(event)))
+            case GateActed():
+                self._send(ServerSentEvent(event="gate", data=acted_json(event)))
             case PackLeft():
                 self._send(ServerSentEvent(event="left", data=asdict(event)))
             case CameraChanged():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rightpack.cli import rig_options as rig
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, StoreOption, acting
 from rightpack.cli.output import say
 from rightpack.domain.people import Role
@@ -48,6 +49,17 @@ def serve(
         str | None, typer.Option(metavar="ADDRESS", help="Listen for HL7 on only this address of the machine.")
     ] = None,
     by: ActorOption = None,
+    camera_size: rig.SizeOption = None,
+    camera_fps: rig.FpsOption = None,
+    exposure_ms: rig.ExposureOption = None,
+    focus: rig.FocusOption = None,
+    white_balance: rig.WhiteBalanceOption = None,
+    new_baseline: rig.NewBaselineOption = False,
+    deadline_ms: rig.DeadlineOption = rig.DEADLINE_MS,
+    gate_port: rig.GatePortOption = None,
+    gate_controller: rig.GateControllerOption = None,
+    barrier: rig.BarrierOption = rig.BARRIER,
+    camera_lag_ms: rig.CameraLagOption = 0,
 ) -> None:
     """Serve the station page and the HTTP API. Ctrl-C ends it."""
     from rightpack.camera.sources import open_source
@@ -59,6 +71,8 @@ def serve(
     from rightpack.web.services import Services
     from rightpack.web.settings import Settings
 
+    camera = rig.camera_settings(camera_size, camera_fps, exposure_ms, focus, white_balance)
+    belt = rig.BeltOptions(deadline_ms, gate_port, gate_controller, barrier, camera_lag_ms)
     intake = IntakeSettings(inbox, outbox, mllp_port, mllp_host, tuple(mllp_sender or ()))
     settings, local = Settings(host, port, tuple(name or ()), certificate, key, proxy, intake), acting(by, Role.ADMIN)
     with ExitStack() as stack:
@@ -67,8 +81,11 @@ def serve(
         settings.refuse_unsafe(has_accounts)
         intake.refuse_unusable(station.store)
         station.recogniser.warm_up()  # before the camera opens, or its first frames would be stale
-        frames = None if source is None else stack.enter_context(closing(open_source(source, paced=True)))
-        workstation = Workstation(station, frames, NOBODY if has_accounts else local)
+        frames = (
+            None if source is None else stack.enter_context(closing(open_source(source, paced=True, settings=camera)))
+        )
+        setup = stack.enter_context(rig.watch_setup(station, frames, local, belt, new_baseline))
+        workstation = Workstation(station, frames, NOBODY if has_accounts else local, setup, camera)
         services = Services(workstation, settings, local)
         server = Server(services)
         _describe(stack.enter_context(services.intake))

@@ -99,17 +99,19 @@ class Checks:
         person: Person,
         *,
         run: str | None = None,
+        together: str | None = None,
         key: str | None = None,
     ) -> ScanResult:
         """A pack that was followed through a live view. It is recorded whatever the state of the order.
 
-        Tracking tells packs apart only within one `run` of a camera.
+        Tracking tells packs apart only within one `run` of a camera. On a plate, where a pack may be put down again,
+        it does so only among those that lay in view `together`.
         """
         sightings, photo = self._sight([pack]), _as_photo(picture)
         watch = run if self.watches.is_on(order_id, run) else None
         attempt = Attempt(order_id, person, key=key, request=("tracked", photo.sha256), watch=watch)
         return self._ledger.record(
-            attempt, lambda rules: rules.scan(Origin.CAMERA, sightings, photo.sha256, run=run), photo
+            attempt, lambda rules: rules.scan(Origin.CAMERA, sightings, photo.sha256, run=together or run), photo
         )
 
     def preview(self, packs: Sequence[Pack]) -> tuple[PackView, ...]:

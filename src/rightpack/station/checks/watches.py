@@ -5,6 +5,7 @@ from rightpack.checking.steps import Origin
 from rightpack.domain.people import Person
 from rightpack.station.checks.ledger import Attempt, Ledger
 from rightpack.store.orders import watches
+from rightpack.store.record import audit
 
 _BROKEN = "an earlier watch of this order was cut off, or goes on at another station"
 
@@ -30,6 +31,12 @@ class Watches:
         with self._store.write() as connection:
             watches.forget_runs(connection, self._ledger.load(connection, order_id)[0].order_id, [run])
         self._own.discard((order_id, run))
+
+    def note_diverted(self, order_id: str, reason: str, person: Person) -> None:
+        """A gate threw off a pack that no camera saw. It goes on record, and is no part of the check."""
+        with self._store.write() as connection:
+            order_id = self._ledger.load(connection, order_id)[0].order_id
+            audit.append(connection, audit.Event("diverted_unseen", person, reason, order_id))
 
     def note_broken(self, order_id: str, person: Person) -> None:
         """Asks for a recount if another program began to watch this order, and has not ended."""

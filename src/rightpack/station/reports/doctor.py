@@ -8,11 +8,18 @@ from contextlib import closing
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
+from statistics import median
 
+from rightpack.camera.blur import MOST_BLUR_PX, blur_px
+from rightpack.camera.frames import Frame, Medium, Source
+from rightpack.camera.health import CameraState
+from rightpack.camera.sources import open_source
 from rightpack.domain.errors import InputError, RightpackError
 from rightpack.station.station import Station
+from rightpack.station.watch.drift import picture_drift, surface_rgb
 from rightpack.store import schema
 from rightpack.store.engine.privacy import exposed, make_private
+from rightpack.store.rigs.baselines import load_baseline
 from rightpack.store.upkeep.copies import copy_faults
 from rightpack.store.upkeep.progress import Progress, silent
 from rightpack.store.upkeep.verify import database_faults, size_bytes, verify_chain
@@ -21,6 +28,7 @@ LOW_DISK_GB = 5.0  # about 30,000 scans
 FULL_DISK_GB = 0.2
 CAMERA_WAIT_S = 10.0
 _NAMES_SHOWN = 5
+_FRAMES_READ, _FRAMES_APART, _BLURS_MEASURED = 250, 5, 9
 
 
 class Health(StrEnum):
@@ -126,28 +134,46 @@ def _disk(station: Station) -> _Result:
 
 
 def _camera(station: Station, camera: str | None) -> _Result:
-    from rightpack.camera.health import CameraState
-    from rightpack.camera.sources import open_source
-
     if camera is None:
         return Health.SKIPPED, "name one with --camera"
     with closing(open_source(camera, include_present=True)) as source:
-        frame, deadline = None, time.monotonic() + CAMERA_WAIT_S
-        try:
-            while frame is None and time.monotonic() < deadline:
-                frame = source.read(timeout_s=0.5)
-        except EOFError:
-            raise InputError(f"{source.name} holds no picture") from None
+        frame, blurs = _sample(source)
     if frame is None:
         return Health.FAULT, CameraState.LOST.describe(source.name)
     height, width = frame.picture.shape[:2]
     found, scale = f"{source.name} gives {width} x {height}", station.calibration
+    with station.store.read() as connection:
+        baseline = load_baseline(connection, station.rig, source.name)
+    blur = median(blurs) if blurs else None
+    faults = list(picture_drift(baseline, blur, surface_rgb(frame.picture)).values())
+    faults += [f"It {shortfall}" for shortfall in frame.shortfalls]
     if scale and (scale.width_px, scale.height_px) != (width, height):
-        return (
-            Health.WARNING,
-            f"{found}, but was calibrated at {scale.width_px} x {scale.height_px}: sizes go unchecked",
-        )
-    return Health.GOOD, found
+        faults.append(f"It was calibrated at {scale.width_px} x {scale.height_px}: sizes go unchecked")
+    if blur is None:
+        faults.append("Nothing in view shows its focus: lay a pack under it")
+    elif not faults:
+        return Health.GOOD, f"{found}, with a blur of {blur:.1f} pixels"
+    return Health.FAULT if blur and blur > MOST_BLUR_PX else Health.WARNING, ". ".join((found, *faults))
+
+
+def _sample(source: Source) -> tuple[Frame | None, list[float]]:
+    """The last frame that was read, and the blur of some that show an edge."""
+    frame, blurs, until_s = None, [], time.monotonic() + CAMERA_WAIT_S
+    for number in range(_FRAMES_READ):
+        try:
+            newest = source.read(timeout_s=0.5)
+        except EOFError:
+            if frame is None:
+                raise InputError(f"{source.name} holds no picture") from None
+            break
+        is_due = source.medium is Medium.PHOTOS or number % _FRAMES_APART == 0
+        if newest and (is_due or frame is None) and (blur := blur_px(newest.picture)) is not None:
+            blurs.append(blur)
+        frame = newest or frame
+        is_out_of_time = source.medium is not Medium.FILM and time.monotonic() > until_s
+        if len(blurs) == _BLURS_MEASURED or is_out_of_time or (source.medium is Medium.PHOTOS and frame and not newest):
+            break
+    return frame, blurs
 
 
 def _first_few(texts: list[str], separator: str = ", ") -> str:

@@ -1,10 +1,9 @@
 """The queue between following frames, which must keep time, and judging packs, which may be slow."""
 
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from rightpack.station.watch.tally import Tally
 
@@ -14,24 +13,27 @@ class Job:
     run: Callable[[], object]
     tally: Tally | None = None  # the order that cannot be finished before it
     holds_frames: bool = False
-    queued_s: float = field(default_factory=time.monotonic)
 
 
 class Jobs:
     """First in, first out. A job stays in the queue until it is done."""
 
-    def __init__(self, most_with_frames: int) -> None:
+    def __init__(self, most_with_frames: int, clock: Callable[[], float]) -> None:
         self._jobs: deque[Job] = deque()
+        self._queued_s: deque[float] = deque()
+        self._clock = clock
         self._most_with_frames = most_with_frames
         self._closed = False
         self._changed = threading.Condition()
 
     def add(self, job: Job) -> None:
-        """Blocks while the queue holds too many frames."""
+        """A job that holds frames blocks while the queue has too many of them. No other does."""
         with self._changed:
             self._jobs.append(job)
+            self._queued_s.append(self._clock())
             self._changed.notify_all()
-            self._changed.wait_for(lambda: self._closed or self.with_frames() <= self._most_with_frames)
+            if job.holds_frames:
+                self._changed.wait_for(lambda: self._closed or self.with_frames() <= self._most_with_frames)
 
     def work(self, when_idle: Callable[[], None]) -> None:
         """Run jobs until the queue is closed and empty."""
@@ -47,6 +49,7 @@ class Jobs:
             job.run()
             with self._changed:
                 self._jobs.popleft()
+                self._queued_s.popleft()
                 self._changed.notify_all()
 
     def close(self) -> None:
@@ -58,10 +61,11 @@ class Jobs:
         with self._changed:
             return sum(job.holds_frames for job in self._jobs)
 
-    def waiting_for(self, tally: Tally) -> int:
+    def waiting_for(self, tally: Tally, only_with_frames: bool = False) -> int:
         with self._changed:
-            return sum(job.tally is not None and job.tally.order_id == tally.order_id for job in self._jobs)
+            jobs = (job for job in self._jobs if job.holds_frames or not only_with_frames)
+            return sum(job.tally is not None and job.tally.order_id == tally.order_id for job in jobs)
 
     def delay_s(self) -> float:
         with self._changed:
-            return time.monotonic() - self._jobs[0].queued_s if self._jobs else 0.0
+            return self._clock() - self._queued_s[0] if self._jobs else 0.0

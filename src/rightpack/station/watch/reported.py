@@ -20,6 +20,7 @@ from rightpack.station.watch_events import PackSeen
 class _Known:
     event: PackSeen
     shown_by: int  # the newest appearance that showed it
+    track_id: int  # of that appearance
     looks: set[int]  # it has left when none of these appearances is in view
     other_tracks: set[int] = field(default_factory=set)
 
@@ -48,7 +49,7 @@ class ReportedPacks:
             for pack in list(fresh):
                 near = [known for known in unclaimed if _in_place(known, pack, appearance, look)]
                 if match := next((known for known in near if is_same(known.event.pack, pack)), None):
-                    match.shown_by, match.looks = appearance.id, {appearance.id}
+                    match.shown_by, match.track_id, match.looks = appearance.id, appearance.track_id, {appearance.id}
                     match.other_tracks = look.tracks_under(pack)
                     unclaimed.remove(match)
                     fresh.remove(pack)
@@ -60,7 +61,13 @@ class ReportedPacks:
         return news
 
     def add(self, event: PackSeen, appearance: Appearance, look: Look) -> None:
-        self._known = [*self._known, _Known(event, appearance.id, {appearance.id}, look.tracks_under(event.pack))]
+        known = _Known(event, appearance.id, appearance.track_id, {appearance.id}, look.tracks_under(event.pack))
+        self._known = [*self._known, known]
+
+    def in_view_with(self, appearance: Appearance, look: Look) -> set[int]:
+        """The sequence numbers of those that lie in this look's frame, with no hand on them."""
+        lying = {track_id for track_id, blob in look.view.neighbours.items() if blob.whole}
+        return {each.event.sequence for each in self._known if each.shown_by == appearance.id or each.track_id in lying}
 
     def holds(self, appearance_id: int) -> bool:
         return any(appearance_id in known.looks for known in self._known)

@@ -1,9 +1,11 @@
 """Watch a plate, a belt or a folder, and report each pack once."""
 
+import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from rightpack.camera.appearances import Appearance
@@ -13,14 +15,21 @@ from rightpack.camera.health import LOST_AFTER_S, RECONNECT_EVERY_S, CameraState
 from rightpack.camera.tracker import Tracker
 from rightpack.domain.errors import InputError
 from rightpack.domain.results import Recogniser
+from rightpack.station.watch.at_gate import AtGate
+from rightpack.station.watch.bookkeeper import Bookkeeper
+from rightpack.station.watch.drift import DriftMonitor
 from rightpack.station.watch.jobs import Job, Jobs
 from rightpack.station.watch.judge import Judge
-from rightpack.station.watch.tally import Tally
+from rightpack.station.watch.setup import WatchSetup
+from rightpack.station.watch.tally import CalledUp, Tally
 from rightpack.station.watch.view import Thing, most_urgent, overlay
 from rightpack.station.watch_events import CameraChanged, Event, LiveView, Notice, NoticeKind, Outline
 
 BEHIND_AFTER_S = 1.0
+LAST_REPORTS_S = 5.0  # for which the controller is waited for when watching ends
 _TICK_S = 0.1
+_GATE_PAUSE_S = 0.2  # between two frames: after a longer one, a pack may be taken for its neighbour
+_SURFACE_EVERY_S = 0.5
 _BLIND = (CameraState.LOST, CameraState.FROZEN, CameraState.COVERED)
 
 
@@ -28,21 +37,34 @@ class Watcher:
     """One thread follows the frames and another judges the packs. Both call `on_event`, never at once."""
 
     def __init__(
-        self, source: Source, recogniser: Recogniser, on_event: Callable[[Event], None], tally: Tally | None = None
+        self,
+        source: Source,
+        recogniser: Recogniser,
+        on_event: Callable[[Event], None],
+        tally: Tally | None = None,
+        setup: WatchSetup | None = None,
     ) -> None:
-        self._source, self._on_event = source, on_event
+        setup = setup or WatchSetup()
+        self._source, self._on_event, self._clock, self._gate = source, on_event, setup.clock, setup.gate
         self._hurried = source.medium in (Medium.CAMERA, Medium.PLAYBACK)
         self._tracker, self._freeze, self._stalls = Tracker(), FreezeDetector(), StallDetector()
-        self._judge = Judge(recogniser, self._tell, self._hurried)
-        self._jobs = Jobs(most_with_frames=16 if self._hurried else 3)
-        self._orders: deque[tuple[float, Tally | None]] = deque([(0.0, tally)], maxlen=100)  # each from when it holds
+        self._drift = setup.drift or DriftMonitor()
+        self._books = Bookkeeper(self._tell, lambda tally: self._under_way(tally) > 0)
+        self._judge = Judge(recogniser, self._tell, self._books, replace(setup, drift=self._drift), self._hurried)
+        self._jobs = Jobs(16 if self._hurried else 3, self._clock)
+        self._orders = CalledUp(tally)
+        self._at_gate = self._gate and AtGate(self._gate, self._orders, self._jobs, self._books, self._tell)
         self._judged: deque[tuple[int, bool | None]] = deque()  # on their way back to the tracker
         self._looks: set[int] = set()
+        self._seen_s: dict[int, float] = {}  # when each appearance that waits for its verdict was last in view
 
         self._state = CameraState.STARTING
         self._shown: tuple[Frame | None, int, tuple[Thing, ...]] = (None, 0, ())
-        self._heard_s = self._reconnected_s = 0.0
+        self._started_s = self._heard_s = self._reconnected_s = 0.0
+        self._surface_s = self._frame_s = -math.inf  # on the source's clock
         self._behind = False
+        self._troubles: dict[NoticeKind, str] = {}
+        self._shortfalls: tuple[str, ...] = ()
         self._gap_noted_for: list[Tally | None] = []
 
         self._telling = threading.RLock()
@@ -55,8 +77,8 @@ class Watcher:
         ]
 
     def start(self) -> None:
-        self._judge.watch_for(self._orders[-1][1])
-        self._heard_s = time.monotonic()
+        self._books.watch_for(self._orders.latest)
+        self._heard_s = self._started_s = self._clock()
         for thread in self._threads:
             thread.start()
 
@@ -79,28 +101,34 @@ class Watcher:
 
     def switch_order(self, tally: Tally | None) -> None:
         """Packs that are already in view keep the order that they came under."""
-        self._orders.append((time.monotonic(), tally))
-        self._jobs.add(Job(partial(self._judge.watch_for, tally)))
+        self._orders.add(self._clock(), tally)
+        self._jobs.add(Job(partial(self._books.watch_for, tally)))
 
     def unanswered(self, tally: Tally) -> int:
-        """How many things that belong to this order still have to be judged or recorded."""
-        waiting = [self._order_at(thing.came_s) for thing in self._shown[2] if thing.came_s is not None]
-        in_view = sum(order is not None and order.order_id == tally.order_id for order in waiting)
-        return in_view + self._jobs.waiting_for(tally) + self._judge.owes_gap(tally)
+        """How many things that belong to this order still have to be judged, reported by the gate, or recorded."""
+        return max(self._under_way(tally), self._jobs.waiting_for(tally)) + self._books.owes(tally)
 
     def view(self) -> LiveView:
         state, (frame, number, things) = self._state, self._shown
-        message = state.describe(self._source.name)
-        stale = frame is not None and self._hurried and time.monotonic() - frame.arrived_s > LOST_AFTER_S
+        view = LiveView(state, state.describe(self._source.name), frame_number=number, behind=self._behind)
+        view = replace(view, troubles=self._troubles, readings=self._drift.readings)
+        stale = frame is not None and self._hurried and self._clock() - frame.arrived_s > LOST_AFTER_S
         if state is not CameraState.LIVE or frame is None or stale:
-            return LiveView(state, message, frame_number=number, behind=self._behind)
+            return view
         if self._source.medium is Medium.PHOTOS:
             events = [event for event in self._judge.in_photo if event.picture is frame.picture]
             outlines = tuple(Outline(event.pack.outline, event.sequence, event.pack.verdict, True) for event in events)
             current = most_urgent(events)
         else:
             outlines, current = overlay(things, self._judge.reported)
-        return LiveView(state, message, frame.picture, number, outlines, current, self._behind)
+        return replace(view, picture=frame.picture, outlines=outlines, current=current)
+
+    def _under_way(self, tally: Tally) -> int:
+        """Counted in the order in which a pack moves on, so that none slips between two counts."""
+        waiting = [self._orders.at(thing.came_s) for thing in self._shown[2] if thing.came_s is not None]
+        in_view = sum(order is not None and order.order_id == tally.order_id for order in waiting)
+        queued = self._jobs.waiting_for(tally, only_with_frames=True)
+        return in_view + queued + (self._at_gate.under_way(tally) if self._at_gate else 0)
 
     def _guard(self, work: Callable[[], None]) -> None:
         try:
@@ -113,10 +141,10 @@ class Watcher:
 
     def _judge_all(self) -> None:
         try:
-            self._jobs.work(when_idle=self._judge.catch_up)
-            self._judge.catch_up()
+            self._jobs.work(when_idle=self._books.catch_up)
+            self._books.catch_up()
             if not (self._cut_off or self._fault):
-                self._judge.watch_for(None)
+                self._books.watch_for(None)
         finally:
             self._enter(CameraState.ENDED)
 
@@ -138,28 +166,48 @@ class Watcher:
                 else:
                     self._on_frame(frame)
                 self._keep_watch()
-            self._pass_on(self._tracker.finish(time.monotonic()))
+            self._pass_on(self._tracker.finish(self._clock()))
+            self._shown = (None, self._shown[1], ())
+            self._await_reports()
         finally:
             self._shown = (None, self._shown[1], ())
+            if self._gate:
+                self._gate.close()
             self._source.close()
+
+    def _await_reports(self) -> None:
+        """Packs that have left the view are still on their way to the gate."""
+        if not (self._gate and self._at_gate):
+            return
+        self._at_gate.show(CameraState.ENDED, self._behind, self._troubles)
+        self._gate.see((), self._clock())
+        for _ in range(round(LAST_REPORTS_S / _TICK_S)):
+            if self._fault or not (self._jobs.with_frames() or self._gate.unsettled()):
+                return
+            time.sleep(_TICK_S)
+            self._gate.lose_sight(self._clock())
 
     def _on_silence(self) -> None:
         if isinstance(self._source, FolderSource):
             self._enter(CameraState.LIVE if self._source.reachable else CameraState.LOST)
-        elif time.monotonic() - self._heard_s > LOST_AFTER_S:
+        elif (silent_s := self._clock() - self._heard_s) > LOST_AFTER_S:
             self._go_blind(CameraState.LOST)
+        elif self._gate and silent_s > _GATE_PAUSE_S and self._shown[1] > 0:
+            self._gate.lose_sight(self._clock())
 
     def _on_photo(self, frame: Frame) -> None:
         self._enter(CameraState.LIVE)
         self._shown = (frame, self._shown[1] + 1, ())
-        tally = self._order_at(frame.arrived_s)
+        tally = self._orders.at(frame.arrived_s)
         self._jobs.add(Job(partial(self._judge.photo, frame, tally), tally, holds_frames=True))
 
     def _on_frame(self, frame: Frame) -> None:
-        self._heard_s = time.monotonic()
+        self._heard_s, self._shortfalls = self._clock(), frame.shortfalls
+        paused, self._frame_s = frame.time_s - self._frame_s > _GATE_PAUSE_S, frame.time_s
+        if self._gate and self._shown[1] > 0 and (paused or frame.dropped_before):
+            self._gate.lose_sight(frame.arrived_s)
         if (stall_s := self._stalls.stall_s(frame)) and not self._gap_noted_for:
-            tally = self._order_at(frame.arrived_s)
-            self._jobs.add(Job(partial(self._judge.stall, f"the picture stalled for {stall_s:.1f} s", tally), tally))
+            self._note_gap(f"the picture stalled for {stall_s:.1f} s", frame.arrived_s - stall_s)
         # A stream opens with a burst of what it buffered while it was probed. Nothing was being watched then.
         if frame.dropped_before and self._shown[1] > 0:
             self._fall_behind()
@@ -170,29 +218,40 @@ class Watcher:
             return
         while self._judged:
             appearance_id, holds_packs = self._judged.popleft()
+            del self._seen_s[appearance_id]
             if holds_packs is not None:
                 (self._tracker.accept if holds_packs else self._tracker.dismiss)(appearance_id)
-        self._pass_on(self._tracker.update(frame))
+        due = self._tracker.update(frame)
+        self._pass_on(due, frame)
         in_view = (track for track in self._tracker.tracks if track.seen_s == frame.time_s and not track.dismissed)
         self._shown = (frame, self._shown[1] + 1, tuple(map(Thing.of, in_view)))
         self._enter(CameraState.COVERED if self._tracker.covered else CameraState.LIVE)
+        if (
+            frame.time_s - self._surface_s >= _SURFACE_EVERY_S
+            and (empty_view := self._tracker.empty_view()) is not None
+        ):
+            self._surface_s = frame.time_s
+            self._drift.see_surface(empty_view)
 
     def _go_blind(self, state: CameraState) -> None:
         if self._state is not state:
-            self._pass_on(self._tracker.interrupt(time.monotonic()))
+            self._pass_on(self._tracker.interrupt(self._clock()))
             self._shown = (None, self._shown[1], ())
             self._enter(state)
 
     def _keep_watch(self) -> None:
-        now_s = time.monotonic()
+        now_s = self._clock()
         if self._state is CameraState.FROZEN and now_s - self._reconnected_s > RECONNECT_EVERY_S:
             self._reconnected_s = now_s
             self._source.reconnect()
         if self._state not in _BLIND:
             self._gap_noted_for = []
-        elif self._can_miss_packs() and (tally := self._order_at(now_s)) not in self._gap_noted_for:
-            self._gap_noted_for = [tally]
-            self._note_gap(f"the camera was {self._state}")
+        elif self._source.medium is not Medium.PHOTOS:  # photos wait in their folder
+            if self._gate:
+                self._gate.lose_sight(now_s)
+            if self._shown[1] > 0 and (tally := self._orders.at(now_s)) not in self._gap_noted_for:
+                self._gap_noted_for = [tally]
+                self._note_gap(f"the camera was {self._state}")
         if self._hurried:
             frame = self._shown[0]
             delay_s = max(self._jobs.delay_s(), self._heard_s - frame.arrived_s if frame else 0.0)
@@ -200,36 +259,58 @@ class Watcher:
                 self._fall_behind()
             elif delay_s < BEHIND_AFTER_S / 4:
                 self._behind = False
+        self._note_troubles()
 
-    def _can_miss_packs(self) -> bool:
-        """Nothing passes a plate unanswered, and photos wait in their folder."""
-        return self._source.medium is not Medium.PHOTOS and self._shown[1] > 0 and self._judge.last_rode is not False
+    def _note_troubles(self) -> None:
+        with self._telling:
+            troubles = dict(self._drift.troubles)
+            if self._shortfalls:
+                troubles[NoticeKind.CAMERA_SETTINGS] = f"The camera {', and '.join(self._shortfalls)}"
+            if self._at_gate:
+                if self._clock() - self._started_s > LOST_AFTER_S:  # a controller needs a moment to connect
+                    troubles |= self._at_gate.troubles()
+                self._at_gate.show(self._state, self._behind, troubles)
+            before, self._troubles = self._troubles, troubles
+            for kind in [kind for kind in troubles if kind not in before]:
+                self._tell(Notice(kind, troubles[kind]))
 
     def _fall_behind(self) -> None:
         if not self._behind:
             self._behind = True
             self._tell(Notice(NoticeKind.BEHIND, "The station is falling behind, and verdicts come late: slow down"))
 
-    def _note_gap(self, reason: str) -> None:
-        tally = self._order_at(time.monotonic())
-        self._jobs.add(Job(partial(self._judge.gap, reason, tally), tally))
+    def _note_gap(self, reason: str, since_s: float = math.inf) -> None:
+        """For the order that is called up, and for the one that was when the gap began."""
+        for tally in dict.fromkeys((self._orders.at(since_s), self._orders.latest)):
+            self._jobs.add(Job(partial(self._books.gap, reason, tally), tally))
 
-    def _pass_on(self, appearances: list[Appearance]) -> None:
-        for appearance in appearances:
-            tally = self._order_at(appearance.came_s)
-            self._jobs.add(Job(partial(self._judge_appearance, appearance, tally), tally, holds_frames=True))
+    def _pass_on(self, appearances: list[Appearance], frame: Frame | None = None) -> None:
+        """`frame` is the one that has just been followed, if any."""
         in_view = self._tracker.looks_in_view()
+        for appearance in appearances:
+            self._seen_s[appearance.id] = appearance.due_s
+            if self._gate:
+                self._gate.expect(appearance.track_id, appearance.due_s)
+        if frame and not self._tracker.covered:
+            self._seen_s |= dict.fromkeys(in_view.intersection(self._seen_s), frame.arrived_s)
+            if self._gate:
+                self._gate.see(self._tracker.tracks, frame.arrived_s)
+        for appearance in appearances:
+            tally = self._orders.at(appearance.came_s)
+            self._jobs.add(Job(partial(self._judge_appearance, appearance, tally), tally, holds_frames=True))
         if gone := (self._looks | {appearance.id for appearance in appearances}) - in_view:
             self._jobs.add(Job(partial(self._judge.out_of_view, gone)))
         self._looks = in_view
 
     def _judge_appearance(self, appearance: Appearance, tally: Tally | None) -> None:
-        holds_packs = self._judge.appearance(appearance, tally, others_wait=lambda: self._jobs.with_frames() > 1)
+        holds_packs = self._judge.appearance(
+            appearance,
+            tally,
+            others_wait=lambda: self._jobs.with_frames() > 1,
+            seen_s=lambda: self._seen_s[appearance.id],
+        )
         self._judged.append((appearance.id, holds_packs))
-
-    def _order_at(self, time_s: float) -> Tally | None:
-        orders = list(self._orders)
-        return next((tally for since_s, tally in reversed(orders) if since_s <= time_s), orders[0][1])
+        self._note_troubles()
 
     def _enter(self, state: CameraState) -> None:
         with self._telling:

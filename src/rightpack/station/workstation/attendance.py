@@ -44,8 +44,16 @@ class AttendedTally:
     def end(self, run: str) -> None:
         self._now().end(run)
 
-    def count(self, packs: Sequence[Pack], picture: Picture, run: str | None) -> list[Counted]:
-        return self._now().count(packs, picture, run)
+    def count(
+        self, packs: Sequence[Pack], picture: Picture, run: str | None, together: str | None = None
+    ) -> list[Counted]:
+        return self._now().count(packs, picture, run, together)
+
+    def take_out(self, entry: int, reason: str) -> None:
+        self._now().take_out(entry, reason)
+
+    def note_diverted(self, reason: str) -> None:
+        self._now().note_diverted(reason)
 
     def products(self) -> set[str]:
         return self._now().products()

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from rightpack.camera.frames import Source
 from rightpack.camera.health import CameraState
 from rightpack.camera.push import PushSource
+from rightpack.camera.settings import USUAL_SIZE_PX, CameraSettings
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Recogniser
-from rightpack.station.watch import Watcher
+from rightpack.station.watch import Watcher, WatchSetup
 from rightpack.station.watch.tally import Tally
 from rightpack.station.watch_events import Event, LiveView, PackSeen
 from rightpack.station.workstation.attendance import AttendedTally
@@ -38,8 +39,16 @@ class Judged:
 
 class WorkstationCamera:
     def __init__(
-        self, source: Source | None, recogniser: Recogniser, tell: Callable[[Event], None], tally: AttendedTally
+        self,
+        source: Source | None,
+        recogniser: Recogniser,
+        tell: Callable[[Event], None],
+        tally: AttendedTally,
+        setup: WatchSetup | None = None,
+        lent_settings: CameraSettings | None = None,
     ) -> None:
+        self.lent_settings = lent_settings or CameraSettings()
+        self._setup, self._lent_gives = setup, CameraSettings()
         self._own_source, self._recogniser, self._tell, self._tally = source, recogniser, tell, tally
         self._watcher: Watcher | None = None
         self._lent: tuple[PushSource, tuple[int, ...]] | None = None  # with the shape of its frames
@@ -68,11 +77,14 @@ class WorkstationCamera:
                 self._watcher.stop(cut_off=cut_off)
             self._watcher = self._lent = self._lease = None
 
-    def borrow(self) -> str:
-        """A lease to send frames under. It ends the one before, since two cameras' frames must never be mixed."""
+    def borrow(self, given: CameraSettings | None = None) -> str:
+        """A lease to send frames under. It ends the one before, since two cameras' frames must never be mixed.
+
+        `given` is what the lender's camera says it holds.
+        """
         self._require_none_of_its_own()
         with self._changing:
-            self._lease = secrets.token_urlsafe(12)
+            self._lease, self._lent_gives = secrets.token_urlsafe(12), given or CameraSettings()
             return self._lease
 
     def give_back(self) -> None:
@@ -92,6 +104,8 @@ class WorkstationCamera:
                 self.give_back()
                 self._lease, self._lent = lease, (PushSource(), picture.shape)
                 self._watch(self._lent[0])
+            given = replace(self._lent_gives, size_px=(picture.shape[1], picture.shape[0]))
+            self._lent[0].shortfalls = self.lent_settings.shortfalls(given, self._lent_gives.size_px and USUAL_SIZE_PX)
             self._lent[0].push(picture)
             self._saw_a_pack = self._sees_a_pack()
 
@@ -117,7 +131,7 @@ class WorkstationCamera:
     def _watch(self, source: Source) -> None:
         self._judged.clear()
         with self._switching:
-            watcher = self._watcher = Watcher(source, self._recogniser, self._on_event, self._tally)
+            watcher = self._watcher = Watcher(source, self._recogniser, self._on_event, self._tally, self._setup)
             watcher.start()
         threading.Thread(target=_log_fault, args=(watcher,), daemon=True).start()
 

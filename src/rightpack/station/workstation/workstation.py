@@ -11,6 +11,7 @@ from itertools import count
 from typing import TypeAlias
 
 from rightpack.camera.frames import Source
+from rightpack.camera.settings import CameraSettings
 from rightpack.checking.steps import Action, Discrepancy, Scanned
 from rightpack.checking.view import CheckView, PackView, ScanResult, State
 from rightpack.domain.codes import Code
@@ -21,6 +22,7 @@ from rightpack.domain.results import Pack, Recognition
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.station import Station
+from rightpack.station.watch import WatchSetup
 from rightpack.station.watch_events import Event
 from rightpack.station.workstation.attendance import NOBODY, Attendance, AttendedTally
 from rightpack.station.workstation.camera import WorkstationCamera
@@ -48,11 +50,18 @@ WorkstationEvent: TypeAlias = Event | Changed | Recognised
 class Workstation:
     """One camera and one order at a time, shared by every page and program that is connected. Thread-safe.
 
-    Without a `source`, a browser may lend its camera. Packs that the camera sees are recorded under `attendant`,
-    and under NOBODY once that person's access has ended.
+    Without a `source`, a browser may lend its camera, and is asked for the `lent_settings`. Packs that the camera sees
+    are recorded under `attendant`, and under NOBODY once that person's access has ended.
     """
 
-    def __init__(self, station: Station, source: Source | None = None, attendant: Person = NOBODY) -> None:
+    def __init__(
+        self,
+        station: Station,
+        source: Source | None = None,
+        attendant: Person = NOBODY,
+        setup: WatchSetup | None = None,
+        lent_settings: CameraSettings | None = None,
+    ) -> None:
         self.station = station
         self.started_at = datetime.now(UTC)
         self._listeners: list[Callable[[WorkstationEvent], None]] = []
@@ -60,7 +69,7 @@ class Workstation:
         self.checks = Checks(station.store, recogniser, self._on_step)
         self._accounts = Accounts(station.store)
         self._tally = AttendedTally(self.checks, None, Attendance(self._accounts, attendant))
-        self.camera = WorkstationCamera(source, recogniser, self._tell, self._tally)
+        self.camera = WorkstationCamera(source, recogniser, self._tell, self._tally, setup, lent_settings)
         self._recent: deque[PackView] = deque(maxlen=RECENT_PACKS)
         self._numbers = count(1)
         self._scans_under_way: list[str | None] = []
@@ -115,7 +124,9 @@ class Workstation:
         """Seals the check and puts it away. One that is closed short stays called up, for its list and its owing."""
         order_id = self.checks.view(number).order_id
         waiting = self.camera.unanswered(replace(self._tally, order_id=order_id))
-        unchecked = "a pack in view has no verdict yet: wait for it, or take it away" if waiting else None
+        unchecked = (
+            "a pack has no verdict yet, or has not reached the gate: wait for it, or take it away" if waiting else None
+        )
         if self._has_scan_under_way(order_id):
             unchecked = "a photo or a scan is still being checked: wait for its verdict"
         view = self.checks.finish(

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -13,6 +14,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
 
 from rightpack.camera.health import CameraState
+from rightpack.camera.settings import CameraSettings
 from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.domain.picture import Picture, Point
 from rightpack.domain.quoted_words import without_quoted_words
@@ -41,6 +43,16 @@ class StationState(BaseModel):
 
 class OrderChoice(Sent):
     order_id: str | None = Field(description="null: packs are only identified.")
+
+
+class CameraControls(Sent):
+    """A null is left to the camera, or is not held fixed."""
+
+    size_px: tuple[int, int] | None = None
+    fps: float | None = None
+    exposure_ms: float | None = None
+    focus: float | None = None
+    white_balance_k: float | None = None
 
 
 class Lease(BaseModel):
@@ -73,6 +85,7 @@ class View(BaseModel):
     state: CameraState
     message: str
     behind: bool
+    troubles: dict[str, str] = Field(description="What is wrong with the rig: a message for each kind.")
     frame: int
     size_px: tuple[int, int] | None = Field(description="Of the full frame, which the outlines refer to.")
     picture: str | None = Field(description="A small JPEG as a data URL; null unless the camera is live.")
@@ -127,10 +140,16 @@ def get_picture(services: Parts) -> Jpeg:
     return Jpeg(encode_jpeg(view.picture, 97))
 
 
+@router.get("/station/camera")
+def get_camera_settings(services: Parts) -> CameraControls:
+    """What the station asks of a camera that is lent to it."""
+    return CameraControls(**asdict(services.workstation.camera.lent_settings))
+
+
 @router.post("/station/camera")
-def lend_camera(services: Parts) -> Lease:
-    """Offers frames to a station that has no camera of its own. Any earlier lease ends."""
-    return Lease(lease=services.workstation.camera.borrow())
+def lend_camera(services: Parts, given: CameraControls | None = None) -> Lease:
+    """Offers frames to a station that has no camera, and may say what that camera holds. Any earlier lease ends."""
+    return Lease(lease=services.workstation.camera.borrow(CameraSettings(**given.model_dump()) if given else None))
 
 
 @router.post("/station/frames", status_code=204, **TAKES_FILE)
@@ -150,6 +169,7 @@ async def follow_events(request: Request, services: Parts) -> AsyncIterator[Serv
     """Server-sent events, each with a JSON object. None is ever replayed: **silence means divert**.
 
     - `pack`: a verdict, as a line of `rightpack watch --json`. Let the pack pass only if `pass` is true.
+    - `gate`: what the controller did with the pack that it announced as `number`.
     - `left`: the pack with this `sequence` has left the view.
     - `camera`: its new `state`, and a `message`.
     - `notice`: a `kind` and a `message` for whoever attends the station.
@@ -188,6 +208,7 @@ def _view(services: Services) -> View:
         state=view.state,
         message=view.message,
         behind=view.behind,
+        troubles={kind.value: message for kind, message in view.troubles.items()},
         frame=view.frame_number,
         size_px=None if view.picture is None else (view.picture.shape[1], view.picture.shape[0]),
         picture=None if view.picture is None else data_url(_shrunk(view.picture), 70),

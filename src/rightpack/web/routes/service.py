@@ -9,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 
 from rightpack.camera.health import CameraState
+from rightpack.station.watch_events import NoticeKind
 from rightpack.web.access import OPERATORS
 from rightpack.web.services import Parts
 
@@ -18,10 +19,11 @@ HEALTH_WAIT_S = 5.0
 
 class Health(BaseModel):
     status: Literal["ok", "degraded", "down"] = Field(
-        description="degraded: the camera is blind, verdicts are late, or an intake folder cannot be served."
+        description="degraded: the camera is blind, verdicts are late, or the rig or the intake has troubles."
     )
     store: bool = Field(description="Whether the store answers.")
     camera: CameraState | None = Field(description="null if none is on.")
+    troubles: list[NoticeKind] = Field(description="What is wrong with the rig, its camera or its gate.")
 
 
 @router.get("/api/health", responses={503: {"model": Health, "description": "The store is out of reach"}})
@@ -31,10 +33,11 @@ async def get_health(response: Response, services: Parts) -> Health:
     with anyio.move_on_after(HEALTH_WAIT_S):
         store = await anyio.to_thread.run_sync(services.store_answers, abandon_on_cancel=True)
     view = camera.view()
-    degraded = services.intake.troubles or (camera.is_on and (view.state is not CameraState.LIVE or view.behind))
+    is_ailing = camera.is_on and (view.state is not CameraState.LIVE or view.behind or view.troubles)
+    degraded = services.intake.troubles or is_ailing
     response.status_code = 200 if store else 503
     status: Literal["ok", "degraded", "down"] = "down" if not store else "degraded" if degraded else "ok"
-    return Health(status=status, store=store, camera=view.state if camera.is_on else None)
+    return Health(status=status, store=store, camera=view.state if camera.is_on else None, troubles=list(view.troubles))
 
 
 @router.get("/metrics", response_class=PlainTextResponse, dependencies=[OPERATORS])

@@ -31,6 +31,7 @@ export function checkScreen(signal) {
     else picture.showLive(station.outage ? null : view, outlineTone);
     const hasPicture = !picture.element.hidden;
     const facts = [hasPicture, station.state?.camera, station.outage, isLending(), view?.behind, Boolean(photo)];
+    facts.push(view?.troubles);
     redraw(cover, facts, () => !hasPicture && drawCover());
     redraw(tools, facts, () => drawTools(view, hasPicture, Boolean(photo)));
   }
@@ -96,6 +97,7 @@ function drawTools(view, hasPicture, showsPhoto) {
   const camera = station.state?.camera;
   return [
     view?.behind && tag("review", "Falling behind: slow down"),
+    ...Object.values(view?.troubles ?? {}).map((message) => tag("review", message)),
     showsPhoto && button("", [icon("close"), "Close photo"], () => show(null)),
     isLending() && button("", "Other camera", lendNextCamera),
     camera === "browser" && button("", "Camera off", turnCameraOff),
