@@ -6,9 +6,9 @@ import pytest
 
 from rightpack.domain.errors import NotAllowedError
 from rightpack.domain.printed import PrintedExpiry
-from rightpack.domain.results import Outcome
+from rightpack.domain.results import Candidate, Outcome
 from rightpack.station.reports.check_report import html_report
-from tests.orders.bench import GTIN_A20, OPERATOR, PHARMACIST, confirmed, gs1, kinds, referred
+from tests.orders.bench import GTIN_A20, OPERATOR, PHARMACIST, confirmed, gs1, kinds, referred, unknown
 
 TURNED_AWAY = {
     "print differs": referred("A20", Outcome.FAILED),
@@ -120,3 +120,14 @@ def test_an_operator_recounts_after_a_gap_and_cannot_undo_it(bench):
     bench.checks.add_gap("O1", "the camera was lost", OPERATOR)
     with pytest.raises(NotAllowedError):
         bench.checks.undo("O1", OPERATOR, "never mind")
+
+
+def test_a_wrong_pack_casts_no_doubt_on_products_that_are_unlike_it(sqlite_bench):
+    sqlite_bench.order("007,1,", "B,1,carton", "A20,1,")
+    faint = (Candidate("A40", 0.9, 2), Candidate("007", 0.04, 6))
+    sqlite_bench.photo(confirmed("A40", candidates=faint), unknown())
+    sqlite_bench.checks.take_out("O1", 1, OPERATOR, "not ordered")
+    sqlite_bench.checks.resolve("O1", 2, "007", OPERATOR, "by eye")
+    sqlite_bench.checks.add_by_hand("O1", "B", OPERATOR, "a bag", units_per_pack=100)
+    with pytest.raises(NotAllowedError):
+        sqlite_bench.checks.add_by_hand("O1", "A20", OPERATOR, "a bag")

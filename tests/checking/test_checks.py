@@ -53,8 +53,8 @@ def test_units_come_from_the_level_seen_and_from_counts(bench):
     bench.order("B,54,tablets")
     view = bench.photo(confirmed("box"), confirmed("sheet"), confirmed("sheet", whole=False))
     assert kinds(view) == ["missing", "needs_count", "surplus"]
-    with pytest.raises(InputError, match="1 to 10"):
-        bench.checks.count("O1", 3, 11, OPERATOR)
+    with pytest.raises(InputError, match="1 to 10 "):
+        bench.checks.count("O1", 2, 11, OPERATOR)
     bench.checks.count("O1", 3, 4, OPERATOR)
     assert bench.checks.count("O1", 1, 40, OPERATOR).status == "complete"
 
@@ -242,3 +242,10 @@ def test_scans_without_an_order_are_recorded_flagged_and_counted(bench):
     assert (counts.packs, counts.referral_rate) == (4, 0.75)
     assert counts.causes == (("strength not seen", 2), ("resembles nothing enrolled", 1))
     assert day_counts(bench.store, date.today() - timedelta(days=2)).packs == 0
+
+
+@pytest.mark.parametrize("row", ["B,40,tablets", "B,4,sheets"])
+def test_a_count_may_be_of_several_banded_sheets(sqlite_bench, row):
+    sqlite_bench.order(row)
+    sqlite_bench.photo(confirmed("sheet", whole=False))
+    assert sqlite_bench.checks.count("O1", 1, 40, OPERATOR).status == "complete"

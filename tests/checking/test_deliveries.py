@@ -1,9 +1,12 @@
 """Goods in, returns to stock, and packs that are split among orders."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 
+from rightpack.checking.check import replay
+from rightpack.checking.steps import Finished
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
 from rightpack.station.reports.discrepancy_list import discrepancy_list
 from tests.orders.bench import (
@@ -141,8 +144,7 @@ def test_a_split_pack_serves_orders_until_it_is_used_up(bench):
     [
         (GTIN_CASE, 6),
         (f"(01){GTIN_CASE}(17)491231(30)6(10)L1", 6),
-        (f"(01){GTIN_CASE}(30)4", 4),
-        (f"(01){GTIN_A20}(30)24", 24),
+        (f"(01){GTIN_CASE}(30)180", 6),
         (f"]C102{GTIN_A20}174912313724\x1d10L1", 24),
         (f"00{SSCC}02{GTIN_A20}3712", 12),
         (f"(00){SSCC}(02){GTIN_CASE}(3302)001250(37)5", 30),
@@ -162,6 +164,8 @@ def test_a_case_counts_as_the_packs_that_it_holds(stocked, text, packs):
         f"(02){GTIN_A20}",
         f"(01){GTIN_A20}(37)6",
         f"(01){GTIN_A20}(21)S1(30)6",
+        f"(01){GTIN_A20}(30)6",
+        f"(01){GTIN_CASE}(30)4",
         f"(01){GTIN_CASE}(30)7",
         f"02{GTIN_A20}37610123",
     ],
@@ -226,8 +230,9 @@ def test_damage_to_a_part_never_lets_a_damaged_pack_count(stocked):
     with pytest.raises(InputError, match="not known to hold"):
         stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet", packs=7)
     stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet", packs=2)
-    with pytest.raises(ConflictError, match="already marked"):
-        stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet", packs=1)
+    stocked.checks.mark_damaged("D1", 1, OPERATOR, "torn", packs=1)
+    (found,) = (each for each in stocked.checks.discrepancies("D1") if each.kind == "damaged")
+    assert (found.amount, found.detail) == (3, "it is damaged: wet; torn")
     assert kinds(stocked.checks.count("D1", 1, None, OPERATOR, packs=2)) == ["damaged", "missing"]
 
     stocked.order("A20,4,")
@@ -252,3 +257,88 @@ def test_messages_call_a_delivery_a_delivery(stocked):
     stocked.checks.finish("D1", OPERATOR, short_reason="signed")
     with pytest.raises(ConflictError, match="delivery D1 is finished"):
         stocked.type(SERIALISED, "D1")
+
+
+@pytest.mark.parametrize(
+    "symbols",
+    [
+        (f"(02){GTIN_A20}(17)491231", "(37)6(10)L1"),
+        ("(37)6(10)L1", f"(02){GTIN_A20}"),
+        (f"(02){GTIN_A20}(37)6", f"(00){SSCC}"),
+        (f"(00){SSCC}(02){GTIN_A20}", "(37)6"),
+        (GTIN_CASE, "(17)491231(30)6"),
+    ],
+)
+def test_a_label_in_two_symbols_reads_as_one(stocked, symbols):
+    stocked.delivery("A20,6,")
+    for text in symbols:
+        view = stocked.type(text, "D1")
+    assert (view.status, len(view.packs)) == ("complete", 1)
+
+
+def test_a_case_without_a_kind_is_not_counted_by_each_of_its_symbols(stocked, shelf):
+    shelf.change("case", kind=None)
+    stocked.delivery("A20,12,")
+    stocked.type(GTIN_CASE, "D1")
+    assert kinds(stocked.type(f"(02){GTIN_A20}(37)6", "D1")) == ["maybe_repeated"]
+
+
+@pytest.mark.parametrize("symbols", [[f"(00){SSCC}(02){GTIN_A20}(37)6"], [f"(02){GTIN_A20}(37)6", f"(00){SSCC}"]])
+def test_a_case_of_another_note_does_not_fill_this_one(stocked, symbols):
+    stocked.delivery("A20,6,")
+    stocked.delivery(f"A20,6,{SSCC}", order_id="D2", columns="product_id,quantity,sscc")
+    for text in symbols:
+        view = stocked.type(text, "D1")
+    assert (kinds(view), view.problems[0].message) == (
+        ["missing", "not_ordered"],
+        "its SSCC is on the note of delivery D2",
+    )
+    assert stocked.checks.finish("D1", OPERATOR, short_reason="signed").lines[0].confirmed == 0
+
+
+@pytest.mark.parametrize("fate", ["damaged", "damaged in an order", "returned", "refused"])
+@pytest.mark.parametrize("is_scanned_first", [False, True])
+def test_a_serial_that_was_damaged_or_sent_back_needs_a_pharmacist(bench, fate, is_scanned_first):
+    (bench.order if fate == "damaged in an order" else bench.delivery)("A20,1,", order_id="D1")
+    bench.order("A20,1,")
+    for number in ("D1", "O1")[: 1 + is_scanned_first]:
+        bench.type(SERIALISED, number)
+    if fate == "returned":
+        bench.checks.finish("D1", OPERATOR)
+        bench.checks.return_packs("D1", PHARMACIST, "not wanted")
+    elif fate.startswith("damaged"):
+        bench.checks.mark_damaged("D1", 1, OPERATOR, "wet")
+    if fate in ("refused", "damaged in an order"):
+        bench.checks.take_out("D1", 1, OPERATOR, "not kept")
+    if not is_scanned_first:
+        bench.type(SERIALISED)
+    with pytest.raises(ConflictError, match="needs_second_check"):
+        bench.checks.finish("O1", OPERATOR)
+    assert bench.checks.resolve("O1", 1, "A20", PHARMACIST, "it is sound").status == "complete"
+
+
+def test_a_delivery_with_a_damaged_pack_is_not_complete_although_another_took_its_place(stocked):
+    stocked.delivery("A20,1,")
+    stocked.photo(confirmed("A20"), confirmed("A20"), order_id="D1")
+    stocked.checks.mark_damaged("D1", 1, OPERATOR, "wet")
+    assert kinds(stocked.checks.take_out("D1", 1, OPERATOR, "wet")) == ["damaged"]
+    assert stocked.checks.finish("D1", OPERATOR, short_reason="signed").status == "discrepant"
+
+
+@pytest.mark.parametrize("text", [SERIALISED, GTIN_A20])
+def test_a_pack_that_was_only_scanned_twice_is_on_no_list(stocked, text):
+    stocked.delivery("A20,1,")
+    for _ in range(2):
+        stocked.type(text, "D1")
+    stocked.checks.take_out("D1", 2, OPERATOR, "twice", by_mistake=text == GTIN_A20)
+    view = stocked.checks.finish("D1", OPERATOR)
+    assert (view.status, view.discrepancies) == ("complete", ())
+    stocked.order("A20,1,")
+    assert stocked.type(text).status == "complete"
+
+
+def test_a_case_that_was_sealed_by_its_30_keeps_its_count(stocked):
+    stocked.order("A20,10,")
+    stocked.type(f"(01){GTIN_A20}(30)10")
+    (scan,) = stocked.checks.steps("O1")
+    assert replay([scan, replace(scan, number=2, action=Finished(1))]).items[1].packs == 10

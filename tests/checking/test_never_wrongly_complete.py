@@ -41,7 +41,7 @@ from tests.orders.messages import as_bytes, prescription, rde
 
 RECALLED = "KY42"
 PRODUCTS = Products(STOCK.values())
-FACTS = Facts(local_now(), recalls={"A40": RecalledLots([Recall(1, "A40", RECALLED)])}, controlled=PRODUCTS.controlled)
+FACTS = Facts(local_now(), recalls={"A40": RecalledLots([Recall(1, "A40", RECALLED)])}, catalogue=PRODUCTS)
 NAMES = ["A20", "A40", "G20", "box", "sheet", "case", "syrup"]
 # A row of the pick list, the packs that may fill it, and whether it counts units.
 ROWS = [
@@ -195,8 +195,8 @@ class Run:
         return action, {number: modelled}
 
     def scan_case(self, rules):
-        packs, ai = self.random.choice([2, 6]), self.random.choice(["(02){}(37)", "(01){}(30)"])
-        pack = confirmed("A20", f"{ai.format(GTIN_A20)}{packs}", by_code=True)
+        packs = self.random.choice([2, 6])
+        pack = confirmed("A20", f"(02){GTIN_A20}(37){packs}", by_code=True)
         action = rules.scan(Origin.SCANNER, (sight(pack, PRODUCTS),))
         return action, {next(self.numbers): Modelled("A20", 30, packs=packs)}
 
@@ -268,6 +268,8 @@ class Run:
         if pack and (pack.came_back or pack.packs) and (rules.person is PHARMACIST or pack.name != name):
             raise RightpackError  # a pharmacist looks for its expiry, and nobody takes a case for something else
         action = rules.resolve(number, STOCK[name].product_id, STOCK[name].kind, STOCK[name].units_per_pack)
+        if action.kind == "substitute":
+            raise RightpackError  # the model has none
         units = pack.units if pack.name == name else None if name == "sheet" else STOCK[name].units_per_pack
         smuggles = pack.smuggles if rules.person is OPERATOR else None
         return action, {number: replace(pack, name=name, units=units, smuggles=smuggles)}

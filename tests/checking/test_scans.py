@@ -9,7 +9,7 @@ from rightpack.codes.scanner import TEST_TEXT
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.station.checks.scanners import record_scanner_test
 from tests.keyboards import KEYBOARDS
-from tests.orders.bench import GTIN_A20, OPERATOR, confirmed, gs1, kinds
+from tests.orders.bench import GTIN_A20, GTIN_A40, OPERATOR, PHARMACIST, Bench, confirmed, gs1, kinds
 
 A20 = f"01{GTIN_A20}"
 
@@ -31,7 +31,8 @@ def bench(sqlite_bench):
         (f"{A20}1745123110AB\xdf7", ("lot",)),
         (f"{A20}172001", ("lot", "expiry")),
         (f"{A20}17200231", ("lot", "expiry")),
-        (f"{A20}3030", ("count",)),
+        (f"{A20}3010", ("count",)),
+        (f"{A20}301", ("count",)),
         (f"{A20}30", ("lot", "expiry")),
         (f"{A20}3103000250", ("count",)),
         (f"{A20}22X", ("product",)),
@@ -46,11 +47,11 @@ def test_what_is_not_understood_keeps_the_order_open(bench, text, doubts):
 
 
 @pytest.mark.parametrize(
-    "text", [f"{A20}1745123110KZ42", f"{A20}1125030110A210457\x1d17451231", f"{A20}1745123110AB712", f"{A20}301"]
+    "text", [f"{A20}1745123110KZ42", f"{A20}1125030110A210457\x1d17451231", f"{A20}1745123110AB712", f"{A20}3030"]
 )
 def test_there_is_no_doubt_where_nothing_hangs_on_it(bench, text):
     bench.recall("A20,AB7")
-    assert bench.type(text).status == ("incomplete" if text.endswith("301") else "complete")
+    assert bench.type(text).status == ("incomplete" if text.endswith("3030") else "complete")
     assert "code_doubt" not in kinds(bench.checks.view("O1"))
 
 
@@ -88,7 +89,7 @@ def test_the_camera_settles_it(bench, typed):
 
 
 def test_a_person_settles_a_count(bench):
-    bench.type(f"{A20}3030")
+    bench.type(f"{A20}3010")
     assert bench.checks.count("O1", 1, None, OPERATOR).status == "complete"
 
 
@@ -152,3 +153,46 @@ def test_a_scanner_that_drops_separators_is_told_so_and_still_doubted(bench):
 def test_a_test_that_shows_lost_characters_teaches_nothing(bench, typed):
     with pytest.raises(InputError, match="keyboard layout"):
         record_scanner_test(bench.store, "S", typed, OPERATOR)
+
+
+@pytest.mark.parametrize("is_one_server", [False, True])
+def test_a_second_symbol_joins_the_pack_of_its_own_station(bench, is_one_server):
+    bench.order("A20,1", "A40,1")
+    bench.type(GTIN_A20)
+    (bench if is_one_server else Bench(bench.store)).type(GTIN_A40, counter="2" if is_one_server else None)
+    assert [pack.problems for pack in bench.type("(17)200131(10)OLD").packs] == [("expired",), ()]
+
+
+def test_an_expired_symbol_that_joined_no_pack_puts_each_undated_one_in_question(bench):
+    bench.type(GTIN_A20)
+    Bench(bench.store).type("(17)200131(10)OLD")
+    assert kinds(bench.checks.take_out("O1", 2, OPERATOR, "no pack")) == ["needs_second_check"]
+
+
+def test_a_second_symbol_does_not_pass_over_a_scan_that_failed(bench):
+    bench.type(GTIN_A20)
+    with pytest.raises(InputError):
+        bench.type("04006381333932")
+    assert [pack.lot for pack in bench.type("(17)491231(10)L9").packs] == [None, "L9"]
+
+
+@pytest.mark.parametrize(
+    ("expiry", "kind"),
+    [(date(2048, 1, 31), "code_doubt"), (date(2025, 1, 31), "expired"), (date(2025, 1, 1), "expired")],
+)
+def test_a_typed_expiry_clears_no_date_that_the_code_may_hold(bench, expiry, kind):
+    bench.type(f"{A20}21SN41725013110OLD5")
+    assert kind in kinds(bench.checks.give_lot("O1", 1, "L5", PHARMACIST, expiry=expiry))
+
+
+def test_a_typed_lot_that_is_nowhere_in_the_code_fills_no_line_for_it(bench):
+    bench.order("A20,1,L5", order_id="O2", columns="product_id,quantity,lot")
+    bench.type(f"{A20}1745123110AB721S99", "O2")
+    with pytest.raises(ConflictError, match="nowhere in the code"):
+        bench.checks.give_lot("O2", 1, "L5", OPERATOR)
+
+
+def test_a_lot_symbol_does_not_bring_back_what_a_pharmacist_overruled(bench):
+    bench.photo(confirmed("A20"))
+    bench.checks.resolve("O1", 1, "A40", PHARMACIST, "it is the other strength")
+    assert bench.type("(17)491231(10)L1", pack_number=1).packs[0].product_id == "A40"

@@ -1,7 +1,7 @@
 """Compares the packs of a check with its order."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import chain
@@ -9,15 +9,25 @@ from typing import Self
 from zlib import crc32
 
 from rightpack.checking.check import Check, CheckedPack
-from rightpack.checking.discrepancies import barred_at_seal, discrepancies
+from rightpack.checking.discrepancies import barred_at_seal, discrepancies, faults_set_aside, sealed_status
 from rightpack.checking.filling import Filling, Place
 from rightpack.checking.gate import QUESTIONS, pack_problems, second_person_problems
 from rightpack.checking.hazards import Facts, hazards
 from rightpack.checking.later_events import later_events
 from rightpack.checking.layered_dict import LayeredDict
+from rightpack.checking.outdated import referred_packs, with_referred
 from rightpack.checking.sequels import owing_id
+from rightpack.checking.serials import units_left
 from rightpack.checking.shown_twice import ShownTwice
-from rightpack.checking.steps import CodeAttached, Discrepancy, Finished, Origin, Scanned, Step, packs_touched
+from rightpack.checking.steps import (
+    CodeAttached,
+    Discrepancy,
+    Finished,
+    Origin,
+    Scanned,
+    Step,
+    packs_touched,
+)
 from rightpack.checking.turned_away import TurnedAway
 from rightpack.checking.view import Basis, CheckView, PackView, Problem, ProblemKind, State, Status
 from rightpack.domain.codes import Detail
@@ -35,8 +45,10 @@ class Assessment:
     """
 
     def __init__(self, order: Order, check: Check, facts: Facts) -> None:
-        self.order, self.check, self.facts = order, check, facts
+        self.order, self.facts = order, facts
         self._seal, self._stopped = check.finish_step(order.version), order.stop_cause(facts.now)
+        self._referred = self._outdated(check.items.values())
+        self.check = check = with_referred(check, self._referred)
         self._repeats = max((line.repeats for line in order.lines if line.repeats is not None), default=None)
         self._filling, self._shown_twice = Filling(order, facts.controlled), ShownTwice()
         self._turned_away = TurnedAway(check, facts, self._filling.refuses_lot)
@@ -52,6 +64,7 @@ class Assessment:
         )
         self._taken_out = len(check.items) - len(check.present)
         self._add(list(check.items.values()))
+        self._faults_set_aside = () if self._seal else faults_set_aside(order, check, facts, self._filling)
 
     @property
     def packs_present(self) -> int:
@@ -68,7 +81,9 @@ class Assessment:
         if self._seal or base is None or not base._holds_under(facts, added):
             return Assessment(self.order, check, facts)
         new = copy(base)
-        new.check, new.facts = check, facts
+        new.facts, new._referred = facts, base._referred | base._outdated(added)
+        new.check = with_referred(check, new._referred)
+        added = [new.check.items[item.number] for item in added]
         if added:
             new._before_last = None
             if len(added) == 1 and len(added[0].scan.sightings) == 1:
@@ -84,8 +99,10 @@ class Assessment:
             *(() if seal else self._shown_twice.problems()),
             *(() if seal else second_person_problems(order, self.check, self._controlled)),
             *self._filling.missing(),
+            *(() if seal else self._faults_set_aside),
         )
         undoable = next((s for s in reversed(self.check.standing) if not isinstance(s.action, Finished)), None)
+        of_catalogue = ascii([*sorted(self._controlled), *sorted(self._referred)]).encode()
         view = CheckView(
             order.order_id,
             Status.INCOMPLETE if problems or self._stopped else Status.COMPLETE,
@@ -99,7 +116,7 @@ class Assessment:
             direction=order.direction,
             sequel_of=order.sequel,
             repeats=self._repeats,
-            revision=f"{order.version}.{len(self.check.steps)}.{crc32(ascii(sorted(self._controlled)).encode()):x}",
+            revision=f"{order.version}.{len(self.check.steps)}.{crc32(of_catalogue):x}",
         )
         return self._sealed(view, seal) if seal else view
 
@@ -114,17 +131,19 @@ class Assessment:
         """Later days, recalls, messages and rules do not rewrite what was sealed."""
         assert isinstance(seal.action, Finished)
         is_short = seal.action.short
-        lacks = is_short and any(problem.kind is ProblemKind.MISSING for problem in view.problems)
+        status = sealed_status(seal.action)
         return replace(
             view,
-            status=Status.SHORT if lacks else Status.DISCREPANT if is_short else Status.COMPLETE,
+            status=status,
             state=State.FINISHED,
             stopped=None,
             problems=view.problems if is_short else (),
             last_step=seal.number,
             late_packs=tuple(pack_view(item, [ProblemKind.NOT_ORDERED]) for item in self.check.late.values()),
             later=tuple(later_events(self.order, self.check, self.facts, seal.action)),
-            owed_order_id=owing_id(self.order.order_id) if lacks and view.direction is Direction.OUT else None,
+            owed_order_id=owing_id(self.order.order_id)
+            if status is Status.SHORT and view.direction is Direction.OUT
+            else None,
             closing_reason=seal.reason if is_short else None,
             discrepancies=seal.action.discrepancies,
         )
@@ -132,6 +151,8 @@ class Assessment:
     def _holds_under(self, facts: Facts, added: Sequence[CheckedPack]) -> bool:
         """Neither the new facts nor the new packs change what was found on the earlier packs."""
         old, removed = self.facts, self._turned_away.serials
+        changed = [serial for serial, _ in old.barred_serials.items() ^ facts.barred_serials.items()]
+        changed += [f"SSCC/{sscc}" for sscc, _ in old.other_deliveries.items() ^ facts.other_deliveries.items()]
         serials = (
             each
             for each in {*old.serials_elsewhere, *facts.serials_elsewhere}
@@ -139,12 +160,16 @@ class Assessment:
         )
         return (
             (old.now.date(), old.shelf_life_days) == (facts.now.date(), facts.shelf_life_days)
-            and (old.controlled is facts.controlled or old.controlled == facts.controlled)
+            and old.catalogue is facts.catalogue
+            and not any(each in self._first_seen for each in changed)
             and (old.recalls is facts.recalls or old.recalls.items() <= facts.recalls.items())
             and self._stopped == self.order.stop_cause(facts.now)
             and all(old.serials_elsewhere.get(each) == facts.serials_elsewhere.get(each) for each in serials)
             and all(removed.isdisjoint(item.serials) for item in added)
         )
+
+    def _outdated(self, items: Iterable[CheckedPack]) -> dict[int, CheckedPack]:
+        return referred_packs(items, self.facts.catalogue) if self.facts.catalogue and not self._seal else {}
 
     def _add(self, items: Sequence[CheckedPack]) -> None:
         """It replaces the collections that it changes, as an earlier assessment may share them."""
@@ -189,7 +214,9 @@ class Assessment:
         problems = [*self._hazards.get(number, ()), *filter(None, [self._misfits.get(number)])]
         kinds = [each.kind for each in problems] + [ProblemKind.MAYBE_REPEATED] * (number in self._asked)
         place = None if self._stopped and not self._seal else self._filling.places.get(number)
-        return pack_view(self.check.items[number], kinds, place)
+        item = self.check.items[number]
+        left = units_left(item, self.facts.serials_elsewhere) if problems and not self._seal else None
+        return pack_view(item, kinds, place, left)
 
 
 def pack_alone(item: CheckedPack, facts: Facts) -> PackView:
@@ -197,7 +224,9 @@ def pack_alone(item: CheckedPack, facts: Facts) -> PackView:
     return pack_view(item, [problem.kind for problem in hazards(item, facts)])
 
 
-def pack_view(item: CheckedPack, problems: Sequence[ProblemKind], place: Place | None = None) -> PackView:
+def pack_view(
+    item: CheckedPack, problems: Sequence[ProblemKind], place: Place | None = None, left: int | None = None
+) -> PackView:
     pack, identity = item.sighting.pack, item.identity
     by_person = item.resolution or item.scan.origin is Origin.HAND
     doubts = (item.batch.doubts or (Detail.LOT,)) if ProblemKind.CODE_DOUBT in problems else ()
@@ -230,4 +259,7 @@ def pack_view(item: CheckedPack, problems: Sequence[ProblemKind], place: Place |
         amount=place.amount if place else 0,
         damage=item.damage,
         returned=item.returned,
+        substitute_for=item.substitution.ordered_id if item.substitution else None,
+        outdated=item.as_recorded is not None,
+        units_left=left,
     )

@@ -69,11 +69,13 @@ def batch_of(codes: Sequence[Code], said: Said) -> Batch:
         serial_keys.update(key for serial in _longest(_present(*serial_options)) for key in _spelt(code, serial))
         if len(serial_options) > 1 or (Detail.SERIAL in _doubts(code) and not code.readings and not code.serial):
             serial_keys.add(code.text)  # a serial may lie in it, so the same text may be the same pack
-        # A case's SSCC often has a symbol of its own, beside the one that states the count.
+        # A stored case may have its SSCC in a symbol of its own, beside the one that states the count.
         told = replace(said, count=True) if code.sscc and any(each.count for each in sound) else said
         if code.problem and (unsettled := _unsettled(code, readings, known, told)):
             doubts += unsettled
             causes.append(code.problem)
+            if said.expiry and (hidden := _hidden_expiries(code, said.expiry)):
+                causes.append(f"it may say {hidden[0]}, and the typed expiry {said.expiry} is nowhere in it")
     expiry = min((day for day in days if day), default=None)
     return Batch(
         tuple({lot_key(lot): lot for lot in lots}.values()),
@@ -109,6 +111,12 @@ def lots_meant(code: Code) -> set[str]:
     return {lot for reading in (_literal(code), *code.readings) for lot in _spelt(code, reading.lot)}
 
 
+def _hidden_expiries(code: Code, typed: date) -> list[date]:
+    """The earlier dates that a code in doubt may hold, if the typed one is in none of its readings."""
+    days = {each.expiry for each in code.readings if each.expiry} if Detail.EXPIRY in code.doubts else set()
+    return [] if any(_is_same_month(day, typed) for day in days) else sorted(day for day in days if day < typed)
+
+
 def is_verbatim(code: Code) -> bool:
     """Its text is surely that of the symbol."""
     return code.layout_known and not code.readings
@@ -119,7 +127,7 @@ def _fitting_readings(code: Code, known: Reading) -> list[Reading]:
     readings = list(code.readings) or [_literal(code)]
     tests: list[Callable[[Reading], bool]] = [
         lambda each: known.lot is not None and lot_key(known.lot) in _keys(_spelt(code, each.lot)),
-        lambda each: known.expiry is not None and each.expiry == known.expiry,
+        lambda each: known.expiry is not None and _is_same_month(each.expiry, known.expiry),
         lambda each: known.serial is not None and known.serial.upper() in map(str.upper, _spelt(code, each.serial)),
     ]
     for fits in tests:
@@ -131,11 +139,12 @@ def _unsettled(code: Code, readings: Sequence[Reading], known: Reading, said: Sa
     """A person cannot give a serial. One that stays unknown is covered by `serial_keys`."""
     doubts = _doubts(code)
     expiry_is_clear = bool(code.readings) and _agree_on_expiry(readings)
+    is_elsewhere = said.expiry is not None and bool(_hidden_expiries(code, said.expiry))
     may_state_count = Detail.COUNT in doubts or any(each.states_count for each in readings)
     is_open = {
         Detail.PRODUCT: Detail.PRODUCT in doubts and not said.product,
         Detail.LOT: Detail.LOT in doubts and not known.lot,
-        Detail.EXPIRY: Detail.EXPIRY in doubts and not (known.expiry or expiry_is_clear),
+        Detail.EXPIRY: Detail.EXPIRY in doubts and not (expiry_is_clear or (known.expiry and not is_elsewhere)),
         Detail.COUNT: may_state_count and not said.count,
     }
     return [detail for detail, holds in is_open.items() if holds]
@@ -144,6 +153,11 @@ def _unsettled(code: Code, readings: Sequence[Reading], known: Reading, said: Sa
 def _doubts(code: Code) -> tuple[Detail, ...]:
     """A problem that names no detail leaves lot and expiry in doubt."""
     return code.doubts or ((Detail.LOT, Detail.EXPIRY) if code.problem else ())
+
+
+def _is_same_month(coded: date | None, typed: date) -> bool:
+    """Print often gives only the month."""
+    return coded is not None and (coded.year, coded.month) == (typed.year, typed.month)
 
 
 def _agree_on_expiry(readings: Sequence[Reading]) -> bool:

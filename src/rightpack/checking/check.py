@@ -33,10 +33,21 @@ class CheckedPack:
     damaged_part: tuple[int, str] | None = None  # of a case: how many of its packs, and in what way
     removal_reason: str = ""
     returned: bool = False  # since its check was sealed
+    by_mistake: bool = False  # it was taken out because no such pack came
+    substitution: did.Substituted | None = None
+    is_opened: bool = False  # a part of it was counted while it was taken for something else
+    as_recorded: "CheckedPack | None" = None  # what its steps say, if the catalogue no longer bears that out
 
     @property
     def identity(self) -> Identity | None:
         return self.resolution.identity if self.resolution else self.sighting.identity
+
+    @property
+    def stands_for(self) -> str | None:
+        """The id of the product whose lines it may fill."""
+        if self.substitution:
+            return self.substitution.ordered_id
+        return self.identity.product_id if self.identity else None
 
     @cached_property
     def product_ids(self) -> tuple[str, ...]:
@@ -68,6 +79,8 @@ class CheckedPack:
     @property
     def is_vouched_for(self) -> bool:
         """A pharmacist has said what it is."""
+        if self.substitution and self.substitution.unlisted:
+            return True
         if self.resolution:
             return self.resolution.kind in self.pharmacists_steps
         return self.scan.origin is Origin.HAND and self.scan.kind in self.pharmacists_steps
@@ -77,6 +90,8 @@ class CheckedPack:
         identity, pack = self.identity, self.sighting.pack
         if identity is None or self.count or (self.as_labelled and self.as_labelled.packs > 1):
             return False
+        if self.is_opened:
+            return True
         is_sheet = (identity.level.kind or pack.kind) is Kind.BLISTER
         # Wholeness was judged against the first candidate, so it says nothing of a pack that a person named.
         return is_sheet and not (pack.whole and self.resolution is None)
@@ -110,7 +125,8 @@ class CheckedPack:
     def is_case(self) -> bool:
         """It is a case, or its code says that it may be one."""
         codes = self.sighting.pack.codes
-        is_counted = any(code.on_case or (code.count or 1) > 1 or Detail.COUNT in code.doubts for code in codes)
+        may_count_packs = self.as_labelled is None and any((code.count or 1) > 1 for code in codes)
+        is_counted = may_count_packs or any(code.on_case or Detail.COUNT in code.doubts for code in codes)
         may_be_counted = any(reading.states_count for code in codes if code.problem for reading in code.readings)
         return is_counted or may_be_counted or bool(self.identity and self.identity.level.inner)
 
@@ -202,13 +218,25 @@ def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
         elif not isinstance(step.action, did.Undone):
             check.standing.append(step)
             _apply(check.items, step)
-            if isinstance(step.action, did.Scanned) and step.action.pixels_sha256:
+            if isinstance(step.action, did.Finished):
+                check.items |= {item.number: sealed for item in check.present if (sealed := _as_sealed(item))}
+            elif isinstance(step.action, did.Scanned) and step.action.pixels_sha256:
                 check.stills.setdefault(step.action.pixels_sha256, step.action.first_pack_number)
             elif isinstance(step.action, did.TakenOut):
                 scan = check.items[step.action.pack_number].scan
                 if all(check.items[number].taken_out for number in did.packs_touched(scan)):
                     check.stills.pop(scan.pixels_sha256 or "", None)  # none of it counts, so it may be given again
     return check
+
+
+def _as_sealed(item: CheckedPack) -> CheckedPack | None:
+    """No count is in doubt at a finish. One that seems so was sealed under older rules, and stays as it was."""
+    if item.count or not item.identity:
+        return None
+    if item.as_labelled is None:  # its (30) was taken for a number of packs
+        packs = next(code.count for code in item.sighting.pack.codes if code.count)
+        return replace(item, count=did.Counted(item.number, None, packs), is_opened=False)
+    return replace(item, is_opened=False) if item.is_opened else None
 
 
 def _is_late(step: Step) -> bool:
@@ -226,10 +254,21 @@ def _apply(items: dict[int, CheckedPack], step: Step) -> None:
                 items[number] = _with_code(items[number], action.sighting)
             case did.Resolved():
                 items[number] = _renamed(items[number], replace(items[number], resolution=action))
+            case did.Substituted(unlisted=Identity() as unlisted):
+                named = replace(items[number], resolution=did.Resolved(number, unlisted, True, ()))
+                items[number] = replace(_renamed(items[number], named), substitution=action)
+            case did.Substituted():
+                items[number] = replace(items[number], substitution=action)
+            case did.JudgedAgain():
+                items[number] = _renamed(items[number], replace(items[number], sighting=action.sightings[place]))
+            case did.TakenOut(by_mistake=True):
+                items[number] = replace(items[number], taken_out=True, removal_reason=step.reason, by_mistake=True)
             case did.TakenOut() | did.Returned():
                 items[number] = replace(items[number], taken_out=True, removal_reason=step.reason)
             case did.Damaged(packs=int(packs)):
-                items[number] = replace(items[number], damaged_part=(packs, step.reason or "damaged"))
+                earlier = items[number].damaged_part
+                how = "; ".join(dict.fromkeys(filter(None, (earlier and earlier[1], step.reason))))
+                items[number] = replace(items[number], damaged_part=(packs, how or "damaged"))
             case did.Damaged():
                 items[number] = replace(items[number], whole_damage=step.reason or "damaged", damaged_part=None)
             case did.Counted():
@@ -256,5 +295,8 @@ def _with_code(item: CheckedPack, sighting: Sighting) -> CheckedPack:
 
 
 def _renamed(before: CheckedPack, after: CheckedPack) -> CheckedPack:
-    """A count was made for one product and level, and does not carry over to another."""
-    return after if after.identity == before.identity else replace(after, count=None)
+    """A count or a substitution was made for one product and level, and does not carry over to another."""
+    if after.identity == before.identity:
+        return after
+    was_part = before.count is not None and before.contents != before.as_labelled
+    return replace(after, count=None, substitution=None, is_opened=before.is_opened or was_part)

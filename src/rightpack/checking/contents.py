@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from rightpack.checking.steps import Counted
-from rightpack.domain.codes import Code
 from rightpack.domain.results import Pack
 from rightpack.orders.model import Level
 
@@ -23,6 +22,14 @@ class Contents:
         per_case = level.inner_packs if level.inner == self.level else None
         return self.packs // per_case if per_case and self.packs % per_case == 0 else 0
 
+    def packs_like(self, level: Level) -> int:
+        """The same for another product's level: it must hold as much, in unopened packs."""
+        if not self.packs or self.level.measure != level.measure:
+            return 0
+        if not (self.units and level.units_per_pack):
+            return self.packs if self.units == level.units_per_pack else 0
+        return 0 if self.units % level.units_per_pack else self.units // level.units_per_pack
+
     def less(self, packs: int) -> "Contents | None":
         """Without so many of its smallest packs. None if that leaves none."""
         level = self.level.inner or self.level
@@ -31,37 +38,27 @@ class Contents:
 
 
 def labelled_contents(level: Level, pack: Pack) -> Contents | None:
-    """What it holds while it is unopened. None if its codes state a count whose meaning is in doubt."""
+    """What it holds while it is unopened. None if its codes state a count that the catalogue does not bear out."""
     stating = [code for code in pack.codes if code.count]
     if not stating:
         return _whole(level, 1)
     code, count = stating[0], stating[0].count or 1
     if any((other.count, other.on_case) != (count, code.on_case) for other in stating):
         return None
-    if level.inner and not code.on_case:
-        if count == level.units_per_pack:
-            return _whole(level, 1)
-        return _from_case(level, count) if count <= (level.inner_packs or 0) else None
+    if not code.on_case:  # (30) counts what is inside this one item
+        return _whole(level, 1) if count in (level.units_per_pack, level.inner_packs) else None
     # Where print confirmed it, the camera saw one pack, whatever label lies beside it.
-    if count == 1 or (pack.by_code and (code.on_case or _counts_packs(code, level))):
-        return _whole(level, count)
-    return None
+    return _whole(level, count) if count == 1 or pack.by_code else None
 
 
 def counted_contents(level: Level, count: Counted, pack: Pack) -> Contents:
     if count.packs:
         is_pallet = any(code.on_case for code in pack.codes)
         return _from_case(level, count.packs) if level.inner and not is_pallet else _whole(level, count.packs)
-    return _whole(level, 1) if count.units in (None, level.units_per_pack) else Contents(level, 0, count.units)
-
-
-def _counts_packs(code: Code, level: Level) -> bool:
-    """Whether (30), beside a pack's own GTIN, is a number of such packs. It may also be what one pack holds.
-
-    A serial names a single pack. A GTIN with an indicator digit may be a case's, whose (30) counts other packs.
-    """
-    has_indicator = any(number.scheme == "gtin" and number.value[0] != "0" for number in code.products)
-    return not (code.serial or has_indicator or code.count == level.units_per_pack)
+    if count.units is None:
+        return _whole(level, 1)
+    packs, loose = divmod(count.units, level.units_per_pack or count.units + 1)
+    return Contents(level, 0 if loose else packs, count.units)
 
 
 def _from_case(case: Level, packs: int) -> Contents:

@@ -1,22 +1,49 @@
-"""When a scan belongs to the pack that was scanned just before it."""
+"""When a scan belongs to the pack that the same scanner read just before it."""
 
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.steps import Origin
-from rightpack.domain.codes import Code, Reading
+from rightpack.domain.codes import Code, Detail, Reading
 
 
-def continued_pack(check: Check, code: Code) -> CheckedPack | None:
-    """The last pack, if the code is its second symbol, or a better scan of a code of it that is in doubt."""
-    last = next(reversed(check.items.values()), None)
-    if last is None or last.taken_out or last.scan.origin is not Origin.SCANNER:
+def continued_pack(check: Check, code: Code, source: str) -> CheckedPack | None:
+    """The source's last pack, if the code is its second symbol, or a better scan of a code of it that is in doubt."""
+    last = _last_scanned(check, source)
+    if last is None:
         return None
     batch, codes = last.batch, last.sighting.pack.codes
     names_product = any(each.products for each in codes)
-    repeats_a_detail = (code.lot and batch.lots) or (code.expiry and batch.expiry) or (code.serial and batch.serial)
+    details = (
+        (code.lot, batch.lots),
+        (code.expiry, batch.expiry),
+        (code.serial, batch.serial),
+        (code.sscc, last.ssccs),
+    )
+    repeats_a_detail = any(map(all, details))
+    if code.sscc and not (last.is_case or code.products or code.lot or code.expiry):
+        return None
     if not code.products:
-        return last if names_product and not repeats_a_detail and not batch.doubts else None
+        states_another_count = Detail.COUNT in code.doubts and not code.sscc and any(each.count for each in codes)
+        is_whole_so_far = set(batch.doubts) <= set(code.doubts) & {Detail.COUNT}
+        return last if names_product and is_whole_so_far and not (repeats_a_detail or states_another_count) else None
     if not names_product:
-        return last if last.resolution is None and not code.has_details else None
+        lacks_only_count = code.doubts in ((), (Detail.COUNT,)) and Detail.COUNT in batch.doubts
+        is_other_half = not code.has_details or (lacks_only_count and not repeats_a_detail)
+        return last if last.resolution is None and is_other_half else None
     reading = Reading(code.lot, code.expiry, code.serial)
     is_rescan = any(each.products == code.products and reading in each.readings for each in codes)
     return last if batch.doubts and is_rescan and not code.problem else None
+
+
+def _last_scanned(check: Check, source: str) -> CheckedPack | None:
+    """None if it has left the check, or if a pack has been shown or added in another way since."""
+    others = (Origin.SCANNER, Origin.GAP)
+    last = next(
+        (i for i in reversed(check.items.values()) if i.scan.source == source or i.scan.origin not in others), None
+    )
+    if last is None or last.taken_out or last.scan.source != source:
+        return None
+    return (
+        None
+        if any(each.scan.source == source and each.number > last.number for each in check.undone.values())
+        else last
+    )

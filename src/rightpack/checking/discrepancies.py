@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.filling import Filling
-from rightpack.checking.hazards import Facts, hazards
+from rightpack.checking.hazards import Facts, hazards, other_delivery_problem
+from rightpack.checking.outdated import referred_packs
 from rightpack.checking.steps import Discrepancy, DiscrepancyKind, Finished, Origin
-from rightpack.checking.view import Problem, ProblemKind
+from rightpack.checking.view import Problem, ProblemKind, Status
 from rightpack.orders.model import Direction, Order
 
 # A pack with one of these has come, and cannot be used.
@@ -33,23 +34,20 @@ def discrepancies(
     of_packs: list[Discrepancy] = []
     if order.direction is Direction.IN:
         of_packs += filter(None, (_of_problem(check, each, facts, filling) for each in problems))
-        for item in check.items.values():
-            if item.taken_out and item.scan.origin is not Origin.GAP:
-                of_packs += _of_taken_out(item, check, facts, filling)
+        of_packs += (each for item in check.items.values() for each in _of_set_aside(item, check, facts, filling))
     # A damaged pack leaves its line unfilled, but the supplier must not be asked for it twice. A pack whose serial is
     # known may only have been scanned again.
     unusable = _UNUSABLE.keys() - {DiscrepancyKind.DUPLICATE_SERIAL}
     came = Counter[int]()
-    for number in sorted({each.pack_number for each in of_packs if each.kind in unusable and each.pack_number}):
+    partly = {item.number for item in check.items.values() if item.damaged_part and item.contents}
+    whole = (each for each in of_packs if each.kind is not DiscrepancyKind.DAMAGED or each.pack_number not in partly)
+    for number in sorted({each.pack_number for each in whole if each.kind in unusable and each.pack_number}):
         options, lines = filling.options(check.items[number]), filling.lines
         if unfilled := [index for index in options if lines[index].confirmed + came[index] < lines[index].ordered]:
             came[unfilled[0]] += options[unfilled[0]]
     for item in check.items.values():
         if item.damaged_part and item.contents:
-            (packs, how), sound = item.damaged_part, filling.options(item)
-            of_packs.append(
-                _of_pack(item, DiscrepancyKind.DAMAGED, f"it is damaged: {how}", (packs, str(item.contents.level)))
-            )
+            sound = filling.options(item)
             for index, amount in sorted(filling.options(replace(item, damaged_part=None)).items())[:1]:
                 came[index] += amount - sound.get(index, 0)
     short = [
@@ -62,6 +60,29 @@ def discrepancies(
     return (*short, *sorted(of_packs, key=lambda each: (kinds.index(each.kind), each.pack_number or 0)))
 
 
+def faults_set_aside(order: Order, check: Check, facts: Facts, filling: Filling) -> tuple[Problem, ...]:
+    """A delivery is not complete if something came amiss, even where other packs have filled its lines."""
+    if order.direction is Direction.OUT:
+        return ()
+    kinds = {kind: problem for problem, kind in _KINDS.items()} | _UNUSABLE
+    found = [each for item in check.items.values() for each in _of_set_aside(item, check, facts, filling)]
+    return tuple(
+        Problem(
+            kinds[each.kind], f"pack {each.pack_number} is on the list of discrepancies: {each.detail}", each.product_id
+        )
+        for each in found
+        if each.kind in kinds
+    )
+
+
+def sealed_status(finish: Finished) -> Status:
+    """It is short if a line was not filled with usable packs."""
+    if not finish.short:
+        return Status.COMPLETE
+    is_listed = any(each.kind is DiscrepancyKind.SHORT or each.kind in _UNUSABLE for each in finish.discrepancies)
+    return Status.SHORT if is_listed and not finish.lines_filled else Status.DISCREPANT
+
+
 def barred_at_seal(finish: Finished, items: Sequence[CheckedPack]) -> dict[int, tuple[Problem, ...]]:
     """By pack number, what kept these packs out of their lines when the check was closed."""
     barred: dict[int, tuple[Problem, ...]] = defaultdict(tuple)
@@ -71,6 +92,8 @@ def barred_at_seal(finish: Finished, items: Sequence[CheckedPack]) -> dict[int, 
             if each.kind is DiscrepancyKind.DAMAGED and not item.damage:
                 continue  # only a part of it was
             barred[each.pack_number] += (Problem(_UNUSABLE[each.kind], each.detail, each.product_id, each.pack_number),)
+        elif each.kind is DiscrepancyKind.WRONG and (item := by_number.get(each.pack_number or 0)) and item.ssccs:
+            barred[item.number] += (Problem(ProblemKind.NOT_ORDERED, each.detail, each.product_id, item.number),)
     return dict(barred)
 
 
@@ -85,11 +108,24 @@ def _of_problem(check: Check, problem: Problem, facts: Facts, filling: Filling) 
     return _of_pack(item, kind, problem.message)
 
 
-def _of_taken_out(item: CheckedPack, check: Check, facts: Facts, filling: Filling) -> Iterator[Discrepancy]:
-    found = list(filter(None, (_of_problem(check, each, facts, filling) for each in hazards(item, facts))))
-    if not found and not filling.options(item) and (misfit := filling.misfit(item)):
+def _of_set_aside(item: CheckedPack, check: Check, facts: Facts, filling: Filling) -> Iterator[Discrepancy]:
+    """What came and does not count: the damaged part of a case, or a pack that was taken out."""
+    if item.damaged_part and item.contents:
+        packs, how = item.damaged_part
+        yield _of_pack(item, DiscrepancyKind.DAMAGED, f"it is damaged: {how}", (packs, str(item.contents.level)))
+    if not item.taken_out or item.scan.origin is Origin.GAP or (not item.damage and _never_came(item, check)):
+        return
+    problems = [*hazards(item, facts), *filter(None, [other_delivery_problem(item, facts)])]
+    found = list(filter(None, (_of_problem(check, each, facts, filling) for each in problems)))
+    is_outdated = facts.catalogue is not None and referred_packs([replace(item, taken_out=False)], facts.catalogue)
+    if not (found or is_outdated or filling.options(item)) and (misfit := filling.misfit(item)):
         found += filter(None, [_of_problem(check, misfit, facts, filling)])
     yield from found or [_of_pack(item, DiscrepancyKind.TAKEN_OUT, item.removal_reason)]
+
+
+def _never_came(item: CheckedPack, check: Check) -> bool:
+    """A person said so, or it is only a second scan of a pack that is still there."""
+    return item.by_mistake or (bool(item.serials) and any(other.serials == item.serials for other in check.present))
 
 
 def _of_pack(

@@ -27,8 +27,9 @@ class Filling:
         self._order = order
         self._takers: dict[str, list[tuple[int, Level | None]]] = defaultdict(list)
         for index, line in enumerate(order.lines):
-            for choice in line.choices:
+            for choice in () if line.fault else line.choices:
                 self._takers[choice.product_id].append((index, choice.level))
+        self._faults = {choice.product_id: line.fault for line in order.lines if line.fault for choice in line.choices}
         self._empty = [*(_line_view(line, controlled) for line in order.lines), *map(_unmatched_view, order.unmatched)]
         self._options = LayeredDict[int, Options]()  # by pack number
         self._contested: frozenset[int] = frozenset()  # lines that accept a pack which another line accepts too
@@ -56,6 +57,10 @@ class Filling:
         fitting = self._amounts(item).items()
         return {index: amount for index, amount in fitting if self._has_lot(item, self._order.lines[index])}
 
+    def asks_for(self, item: CheckedPack) -> bool:
+        """A line takes such a pack, if it has room and the lot is right."""
+        return bool(self._amounts(item))
+
     def missing(self) -> Iterator[Problem]:
         return filter(None, self._missing)
 
@@ -64,12 +69,14 @@ class Filling:
         place, identity = self.places.get(item.number), item.identity
         if identity is None or (place and not place.excess):
             return None
-        kind, message = self._surplus(item, place) if place else self._unwanted(item, identity.product_id)
+        kind, message = (
+            self._surplus(item, place) if place else self._unwanted(item, item.stands_for or identity.product_id)
+        )
         return Problem(kind, message, identity.product_id, item.number)
 
     def refuses_lot(self, item: CheckedPack) -> bool:
         """The order wants its product, but only from other lots."""
-        takers = self._takers.get(item.identity.product_id, ()) if item.identity else ()
+        takers = self._takers.get(item.stands_for or "", ())
         lots = [self._order.lines[index].lot for index, _ in takers]
         return bool(lots) and all(lot and item.batch.is_of(lot) is False for lot in lots)
 
@@ -90,18 +97,23 @@ class Filling:
         for index, confirmed in filled.items():
             line = self.lines[index]
             packed = (*line.pack_numbers, *sorted(numbers[index]))
-            first = items[packed[0]].identity
-            product_id = first.product_id if first else line.product_id
+            product_id = items[packed[0]].stands_for or line.product_id
             self.lines[index] = replace(line, product_id=product_id, confirmed=confirmed, pack_numbers=packed)
             self._missing[index] = _missing(self.lines[index])
 
     def _amounts(self, item: CheckedPack) -> dict[int, int]:
         """What it would add to each line that asks for such a pack, whatever its lot."""
         amounts: dict[int, int] = {}
-        if (identity := item.identity) and (contents := item.contents):
-            for index, level in self._takers.get(identity.product_id, ()):
-                same_measure = contents.level.measure == self._order.lines[index].measure
-                if amount := contents.packs_of(level) if level else same_measure and contents.units:
+        if contents := item.contents:
+            for index, level in self._takers.get(item.stands_for or "", ()):
+                line = self._order.lines[index]
+                if item.substitution and line.bans_substitutes:
+                    continue
+                if level is None:
+                    amount = contents.units if contents.level.measure == line.measure else None
+                else:
+                    amount = contents.packs_like(level) if item.substitution else contents.packs_of(level)
+                if amount:
                     amounts[index] = amount
         return amounts
 
@@ -131,9 +143,15 @@ class Filling:
         assert item.identity is not None
         own, takers = item.identity.level, self._takers.get(product_id, ())
         in_units = any(level is None and self._order.lines[index].measure == own.measure for index, level in takers)
+        if not takers and (fault := self._faults.get(product_id)):
+            return ProblemKind.NOT_ORDERED, f"its line cannot be filled, as {fault}"
+        if item.substitution and takers and all(self._order.lines[index].bans_substitutes for index, _ in takers):
+            return ProblemKind.NOT_ORDERED, "its line allows no substitute"
         if not takers:
             return ProblemKind.NOT_ORDERED, f"it is not in the {self._paper}"
-        if not in_units and not any(level in (own, own.inner) for _, level in takers if level):
+        if not (in_units or (item.substitution and item.needs_count)) and not any(
+            level in (own, own.inner) for _, level in takers if level
+        ):
             asked = f"a {takers[0][1]}" if takers[0][1] else self._order.lines[takers[0][0]].measure or "units"
             return ProblemKind.NOT_ORDERED, f"it is a {own}, and the {self._paper} asks for {asked}"
         if item.needs_count:
@@ -146,7 +164,9 @@ class Filling:
 def _line_view(line: Line, controlled: Collection[str]) -> LineView:
     product_ids = tuple(choice.product_id for choice in line.choices)
     is_controlled = any(each in controlled for each in product_ids)
-    return LineView(product_ids[0], product_ids, line.name, line.quantity, 0, line.unit, (), line.lot, is_controlled)
+    return LineView(
+        product_ids[0], product_ids, line.name, line.quantity, 0, line.unit, (), line.lot, is_controlled, line.fault
+    )
 
 
 def _unmatched_view(line: UnmatchedLine) -> LineView:

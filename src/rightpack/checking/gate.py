@@ -6,7 +6,7 @@ The command line, the camera and the page all come here through `Assessment` and
 from collections.abc import Collection, Iterator, Mapping
 
 from rightpack.checking.check import Check, CheckedPack
-from rightpack.checking.hazards import UNFIT, Facts, hazards
+from rightpack.checking.hazards import UNFIT, Facts, hazards, other_delivery_problem
 from rightpack.checking.second_person import unwitnessed
 from rightpack.checking.serials import serial_problem
 from rightpack.checking.turned_away import TurnedAway
@@ -36,7 +36,16 @@ def pack_problems(
 ) -> tuple[Problem, ...]:
     """All that speaks against a pack, whatever the lines ask for. `first_seen` is the first pack with each serial."""
     of_serial = serial_problem(item, first_seen, facts.serials_elsewhere, direction)
-    return (*hazards(item, facts), *filter(None, (of_serial, turned_away.problem(item))))
+    of_history = turned_away.problem(item) or _barred_serial_problem(item, facts)
+    return (*hazards(item, facts), *filter(None, (of_serial, of_history, other_delivery_problem(item, facts))))
+
+
+def _barred_serial_problem(item: CheckedPack, facts: Facts) -> Problem | None:
+    found = next(filter(None, map(facts.barred_serials.get, item.serials)), None)
+    if found is None or item.identity is None or item.is_vouched_for:
+        return None
+    message = f"a pack with its serial {found}: a pharmacist must say what it is"
+    return Problem(ProblemKind.NEEDS_SECOND_CHECK, message, item.identity.product_id, item.number)
 
 
 def second_person_problems(order: Order, check: Check, controlled: Collection[str]) -> Iterator[Problem]:

@@ -11,6 +11,7 @@ from rightpack.checking.serials import SerialUse
 from rightpack.checking.view import Basis, Problem, ProblemKind
 from rightpack.domain.codes import Detail
 from rightpack.domain.results import Verdict
+from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS, Recall, RecalledLots
 
 UNFIT = (ProblemKind.EXPIRED, ProblemKind.RECALLED)
@@ -24,7 +25,13 @@ class Facts:
     shelf_life_days: int = 0
     recalls: Mapping[str, RecalledLots] = field(default_factory=dict)  # by product id
     serials_elsewhere: Mapping[str, Sequence[SerialUse]] = field(default_factory=dict)  # only uses that bear on it
-    controlled: frozenset[str] = frozenset()  # product ids
+    catalogue: Products | None = None  # None only for a check that is sealed
+    barred_serials: Mapping[str, str] = field(default_factory=dict)  # what another check found amiss with each
+    other_deliveries: Mapping[str, str] = field(default_factory=dict)  # by SSCC, the other note that names it
+
+    @property
+    def controlled(self) -> frozenset[str]:
+        return self.catalogue.controlled if self.catalogue else frozenset()
 
 
 def hazards(item: CheckedPack, facts: Facts) -> Iterator[Problem]:
@@ -87,6 +94,16 @@ def twin_recalls(item: CheckedPack, facts: Facts) -> list[Recall]:
     recalls = (facts.recalls[each] for each in item.product_ids if each in facts.recalls)
     ruled_out = item.given.not_recalls if item.given else ()
     return [twin for each in recalls for twin in each.twins(item.batch.lots) if twin.id not in ruled_out]
+
+
+def other_delivery_problem(item: CheckedPack, facts: Facts) -> Problem | None:
+    other = next(filter(None, map(facts.other_deliveries.get, sorted(item.ssccs))), None)
+    product_id = item.identity.product_id if item.identity else None
+    return (
+        Problem(ProblemKind.NOT_ORDERED, f"its SSCC is on the note of delivery {other}", product_id, item.number)
+        if other
+        else None
+    )
 
 
 def _sure_expiry_fault(batch: Batch, facts: Facts) -> str | None:

@@ -11,9 +11,12 @@ from rightpack.checking.check import Check, CheckedPack, replay
 from rightpack.checking.filling import Filling
 from rightpack.checking.gate import finish_objection
 from rightpack.checking.hazards import UNFIT, Facts, hazards, twin_recalls
+from rightpack.checking.outdated import judged_again
 from rightpack.checking.second_person import has_handled, unwitnessed
 from rightpack.checking.shown_twice import ShownTwice
+from rightpack.checking.sightings import coded_product_ids
 from rightpack.checking.steps import Origin, Sighting, Step
+from rightpack.checking.substitution import substitution
 from rightpack.checking.turned_away import TurnedAway
 from rightpack.checking.view import Basis, ProblemKind
 from rightpack.codes.numbers import product_codes
@@ -25,9 +28,11 @@ from rightpack.orders.model import Direction, Identity, Level, Order
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import LARGEST_QUANTITY
 from rightpack.orders.recalls import lot_key, valid_lot
+from rightpack.orders.strengths import contradicts_strength
 
 # An operator may take such a pack out, or one in doubt, but not undo it.
 _FINDINGS = (*UNFIT, ProblemKind.NOT_ORDERED, ProblemKind.WRONG_LOT)
+_MOST_SHEETS_IN_A_BUNDLE = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +51,7 @@ class Rules:
         pixels_sha256: str | None = None,
         distinct: bool = False,
         run: str | None = None,
+        source: str | None = None,
     ) -> did.Scanned:
         # A pack on a belt has gone into the tote whatever the order's state, so it must be recorded.
         if origin not in (Origin.CAMERA, Origin.GAP):
@@ -55,38 +61,69 @@ class Rules:
                 f"the same image was already given for this {self.order.direction.noun}, as pack {earlier}"
             )
         number, late = self.check.next_pack_number, self.check.finish_step(self.order.version) is not None
-        action = did.Scanned(origin, number, sightings, photo_sha256, pixels_sha256, distinct, run, late)
+        action = did.Scanned(origin, number, sightings, photo_sha256, pixels_sha256, distinct, run, late, source)
         if origin is Origin.HAND:
             self._require_second_check(action, number)
         return action
 
     def attach(self, number: int, before: Sighting, sighting: Sighting) -> did.CodeAttached:
-        self._require_open()
+        self._require_unfinished()  # a hold that comes between a pack's two symbols must not lose its expiry
         if self._present(number).sighting != before:
             raise ConflictError(f"pack {number} was changed on another station meanwhile: scan its code again")
+        if self._present(number).resolution and not sighting.pack.codes[-1].products:
+            sighting = replace(sighting, identity=None)  # a lot or an expiry must not bring back what was overruled
         return did.CodeAttached(number, sighting)
 
-    def resolve(self, number: int, product_id: str, kind: Kind | None, units_per_pack: int | None) -> did.Resolved:
+    def resolve(
+        self, number: int, product_id: str, kind: Kind | None, units_per_pack: int | None
+    ) -> did.Resolved | did.Substituted:
         item = self._usable(number)
         identity = self.products.identity(product_id, kind, units_per_pack)
+        seen = item.sighting.identity
+        if seen and seen == item.identity and seen.product_id != product_id and self._may_stand_in(item, product_id):
+            return self.substitute(number, product_id)  # the record must keep the product that was really supplied
+        if item.substitution:
+            self.person.require(Role.PHARMACIST, f"replace a pharmacist's word on pack {number}")
         overruled = self._overrules(item, identity)
         if overruled:
             self.person.require(Role.PHARMACIST, "overrule print or a code that was read as different")
-        action = did.Resolved(number, identity, overruled)
+        action = did.Resolved(number, identity, overruled, coded_product_ids(item.sighting.pack, self.products))
         self._require_rank(item, action)
         self._require_second_check(action, number)
         return action
 
-    def take_out(self, number: int) -> did.TakenOut:
+    def substitute(
+        self, number: int, ordered_id: str, name: str | None = None, units_per_pack: int | None = None
+    ) -> did.Substituted:
+        """`name` and `units_per_pack` say what the pack is, if the catalogue lacks it."""
+        self.person.require(Role.PHARMACIST, "supply another product than the one that was ordered")
+        item = self._usable(number)
+        action = substitution(self.order, item, ordered_id, name, units_per_pack, self.products)
+        after = self._after(action).items[number]
+        if after.contents and not after.batch.doubts and not Filling(self.order).asks_for(after):
+            raise InputError(f"a {after.contents.level} does not make up the packs of {ordered_id} that were ordered")
+        return action
+
+    def judge_again(self) -> did.JudgedAgain:
+        self._require_open()
+        judged = {item.number: seen for item in self.check.present if (seen := judged_again(item, self.products))}
+        if not judged:
+            raise ConflictError("no pack can be judged again from its record: show it again, or say what it is")
+        return did.JudgedAgain(tuple(judged), tuple(judged.values()))
+
+    def take_out(self, number: int, by_mistake: bool = False) -> did.TakenOut:
         self._require_unfinished()
         self._present(number)
-        return did.TakenOut(number)
+        return did.TakenOut(number, by_mistake)
 
     def count(self, number: int, units: int | None, packs: int | None = None) -> did.Counted:
         item = self._usable(number)
         if (identity := item.identity) is None:
             raise ConflictError(f"say what pack {number} is before counting it")
         most = identity.level.units_per_pack or LARGEST_QUANTITY
+        is_sheet = (identity.level.kind or item.sighting.pack.kind) is Kind.BLISTER
+        if is_sheet and identity.level.units_per_pack and not (item.sighting.pack.whole or item.serials):
+            most *= _MOST_SHEETS_IN_A_BUNDLE
         if packs is not None or any(code.on_case for code in item.sighting.pack.codes):
             _check_case_count(item, identity.level, units, packs)
         elif units is not None and not 1 <= units <= most:
@@ -104,6 +141,8 @@ class Rules:
             self.person.require(Role.PHARMACIST, f'give a later expiry than the printed "{printed.text}"')
         if lot and self._asks_for_lot(item) and item.batch.is_of(lot) is False and item.batch.lot_basis is Basis.PRINT:
             self.person.require(Role.PHARMACIST, f"give another lot than the printed {item.batch.lots[0]}")
+        if lot and self._asks_for_lot(item) and _is_in_no_reading(item, lot):
+            raise ConflictError(f"the lot {lot} is nowhere in the code of pack {number}")
         before = item.given or did.LotGiven(number, None)
         action = did.LotGiven(number, before.lot if lot is None else _valid_lot(item, lot), expiry or before.expiry)
         twins = twin_recalls(item, self.facts) if lot and item.batch.is_of(lot) else []
@@ -122,11 +161,15 @@ class Rules:
             raise ConflictError("no packs are in doubt as repeats")
         return did.Acknowledged(tuple(sorted(numbers)))
 
-    def mark_damaged(self, number: int, packs: int | None = None) -> did.Damaged:
+    def mark_damaged(self, number: int, more_packs: int | None = None) -> did.Damaged:
+        """`more_packs` of a case are damaged, beside those that were marked before."""
         self._require_open()
         item = self._present(number)
-        if item.damage or (packs is not None and packs <= item.damaged_packs):
+        if item.damage:
             raise ConflictError(f"pack {number} is already marked as damaged")
+        if more_packs is not None and more_packs < 1:
+            raise InputError("at least one pack must be damaged")
+        packs = more_packs and more_packs + item.damaged_packs
         if packs is None or packs == item.packs + item.damaged_packs:
             return did.Damaged(number)
         if self.order.direction is Direction.OUT:
@@ -158,7 +201,8 @@ class Rules:
         view = assessment.view()
         if objection := finish_objection(view, unchecked, short):
             raise ConflictError(objection)
-        return did.Finished(self.order.version, bool(view.problems), assessment.discrepancies())
+        is_filled = all(problem.kind is not ProblemKind.MISSING for problem in view.problems)
+        return did.Finished(self.order.version, bool(view.problems), assessment.discrepancies(), is_filled)
 
     def return_packs(self, numbers: Sequence[int]) -> did.Returned:
         """No numbers stand for all that are left."""
@@ -213,9 +257,19 @@ class Rules:
             self.person.require(Role.PHARMACIST, f"replace a pharmacist's word on pack {item.number}")
 
     def _require_second_check(self, action: did.Action, number: int) -> None:
-        after = replay([Step(len(self.check.steps) + 1, self.facts.now, self.person.name, "", action)], self.check)
+        after = self._after(action)
         if TurnedAway(after, self.facts, Filling(self.order).refuses_lot).problem(after.items[number]):
             self.person.require(Role.PHARMACIST, "vouch for a pack that may be one that was turned away")
+
+    def _after(self, action: did.Action) -> Check:
+        return replay([Step(len(self.check.steps) + 1, self.facts.now, self.person.name, "", action)], self.check)
+
+    def _may_stand_in(self, item: CheckedPack, ordered_id: str) -> bool:
+        """The order asks for that product, and the pack is not another strength of it."""
+        is_ordered = any(choice.product_id == ordered_id for line in self.order.lines for choice in line.choices)
+        name = item.identity.name if item.identity else ""
+        is_out = self.order.direction is Direction.OUT
+        return is_out and is_ordered and not contradicts_strength(name, self.products.name(ordered_id))
 
     def _keep_evidence(self, before: CheckedPack, after: CheckedPack) -> None:
         """Undoing a code or a lot must not be a way round what it showed."""
@@ -289,6 +343,12 @@ def _check_case_count(item: CheckedPack, level: Level, units: int | None, packs:
     most = max(stated, default=None) or level.inner_packs or LARGEST_QUANTITY
     if not 1 <= packs <= most:
         raise InputError(f"that case holds from 1 to {most:,} packs, not {packs}")
+
+
+def _is_in_no_reading(item: CheckedPack, lot: str) -> bool:
+    """A code in doubt surely holds a lot, and this is none of those that it may be."""
+    codes = (code for code in item.sighting.pack.codes if code.readings and all(each.lot for each in code.readings))
+    return any(lot_key(lot) not in map(lot_key, lots_meant(code)) for code in codes)
 
 
 def _valid_lot(item: CheckedPack, text: str) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
-from rightpack.checking.check import CheckedPack
+from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.view import Problem, ProblemKind
 from rightpack.orders.model import Direction
 
@@ -13,6 +14,49 @@ class SerialUse:
     order_id: str
     direction: Direction
     units: int | None = None  # None: the whole pack
+
+
+class SerialFault(StrEnum):
+    DAMAGED = "damaged"
+    SENT_BACK = "sent back"  # to the supplier, or taken out of its delivery
+
+
+@dataclass(frozen=True, slots=True)
+class SerialMark:
+    order_id: str
+    fault: SerialFault
+
+
+def marks_left(check: Check, direction: Direction) -> dict[str, SerialFault]:
+    """The serials of this check that no order may take without a question."""
+    items = [item for item in check.items.values() if item.serials]
+    gone = (item for item in items if (item.returned or item.taken_out) and not item.by_mistake)
+    marks = {each: SerialFault.SENT_BACK for item in gone for each in item.serials if direction is Direction.IN}
+    damaged = (item for item in items if item.whole_damage or item.damaged_part)
+    return marks | {each: SerialFault.DAMAGED for item in damaged for each in item.serials}
+
+
+def bar_on(marks: Sequence[SerialMark], uses: Sequence[SerialUse], order_id: str) -> str | None:
+    """What other checks found amiss with a serial. Receiving its pack again clears one that was only sent back."""
+    is_received = any(use.direction is Direction.IN for use in uses)
+    for mark in marks:
+        if mark.order_id != order_id and (mark.fault is SerialFault.DAMAGED or not is_received):
+            return (
+                f"was {mark.fault} in {mark.order_id}"
+                if mark.fault is SerialFault.DAMAGED
+                else f"was taken out of delivery {mark.order_id}, or sent back"
+            )
+    return None
+
+
+def units_left(item: CheckedPack, elsewhere: Mapping[str, Sequence[SerialUse]]) -> int | None:
+    """What other orders have left of a split pack. None for any other."""
+    held, uses = item.as_labelled and item.as_labelled.units, [elsewhere.get(each, ()) for each in item.serials]
+    if not (held and any(uses)) or any(
+        use.units is None or use.direction is Direction.IN for each in uses for use in each
+    ):
+        return None
+    return max(0, held - max(sum(use.units or 0 for use in each) for each in uses))
 
 
 def uses_that_bear(uses: Sequence[SerialUse], order_id: str, direction: Direction) -> tuple[SerialUse, ...]:

@@ -11,7 +11,7 @@ from rightpack.domain.catalogue import Kind
 
 _NUMBERS_SHOWN = 12
 _Proofs = frozenset[str]
-_Look = tuple[str, Kind | None]
+_Look = tuple[str, bool]  # a product, and whether these are its sheets
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +50,19 @@ class ShownTwice:
         alike = defaultdict(list)
         for item in items:
             if item.identity and not item.scan.distinct and item.scan.origin not in (Origin.HAND, Origin.GAP):
-                alike[item.identity.product_id, item.identity.level.kind].append(item)
+                level = item.identity.level
+                for is_sheet in (
+                    (False, True) if level.kind is None and not item.is_case else (level.kind is Kind.BLISTER,)
+                ):
+                    alike[item.identity.product_id, is_sheet].append(item)
         changed = {look: self._groups.get(look, _Group()).with_packs(group) for look, group in alike.items()}
         doubted = {*self._doubted, *(look for look, group in changed.items() if group.in_doubt)}
         groups = {**self._groups, **changed}
-        return ShownTwice(groups, tuple(sorted(doubted, key=lambda look: groups[look].numbers[0])))
+        return ShownTwice(groups, tuple(sorted(doubted, key=lambda look: (groups[look].numbers[0], look))))
 
     def doubted(self) -> Iterator[tuple[str, tuple[int, ...]]]:
         """A product id, and the packs among which one might be another turned over."""
-        return ((look[0], self._groups[look].numbers) for look in self._doubted)
+        return iter(dict.fromkeys((look[0], self._groups[look].numbers) for look in self._doubted))
 
     def problems(self) -> Iterator[Problem]:
         for product_id, numbers in self.doubted():

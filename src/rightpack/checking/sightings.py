@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rightpack.checking.batch import disagreement
 from rightpack.checking.steps import Sighting
+from rightpack.codes.gs1 import as_one_label
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import Code
 from rightpack.domain.results import Pack, Recognition, Verdict
@@ -23,6 +24,7 @@ def screened(recognition: Recognition) -> Recognition:
 
 
 def _screen_codes(pack: Pack) -> Pack:
+    pack = replace(pack, codes=as_one_label(pack.codes))
     detail = disagreement(pack.codes)
     return refer(pack, f"its codes differ in their {detail}", conflict=True) if detail else pack
 
@@ -30,12 +32,11 @@ def _screen_codes(pack: Pack) -> Pack:
 def sight(pack: Pack, products: Products) -> Sighting:
     """A confirmed pack is referred after all if its level is in doubt, or if its codes are those of two packs."""
     pack = _screen_codes(pack)
-    coded = products.numbered(number for code in pack.codes for number in code.products)
     reference = products.reference(pack.reference_id)
     sighting = Sighting(
         pack,
         None,
-        tuple(sorted({each.product_id for each in coded})),
+        coded_product_ids(pack, products),
         f"{reference.id}@{reference.revision}" if reference else None,
     )
     if any(_names_two_products(code, products) for code in pack.codes):
@@ -44,7 +45,7 @@ def sight(pack: Pack, products: Products) -> Sighting:
         return sighting
 
     product_id = pack.product_id
-    levels = _levels_seen(pack, product_id, products)
+    levels = levels_seen(pack, product_id, products)
     if not levels:
         return _referred(sighting, f"{product_id} has just been changed in the catalogue")
     if len(levels) > 1:
@@ -65,7 +66,13 @@ def unseen(why: str) -> Sighting:
     return Sighting(Pack(Verdict.UNKNOWN, None, why, (), ()))
 
 
-def _levels_seen(pack: Pack, product_id: str, products: Products) -> list[Level]:
+def coded_product_ids(pack: Pack, products: Products) -> tuple[str, ...]:
+    coded = products.numbered(number for code in pack.codes for number in code.products)
+    return tuple(sorted({each.product_id for each in coded}))
+
+
+def levels_seen(pack: Pack, product_id: str, products: Products) -> list[Level]:
+    """The levels of the product that its print and its codes name."""
     own = products.references_of(product_id)
     numbers = [number for code in pack.codes for number in code.products]
     by_gtin = [each for each in products.numbered(n for n in numbers if n.scheme == "gtin") if each in own]

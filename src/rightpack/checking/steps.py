@@ -51,6 +51,7 @@ class Scanned:
     distinct: bool = False  # a person said beforehand that these packs are in no other scan
     run: str | None = None  # one watch or one command, in which no pack was shown twice
     late: bool = False  # it came after the check was sealed, and joins it only if a person reopens it
+    source: str | None = None  # the same for all that one person scans with one scanner at one station
     kind: Literal["scan"] = "scan"
 
 
@@ -66,12 +67,34 @@ class Resolved:
     pack_number: int
     identity: Identity
     overruled: bool = False
+    coded_product_ids: tuple[str, ...] | None = None  # the products that its codes belonged to then
     kind: Literal["resolve"] = "resolve"
+
+
+@dataclass(frozen=True, slots=True)
+class Substituted:
+    """A pharmacist supplies this pack in place of the product that was ordered."""
+
+    pack_number: int
+    ordered_id: str
+    ordered_name: str
+    unlisted: Identity | None = None  # what the pack is, if the catalogue lacks it
+    kind: Literal["substitute"] = "substitute"
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedAgain:
+    """The packs' recorded codes and print, judged on the catalogue as it has become."""
+
+    pack_numbers: tuple[int, ...]
+    sightings: tuple[Sighting, ...]
+    kind: Literal["judge_again"] = "judge_again"
 
 
 @dataclass(frozen=True, slots=True)
 class TakenOut:
     pack_number: int
+    by_mistake: bool = False  # no such pack came: it was scanned twice, or was never a part of the delivery
     kind: Literal["take_out"] = "take_out"
 
 
@@ -101,7 +124,7 @@ class Acknowledged:
 @dataclass(frozen=True, slots=True)
 class Damaged:
     pack_number: int
-    packs: int | None = None  # of a case that was delivered: how many of its packs. The others are received
+    packs: int | None = None  # of a case that was delivered: how many of its packs in all. The others are received
     kind: Literal["damage"] = "damage"
 
 
@@ -162,6 +185,7 @@ class Finished:
     order_version: int
     short: bool = False  # it was closed although it was not complete
     discrepancies: tuple[Discrepancy, ...] = ()
+    lines_filled: bool = False
     kind: Literal["finish"] = "finish"
 
 
@@ -169,6 +193,8 @@ Action: TypeAlias = (
     Scanned
     | CodeAttached
     | Resolved
+    | Substituted
+    | JudgedAgain
     | TakenOut
     | Counted
     | LotGiven
@@ -199,7 +225,7 @@ def packs_touched(action: Action) -> tuple[int, ...]:
     match action:
         case Scanned():
             return tuple(range(action.first_pack_number, action.first_pack_number + len(action.sightings)))
-        case Acknowledged() | Returned():
+        case Acknowledged() | Returned() | JudgedAgain():
             return action.pack_numbers
         case Undone() | Finished() | SecondChecked():
             return ()
@@ -219,8 +245,14 @@ def describe(action: Action) -> str:
         case Resolved():
             named = f"pack {action.pack_number} is {action.identity.product_id}, a {action.identity.level}"
             return named + (", against what was read" if action.overruled else "")
+        case Substituted():
+            supplied = f", which is {action.unlisted.name}," if action.unlisted else ""
+            return f"pack {action.pack_number}{supplied} is supplied in place of {action.ordered_id}"
+        case JudgedAgain():
+            judged = zip(action.pack_numbers, action.sightings, strict=True)
+            return "; ".join(f"pack {number}, judged again: {_verdict(seen)}" for number, seen in judged)
         case TakenOut():
-            return f"pack {action.pack_number} taken out"
+            return f"pack {action.pack_number} taken out" + (": it was scanned by mistake" * action.by_mistake)
         case Counted(packs=int(packs)):
             return f"pack {action.pack_number} is a case that holds {packs} packs"
         case Counted():

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.hazards import UNFIT, Facts, hazards
-from rightpack.checking.steps import Origin
+from rightpack.checking.steps import Origin, Sighting
 from rightpack.checking.view import Basis, Problem, ProblemKind
 from rightpack.domain.codes import Detail
+from rightpack.domain.results import Verdict
 from rightpack.orders.model import Identity
+from rightpack.orders.wording import leading_word
+
+_LEAST_LIKENESS = 0.2  # of a candidate's score. Each pack gets five candidates, however unlike it they are
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +25,7 @@ class TurnedAway:
     """The packs that were taken out of a check, or undone."""
 
     def __init__(self, check: Check, facts: Facts, has_wrong_lot: Callable[[CheckedPack], bool]) -> None:
-        self._removed = check.removed
+        self._removed, self._catalogue = check.removed, facts.catalogue
         self.serials = {serial for item in self._removed for serial in item.serials}
         present = {serial for item in check.present for serial in item.serials} if self.serials else set()
         in_use = present.union(facts.serials_elsewhere)
@@ -47,22 +51,38 @@ class TurnedAway:
         if any((code.lot or code.serial) and code.expiry for code in item.sighting.pack.codes):
             return None
         for other, fault in self._faulty:
-            is_like = identity.product_id in other.product_ids
+            # A symbol that names no product and has joined no pack may be the second one of any pack.
+            is_like = identity.product_id in other.product_ids or _is_stray_symbol(other)
             if is_like and not _were_seen_apart(item, other) and not _reads_otherwise(item, other, fault.detail):
                 return f"pack {other.number} {fault.words}"
         return None
 
     def _same_print(self, item: CheckedPack, identity: Identity) -> str | None:
-        by_hand, product_id = item.scan.origin is Origin.HAND, identity.product_id
-        by_word = by_hand or item.resolution is not None
+        product_id, by_word = identity.product_id, item.scan.origin is Origin.HAND or item.resolution is not None
         for other in self._removed if by_word or item.scan.origin is Origin.SCANNER else ():
             seen = other.sighting
-            looks_alike = any(candidate.product_id == product_id for candidate in seen.pack.candidates)
-            if (by_hand or (by_word and looks_alike)) and seen.speaks_against(identity):
+            if by_word and seen.speaks_against(identity) and self._looks_like(seen, identity):
                 return f"pack {other.number} was read as something else"
             if seen.pack.differs and product_id in seen.coded_product_ids:
                 return f"pack {other.number} had this product's code and other print"
         return None
+
+    def _looks_like(self, seen: Sighting, identity: Identity) -> bool:
+        """It was a likely candidate, or has the same name as one, as another strength has."""
+        candidates = seen.pack.candidates
+        least = max(_LEAST_LIKENESS, candidates[0].score / 2) if candidates else 0
+        likely = {each.product_id for each in candidates if each.score >= least}
+        likely.update(seen.coded_product_ids)
+        if candidates and seen.pack.verdict is not Verdict.UNKNOWN:
+            likely.add(candidates[0].product_id)
+        listed = self._catalogue
+        names = (listed.name(each) for each in likely if listed and listed.references_of(each))
+        return identity.product_id in likely or leading_word(identity.name) in set(map(leading_word, names)) - {None}
+
+
+def _is_stray_symbol(item: CheckedPack) -> bool:
+    codes = item.sighting.pack.codes
+    return item.scan.origin is Origin.SCANNER and not item.identity and not any(code.products for code in codes)
 
 
 def _were_seen_apart(item: CheckedPack, other: CheckedPack) -> bool:

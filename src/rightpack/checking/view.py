@@ -119,6 +119,9 @@ class PackView:
     amount: int = 0  # what it adds to its line, in that line's unit
     damage: str | None = None
     returned: bool = False
+    substitute_for: str | None = None  # the id of the product that was ordered
+    outdated: bool = False  # the catalogue has changed under it
+    units_left: int | None = None  # of a pack that other orders have split
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """GS1 element strings. biip knows the fields; this module decides whether all of a message was understood."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, time, timedelta
 from enum import Enum, auto
@@ -73,7 +73,7 @@ def parse_gs1(message: str, symbology: str, separators: Separators) -> Code:
             continue
         if _EXPIRY.fullmatch(ai) and element.date is None:
             code = _doubted(code, f"the expiry {element.value} is not a date", Detail.EXPIRY, Detail.LOT)
-        elif _states_count(ai, element.value):
+        elif _states_count(ai, element.value) or (ai in _PIECES and not code.products):
             code = _doubted(code, f"({ai}){element.value} states a count or an amount", Detail.COUNT)
         elif not any(known.fullmatch(ai) for known in (_TELLING, _PRODUCT_NUMBER, _HARMLESS)):
             code = _doubted(code, f"the field ({ai}) is not understood", Detail.PRODUCT)
@@ -85,6 +85,25 @@ def sscc_in(text: str) -> str | None:
     plain = re.sub(r"^\][A-Za-z][0-9]|[\s()\x1d]", "", text.strip())
     found = re.fullmatch(r"([0-9]{18})", plain) or re.match(r"00([0-9]{18})", plain)
     return found[1] if found and _is_sound(_element(_SSCC + found[1])) else None
+
+
+def as_one_label(codes: Sequence[Code]) -> tuple[Code, ...]:
+    """A case's label may spread its contents, their count and its SSCC over several symbols. Each gets what all say."""
+    parts = [code for code in codes if code.doubts == (Detail.COUNT,)]
+    if not parts or len(codes) < 2:
+        return tuple(codes)
+    messages = [code.text for code in parts]
+    for code in (each for each in codes if not each.problem):
+        gtins = [number.value for number in code.products if number.scheme == "gtin"]
+        messages += [(_CONTENT if code.on_case else _GTIN) + gtin for gtin in gtins]
+        messages += [f"{_CONTENT_COUNT if code.on_case else _VARIABLE_COUNT}{code.count}"] if code.count else []
+    label = parse_gs1(SEPARATOR.join(messages), parts[0].symbology, Separators.KEPT)
+    if label.problem or not label.count:
+        return tuple(codes)
+    return tuple(
+        replace(code, problem=None, doubts=(), count=label.count, on_case=label.on_case) if code in parts else code
+        for code in codes
+    )
 
 
 def _with_count(code: Code, fields: _Fields) -> tuple[Code, set[str]]:

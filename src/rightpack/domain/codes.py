@@ -50,7 +50,7 @@ class Code:
     doubts: tuple[Detail, ...] = ()  # what must be learnt elsewhere to settle the problem
     readings: tuple[Reading, ...] = ()  # all that it may say, if separators may be lost and that would matter
     layout_known: bool = True  # False if a keyboard may have exchanged letters
-    count: int | None = None  # of the packs inside: GS1's (30), or (37) beside (02)
+    count: int | None = None  # GS1's (30), of what is inside this one item; or (37), of the items that (02) names
     on_case: bool = False  # by GS1's (02), `products` are what the labelled case holds
     sscc: str | None = None  # the serial number of a shipping unit
 

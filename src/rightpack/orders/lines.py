@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rightpack.codes.numbers import from_ndc
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Choice, Identifier, Level, Line, Naming, Request, Source
+from rightpack.orders.model import Choice, Identifier, Level, Line, Naming, Request, Source, Stamp
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import Packaging, amount_meant
 from rightpack.orders.strengths import contradicts_strength
+from rightpack.orders.wording import claims, contradicts_form, names_another_medicine, other_pack_size
 
 
-def find_line(request: Request, source: Source, products: Products) -> Line:
+def find_line(request: Request, source: Source, products: Products, chosen: Sequence[Choice] = ()) -> Line:
+    """Where `chosen` gives a level of a product, its other levels are left aside."""
     product_ids = _products_meant(request, products)
     packagings = {each: _packaging(each, request.identifiers, products) for each in product_ids}
+    for choice in chosen:
+        if (packaging := packagings.get(choice.product_id)) and choice.level in packaging.levels:
+            levels = [each for each in packaging.levels if choice.level and each in (choice.level, choice.level.inner)]
+            packagings[choice.product_id] = replace(packaging, levels=levels)
     amounts = {each: amount_meant(request.quantity, request.unit, source, packagings[each]) for each in product_ids}
     first = amounts[product_ids[0]]
     if len({(each.quantity, each.measure, each.level is None) for each in amounts.values()}) > 1:
@@ -21,6 +28,9 @@ def find_line(request: Request, source: Source, products: Products) -> Line:
     for product_id, amount in amounts.items():
         if amount.level and request.pack_size:
             _refuse_other_size(request, amount.level, is_numbered=amount.level in packagings[product_id].named)
+        for words in request.descriptions:
+            if amount.level and (size := other_pack_size(words, amount.level, products.name(product_id))):
+                raise InputError(f"its words give a pack of {size}, and its code is that of a {amount.level}")
     sized = any(reference.units_per_pack for each in product_ids for reference in products.references_of(each))
     if first.level is None and not sized:
         raise InputError(
@@ -38,6 +48,7 @@ def find_line(request: Request, source: Source, products: Products) -> Line:
         first.measure,
         request.lot,
         request.repeats,
+        (_as_kept(request, [name for each in product_ids for name in products.names(each)]),),
     )
 
 
@@ -71,9 +82,29 @@ def _products_meant(request: Request, products: Products) -> list[str]:
     for name in map(products.name, product_ids):
         if any(contradicts_strength(words, name) for words in request.descriptions):
             raise InputError(f"its code is that of {name}, and its words give another strength")
+        if any(contradicts_form(words, name) for words in request.descriptions):
+            raise InputError(f"its code is that of {name}, and its words give another form")
         if other := next((each for each in asked if contradicts_strength(each, name)), None):
             raise InputError(f"it gives {name} as a generic of {other}, which has another strength")
+    # A clinical code stands for an ingredient, which need not be in a brand's name.
+    is_generic = len(product_ids) > 1 or any(each.naming is Naming.CONCEPT for each in request.identifiers)
+    names = products.names(product_ids[0])
+    if (
+        request.descriptions
+        and not is_generic
+        and names_another_medicine(request.descriptions, names, products.leading_words)
+    ):
+        raise InputError(
+            f"its code is that of {names[0]}, and its words name another medicine. "
+            "If both are one, add the other name to the product's codes"
+        )
     return product_ids
+
+
+def _as_kept(request: Request, names: Sequence[str]) -> Request:
+    """All that decides its product and amount, and nothing that differs between two copies of it."""
+    words = tuple(dict.fromkeys(filter(None, (claims(each, names) for each in request.descriptions))))
+    return replace(request, place="", stamp=Stamp(), key="", aliases=(), issuer=None, descriptions=words)
 
 
 def _refuse_other_size(request: Request, level: Level, is_numbered: bool) -> None:

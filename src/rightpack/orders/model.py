@@ -207,11 +207,17 @@ class Line:
     measure: str | None = None  # of a quantity in ml, g or the like
     lot: str | None = None
     repeats: int | None = None
+    requests: tuple[Request, ...] = ()  # what it was found from, so that it can be held against a changed catalogue
+    fault: str | None = None  # why the catalogue, as it has become, no longer bears it out
 
     @property
     def demand(self) -> "Line":
         """What must be packed, however it is worded."""
-        return replace(self, name="", identifiers=(), validity=Validity(), repeats=None)
+        return replace(self, name="", identifiers=(), validity=Validity(), repeats=None, requests=(), fault=None)
+
+    @property
+    def bans_substitutes(self) -> bool:
+        return any(request.no_substitute for request in self.requests)
 
     @property
     def in_units(self) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from rightpack.codes.numbers import (
     from_gtin,
@@ -18,6 +19,7 @@ from rightpack.domain.errors import InputError, NotFoundError
 from rightpack.orders.model import Identifier, Identity, Level, Naming
 from rightpack.orders.systems import system_label
 from rightpack.orders.units import unit_name
+from rightpack.orders.wording import leading_word
 
 
 class Products:
@@ -49,6 +51,18 @@ class Products:
 
     def name(self, product_id: str) -> str:
         return self.references_of(product_id)[0].product_name
+
+    def names(self, product_id: str) -> list[str]:
+        """Its name, those on its packs, and any of its codes that is words, such as an ingredient or another brand."""
+        references = self.references_of(product_id)
+        worded = (code for each in references for code in each.codes if not any(map(str.isdigit, code)))
+        return list(
+            dict.fromkeys([self.name(product_id), *filter(None, (r.printed_name for r in references)), *worded])
+        )
+
+    @cached_property
+    def leading_words(self) -> set[str]:
+        return set(filter(None, (leading_word(self.name(product_id)) for product_id in self._by_product)))
 
     def find(self, identifier: Identifier) -> Sequence[Reference]:
         """The references that an identifier names; none if the catalogue does not know it."""

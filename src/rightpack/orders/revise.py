@@ -240,6 +240,9 @@ def _merged(lines: Sequence[Line]) -> tuple[Line, ...]:
     """Rows that ask for the same thing become one line."""
     merged: dict[Line, Line] = {}
     for line in lines:
-        same = replace(line, quantity=0, identifiers=())
-        merged[same] = replace(merged[same], quantity=merged[same].quantity + line.quantity) if same in merged else line
+        same = replace(line, quantity=0, identifiers=(), requests=())
+        if first := merged.get(same):
+            requests = {replace(each, quantity=0): each for each in (*line.requests, *first.requests)}.values()
+            line = replace(first, quantity=first.quantity + line.quantity, requests=tuple(requests))
+        merged[same] = line
     return tuple(merged.values())

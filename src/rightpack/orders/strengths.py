@@ -1,4 +1,4 @@
-"""Holds the words of an order's line against the catalogue's name. They never choose a product, but can refuse one."""
+"""The strengths that a text states, and whether two texts contradict each other in them."""
 
 import re
 import unicodedata
@@ -34,6 +34,10 @@ def contradicts_strength(description: str, name: str) -> bool:
     """Each states a strength that the other lacks. Masses, concentrations and percentages are compared apart."""
     described, named = _strengths(description), _strengths(name)
     return any(_lacks(described[kind], named[kind]) and _lacks(named[kind], described[kind]) for kind in list(named))
+
+
+def stated_strengths(text: str) -> list[str]:
+    return [found[0] for found in _STRENGTH.finditer(unicodedata.normalize("NFKC", text).casefold())]
 
 
 def _lacks(strengths: set[_Readings], others: set[_Readings]) -> bool:

@@ -17,6 +17,10 @@ Key = Annotated[
     str | None,
     Header(alias="Idempotency-Key", description="Any text that is new for each step. A retry with it changes nothing."),
 ]
+Limit = Annotated[
+    int | None,
+    Query(ge=1, le=500, description="Give only so many lines, problems and latest packs. `totals` counts them all."),
+]
 
 
 class Sent(BaseModel):

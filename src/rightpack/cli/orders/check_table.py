@@ -83,6 +83,8 @@ def _pack_row(pack: PackView) -> tuple[object, ...]:
 def _pack_outcome(pack: PackView) -> str:
     if pack.taken_out or pack.returned:
         return "taken out" if pack.taken_out else "returned"
+    if pack.counted and pack.substitute_for:
+        return f"counted, in place of {pack.substitute_for}"
     return "counted" if pack.counted else ", ".join(pack.problems)
 
 
@@ -117,6 +119,13 @@ def _show_outcome(view: CheckView) -> None:
 
 
 def _remedy(view: CheckView, problem: Problem, order: str) -> str:
+    pack = view.pack(problem.pack_number or 0)
+    if pack and pack.outdated:
+        return f"orders judge-again {order} (or resolve, or take-out and show it again)"
+    if pack and pack.units_left:
+        return f"orders count {order} {pack.number} UNITS"
+    if problem.pack_number is None and problem.kind not in (ProblemKind.MISSING, ProblemKind.NEEDS_SECOND_CHECK):
+        return f"orders discrepancies {order}"
     if problem.pack_number is None:
         is_second = all(each.kind is ProblemKind.NEEDS_SECOND_CHECK for each in view.problems)
         return (

@@ -1,12 +1,14 @@
 """rightpack orders: the commands by which a person settles a pack. Each shows the check as it then stands."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from datetime import date, datetime
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rightpack.checking.decisions import DECISIONS, Decision, Input
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, ScannerOption, StoreOption, acting
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
@@ -34,36 +36,35 @@ def open_checks(store: str, recognising: bool = False) -> Iterator["Checks"]:
         yield Checks(station.store, station.recogniser if recognising else None)
 
 
-def resolve(
-    order: OrderArgument,
-    pack: PackArgument,
-    product: ProductArgument,
-    reason: ReasonOption,
-    kind: KindOption = None,
-    units_per_pack: SizeOption = None,
-    pharmacist: PharmacistOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """Say what a pack is."""
-    person = _person(by, pharmacist)
-    with open_checks(store) as checks:
-        _show(checks.resolve(order, pack, product, person, reason, kind=kind, units_per_pack=units_per_pack), json)
+def command_for(decision: Decision) -> Callable[..., None]:
+    def command(order: str, store: str, json: bool, by: str | None, pharmacist: bool = True, **given: Any) -> None:
+        said = {each.parameter: given[each.name] for each in decision.inputs}
+        said |= {name: value.date() for name, value in said.items() if isinstance(value, datetime)}
+        with open_checks(store) as checks:
+            _show(decision.method(checks, order, person=_person(by, pharmacist), **said), json)
+
+    shared = [("store", StoreOption, DEFAULT_STORE), ("json", JsonOption, False), ("by", ActorOption, None)]
+    parameters = [
+        ("order", OrderArgument, Parameter.empty),
+        *((each.name, _as_typer_type(each), each.default) for each in decision.inputs),
+        *([] if decision.is_pharmacists else [("pharmacist", PharmacistOption, False)]),
+        *shared,
+    ]
+    command.__signature__ = Signature(  # type: ignore[attr-defined]
+        [
+            Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+            for name, kind, default in parameters
+        ]
+    )
+    command.__doc__, command.__annotations__ = decision.method.__doc__, {}
+    return command
 
 
-def take_out(
-    order: OrderArgument,
-    pack: PackArgument,
-    reason: ReasonOption,
-    pharmacist: PharmacistOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """Record that a pack was taken out of the order."""
-    with open_checks(store) as checks:
-        _show(checks.take_out(order, pack, _person(by, pharmacist), reason), json)
+def _as_typer_type(given: Input) -> Any:
+    if given.asked.is_argument:
+        return Annotated[given.type, typer.Argument(help=given.asked.help)]
+    option = typer.Option(f"--{given.name.replace('_', '-')}", help=given.asked.help, formats=["%Y-%m-%d"])
+    return Annotated[datetime | None if given.type == date | None else given.type, option]
 
 
 def count(
@@ -76,45 +77,12 @@ def count(
     json: JsonOption = False,
     by: ActorOption = None,
 ) -> None:
-    """Give the count of a cut sheet, an opened pack or a case."""
+    """Give the count of a cut sheet, a bundle of sheets, an opened pack or a case."""
     if units.lower() != "whole" and not (units.isdecimal() and len(units) < 10):
         raise InputError(f"the count must be a whole number or the word whole, not {units}")
     number, person = int(units) if units.isdecimal() else None, _person(by, pharmacist)
     with open_checks(store) as checks:
         _show(checks.count(order, pack, None if packs else number, person, packs=number if packs else None), json)
-
-
-def damaged(
-    order: OrderArgument,
-    pack: PackArgument,
-    reason: ReasonOption,
-    packs: Annotated[
-        int | None, typer.Option(min=1, help="How many packs of a delivered case; by default all.")
-    ] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """Record that a pack is damaged."""
-    with open_checks(store) as checks:
-        _show(checks.mark_damaged(order, pack, acting(by), reason, packs=packs), json)
-
-
-def lot(
-    order: OrderArgument,
-    pack: PackArgument,
-    lot: Annotated[str | None, typer.Argument(help="As it is printed on the pack.")] = None,
-    expiry: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Its last good day.")] = None,
-    pharmacist: PharmacistOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """Give a pack's lot or expiry, where it was not read or is in doubt."""
-    with open_checks(store) as checks:
-        _show(
-            checks.give_lot(order, pack, lot, _person(by, pharmacist), expiry=expiry.date() if expiry else None), json
-        )
 
 
 def attach(
@@ -149,46 +117,6 @@ def add(
         _show(checks.view(order), json)
 
 
-def acknowledge(
-    order: OrderArgument,
-    product: Annotated[str | None, typer.Argument(help="Only this product's packs.")] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """Say that packs which might be repeats are separate packs."""
-    with open_checks(store) as checks:
-        _show(checks.acknowledge(order, acting(by), product), json)
-
-
-def undo(
-    order: OrderArgument,
-    reason: ReasonOption,
-    step: Annotated[int | None, typer.Option(help="Another step than the latest; see show --steps.")] = None,
-    pharmacist: PharmacistOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """Take a step back, or reopen a finished check."""
-    with open_checks(store) as checks:
-        _show(checks.undo(order, _person(by, pharmacist), reason, step), json)
-
-
-def second_check(
-    order: OrderArgument,
-    seen: Annotated[
-        str | None, typer.Option(help="From orders show. It is refused if anything has changed since.")
-    ] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """As a second person, confirm the controlled drugs in an order."""
-    with open_checks(store) as checks:
-        _show(checks.second_check(order, acting(by), seen=seen), json)
-
-
 def finish(
     order: OrderArgument,
     short: Annotated[
@@ -206,19 +134,6 @@ def finish(
         _show(checks.finish(order, acting(by), short_reason=reason), json)
 
 
-def return_packs(
-    order: OrderArgument,
-    reason: ReasonOption,
-    packs: Annotated[list[int] | None, typer.Argument(help="Their numbers in the check; by default all.")] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-    by: ActorOption = None,
-) -> None:
-    """Record that packs of a finished check went back to stock, or to their supplier."""
-    with open_checks(store) as checks:
-        _show(checks.return_packs(order, acting(by, Role.PHARMACIST), reason, packs or ()), json)
-
-
 def _person(name: str | None, pharmacist: bool) -> Person:
     return acting(name, Role.PHARMACIST if pharmacist else Role.OPERATOR)
 
@@ -229,4 +144,9 @@ def _show(view: "CheckView", json: bool) -> None:
     show_check(view, json)
 
 
-COMMANDS = (resolve, take_out, count, damaged, lot, attach, add, acknowledge, second_check, undo, finish)
+def register(group: typer.Typer) -> None:
+    for decision in DECISIONS:
+        if decision.command:
+            group.command(decision.command)(command_for(decision))
+    for command in (count, attach, add, finish):
+        group.command()(command)

@@ -28,8 +28,8 @@ def register(app: typer.Typer) -> None:
     group.command("import")(import_orders)
     group.command("list")(list_orders)
     group.command()(show)
+    order_steps.register(group)
     for command in (
-        *order_steps.COMMANDS,
         repeat,
         cancel,
         report,
@@ -40,7 +40,6 @@ def register(app: typer.Typer) -> None:
         own_system,
     ):
         group.command()(command)
-    group.command("return")(order_steps.return_packs)
     app.add_typer(group, name="orders")
 
 

@@ -97,7 +97,14 @@ def _dispenses(seal: Seal, issued: dict[object, _Dispense]) -> dict[object, _Dis
     for line, filled in zip(seal.order.lines, seal.view.lines[: len(seal.order.lines)], strict=True):
         batches = defaultdict(list)
         for pack in map(packs.__getitem__, filled.pack_numbers):
-            batches[line.request_number, line.choices, pack.product_id, pack.lot, pack.expiry].append(pack)
+            batches[
+                line.request_number,
+                line.choices,
+                pack.product_id,
+                pack.substitute_for and pack.name,
+                pack.lot,
+                pack.expiry,
+            ].append(pack)
         for subject, batch in batches.items():
             name = f"{seal.order.order_id}/{seal.finish.at.isoformat()}/{batch[0].number}"
             own_id = issued[subject].id if subject in issued else str(uuid.uuid5(uuid.NAMESPACE_URL, name))
@@ -118,7 +125,8 @@ def _identified(dispense: _Dispense, order: Order, wording: Wording) -> dict[str
 
 def _resource(dispense: _Dispense, seal: Seal, wording: Wording, replaced: Sequence[_Dispense]) -> dict[str, Any]:
     line, packs, numbers = dispense.line, dispense.packs, {None, *(pack.number for pack in dispense.packs)}
-    level = next(choice.level for choice in line.choices if choice.product_id == packs[0].product_id)
+    ordered_id = packs[0].substitute_for or packs[0].product_id
+    level = next(choice.level for choice in line.choices if choice.product_id == ordered_id)
     unit = line.measure or wording.units.get(packs[0].product_id or "", line.unit)
     checker = {"coding": [{"system": _PERFORMER_FUNCTIONS, "code": "checker"}]}
     later = [event for event in seal.view.later if event.pack_number in numbers or event.kind is LaterKind.PACK]
@@ -134,6 +142,7 @@ def _resource(dispense: _Dispense, seal: Seal, wording: Wording, replaced: Seque
         "status": "in-progress",  # FHIR's "completed" means that it was handed over, which no check can know
         "performer": [{"function": checker, "actor": {"display": seal.finish.by}}],
         "quantity": {"value": sum(pack.amount for pack in packs), "unit": str(level or unit)},
+        **({"substitution": {"wasSubstituted": True}} if packs[0].substitute_for else {}),
         "whenPrepared": seal.finish.at.isoformat(),
         **{name: items for name, items in lists.items() if items},
     }
@@ -144,7 +153,8 @@ def _medication(line: Line, batch: Sequence[PackView]) -> dict[str, Any]:
     numbers = (number for pack in batch for code in pack.pack.codes for number in code.products)
     codings = [(PRODUCT_SYSTEM, " ".join((first.product_id or "").split()))]
     codings += [(GTIN_SYSTEM, number.value) for number in numbers if number.scheme == "gtin"]
-    codings += [(each.system, each.value) for each in line.identifiers if each.system and ":" in each.system]
+    ordered = () if first.substitute_for else line.identifiers
+    codings += [(each.system, each.value) for each in ordered if each.system and ":" in each.system]
     medication: dict[str, Any] = {
         "resourceType": "Medication",
         "id": "medication",

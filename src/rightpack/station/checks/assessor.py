@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 from rightpack.checking.assess import Assessment
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.hazards import Facts
-from rightpack.checking.serials import uses_that_bear
+from rightpack.checking.serials import bar_on, uses_that_bear
+from rightpack.checking.sightings import coded_product_ids
 from rightpack.checking.steps import CodeAttached, Scanned, packs_touched
-from rightpack.orders.model import Order
+from rightpack.orders.model import Direction, Order
+from rightpack.orders.products import Products
 from rightpack.orders.recalls import RecalledLots
 from rightpack.store.orders import orders, recalls, serials
 from rightpack.store.orders.chain_marks import Mark, only_steps_since, present_mark
@@ -37,10 +39,12 @@ class Assessor:
         self._lock = threading.Lock()
 
     def assess(
-        self, connection: "Connection", order: Order, check: Check, now: datetime, controlled: frozenset[str]
+        self, connection: "Connection", order: Order, check: Check, now: datetime, products: Products
     ) -> Assessment:
         """An order without a number stands for packs that belong to none: each of its checks is a new one."""
         mark, kept = present_mark(connection), self._kept.get(order.order_id)
+        if kept and kept.assessment.facts.catalogue is not products:
+            kept = None
         if kept and kept.mark != mark and not only_steps_since(connection, kept.mark, order.order_id):
             kept = None
         scanned = _scanned_since(kept.assessment.check, check) if kept and order.order_id else None
@@ -50,18 +54,34 @@ class Assessor:
         )
         uses = serials.uses_of(connection, asked if order.order_id else ())
         bearing = {serial: uses_that_bear(each, order.order_id, order.direction) for serial, each in uses.items()}
+        marks = serials.marks_on(connection, asked if order.direction is Direction.OUT else ())
         facts = Facts(
             now,
             kept.assessment.facts.shelf_life_days if kept else orders.load_shelf_life_days(connection),
-            _with_recalls(connection, kept.assessment.facts.recalls if kept else {}, items),
+            _with_recalls(connection, kept.assessment.facts.recalls if kept else {}, items, products),
             {serial: each for serial, each in bearing.items() if each},
-            controlled,
+            products,
+            {
+                serial: bar
+                for serial, each in marks.items()
+                if (bar := bar_on(each, uses.get(serial, ()), order.order_id))
+            },
+            _other_deliveries(connection, order, asked),
         )
         assessment = (
             kept.assessment.updated(check, facts) if kept and scanned is not None else Assessment(order, check, facts)
         )
         held = {serial for serial, each in uses.items() if any(use.order_id == order.order_id for use in each)}
-        self._keep(order.order_id, _Kept(mark, assessment, frozenset(asked - held).union(facts.serials_elsewhere)))
+        self._keep(
+            order.order_id,
+            _Kept(
+                mark,
+                assessment,
+                frozenset(asked - held).union(
+                    facts.serials_elsewhere, marks, (f"SSCC/{each}" for each in facts.other_deliveries)
+                ),
+            ),
+        )
         return assessment
 
     def forget(self, order_id: str) -> None:
@@ -84,10 +104,21 @@ def _scanned_since(before: Check, check: Check) -> Sequence[CheckedPack] | None:
     return [check.items[number] for action in actions for number in packs_touched(action) if number in check.items]
 
 
+def _other_deliveries(connection: "Connection", order: Order, serials: Iterable[str]) -> dict[str, str]:
+    ssccs = (each.removeprefix("SSCC/") for each in serials if each.startswith("SSCC/"))
+    notes = (
+        (sscc, orders.find_delivery(connection, sscc))
+        for sscc in ssccs
+        if order.direction is Direction.IN and sscc not in order.ssccs
+    )
+    return {sscc: note.order_id for sscc, note in notes if note and not note.current.is_cancelled}
+
+
 def _with_recalls(
-    connection: "Connection", known: Mapping[str, RecalledLots], items: Iterable[CheckedPack]
+    connection: "Connection", known: Mapping[str, RecalledLots], items: Iterable[CheckedPack], products: Products
 ) -> Mapping[str, RecalledLots]:
-    lacking = {product_id for item in items for product_id in item.product_ids if product_id not in known}
+    named = ((*item.product_ids, *coded_product_ids(item.sighting.pack, products)) for item in items)
+    lacking = {product_id for each in named for product_id in each if product_id not in known}
     if not lacking:
         return known
     found = recalls.recalls_of(connection, lacking)

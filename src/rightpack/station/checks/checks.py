@@ -1,14 +1,15 @@
 """Checking packs against an order."""
 
 import hashlib
+import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from typing import Protocol
 
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.continuation import continued_pack
+from rightpack.checking.decisions import Decisions
 from rightpack.checking.gate import finish_objection
 from rightpack.checking.rules import Rules
 from rightpack.checking.sightings import sight, unseen, with_details
@@ -38,7 +39,7 @@ class CodeRecogniser(Recogniser, Protocol):
     def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack: ...
 
 
-class Checks:
+class Checks(Decisions):
     """Every step is committed before it returns, and any thread or station may take the next.
 
     `key` is an idempotency key: a request that is sent again with it changes nothing. A scan without an order is
@@ -50,6 +51,8 @@ class Checks:
         self._given_recogniser = recogniser
         self._ledger = Ledger(store, on_step)
         self.watches = Watches(self._ledger)
+        self._station = secrets.token_hex(8)
+        self._interrupted: set[str] = set()  # the sources whose last scan could not be used
 
     def view(self, order_id: str) -> CheckView:
         return self._ledger.read(order_id)[2]
@@ -141,29 +144,39 @@ class Checks:
         *,
         pack_number: int | None = None,
         scanner: str | None = None,
+        counter: str | None = None,
         distinct: bool = False,
         run: str | None = None,
         key: str | None = None,
     ) -> ScanResult:
         """A scanner's text: the code of the pack with that number, or else a pack that is checked by code alone.
 
-        `scanner` is the name under which it was tested. A pack's second symbol joins the scan before it. An SSCC
-        alone adds nothing, and names the delivery that it belongs to.
+        `scanner` is the name under which it was tested. A pack's second symbol joins the last scan that the same
+        person made here with that scanner. `counter` tells apart the places that share this object. An SSCC alone
+        joins a case in that way, or else adds nothing and names the delivery that it belongs to.
         """
+        source = hashlib.sha256(ascii((self._station, counter, scanner, person.name)).encode()).hexdigest()[:12]
+        may_continue = source not in self._interrupted
+        self._interrupted.add(source)
         code = self._usable_code(order_id, text, scanner, person)
-        if code.sscc and not (code.products or code.lot or code.expiry or pack_number):
+        check = Check() if order_id is None else self._ledger.assessment(order_id).check
+        if order_id is not None and pack_number is not None:
+            item: CheckedPack | None = check.item(pack_number)
+        else:
+            item = continued_pack(check, code, source) if may_continue else None
+        if item is None and code.sscc and not (code.products or code.lot or code.expiry):
             return self._delivery_named(order_id, code.sscc, person)
         attempt = Attempt(order_id, person, key=key, request=("code", text, pack_number))
-        check = Check() if order_id is None else self._ledger.assessment(order_id).check
-        is_named = order_id is not None and pack_number is not None
-        item = check.item(pack_number or 0) if is_named else continued_pack(check, code)
         if item is None:
             sightings = self._sight([self._recogniser.with_code(None, code)])
-            return self._ledger.record(
-                attempt, lambda rules: rules.scan(Origin.SCANNER, sightings, distinct=distinct, run=run)
+            result = self._ledger.record(
+                attempt, lambda rules: rules.scan(Origin.SCANNER, sightings, distinct=distinct, run=run, source=source)
             )
-        sighting = self._judged_with(item, code) if code.products else with_details(item.sighting, code)
-        return self._ledger.record(attempt, lambda rules: rules.attach(item.number, item.sighting, sighting))
+        else:
+            sighting = self._judged_with(item, code) if code.products else with_details(item.sighting, code)
+            result = self._ledger.record(attempt, lambda rules: rules.attach(item.number, item.sighting, sighting))
+        self._interrupted.discard(source)
+        return result
 
     def add_by_hand(
         self,
@@ -181,107 +194,6 @@ class Checks:
         sighting = Sighting(Pack(Verdict.CONFIRMED, product_id, "checked by hand", (), ()), identity)
         attempt = Attempt(order_id, person, stated_reason(reason), key, ("hand", identity))
         return self._ledger.record(attempt, lambda rules: rules.scan(Origin.HAND, (sighting,)))
-
-    def resolve(
-        self,
-        order_id: str,
-        pack_number: int,
-        product_id: str,
-        person: Person,
-        reason: str,
-        *,
-        kind: Kind | None = None,
-        units_per_pack: int | None = None,
-        key: str | None = None,
-    ) -> CheckView:
-        """Says what a pack is. Kind and size choose among a product's packaging levels."""
-        said = (pack_number, product_id, kind, units_per_pack)
-        attempt = Attempt(order_id, person, stated_reason(reason), key, ("resolve", *said))
-        return self._decide(attempt, lambda rules: rules.resolve(*said))
-
-    def take_out(
-        self, order_id: str, pack_number: int, person: Person, reason: str, *, key: str | None = None
-    ) -> CheckView:
-        attempt = Attempt(order_id, person, stated_reason(reason), key, ("take out", pack_number))
-        return self._decide(attempt, lambda rules: rules.take_out(pack_number))
-
-    def count(
-        self,
-        order_id: str,
-        pack_number: int,
-        units: int | None,
-        person: Person,
-        *,
-        packs: int | None = None,
-        key: str | None = None,
-    ) -> CheckView:
-        """The units in a cut sheet or an opened pack; None if it is whole. A case is counted in `packs` instead."""
-        attempt = Attempt(order_id, person, key=key, request=("count", pack_number, units, *filter(None, [packs])))
-        return self._decide(attempt, lambda rules: rules.count(pack_number, units, packs))
-
-    def mark_damaged(
-        self,
-        order_id: str,
-        pack_number: int,
-        person: Person,
-        reason: str,
-        *,
-        packs: int | None = None,
-        key: str | None = None,
-    ) -> CheckView:
-        """`packs` says how many are damaged in a case that was delivered. Without it, the whole case is."""
-        attempt = Attempt(order_id, person, stated_reason(reason), key, ("damaged", pack_number, packs))
-        return self._decide(attempt, lambda rules: rules.mark_damaged(pack_number, packs))
-
-    def second_check(
-        self,
-        order_id: str,
-        person: Person,
-        *,
-        seen: str | None = None,
-        key: str | None = None,
-    ) -> CheckView:
-        """The word of another person than the one who handled the controlled drugs. Any later step voids it.
-
-        `seen` is the `revision` of the view which the person was shown. It is refused if anything has changed since.
-        """
-        attempt = Attempt(order_id, person, key=key, request=("second check",))
-        return self._decide(attempt, lambda rules: rules.second_check(seen))
-
-    def return_packs(
-        self, order_id: str, person: Person, reason: str, pack_numbers: Sequence[int] = (), *, key: str | None = None
-    ) -> CheckView:
-        """Packs of a finished check, by default all, went back to stock or to their supplier. It frees serials."""
-        attempt = Attempt(order_id, person, stated_reason(reason), key, ("return", *pack_numbers))
-        return self._decide(attempt, lambda rules: rules.return_packs(pack_numbers))
-
-    def give_lot(
-        self,
-        order_id: str,
-        pack_number: int,
-        lot: str | None,
-        person: Person,
-        *,
-        expiry: date | None = None,
-        key: str | None = None,
-    ) -> CheckView:
-        """The lot, the expiry or both, as a person reads them off the pack."""
-        attempt = Attempt(order_id, person, key=key, request=("lot", pack_number, lot, expiry))
-        return self._decide(attempt, lambda rules: rules.give_lot(pack_number, lot, expiry))
-
-    def acknowledge(
-        self, order_id: str, person: Person, product_id: str | None = None, *, key: str | None = None
-    ) -> CheckView:
-        """Says that the packs which might be repeats are separate packs."""
-        attempt = Attempt(order_id, person, key=key, request=("acknowledge", product_id))
-        return self._decide(attempt, lambda rules: rules.acknowledge(product_id))
-
-    def undo(
-        self, order_id: str, person: Person, reason: str, step_number: int | None = None, *, key: str | None = None
-    ) -> CheckView:
-        """Takes back the latest step, or the one given. On a finished check that reopens it."""
-        attempt = Attempt(order_id, person, stated_reason(reason), key, ("undo", step_number))
-        return self._decide(attempt, lambda rules: rules.undo(step_number))
 
     def finish(
         self,
@@ -309,7 +221,7 @@ class Checks:
                 raise ConflictError("the check has changed since its list was shown: look at the list again")
             return finished
 
-        return self._decide(attempt, seal)
+        return self._recorded(attempt, seal)
 
     def conclude(self, order_id: str, person: Person, unchecked: str | None = None) -> CheckView:
         """Finishes the check if it may. The status is complete only if it is finished and nothing went unchecked."""
@@ -324,7 +236,20 @@ class Checks:
             raise ValueError("photos and codes need Checks to be given a recogniser")
         return self._given_recogniser
 
-    def _decide(self, attempt: Attempt, decide: Callable[[Rules], Action]) -> CheckView:
+    def _decide(
+        self,
+        order_id: str,
+        person: Person,
+        key: str | None,
+        request: tuple[object, ...],
+        decide: Callable[[Rules], Action],
+        reason: str | None = None,
+    ) -> CheckView:
+        return self._recorded(
+            Attempt(order_id, person, "" if reason is None else stated_reason(reason), key, request), decide
+        )
+
+    def _recorded(self, attempt: Attempt, decide: Callable[[Rules], Action]) -> CheckView:
         view = self._ledger.record(attempt, decide).check
         assert view is not None
         return view

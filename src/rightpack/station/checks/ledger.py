@@ -1,6 +1,7 @@
 """Loads a check, and records one step of it. Writers take turns, so a step is judged on what is true when it lands."""
 
 import hashlib
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -31,6 +32,7 @@ from rightpack.imaging.clean import CleanPhoto
 from rightpack.orders.model import Order, Source
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import lot_key
+from rightpack.orders.restating import restated
 from rightpack.recognition.fingerprint import rules_fingerprint
 from rightpack.station.checks.assessor import Assessor
 from rightpack.station.checks.quoting import with_words_set_aside
@@ -43,6 +45,7 @@ from rightpack.station.checks.settling import (
     settle_serials,
     take_serials,
 )
+from rightpack.store.catalogue.reading import read_references, read_revision
 from rightpack.store.orders import orders, steps, watches
 from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
@@ -100,12 +103,16 @@ class Ledger:
         self._on_step = on_step
         self.checks = steps.CheckCache()
         self._assessor = Assessor()
+        self._restatements: deque[tuple[Order, Products, Order]] = deque(maxlen=8)
 
-    def products(self) -> Products:
-        revision = self.store.catalogue.revision()
-        kept = _product_indexes.get(self.store)
+    def products(self, connection: "Connection | None" = None) -> Products:
+        """The catalogue as it is now, or as that transaction sees it."""
+        if connection is None:
+            with self.store.read() as own:
+                return self.products(own)
+        revision, kept = read_revision(connection), _product_indexes.get(self.store)
         if kept is None or kept[0] != revision:
-            kept = _product_indexes[self.store] = revision, Products(self.store.catalogue.references())
+            kept = _product_indexes[self.store] = revision, Products(read_references(connection))
         return kept[1]
 
     def load(self, connection: "Connection", order_id: str) -> tuple[Order, Check]:
@@ -119,9 +126,9 @@ class Ledger:
         return assessment.order, assessment.check, assessment.view()
 
     def assessment(self, order_id: str) -> Assessment:
-        products = self.products()
         with self.store.read() as connection:
-            return self._assess(connection, *self.load(connection, order_id), products)
+            products, (order, check) = self.products(connection), self.load(connection, order_id)
+            return self._assess(connection, self._restated(order, check, products), check, products)
 
     def preview(self, sightings: tuple[Sighting, ...]) -> tuple[PackView, ...]:
         """What a scan without an order would show. Nothing is recorded."""
@@ -138,26 +145,30 @@ class Ledger:
             raise InputError("a step needs the name of the person who takes it")
         if attempt.key and len(attempt.key) > LONGEST_KEY:
             raise InputError(f"an idempotency key may have at most {LONGEST_KEY} characters")
-        products = self.products()
+        self.products()  # a changed catalogue is indexed before the other writers have to wait
         with self.store.write() as connection:
+            products = self.products(connection)
             order, check = (_NO_ORDER, Check()) if attempt.order_id is None else self.load(connection, attempt.order_id)
             action = steps.earlier_action(connection, attempt.key, attempt.sha256) if attempt.key else None
-            is_new = action is None
+            is_new, standing = action is None, self._restated(order, check, products)
+            if standing is not order:
+                order = standing
+                record_order(connection, order, check, "order_changed", attempt.person, "the catalogue has changed")
             if action is None:
                 if attempt.afresh:
                     self._assessor.forget(order.order_id)
                 before = self._assess(connection, order, check, products)
-                action = decide(Rules(order, check, before.facts, products, attempt.person))
+                action = decide(Rules(order, before.check, before.facts, products, attempt.person))
                 require_one_balance(connection, order, action)
                 if isinstance(action, Undone) and action.reopens:
                     _reopen_owings(connection, order, attempt, before.facts)
                 if photo:
                     photos.save(connection, photo)
                 action = with_words_set_aside(connection, check, action)
-                check = _after(check, attempt, action)
-                _append(connection, attempt, order, _concerned(action, before.check, check), action, before.facts)
+                earlier, check = check, _after(check, attempt, action)
+                _append(connection, attempt, order, _concerned(action, earlier, check), action, before.facts)
                 if order is not _NO_ORDER:
-                    order = _follow_up(connection, order, before.check, check, attempt)
+                    order = _follow_up(connection, order, earlier, check, attempt)
             elif order is _NO_ORDER:
                 check = _after(check, attempt, action)
             after = self._assess(connection, order, check, products)
@@ -174,7 +185,16 @@ class Ledger:
         return result
 
     def _assess(self, connection: "Connection", order: Order, check: Check, products: Products) -> Assessment:
-        return self._assessor.assess(connection, order, check, local_now(), products.controlled)
+        return self._assessor.assess(connection, order, check, local_now(), products)
+
+    def _restated(self, order: Order, check: Check, products: Products) -> Order:
+        """The lines of an open order, as the catalogue now has them. The next step puts that on record."""
+        if order is _NO_ORDER or check.finish_step(order.version):
+            return order
+        kept = next((each for each in tuple(self._restatements) if each[0] is order and each[1] is products), None)
+        if kept is None:
+            self._restatements.append(kept := (order, products, restated(order, products)))
+        return kept[2]
 
 
 def _follow_up(connection: "Connection", order: Order, before: Check, check: Check, attempt: Attempt) -> Order:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.sequels import owing_id, owing_of, repeat_id, repeat_of, suspended
-from rightpack.checking.serials import objection, share_of, uses_that_bear
+from rightpack.checking.serials import marks_left, objection, share_of, uses_that_bear
 from rightpack.checking.steps import Action, Finished, Undone
 from rightpack.checking.view import State
 from rightpack.domain.errors import ConflictError
@@ -51,6 +51,7 @@ def settle_serials(connection: "Connection", order: Order, check: Check) -> None
     serials.release(connection, order.order_id, held.keys() - wanted.keys())
     changed = {each: item for each, item in wanted.items() if each not in held or held[each] != share_of(item)}
     _take(connection, order, changed, replacing=True)
+    serials.save_marks(connection, order.order_id, marks_left(check, order.direction))
 
 
 def take_serials(connection: "Connection", order: Order, check: Check, scanned: Iterable[CheckedPack]) -> None:

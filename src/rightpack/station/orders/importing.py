@@ -122,8 +122,13 @@ def _settled(
         return stored if order is stored else replace(stored, amended=order), result
     if stop_cause := order.stop_cause(None):
         return order, replace(result, outcome=Outcome.STOPPED, cause=cause or stop_cause)
-    is_changed = (order.lines, order.unmatched, order.refusals) != (stored.lines, stored.unmatched, stored.refusals)
+    is_changed = _substance(order) != _substance(stored)
     return order, replace(result, outcome=Outcome.CHANGED if is_changed else Outcome.UNCHANGED)
+
+
+def _substance(order: Order) -> object:
+    """What a person would call a change, which other words for the same lines are not."""
+    return [replace(line, requests=()) for line in order.lines], order.unmatched, order.refusals
 
 
 def _stored(connection: "Connection", order_id: str, requested: RequestedOrder) -> Order | None:

@@ -54,6 +54,9 @@ class CheckedPackJson(PackJson):
     amount: int = Field(description="What it adds to its line, in that line's unit.")
     damage: str | None
     returned: bool = Field(description="It went back after the check was finished.")
+    substitute_for: str | None = Field(description="The product that was ordered, if a pharmacist supplied this one.")
+    outdated: bool = Field(description="The catalogue has changed since it was checked.")
+    units_left: int | None = Field(description="What other orders have left of a split pack that has a problem.")
     likely_product_id: str | None = Field(description="Its first candidate, if it really resembles that.")
 
     @classmethod

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
-from rightpack.checking.steps import DiscrepancyKind, Finished
+from rightpack.checking.discrepancies import sealed_status
 from rightpack.checking.view import State, Status
 from rightpack.codes.gs1 import sscc_in
 from rightpack.codes.parse import parse_scan
@@ -134,13 +134,6 @@ def _with_scan_read(connection: "Connection", search: Search) -> Search:
     return replace(search, text=numbers[0]) if numbers and not is_plain else search
 
 
-def _outcome(finish: Finished) -> Status:
-    if not finish.short:
-        return Status.COMPLETE
-    lacks = any(each.kind is DiscrepancyKind.SHORT for each in finish.discrepancies)
-    return Status.SHORT if lacks else Status.DISCREPANT
-
-
 def _found_check(stored: past_checks.StoredCheck) -> FoundCheck:
     order = stored.order
     return FoundCheck(
@@ -149,7 +142,7 @@ def _found_check(stored: past_checks.StoredCheck) -> FoundCheck:
         direction=order.direction,
         sequel_of=order.sequel,
         state=stored.state,
-        outcome=_outcome(stored.finish) if stored.finish else None,
+        outcome=sealed_status(stored.finish) if stored.finish else None,
         products=(*(line.name for line in order.lines), *(line.name for line in order.unmatched)),
         packs=stored.packs,
         imported_at=stored.imported_at.astimezone().replace(microsecond=0),

@@ -63,7 +63,7 @@ class StoredCatalogue:
 
     def revision(self) -> int:
         with self._database.connect() as connection:
-            return int(connection.execute(_REVISION).scalar_one())
+            return read_revision(connection)
 
     def references(self, changed_after: int = 0) -> Sequence[Reference]:
         with self._database.connect() as connection:
@@ -123,6 +123,10 @@ class StoredCatalogue:
 
 def write_derived(connection: sa.Connection, key: str, data: bytes) -> None:
     upsert(connection, derived, {"key": key, "crc32": zlib.crc32(data), "data": data})
+
+
+def read_revision(connection: sa.Connection) -> int:
+    return int(connection.execute(_REVISION).scalar_one())
 
 
 def read_references(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Reference]:

@@ -11,7 +11,7 @@ _entry, _about = audit_entries.c, audit_subjects.c
 _OF_THE_ORDER = sa.exists().where(
     _about.sequence == _entry.sequence, _about.kind == "order", _about.value == sa.bindparam("order_id")
 )
-_CHANGES_FACTS = _entry.action.startswith("recall") | (_entry.action == "shelf_life_set")
+_CHANGES_FACTS = _entry.action.startswith("recall") | _entry.action.in_(("shelf_life_set", "damage", "return"))
 _MARK_AND_CHANGES = (
     sa.select(_entry.sequence, _entry.hash)
     .where(_entry.sequence >= sa.bindparam("mark"))
@@ -33,7 +33,7 @@ def present_mark(connection: sa.Connection) -> Mark:
 
 
 def only_steps_since(connection: sa.Connection, mark: Mark, order_id: str) -> bool:
-    """The chain goes on from the mark, and has since changed neither that order, nor a recall, nor the shelf life.
+    """The chain goes on from the mark, and has since changed neither that order nor any fact that it is judged on.
 
     A mark that was taken in a transaction which then failed is not in the chain, and so gives False.
     """

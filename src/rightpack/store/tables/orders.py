@@ -32,6 +32,14 @@ serial_uses = sa.Table(
     sa.Column("units", sa.Integer),  # null: the whole pack
 )
 
+serial_marks = sa.Table(
+    "serial_marks",  # packs that a check found damaged, or that left their delivery again
+    metadata,
+    sa.Column("serial", PlainText, primary_key=True),
+    sa.Column("order_id", PlainText, sa.ForeignKey("orders.id"), primary_key=True, index=True),
+    sa.Column("fault", PlainText, nullable=False),
+)
+
 request_keys = sa.Table(
     "request_keys",  # so that a request that is sent again is not done again
     metadata,

@@ -1,13 +1,13 @@
 """Orders, scans, and what people decide about a check."""
 
 from collections.abc import Iterator
-from datetime import date
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import AwareDatetime, Field
 
+from rightpack.checking.decisions import DECISIONS
 from rightpack.checking.steps import Discrepancy
 from rightpack.checking.view import State
 from rightpack.domain.catalogue import Kind
@@ -20,16 +20,13 @@ from rightpack.station.reports.check_json import CheckJson, ScanJson
 from rightpack.station.reports.discrepancy_list import discrepancy_list
 from rightpack.store.orders.orders import OrderSummary
 from rightpack.web.access import Operator, visible_check
-from rightpack.web.bodies import TAKES_FILE, File, Key, OptionalOrderId, OrderId, Sent, printable
+from rightpack.web.bodies import TAKES_FILE, File, Key, Limit, OptionalOrderId, OrderId, Sent, printable
+from rightpack.web.decision_routes import add_decision_route
 from rightpack.web.services import Parts, Services
 
 router = APIRouter(prefix="/api", tags=["Checks"])
 Latest = Annotated[bool, Query(description="A pharmacist's word that this is the newest version.")]
 SavedAt = Annotated[AwareDatetime | None, Query(description="When the file was last written. It tells lists apart.")]
-Limit = Annotated[
-    int | None,
-    Query(ge=1, le=500, description="Give only so many lines, problems and latest packs. `totals` counts them all."),
-]
 Distinct = Annotated[bool, Query(description="These packs are in no other scan of the order.")]
 
 
@@ -37,6 +34,9 @@ class ScannedText(Sent):
     text: str = Field(max_length=4000)
     pack_number: int | None = Field(None, description="The pack that the code is on. Else it is a pack of its own.")
     scanner: str | None = Field(None, max_length=LONGEST_NAME, description="The name under which it was tested.")
+    counter: str | None = Field(
+        None, max_length=LONGEST_NAME, description="Tells callers apart, so that a second symbol joins its own pack."
+    )
 
 
 class Reasoned(Sent):
@@ -49,34 +49,12 @@ class Naming(Reasoned):
     units_per_pack: int | None = None
 
 
-class Damage(Reasoned):
-    packs: int | None = Field(None, ge=1, description="Of a delivered case: how many in all. By default every one.")
-
-
-class Count(Sent):
-    units: int | None = Field(description="null if the pack is whole, or is counted in packs.")
-    packs: int | None = Field(None, description="Of a case: the whole packs that are taken from it.")
-
-
-class Lot(Sent):
-    lot: str | None = None
-    expiry: date | None = None
-
-
-class Returning(Reasoned):
-    pack_numbers: list[int] = Field([], description="By default all that are left.")
-
-
 class Repeating(Sent):
     reason: str | None = Field(None, description="A pharmacist's, for an order that states no repeats.")
 
 
 class Closing(Reasoned):
     discrepancies: list[Discrepancy] | None = Field(None, description="As they were shown. If they differ now, 409.")
-
-
-class Undo(Reasoned):
-    step: int | None = Field(None, description="By default the latest.")
 
 
 def _hold_back_finish(_person: Operator, services: Parts, order_id: OptionalOrderId = None) -> Iterator[None]:
@@ -196,109 +174,6 @@ def add_by_hand(
     return ScanJson.of(services.checks.add_by_hand(order_id, person=person, key=key, **sent.model_dump()), limit)
 
 
-@router.post("/packs/{number}/resolve")
-def resolve(
-    person: Operator,
-    services: Parts,
-    number: int,
-    sent: Naming,
-    order_id: OrderId,
-    key: Key = None,
-    limit: Limit = None,
-) -> CheckJson:
-    """Says what a pack is. Only a pharmacist may overrule print or a code that was read as different."""
-    return CheckJson.of(services.checks.resolve(order_id, number, person=person, key=key, **sent.model_dump()), limit)
-
-
-@router.post("/packs/{number}/take-out")
-def take_out(
-    person: Operator,
-    services: Parts,
-    number: int,
-    sent: Reasoned,
-    order_id: OrderId,
-    key: Key = None,
-    limit: Limit = None,
-) -> CheckJson:
-    """Says that a pack was taken out, or that a gap was looked into."""
-    return CheckJson.of(services.checks.take_out(order_id, number, person, sent.reason, key=key), limit)
-
-
-@router.post("/packs/{number}/count")
-def count(
-    person: Operator, services: Parts, number: int, sent: Count, order_id: OrderId, key: Key = None, limit: Limit = None
-) -> CheckJson:
-    """Gives the units in a cut sheet or an opened pack, or the packs in a case."""
-    return CheckJson.of(services.checks.count(order_id, number, sent.units, person, packs=sent.packs, key=key), limit)
-
-
-@router.post("/packs/{number}/lot")
-def give_lot(
-    person: Operator, services: Parts, number: int, sent: Lot, order_id: OrderId, key: Key = None, limit: Limit = None
-) -> CheckJson:
-    """Gives the lot, the expiry or both, as a person reads them."""
-    return CheckJson.of(
-        services.checks.give_lot(order_id, number, sent.lot, person, expiry=sent.expiry, key=key), limit
-    )
-
-
-@router.post("/packs/{number}/damaged")
-def mark_damaged(
-    person: Operator,
-    services: Parts,
-    number: int,
-    sent: Damage,
-    order_id: OrderId,
-    key: Key = None,
-    limit: Limit = None,
-) -> CheckJson:
-    """Says that a pack is damaged. It no longer counts, and is on its delivery's list of discrepancies."""
-    view = services.checks.mark_damaged(order_id, number, person, sent.reason, packs=sent.packs, key=key)
-    return CheckJson.of(view, limit)
-
-
-@router.post("/check/second-check")
-def second_check(
-    person: Operator,
-    services: Parts,
-    order_id: OrderId,
-    seen: Annotated[str | None, Query(description="The check's revision as it was shown. If it differs, 409.")] = None,
-    key: Key = None,
-    limit: Limit = None,
-) -> CheckJson:
-    """The caller has checked the controlled drugs, and is not the one who handled them."""
-    return CheckJson.of(services.checks.second_check(order_id, person, seen=seen, key=key), limit)
-
-
-@router.post("/check/return")
-def return_packs(
-    person: Operator, services: Parts, sent: Returning, order_id: OrderId, key: Key = None, limit: Limit = None
-) -> CheckJson:
-    """Packs of a finished check went back to stock, or to their supplier. That needs a pharmacist."""
-    return CheckJson.of(services.checks.return_packs(order_id, person, sent.reason, sent.pack_numbers, key=key), limit)
-
-
-@router.post("/check/acknowledge")
-def acknowledge(
-    person: Operator,
-    services: Parts,
-    order_id: OrderId,
-    product_id: str | None = None,
-    key: Key = None,
-    limit: Limit = None,
-) -> CheckJson:
-    """Says that packs which might be one pack shown again are separate."""
-    return CheckJson.of(services.checks.acknowledge(order_id, person, product_id, key=key), limit)
-
-
-@router.post("/check/undo")
-def undo(
-    person: Operator, services: Parts, sent: Undo, order_id: OrderId, key: Key = None, limit: Limit = None
-) -> CheckJson:
-    """Takes back a step. On a finished check, which needs a pharmacist, that reopens it."""
-    return CheckJson.of(services.checks.undo(order_id, person, sent.reason, sent.step, key=key), limit)
-
-
 @router.post("/check/finish")
 def finish(person: Operator, services: Parts, order_id: OrderId, key: Key = None, limit: Limit = None) -> CheckJson:
     """Seals a complete check. It is refused while a pack in view, a photo or a scan has no verdict."""
@@ -317,3 +192,7 @@ def _with_visible_list(services: Services, order_id: str, person: Person) -> str
     """A delivery is about no patient, so any operator may print its list after it was closed."""
     view = services.checks.view(order_id)
     return (view if view.direction is Direction.IN else visible_check(services, order_id, person)).order_id
+
+
+for _decision in DECISIONS:
+    add_decision_route(router, _decision)

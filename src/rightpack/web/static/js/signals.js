@@ -22,11 +22,12 @@ const PROBLEMS = {
 };
 
 /** `passes` must be true for a pack to be shown as good, and is null if there is no order that could take it. */
-export function signal({ verdict, problems, origin, taken_out, recorded, basis }, passes) {
+export function signal({ verdict, problems, origin, taken_out, recorded, basis, units_left }, passes) {
   if (recorded === false) return { tone: "stop", word: "Not recorded" };
   if (taken_out) return { tone: "idle", word: origin === "gap" ? "Recounted" : "Taken out" };
   if (origin === "gap" && !basis) return { tone: "review", word: "Recount" };
   const kind = Object.keys(PROBLEMS).find((each) => problems.includes(each) || (each === verdict && !basis));
+  if (kind === "duplicate_serial" && units_left > 0) return { tone: "stop", word: `Only ${units_left} left` };
   if (kind) return { tone: PROBLEMS[kind][0], word: PROBLEMS[kind][1] };
   if (passes === null) return { tone: "idle", word: "Identified" };
   if (!passes) return { tone: "stop", word: "Not counted" };

@@ -7,18 +7,19 @@ import { field } from "../widgets.js";
 import { stepOn } from "./steps.js";
 
 const unfilledLines = (pack, check) =>
-  check.lines.filter((line) => line.product_ids.includes(pack.product_id) && line.confirmed < line.ordered);
+  check.lines.filter((line) => line.product_ids.includes(pack.substitute_for ?? pack.product_id) && line.confirmed < line.ordered);
 
 /** It holds more than the order needs, but the order would take a part of it. */
 export const mayGivePart = (pack, check) =>
-  pack.problems.includes("surplus") &&
-  !isDelivery(check) &&
-  unfilledLines(pack, check).some((line) => pack.packs > 1 || line.unit === (measureOf(pack) ?? "unit"));
+  pack.units_left > 0 ||
+  (pack.problems.includes("surplus") &&
+    !isDelivery(check) &&
+    unfilledLines(pack, check).some((line) => pack.packs > 1 || line.unit === (measureOf(pack) ?? "unit")));
 
 /** The answers to a pack's question of how much it holds, as pairs of label and work. */
 export function countAnswers(pack, check) {
   const count = () => askCount(pack, check);
-  if (mayGivePart(pack, check)) return [["Take part of it…", count]];
+  if (!pack.problems.includes("needs_count") && mayGivePart(pack, check)) return [["Take part of it…", count]];
   if (!pack.problems.includes("needs_count") && !pack.doubts.includes("count")) return [];
   if (pack.is_case) return [["Count its packs…", count]];
   const wasSplit = pack.serial && !pack.doubts.includes("count") && !pack.level?.startsWith("sheet");

@@ -10,6 +10,7 @@ import { askCount, countAnswers, mayGivePart } from "./counting.js";
 import { announce } from "./latest.js";
 import { codeEntry, scannerButton, testedScanner } from "./scanner.js";
 import { choicesOf, chooseProduct, reasonField, stepOn, takeScan, takeStep } from "./steps.js";
+import { askSubstitute, maySubstitute } from "./substitute.js";
 
 const UNFIT = ["expired", "recalled"];
 const QUESTIONS = ["needs_count", "lot_unread", "code_doubt", "maybe_repeated"]; // nothing is known to be wrong
@@ -35,10 +36,13 @@ export function decisions(pack, check, product, done) {
     : ["Take it out…", () => askTakeOut(pack, check)];
   if (!isUsable(pack, check)) return draw(out, 0);
   const [named, answered] = [namings(pack, check, product), answers(pack, check)];
-  const isQuestion = (kind) => QUESTIONS.includes(kind) || (kind === "surplus" && mayGivePart(pack, check));
+  const isQuestion = (kind) =>
+    QUESTIONS.includes(kind) || (["surplus", "duplicate_serial"].includes(kind) && mayGivePart(pack, check));
   const onlyAsks = answered.length > 0 && pack.problems.every(isQuestion);
   const damaged = isDelivery(check) && !pack.damage ? [["It is damaged…", () => askDamage(pack, check)]] : [];
-  return [...(onlyAsks ? [...answered, ...named, out] : [out, ...named, ...answered]), ...damaged].map(draw);
+  const again = pack.outdated ? [["Judge it again", () => takeStep("check/judge-again", check.order_id)]] : [];
+  const main = onlyAsks ? [...answered, ...named, out] : [out, ...named, ...answered];
+  return [...again, ...main, ...damaged].map(draw);
 }
 
 const askDamage = (pack, check) =>
@@ -48,13 +52,18 @@ const askDamage = (pack, check) =>
     fields: [
       field("What is wrong with it", { name: "reason", required: true, maxlength: 500 }),
       pack.packs > 1 &&
-        field("Damaged packs in this case", { name: "packs", type: "number", min: 1 }, "Leave it empty if all are."),
+        field(
+          "Damaged packs in this case",
+          { name: "packs", type: "number", min: 1 },
+          "They are added to any that were marked before. Leave it empty if all are.",
+        ),
     ],
     action: "Mark it damaged",
     run: ({ reason, packs }) => stepOn(pack, check, "damaged", { reason, packs: Number(packs) || null }, "It is damaged"),
   });
 
-const takeOut = (pack, check, reason) => stepOn(pack, check, "take-out", { reason }, "It is taken out");
+const takeOut = (pack, check, reason, byMistake = false) =>
+  stepOn(pack, check, "take-out", { reason, by_mistake: byMistake }, "It is taken out");
 
 const askTakeOut = (pack, check) =>
   ask({
@@ -119,7 +128,7 @@ function answers(pack, check) {
 }
 
 async function countOnce(pack, check) {
-  const answer = await takeOut(pack, check, "the same pack, shown again");
+  const answer = await takeOut(pack, check, "the same pack, shown again", true);
   const detail = `Entry ${pack.number} no longer counts. The pack stays with the order.`;
   announce({ tone: "idle", word: "Counted once", name: pack.name, detail });
   return answer;
@@ -132,6 +141,9 @@ export function details(pack, check, done) {
   return [
     codeEntry("This pack's barcode", "Scan this pack's barcode", onText),
     pack.problems.includes("code_doubt") && pack.codes.some(isTyped) && scannerButton(".quiet"),
+    maySubstitute(pack, check) && button(".quiet", "Supply it as a substitute…", () => askSubstitute(pack, check).then(done)),
+    isDelivery(check) &&
+      button(".quiet", "It was scanned by mistake", () => takeOut(pack, check, "scanned by mistake", true).then(done)),
     pack.product_id &&
       countAnswers(pack, check).length === 0 &&
       button(".quiet", pack.is_case ? "Count its packs…" : "It is opened…", () => askCount(pack, check).then(done)),

@@ -47,12 +47,16 @@ async function presentOrder() {
   return station.state.order_id;
 }
 
+// A pack's second symbol joins the last scan of this window, and never one of another screen.
+const COUNTER = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
+
 /** An order's number, a delivery's label or a pack's code. `view` is what the camera saw at that moment. */
 export function takeText(text, view) {
   inTurn(async () => {
     if (await callsUp(text)) return [];
     const orderId = await presentOrder();
-    const json = { text, scanner: testedScanner(), pack_number: orderId ? packInView(view, orderId) : null };
+    const pack_number = orderId ? packInView(view, orderId) : null;
+    const json = { text, scanner: testedScanner(), counter: COUNTER, pack_number };
     const scan = await step("scans/code", { query: stepQuery(orderId), json }).catch((error) => {
       throw error.status === 400 ? new Error(`no order has that number, and ${error.message}`) : error;
     });

@@ -92,6 +92,7 @@ function drawFacts(pack) {
     return h("p.muted", "Count the packs in the tote against the order, and show the camera any that it has missed.");
   const facts = [
     BASES[pack.basis],
+    pack.substitute_for && `A substitute for ${pack.substitute_for}`,
     pack.level && sentence(levelOf(pack)),
     pack.lot ? `Lot ${pack.lot}, ${SOURCES[pack.lot_basis]}` : "Lot not read",
     pack.expiry ? `Expiry ${pack.expiry}, ${SOURCES[pack.expiry_basis]}` : "Expiry not read",

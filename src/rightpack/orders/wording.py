@@ -1,0 +1,154 @@
+"""Holds the words of an order's line against the catalogue. They never choose a product, but can refuse one."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from rightpack.orders.model import Level
+from rightpack.orders.strengths import stated_strengths
+
+
+def _by_word(**groups: str) -> dict[str, str]:
+    return {word: name for name, words in groups.items() for word in words.split()}
+
+
+_FORMS = _by_word(
+    tablet="tablet tablets tab tabs tbl tablette tabletten filmtabletten fta caplet caplets comprimidos comprimes",
+    capsule="capsule capsules cap caps kapsel kapseln hartkapseln capsulas gelules",
+    cream="cream creme crema",
+    ointment="ointment oint salbe",
+    liquid="syrup elixir saft drops tropfen spray",
+    injection="injection inj infusion syringe syringes pen pens vial vials ampoule ampoules",
+    suppository="suppository suppositories supp zapfchen",
+    patch="patch patches pflaster",
+    inhaler="inhaler inhalation",
+)
+# Each makes another medicine of the same name and strength.
+_VARIANTS = _by_word(
+    slow="xr sr mr er cr xl la retard retardtabletten retardkapseln prolonged modified extended sustained slow",
+    forte="forte",
+    combined="plus duo comp hct",
+)
+_FILLERS = frozenset(
+    re.findall(
+        r"\w+",
+        """and for with the per oral film coated release gastro resistant hard soft chewable dispersible powder gel
+        solution soln suspension susp liquid losung
+        pack packs box boxes carton cartons bottle bottles sheet sheets strip strips blister blisters case cases each
+        unit units dose doses mcg gram grams microgram micrograms milligram milligrams stuck stk pcs usp generic
+        hydrochloride hcl sodium potassium calcium magnesium sulfate sulphate acetate maleate citrate tartrate
+        phosphate succinate fumarate besilate besylate mesilate mesylate monohydrate trihydrate acid""",
+    )
+)
+_KNOWN_WORDS = {*_FORMS, *_VARIANTS, *_FILLERS}
+_SHORTEST_NAME, _SHORTEST_ABBREVIATION, _SHORTEST_INGREDIENT = 3, 4, 7
+_PERSON = re.compile(r"\W*(?:[^\W\d_a-z][^\W\d_]*\W+){1,3}[^\W\d_a-z][^\W\d_]*\W*")  # "Jane Doe", "DOE, J."
+_THINGS = "|".join(word for word, form in _FORMS.items() if form != "liquid") + "|st|stk|stuck|pcs|pack|sachets"
+_PACK_SIZE = re.compile(
+    r"(?<![\w.,/])(?P<sheets>\d{1,3}) ?[x\xd7] ?(?P<each>\d{1,4})(?![\d.,%]| ?(?:m?g|mcg|ml|iu|cm|mm)\b)"
+    r"|(?:(?<![a-z])[x\xd7#]|(?<=g)x|\b(?:pack|box|carton|bottle) of|\((?=\d+\))) ?(?P<after>\d{1,5})"
+    r"(?![\d%]|[.,]\d| ?(?:[x\xd7]|m?g|mcg|ml|iu|cm|mm)\b)"
+    rf"|(?<![\w.,/])(?P<before>\d{{1,5}})(?:'?s| ?(?:(?:film.coated |hard )?(?:{_THINGS})))\b"
+    rf"|(?:\b(?:{_THINGS})|\d ?mg) (?P<last>\d{{1,4}})$"
+    r"|(?<![\w.,/])(?<!/ )(?<!per )(?<!in )(?P<amount>\d{1,5}) ?(?P<measure>ml|g)\b(?! ?/)"
+)
+
+
+def names_another_medicine(descriptions: Sequence[str], names: Sequence[str], catalogued: Collection[str]) -> bool:
+    """Some of the descriptions name a medicine, and none names this one. A message may give brand and ingredient.
+
+    `names` are those of the product, and `catalogued` the `leading_word` of every product's.
+    """
+    scripts = {_script(word) for name in names for word in _name_words(name)}
+    naming = [
+        (words, described)
+        for words in descriptions
+        if (described := [word for word in _name_words(words) if _script(word) in scripts])
+        and (described[0] in catalogued or not _may_be_a_person(words))
+    ]
+    return bool(naming) and not any(_is_named(*each, name) for each in naming for name in names)
+
+
+def contradicts_form(description: str, name: str) -> bool:
+    described, named = ({_FORMS[word] for word in _words(text) if word in _FORMS} for text in (description, name))
+    return bool(described and named) and described.isdisjoint(named)
+
+
+def other_pack_size(description: str, level: Level, name: str) -> str | None:
+    """The words for a pack size, if the description gives sizes and neither the level nor the name has one of them."""
+    sizes = _pack_sizes(description, level.measure)
+    known = {level.units_per_pack, level.inner_packs, level.inner and level.inner.units_per_pack}
+    known = {*known, *_pack_sizes(name, level.measure)} if not level.units_per_pack else known
+    return next(iter(sizes.values())) if sizes and any(known) and known.isdisjoint(sizes) else None
+
+
+def claims(description: str, names: Sequence[str]) -> str:
+    """What the description says of the product, without any other word: one might be a patient's name."""
+    own = [word for name in names for word in _name_words(name)]
+    words = [word for word in _words(description) if word in _FORMS or word in _VARIANTS or _is_among(word, own)]
+    sizes = [
+        f"x {count}" if (count := found["after"] or found["before"] or found["last"]) else found[0]
+        for found in _PACK_SIZE.finditer(_folded(description))
+    ]
+    return ", ".join(filter(None, [" ".join(words), *stated_strengths(description), *sizes]))
+
+
+def leading_word(name: str) -> str | None:
+    """The first word that can name a medicine, without case or accents."""
+    return next(iter(_name_words(name)), None)
+
+
+def _is_named(description: str, described: Sequence[str], name: str) -> bool:
+    named = _name_words(name)
+    if not named or not (_is_among(described[0], named) or _is_among(named[0], described)):
+        return False
+    # "Amlodipine/valsartan" is not "Amlodipine/benazepril", and no maker's name makes two medicines one.
+    unshared = (
+        [word for word in ours if len(word) >= _SHORTEST_INGREDIENT and not _is_among(word, theirs)]
+        for ours, theirs in ((described, named), (named, described))
+    )
+    stated, listed = ({_VARIANTS[word] for word in _words(text) if word in _VARIANTS} for text in (description, name))
+    return not all(unshared) and (stated == listed or (stated < listed and not stated_strengths(description)))
+
+
+def _is_among(word: str, others: Sequence[str]) -> bool:
+    """In full, or with an ending left off, as in "paracet" and "amlodipin"."""
+    pairs = (sorted((word, other), key=len) for other in others)
+    return any(a == b or (len(a) >= _SHORTEST_ABBREVIATION and b.startswith(a)) for a, b in pairs)
+
+
+def _may_be_a_person(description: str) -> bool:
+    return bool(_PERSON.fullmatch(description)) and _KNOWN_WORDS.isdisjoint(_words(description))
+
+
+def _pack_sizes(text: str, measure: str | None) -> dict[int, str]:
+    """Each number of units that the text may give for one pack, with its words."""
+    sizes: dict[int, str] = {}
+    for found in _PACK_SIZE.finditer(_folded(text)):
+        if found["amount"] or measure:
+            numbers = [int(found["amount"])] if measure and found["measure"] == measure else []
+        elif found["sheets"]:
+            numbers = [int(found["sheets"]) * int(found["each"]), int(found["each"])]
+        else:
+            numbers = [int(found["after"] or found["before"] or found["last"])]
+        sizes |= dict.fromkeys(numbers, f"{numbers[0]} {measure or ''}".strip() if numbers else "")
+    return sizes
+
+
+def _name_words(text: str) -> list[str]:
+    """Only words of an alphabet: where a script has no spaces, a name cannot be told from its form."""
+    words = (word for word in _words(text) if len(word) >= _SHORTEST_NAME and word not in _KNOWN_WORDS)
+    return [word for word in words if _script(word) in ("LATIN", "CYRILLIC", "GREEK", "KATAKANA")]
+
+
+def _script(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\u30a1-\u30fc]+|[^\W\d_\u30a1-\u30fc]+", _folded(text))
+
+
+def _folded(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text[:500].strip()).casefold()
+    return unicodedata.normalize("NFC", re.sub(r"[\u0300-\u036f]", "", plain))

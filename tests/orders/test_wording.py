@@ -1,0 +1,72 @@
+"""A line's words never choose a product, but can refuse one."""
+
+from dataclasses import replace
+
+import pytest
+
+from rightpack.domain.errors import InputError
+from rightpack.orders.lines import find_line
+from rightpack.orders.model import Identifier, Naming, Request, Source
+from rightpack.orders.products import Products
+from tests.orders.bench import STOCK
+
+NORVATEL = replace(STOCK["A20"], product_name="Norvatel 20 mg tablets", units_per_pack=28, codes=("1234", "zembrazole"))
+PRODUCTS = Products([NORVATEL, STOCK["box"], STOCK["syrup"]])
+
+
+def line(*words, product_id="A20", unit="", naming=Naming.CODE):
+    request = Request("", identifiers=(Identifier(naming, product_id),), quantity=1, unit=unit, descriptions=words)
+    return find_line(request, Source.PICK_LIST, PRODUCTS)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Zembrolin 20 mg",
+        "Zembrolin",
+        "Norvasel 20 mg",
+        "Beta Pharma",
+        "Norvatel XR 20 mg",
+        "Norvatel Plus",
+        "Norvatel 20 mg capsules",
+        *(
+            f"Norvatel 20 mg {size}"
+            for size in ("tablets x 100", "(100)", "100s", "100 St", "3 x 10", "pack of 56", "56")
+        ),
+        "NORVATEL 20MGX100",
+    ],
+)
+def test_words_for_another_medicine_or_pack_refuse_the_line(words):
+    with pytest.raises(InputError, match="its words"):
+        line(words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "NORVAT TAB 20MG",
+        "Teva Norvatel 20mg film-coated tablets (28)",
+        "Norvat\xe9l 20 mg 2 x 14",
+        "Norvatel 1 x 28",
+        "Zembrazole 20 mg",
+        "20 mg",
+        "\u30ce\u30eb\u30d0\u30c6\u30eb\u932020mg",
+        "Jane Doe",
+    ],
+)
+def test_other_spellings_pass_and_so_does_what_is_kept_of_them(words):
+    (kept,) = line(words).requests
+    assert line(*kept.descriptions).name == NORVATEL.product_name
+    assert "doe" not in repr(kept).lower()
+
+
+def test_where_words_need_not_agree():
+    assert line("Other ingredient 20 mg", "Norvatel")
+    assert line("Ingredient 20 mg tablets", product_id="1234", naming=Naming.CONCEPT)
+    assert line("Norvatel 20 mg x 100", unit="tablets")
+
+
+def test_a_bottles_size_is_no_strength():
+    assert line("Sigma 10 mg/5 ml syrup 100 ml", product_id="S")
+    with pytest.raises(InputError, match="a pack of 200 ml"):
+        line("Sigma 10 mg/5 ml syrup 200ml", product_id="S")
