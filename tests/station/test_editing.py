@@ -83,16 +83,17 @@ def test_a_product_is_restored_with_the_references_that_it_was_retired_with(stat
     assert station.restore("A", reference_id=carton.id).references[0].retirement is None
 
 
-def test_an_order_that_is_not_yet_begun_follows_a_correction(station, carton):
+def test_open_orders_follow_a_correction_and_the_edit_names_them(station, carton):
     checks = Checks(station.store)
     for order_id in ("waiting", "begun"):
         open_order(station.store, order_id, 2)
     scan(checks, "begun", carton, "S1")
-    begun = checks.view("begun").lines
-    (corrected,) = station.edit("A", name="ALPHA 20MG TAB", units_per_pack=28).references
+    product = station.edit("A", name="ALPHA 20MG TAB", units_per_pack=28)
+    (corrected,) = product.references
+    assert ["begun holds packs" in product.warnings[-2], "waiting follows" in product.warnings[-1]] == [True, True]
     (line,) = scan(checks, "waiting", corrected, "S2").check.lines
     assert (line.name, line.unit, line.confirmed) == ("ALPHA 20MG TAB", "carton of 28", 1)
-    assert checks.view("begun").lines == begun
+    assert checks.view("begun").packs[0].outdated
 
 
 @pytest.mark.parametrize("search", ["noclot 75mg", "NOCLOT 75 MG", "cápsula", "75MG noc"])

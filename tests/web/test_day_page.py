@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.orders.bench import GTIN_A20, GTIN_A40, GTIN_CASE, GTIN_MORPHINE, GTIN_SYRUP, OPERATOR, SSCC, gs1
+from tests.orders.bench import GTIN_A20, GTIN_A40, GTIN_CASE, GTIN_MORPHINE, GTIN_SYRUP, OPERATOR, SSCC, gs1, unknown
 from tests.web.browsing import chromium, log_in, show
 from tests.web.counter import bench, call_up, check_pack, no_window, printed, station, tap, touch_screen, verdict
 from tests.web.rig import LOCAL, PASSWORD, add_staff
@@ -272,3 +272,23 @@ def test_without_accounts_the_second_check_says_what_it_needs(touch_screen, serv
     call_up(page, "O1")
     tap(page, "Second person")
     expect(page.get_by_role("dialog")).to_contain_text("no accounts")
+
+
+def test_a_pack_is_judged_again_after_a_correction_and_another_is_substituted(show, services, bench):
+    bench.order("A20,30,tablets", "007,1,")
+    bench.type(GTIN_A20)
+    bench.photo(unknown())
+    services.station.edit("A20", name="Alpha 20 mg tablets")
+    page = show(services, has_touch=True)
+    call_up(page, "O1")
+    page.locator('[data-key="pack 1"]').tap()
+    expect(page.get_by_role("dialog")).to_contain_text("is now called Alpha 20 mg tablets")
+    tap(page, "Judge it again")
+    no_window(page)
+    page.locator('[data-key="pack 2"]').tap()
+    tap(page, "Supply it as a substitute")
+    page.get_by_label("In place of").select_option(label="Gamma cream")
+    page.get_by_label("Its name, strength and maker").fill("Gamma cream, Other Ltd")
+    page.get_by_label("Reason").fill("none left")
+    tap(page, "Record the substitution")
+    expect(page.locator(".line .count")).to_have_text(["30 / 30", "1 / 1"])

@@ -184,8 +184,8 @@ class Enrolment:
             if not reference.active and reference.id in before and before[reference.id].active:
                 self._retired.append(reference)
                 note(None, "a photo that confirmed nothing is retired, as a new one takes its place")
-        for order_id in saved.order_ids:
-            note(None, f"the waiting order {order_id} follows the correction")
+        for warning in saved.warnings:
+            note(None, warning)
 
     def _report(self, listed: CatalogueList) -> EnrolmentReport:
         overlaps = Overlaps.around(self.store, [each for references in self._products.values() for each in references])

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rightpack.codes.numbers import listed_numbers
 from rightpack.codes.parse import parse_scan
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
+from rightpack.station.catalogue.open_checks import touched_checks
 from rightpack.station.catalogue.overlaps import Overlaps
 from rightpack.store.catalogue import index
 from rightpack.store.catalogue.drafts import ProductDraft, ReferenceDraft, load_draft
@@ -82,7 +83,8 @@ def load_products(store: Store, product_ids: Collection[str]) -> list[Product]:
 
 def find_product(store: Store, product_id: str) -> Product:
     if found := load_products(store, [product_id.strip()]):
-        return found[0]
+        with store.read() as connection:
+            return replace(found[0], warnings=(*found[0].warnings, *touched_checks(connection, found[0].references)))
     raise NotFoundError(f"there is no product {product_id!r}")
 
 

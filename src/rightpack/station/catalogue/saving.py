@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.people import Person
+from rightpack.station.catalogue.open_checks import touched_checks
 from rightpack.station.catalogue.standing import assess_product
-from rightpack.station.catalogue.waiting_orders import follow_correction
 from rightpack.store.catalogue.changes import write_draft
 from rightpack.store.catalogue.drafts import ProductDraft, ReferenceDraft
 from rightpack.store.store import Store
@@ -16,7 +16,7 @@ from rightpack.store.store import Store
 @dataclass(frozen=True, slots=True)
 class Saved:
     references: Sequence[Reference]  # all of the product's, as they now are
-    order_ids: Sequence[str] = ()  # that followed a correction
+    warnings: Sequence[str] = ()  # of the open checks that it touches
 
     def of(self, draft: ReferenceDraft) -> Reference:
         return next(each for each in self.references if each.id == draft.id)
@@ -36,7 +36,7 @@ def save(
     if product.is_changed:
         with suppress(_RehearsedError), store.write() as connection:
             after = write_draft(connection, product, action, by, reason)
-            saved = Saved(after, follow_correction(connection, product.before, after, by))
+            saved = Saved(after, list(touched_checks(connection, after)) if product.before else ())
             if dry_run:
                 raise _RehearsedError
     return saved

@@ -92,10 +92,12 @@ def _entries_of(order_id: object) -> sa.Select[str]:
     return sa.select(audit_entries.c.details).join(audit_subjects).where(about.kind == "order", about.value == order_id)
 
 
-def waiting_orders(connection: sa.Connection, product_id: str) -> list[Order]:
-    """Those that ask for the product, are not finished, and have no pack in their check."""
-    waiting = sa.select(orders.c.json).where(orders.c.state.in_([State.OPEN, State.STOPPED]), orders.c.packs == 0)
-    texts = connection.scalars(waiting.where(orders.c.json.contains(as_json(product_id), autoescape=True)))
+def open_orders(connection: sa.Connection, product_id: str) -> list[Order]:
+    """Those that ask for the product, and are neither finished nor stopped."""
+    asks = orders.c.json.contains(as_json(product_id), autoescape=True)
+    texts = connection.scalars(
+        sa.select(orders.c.json).filter_by(state=State.OPEN.value).where(asks).order_by(orders.c.id)
+    )
     return [read_order(text) for text in texts]
 
 

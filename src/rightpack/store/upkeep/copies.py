@@ -17,7 +17,7 @@ from rightpack.store.orders import orders
 from rightpack.store.orders.refusals import DISMISSED, REFUSED
 from rightpack.store.orders.steps import load_checks
 from rightpack.store.tables.intake import refusals
-from rightpack.store.tables.orders import import_rules, order_requests, recalls, serial_uses
+from rightpack.store.tables.orders import import_rules, order_requests, recalls, serial_marks, serial_uses
 from rightpack.store.tables.orders import orders as order_rows
 from rightpack.store.tables.record import audit_entries
 from rightpack.store.upkeep.progress import Progress, silent, tracked
@@ -70,9 +70,13 @@ def _order_faults(connection: sa.Connection, progress: Progress) -> Iterator[str
         numbers.update(dict.fromkeys(orders.calling_numbers(order), order.order_id))
 
     stored, of_serials = {}, list[str]()
+    marked = {(row.order_id, row.serial) for row in connection.execute(sa.select(serial_marks))}
     for order_id, order, check, held in tracked(_stored_checks(connection), "Comparing the checks", total, progress):
         stored[order_id] = hash(order)
-        of_serials += islice(_serial_faults(order, check, held), _MOST_FAULTS - len(of_serials))
+        of_serials += islice(
+            chain(_serial_faults(order, check, held), _lost_marks(order_id, check, marked)),
+            _MOST_FAULTS - len(of_serials),
+        )
     yield from _differences("order", latest, stored)
     stored_numbers = {row.number: row.order_id for row in connection.execute(sa.select(order_requests))}
     yield from _differences("the request number", numbers, stored_numbers)
@@ -105,6 +109,13 @@ def _serial_faults(order: Order, check: Check, held: Mapping[str, Any]) -> Itera
             shares = {held[serial].units for serial in pack.serials if serial in held}
             if pack.number not in duplicates and not (shares and shares <= {None, share_of(pack)}):
                 yield f"the serial {pack.serials[0]} of order {order.order_id} was freed, and could be dispensed again"
+
+
+def _lost_marks(order_id: str, check: Check, marked: set[tuple[str, str]]) -> Iterator[str]:
+    for pack in (each for each in check.items.values() if each.whole_damage):
+        has_own_serial = any(code.serial and code.products for code in pack.sighting.pack.codes)
+        if has_own_serial and marked.isdisjoint((order_id, serial) for serial in pack.serials):
+            yield f"the serial {pack.serials[0]} of order {order_id} is no longer marked as damaged"
 
 
 def _details(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Any]:

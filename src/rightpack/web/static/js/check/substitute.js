@@ -1,3 +1,4 @@
+// @ts-check
 // Supplying a pack in place of a product that was ordered.
 
 import { ask } from "../dialog.js";
@@ -18,7 +19,9 @@ const openLines = (pack, check) =>
 
 /** @param {Pack} pack @param {Check} check */
 export const maySubstitute = (pack, check) =>
-  !isDelivery(check) && (!pack.product_id || pack.problems.includes("not_ordered")) && openLines(pack, check).length > 0;
+  !isDelivery(check) &&
+  (!pack.product_id || pack.problems.includes("not_ordered")) &&
+  openLines(pack, check).length > 0;
 
 /** @param {Pack} pack @param {Check} check */
 export function askSubstitute(pack, check) {

@@ -1,0 +1,30 @@
+"""The open checks that a change of the catalogue has touched."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rightpack.checking.outdated import referred_packs
+from rightpack.domain.catalogue import Reference
+from rightpack.orders.products import Products
+from rightpack.orders.restating import restated
+from rightpack.store.orders import orders
+from rightpack.store.orders.steps import CheckCache
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+
+def touched_checks(connection: "Connection", references: Sequence[Reference]) -> Iterator[str]:
+    """A warning for each open check whose packs or lines of this product are no longer what its references say."""
+    product_id, products = references[0].product_id, Products(references)
+    for order in orders.open_orders(connection, product_id):
+        held = CheckCache().load(connection, order.order_id).present
+        own = (item for item in held if item.identity and item.identity.product_id == product_id)
+        lines = zip(order.lines, restated(order, products).lines, strict=True)
+        lines_now = [(old, new) for old, new in lines if [each.product_id for each in old.choices] == [product_id]]
+        if any(new.fault for _, new in lines_now):
+            yield f"a line of the open {order.title} no longer fits it, and cannot be filled"
+        elif referred_packs(own, products):
+            yield f"the open {order.title} holds packs from before its last change, which must be judged again"
+        elif any(old.choices != new.choices for old, new in lines_now):
+            yield f"the open {order.title} follows its last change"
