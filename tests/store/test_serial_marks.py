@@ -29,5 +29,5 @@ def test_the_migration_finds_them_in_the_record(store):
         assert "no longer marked as damaged" in copy_faults(connection)[0]
         serial_marks.drop(connection)
         with Operations.context(MigrationContext.configure(connection)):
-            import_module("rightpack.store.migrations.versions.0013_serial_marks").upgrade()
+            import_module("rightpack.store.migrations.versions.0014_serial_marks").upgrade()
         assert set(connection.execute(sa.select(serial_marks))) == left and len(left) == 3

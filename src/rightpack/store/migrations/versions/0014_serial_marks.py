@@ -5,8 +5,8 @@ import json
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0013"
-down_revision = "0012"
+revision = "0014"
+down_revision = "0013"
 
 _STEPS = (
     "'scan', 'code', 'resolve', 'take_out', 'count', 'lot', 'damage', 'acknowledge', 'second_check', 'undo', "
