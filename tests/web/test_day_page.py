@@ -92,14 +92,17 @@ def test_a_case_from_stock_fills_an_order_although_its_label_names_a_delivery(to
     expect(page.locator(".line .count")).to_have_text("2 / 2")
 
 
-def test_a_full_delivery_still_offers_the_list_of_what_was_taken_out(touch_screen, services, bench):
+def test_a_full_delivery_with_a_wrong_pack_taken_out_closes_with_its_list(touch_screen, services, bench):
     bench.delivery("A20,1,")
     bench.type(GTIN_A40, "D1")
     bench.checks.take_out("D1", 1, OPERATOR, "not ours")
     page = touch_screen(services)
     call_up(page, "D1", "Delivery D1")
     check_pack(page, GTIN_A20, 2, "Received")
-    tap(page, "Finish delivery")
+    expect(page.get_by_role("button", name="Finish delivery")).to_be_disabled()
+    tap(page, "Close as it is")
+    page.get_by_label("Reason").fill("signed")
+    tap(page, "Close the delivery")
     printed(page).to_contain_text("Alpha 40 mg")
 
 
@@ -124,7 +127,7 @@ def test_a_split_pack_serves_two_orders_and_a_return_frees_its_share(touch_scree
     tap(page, "Count it…")
     expect(page.get_by_role("dialog").last).to_contain_text("9 of its 30 units are left after order O1")
     give_count(page, "that this order takes", 10)
-    expect(page.locator(".pack .tag")).to_have_text("Seen before")
+    expect(page.locator(".pack .tag")).to_have_text("Only 9 left")
 
     scan(page, "O1")
     page.get_by_role("link", name="return packs").tap()
@@ -279,7 +282,7 @@ def test_a_pack_is_judged_again_after_a_correction_and_another_is_substituted(sh
     bench.type(GTIN_A20)
     bench.photo(unknown())
     services.station.edit("A20", name="Alpha 20 mg tablets")
-    page = show(services, has_touch=True)
+    page = show(services, "", has_touch=True)
     call_up(page, "O1")
     page.locator('[data-key="pack 1"]').tap()
     expect(page.get_by_role("dialog")).to_contain_text("is now called Alpha 20 mg tablets")

@@ -3,7 +3,7 @@
 import { photoOffer } from "../catalogue/offers.js";
 import { counted, h, redraw, sentence } from "../dom.js";
 import { sign } from "../icons.js";
-import { checkName, closedWord, isDelivery, packMessage, packSignal, partCount, signal } from "../signals.js";
+import { checkName, closedWord, isCertainFault, isDelivery, packMessage, packSignal, partCount, signal } from "../signals.js";
 import { station } from "../station.js";
 import { button } from "../widgets.js";
 import { openPack } from "./pack.js";
@@ -81,6 +81,8 @@ function checkVerdict(check) {
       : "Print the list of discrepancies for the supplier.";
     return { tone: "review", word: check.status === "short" ? closedWord(check) : "Discrepant", name, detail };
   }
+  if (isDelivery(check) && check.problems.every((each) => !each.pack_number && isCertainFault(each.kind)))
+    return { tone: "review", word: "Lines filled", detail: "Something came amiss, so close it as it is." };
   if (
     check.needs_second_person &&
     check.problems.every((each) => each.kind === "needs_second_check" && !each.pack_number)
