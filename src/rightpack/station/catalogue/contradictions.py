@@ -1,19 +1,20 @@
 """What a photo shows that cannot be true of its product and pack size."""
 
+import math
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rightpack.codes.numbers import listed_numbers
-from rightpack.domain.catalogue import AreaRole, Kind, Survey
+from rightpack.domain.catalogue import Kind, Survey
 from rightpack.imaging import geometry
 from rightpack.orders.units import MEASURES, unit_name
 from rightpack.store.catalogue.drafts import PackSize, ProductDraft, ReferenceDraft
 
 _SHEET_UNITS = ("strip", "sheet", "blister")
-# A sheet of 14 that has lost one row is 1.17 times as stubby. Half a sheet may keep its shape, but not its area.
-_MOST_CHANGE_OF_SHAPE = 1.13
-_LEAST_SHARE_OF_AREA = 0.6
+# Of the other photo's area. A sheet of 14 that has lost one row keeps 0.86. An outline that is not exact is rougher.
+_LEAST_SHARE_IF_EXACT, _LEAST_SHARE = 0.9, 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,17 +76,27 @@ def _is_piece_of(piece: Survey, sheet: Survey) -> bool:
     if sheet.problem:
         return False
     if piece.size_mm and sheet.size_mm:
-        ours, theirs = piece.size_mm, sheet.size_mm
+        share = math.prod(piece.size_mm) / math.prod(sheet.size_mm)
     else:
-        ours, theirs = _sides_in_lines(piece), _sides_in_lines(sheet)
-    share_of_area = ours[0] * ours[1] / (theirs[0] * theirs[1])
-    stubby, slim = sorted(long / short for long, short in (ours, theirs))
-    return share_of_area < (1 if slim > _MOST_CHANGE_OF_SHAPE * stubby else _LEAST_SHARE_OF_AREA)
+        areas_px = [max(math.prod(geometry.sides(each.outline)), 1) for each in (piece, sheet)]
+        share = areas_px[0] / areas_px[1] / _enlargement(piece, sheet) ** 2
+    return share < (_LEAST_SHARE_IF_EXACT if sheet.frame_px else _LEAST_SHARE)
 
 
-def _sides_in_lines(survey: Survey) -> tuple[float, float]:
-    """The long and the short side, in heights of the printed name, which do not depend on the camera's distance."""
-    named = [area for area in survey.areas if area.role is AreaRole.NAME] or survey.areas
-    line_px = statistics.median([min(geometry.sides(area.corners)) for area in named] or [1])
-    short, long = sorted(max(side, 1) / max(line_px, 1) for side in geometry.sides(survey.outline))
-    return long, short
+def _enlargement(first: Survey, second: Survey) -> float:
+    """How much larger the first photo shows the print: by the lengths of the same lines, or else by heights."""
+    ours, theirs = _lines_by_text(first), _lines_by_text(second)
+    ratios = [ours[text][0] / theirs[text][0] for text in ours.keys() & theirs.keys() if len(text) > 3]
+    if ratios:
+        return statistics.median(ratios)
+    heights_px = [statistics.median([height for _, height in each.values()] or [1]) for each in (ours, theirs)]
+    return heights_px[0] / heights_px[1]
+
+
+def _lines_by_text(survey: Survey) -> dict[str, tuple[float, float]]:
+    """The usual length and height in pixels of each text's repeats."""
+    sides = defaultdict[str, list[tuple[float, float]]](list)
+    for area in survey.areas:
+        length_px, height_px = geometry.sides(area.corners)
+        sides[area.text.replace(" ", "")].append((max(length_px, 1), max(height_px, 1)))
+    return {text: statistics.median_low(each) for text, each in sides.items()}
