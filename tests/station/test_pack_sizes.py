@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 
 from rightpack import Area, AreaRole, InputError, Kind, Standing
+from rightpack.codes.numbers import from_gtin
 from rightpack.domain.errors import ConflictError
 from rightpack.imaging import geometry
 from rightpack.orders.products import Products
 from rightpack.station.catalogue.contradictions import fits_printed_count
+from rightpack.station.catalogue.product_index import current_products
 from rightpack.station.catalogue.products import search_products
 from tests.stations import examine_plainly, named, plain_station
 
@@ -104,3 +106,18 @@ def test_a_search_understands_a_scan_and_follows_each_change(station):
     assert [search_products(station.store, each) for each in (f"01{GTIN}", "alpha", "alfa")] == [[], [], ["A"]]
     station.edit("B", gtin=OTHER_GTIN)
     assert search_products(station.store, attention=True) == ["A", "B"]
+
+
+def test_the_index_for_orders_follows_each_change_and_leaves_earlier_ones_as_they_were(station):
+    def owners(index):
+        return [[each.product_id for each in index.numbered(from_gtin(gtin))] for gtin in (GTIN, OTHER_GTIN)]
+
+    for product_id in "AB":
+        station.enroll_photo(product_id, ALPHA, None, gtin=GTIN, controlled=True)
+    first = current_products(station.store)
+    station.edit("A", gtin=OTHER_GTIN, controlled=False)
+    second = current_products(station.store)
+    station.retire("B")
+    third = current_products(station.store)
+    assert list(map(owners, (first, second, third))) == [[["A", "B"], []], [["B"], ["A"]], [[], ["A"]]]
+    assert (first.controlled, third.controlled, third.references_of("B")) == ({"A", "B"}, {"B"}, ())

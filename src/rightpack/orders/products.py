@@ -1,9 +1,10 @@
 """The catalogue as orders see it: products, their packaging levels, and the numbers that name them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 from rightpack.codes.numbers import (
     from_gtin,
@@ -21,20 +22,41 @@ from rightpack.orders.systems import system_label
 from rightpack.orders.units import unit_name
 from rightpack.orders.wording import leading_word
 
+_Key = TypeVar("_Key")
+
 
 class Products:
     """An index of the active references, or of all that were ever right. It is never changed once built."""
 
     def __init__(self, references: Iterable[Reference], with_retired: bool = False) -> None:
-        references = list(references)
-        self._by_id = {each.id: each for each in references if each.active or (with_retired and not each.in_error)}
-        self._by_product: dict[str, list[Reference]] = defaultdict(list)
-        self._by_number: dict[ProductCode, list[Reference]] = defaultdict(list)
-        for reference in self._by_id.values():
-            self._by_product[reference.product_id].append(reference)
-            for number in product_codes(reference):
-                self._by_number[number].append(reference)
-        self.controlled = frozenset(each.product_id for each in references if each.controlled)
+        self._with_retired = with_retired
+        self._by_id: dict[int, Reference] = {}
+        self._by_product: dict[str, Sequence[Reference]] = {}
+        self._by_number: dict[ProductCode, Sequence[Reference]] = {}
+        self.controlled = frozenset[str]()
+        self._take(list(references))
+
+    def updated(self, changed: Sequence[Reference]) -> "Products":
+        """A new index, in which these references stand in place of their earlier states."""
+        new = Products((), self._with_retired)
+        new._by_id, new._by_product, new._by_number = (
+            self._by_id.copy(),
+            self._by_product.copy(),
+            self._by_number.copy(),
+        )
+        new.controlled = self.controlled
+        new._take(changed)
+        return new
+
+    def _take(self, changed: Sequence[Reference]) -> None:
+        ids = {each.id for each in changed}
+        earlier = [self._by_id.pop(number) for number in ids.intersection(self._by_id)]
+        kept = [each for each in changed if each.active or (self._with_retired and not each.in_error)]
+        self._by_id.update((each.id, each) for each in kept)
+        _regroup(self._by_product, lambda each: [each.product_id], earlier, kept)
+        _regroup(self._by_number, product_codes, earlier, kept)
+        others = self.controlled.difference(each.product_id for each in changed)
+        self.controlled = others.union(each.product_id for each in changed if each.controlled)
 
     @property
     def references(self) -> Iterable[Reference]:
@@ -121,6 +143,25 @@ class Products:
         if len(fitting) != 1:
             raise InputError(f"say which pack of {product_id} it is: {' or '.join(map(str, levels))}")
         return Identity(product_id, self.name(product_id), fitting[0])
+
+
+def _regroup(
+    groups: dict[_Key, Sequence[Reference]],
+    keys_of: Callable[[Reference], Iterable[_Key]],
+    earlier: Sequence[Reference],
+    later: Sequence[Reference],
+) -> None:
+    """Replaces the groups that change, by id, and alters none: an earlier index shares them."""
+    gone = {each.id for each in earlier}
+    added = defaultdict[_Key, list[Reference]](list, {key: [] for each in earlier for key in keys_of(each)})
+    for reference in later:
+        for key in keys_of(reference):
+            added[key].append(reference)
+    for key, group in added.items():
+        if staying := [each for each in groups.pop(key, ()) if each.id not in gone]:
+            group = sorted(staying + group, key=lambda each: each.id)
+        if group:
+            groups[key] = group
 
 
 def _own_level(reference: Reference) -> Level:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from rightpack.checking.assess import Assessment, pack_alone
 from rightpack.checking.causes import machine_outcome
@@ -34,6 +33,7 @@ from rightpack.orders.products import Products
 from rightpack.orders.recalls import lot_key
 from rightpack.orders.restating import restated
 from rightpack.recognition.fingerprint import rules_fingerprint
+from rightpack.station.catalogue.product_index import current_products
 from rightpack.station.checks.assessor import Assessor
 from rightpack.station.checks.quoting import with_words_set_aside
 from rightpack.station.checks.settling import (
@@ -45,7 +45,6 @@ from rightpack.station.checks.settling import (
     settle_serials,
     take_serials,
 )
-from rightpack.store.catalogue.reading import read_references, read_revision
 from rightpack.store.orders import orders, steps, watches
 from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
@@ -56,7 +55,6 @@ if TYPE_CHECKING:
 LONGEST_REASON = 500
 LONGEST_KEY = 200
 _NO_ORDER = Order("", Source.PICK_LIST, ())
-_product_indexes: WeakKeyDictionary[Store, tuple[int, Products]] = WeakKeyDictionary()
 
 OnStep = Callable[[Action, ScanResult], None]
 """Is told of each step once it is committed, and not of a retry."""
@@ -107,13 +105,7 @@ class Ledger:
 
     def products(self, connection: "Connection | None" = None) -> Products:
         """The catalogue as it is now, or as that transaction sees it."""
-        if connection is None:
-            with self.store.read() as own:
-                return self.products(own)
-        revision, kept = read_revision(connection), _product_indexes.get(self.store)
-        if kept is None or kept[0] != revision:
-            kept = _product_indexes[self.store] = revision, Products(read_references(connection))
-        return kept[1]
+        return current_products(self.store, connection)
 
     def load(self, connection: "Connection", order_id: str) -> tuple[Order, Check]:
         order = orders.find_called(connection, order_id)

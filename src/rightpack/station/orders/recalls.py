@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from rightpack.checking.batch import lots_meant
 from rightpack.codes.parse import parse_scan
@@ -18,6 +17,7 @@ from rightpack.orders.lot_lists import lots_in
 from rightpack.orders.lot_proposals import proposed_lots
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS, LONGEST_LOT, Recall, RecallState, lot_key, twin_shapes
+from rightpack.station.catalogue.product_index import current_products
 from rightpack.station.checks.ledger import lot_subjects, stated_reason
 from rightpack.station.checks.scanners import known_scanner
 from rightpack.station.orders.trace import PastCheck, trace
@@ -29,7 +29,6 @@ from rightpack.store.store import Store
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-_product_indexes: WeakKeyDictionary[Store, tuple[int, Products]] = WeakKeyDictionary()
 _NOTICES_PER_COMMIT = 100  # stations wait while a writer is at work
 
 
@@ -155,10 +154,7 @@ class Recalls:
 
     def _products(self) -> Products:
         """With the retired ones, whose packs may be with patients or still on a shelf."""
-        revision, kept = self._store.catalogue.revision(), _product_indexes.get(self._store)
-        if kept is None or kept[0] != revision:
-            kept = _product_indexes[self._store] = revision, Products(self._store.catalogue.references(), True)
-        return kept[1]
+        return current_products(self._store, with_retired=True)
 
     def _of_scanned_pack(
         self, text: str, scanner: str | None, stored: Iterable[Recall], unclear: Collection[int]

@@ -67,7 +67,7 @@ class StoredCatalogue:
 
     def references(self, changed_after: int = 0) -> Sequence[Reference]:
         with self._database.connect() as connection:
-            return read_references(connection, references.c.revision > changed_after)
+            return read_changed(connection, changed_after)
 
     def references_of(self, product_id: str) -> Sequence[Reference]:
         """Retired ones included."""
@@ -131,6 +131,10 @@ def read_revision(connection: sa.Connection) -> int:
 
 def read_references(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Reference]:
     return [_reference(row) for row in connection.execute(_REFERENCES.where(*conditions)).all()]
+
+
+def read_changed(connection: sa.Connection, after_revision: int) -> list[Reference]:
+    return read_references(connection, references.c.revision > after_revision)
 
 
 def read_product(connection: sa.Connection, product_id: str) -> list[Reference]:
