@@ -19,7 +19,7 @@ from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.reports.check_report import html_report
 from rightpack.station.reports.day_counts import day_counts
 from rightpack.station.reports.export import write_checks, write_entries
-from rightpack.station.reports.records import Search, count_checks, count_entries, find_checks, find_entries
+from rightpack.station.reports.records import Search, count_entries, find_checks, find_entries, read_checks
 from rightpack.station.reports.summaries import summary
 from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
@@ -54,9 +54,10 @@ def in_tokyo():
 
 
 def orders_found(store, **wanted):
-    with find_checks(store, Search(**wanted)) as found:
-        numbers = sorted(check.order_id for check in found)
-    assert count_checks(store, Search(**wanted)) == len(numbers)
+    """Checks and entries are searched in different ways, which must agree."""
+    numbers = sorted(find_checks(store, Search(**wanted)))
+    with find_entries(store, Search(**wanted)) as entries:
+        assert sorted({entry.order_id for entry in entries} - {None}) == numbers
     return numbers
 
 
@@ -178,7 +179,8 @@ def test_no_cell_of_an_export_is_a_formula_whatever_the_list_separator(sqlite_be
     sqlite_bench.order("A20,1", order_id="=O1")
     with store.write() as connection:
         audit.append(connection, audit.Event("logged_in", Person(text), text, lots=[text]))
-    with find_entries(store, Search(person=text)) as entries, find_checks(store, Search()) as checks:
+    with find_entries(store, Search(person=text)) as entries:
+        checks = read_checks(store, find_checks(store, Search()))
         assert (write_entries(entries, file), write_checks(checks, file)) == (1, 1)
     for separator in ",;\t":
         rows = csv.reader(io.StringIO(file.getvalue(), newline=""), delimiter=separator)
@@ -231,15 +233,14 @@ def test_what_was_closed_short_or_received_never_shows_as_a_complete_order(store
     bench.checks.finish("D1", OPERATOR)
     bench.checks.finish("D2", OPERATOR, short_reason="one was not ordered")
 
-    with find_checks(store, Search()) as checks:
-        found = {each.order_id: (each.direction, each.outcome) for each in checks}
+    found = {each.order_id: (each.direction, each.outcome) for each in read_checks(store, find_checks(store, Search()))}
     assert found == {
         "O1": ("out", "short"),
         "O1-owed": ("out", None),
         "D1": ("in", "complete"),
         "D2": ("in", "discrepant"),
     }
-    assert [count_checks(store, Search(), State.FINISHED, each) for each in Direction] == [1, 2]
+    assert [len(find_checks(store, Search(), State.FINISHED, each)) for each in Direction] == [1, 2]
     day = day_counts(store, noon.date())
     assert (day.orders_finished, day.orders_short, day.deliveries_finished, day.deliveries_amiss) == (1, 1, 2, 1)
     for order_id, words in {

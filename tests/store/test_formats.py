@@ -13,6 +13,8 @@ from rightpack.station.intake.arrivals import Arrivals
 from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
 from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.store.record import audit
+from rightpack.store.search_tables import search_terms, serial_rows, term_rows
 from rightpack.store.store import DATABASE_FILE, Store
 from rightpack.store.upkeep.copies import copy_faults
 from rightpack.store.upkeep.transfer import restore
@@ -68,3 +70,16 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         with store.read() as connection:
             assert verify_chain(connection).faults == ()
             assert copy_faults(connection) == []
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda file: file.name)
+def test_its_search_terms_are_those_that_its_entries_would_get_today(fixture, tmp_path):
+    (tmp_path / DATABASE_FILE).write_bytes(gzip.decompress(fixture.read_bytes()))
+    with Store(tmp_path) as store, store.read() as connection:
+        expected = {
+            tuple(row.values())
+            for entry in audit.search(connection, audit.Query())
+            for serials in [[each["folded"] for each in serial_rows(entry.sequence, entry.details)]]
+            for row in term_rows(entry.at, entry.actor, entry.subjects, serials)
+        }
+        assert set(map(tuple, connection.execute(search_terms.select()))) == expected

@@ -25,10 +25,11 @@ def test_migrations_form_one_line_that_their_file_names_follow():
     assert revisions[::-1] == schema.known_formats()
 
 
-def test_an_older_store_or_backup_is_upgraded(tmp_path, store_location):
+def test_an_older_store_or_backup_is_upgraded(tmp_path, store_location, monkeypatch):
     older = sqlite_database(tmp_path / DATABASE_FILE, "older")
     schema.upgrade(older, "0001")
-    with older.write() as connection:
+    with older.write() as connection, monkeypatch.context() as as_then:
+        as_then.setattr(audit, "insert_new", lambda *_: None)  # it had no search terms
         entry = audit.append(connection, audit.Event("scan", PHARMACIST))
     older.close()
     before = (tmp_path / DATABASE_FILE).read_bytes()

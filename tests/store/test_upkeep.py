@@ -78,3 +78,14 @@ def test_the_doctor_compares_the_tables_with_the_chain(store, store_location, ri
     ran = rightpack("doctor", "--json", "--store", store_location)
     (found,) = (each for each in map(json.loads, ran.out.splitlines()) if each["health"] == "fault")
     assert (ran.status, fault in found["detail"]) == (1, True)
+
+
+def test_long_upkeep_tells_of_its_progress_on_standard_error(rightpack, tmp_path, monkeypatch):
+    with Store(tmp_path, create=True) as store:
+        Bench(store).orders.set_shelf_life_days(1, PHARMACIST)
+    use_plain_stations(monkeypatch)
+    assert rightpack("audit", "verify", "--store", tmp_path).err == ""
+    monkeypatch.setattr("rightpack.cli.admin.progress._LINE_EVERY_S", 0)
+    ran = rightpack("doctor", "--store", tmp_path, "--json")
+    assert "Verifying the record: 1 of 1" in ran.err
+    assert all(map(json.loads, ran.out.splitlines()))

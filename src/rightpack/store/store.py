@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 from rightpack.domain.errors import InputError, NotFoundError, StoreError
 from rightpack.store import schema
+from rightpack.store.catalogue.index import index_stored_products
 from rightpack.store.catalogue.reading import StoredCatalogue
 from rightpack.store.engine.database import Database, postgresql_database, sqlite_database
 from rightpack.store.engine.privacy import make_private
@@ -35,6 +36,8 @@ class Store:
                 raise _absent(self.label)
             if found != schema.known_formats()[-1]:
                 schema.upgrade(self.database)
+                with self.write() as connection:
+                    index_stored_products(connection)
             make_private(self.private_paths())
         except BaseException:
             self.close()

@@ -174,14 +174,14 @@ def _write_entries(store: "Store", wanted: "Search", csv: Path | None) -> None:
 
 def _write_checks(store: "Store", wanted: "Search", csv: Path | None) -> None:
     from rightpack.station.reports.export import write_checks
-    from rightpack.station.reports.records import find_checks
+    from rightpack.station.reports.records import find_checks, read_checks
 
-    with find_checks(store, wanted) as checks:
-        if csv:
-            _save(csv, "Checks", lambda file: write_checks(checks, file))
-        else:
-            for check in checks:
-                print_json(asdict(check))
+    checks = read_checks(store, find_checks(store, wanted))
+    if csv:
+        _save(csv, "Checks", lambda file: write_checks(checks, file))
+    else:
+        for check in checks:
+            print_json(asdict(check))
 
 
 def _write_packs(store: "Store", wanted: "Search", csv: Path | None) -> None:
@@ -189,8 +189,7 @@ def _write_packs(store: "Store", wanted: "Search", csv: Path | None) -> None:
     from rightpack.station.reports.pack_records import packs_of_checks
     from rightpack.station.reports.records import find_checks
 
-    with find_checks(store, wanted) as checks:
-        packs = packs_of_checks(store, [check.order_id for check in checks])
+    packs = packs_of_checks(store, find_checks(store, wanted))
     if csv:
         _save(csv, "Packs", lambda file: write_packs(packs, file))
     else:
@@ -217,15 +216,15 @@ def _show_entries(store: "Store", wanted: "Search", page: int) -> None:
 
 def _show_checks(store: "Store", wanted: "Search", page: int) -> None:
     from rightpack.station.reports.local_time import local_text
-    from rightpack.station.reports.records import count_checks, find_checks
+    from rightpack.station.reports.records import find_checks, read_checks
 
-    with find_checks(store, wanted, latest=_ROWS_IN_A_TABLE, offset=(page - 1) * _ROWS_IN_A_TABLE) as checks:
-        rows = [
-            (c.order_id, c.direction, c.outcome or c.state, "; ".join(c.products), c.packs, local_text(c.changed_at))
-            for c in checks
-        ]
+    found = find_checks(store, wanted)
+    rows = [
+        (c.order_id, c.direction, c.outcome or c.state, "; ".join(c.products), c.packs, local_text(c.changed_at))
+        for c in read_checks(store, found[(page - 1) * _ROWS_IN_A_TABLE : page * _ROWS_IN_A_TABLE])
+    ]
     headers = ("Order", "Direction", "State", "Products", "Packs", "Last change")
-    _show_page(headers, rows, page, count_checks(store, wanted), "check")
+    _show_page(headers, rows, page, len(found), "check")
 
 
 def _show_page(

@@ -1,6 +1,6 @@
 """Searching the record: for its entries, or for the checks that they belong to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -15,8 +15,8 @@ from rightpack.orders.model import Direction, Sequel, Source
 from rightpack.orders.recalls import lot_key
 from rightpack.station.reports.local_time import local_day
 from rightpack.station.reports.summaries import summary
-from rightpack.store.history import past_checks
-from rightpack.store.history.entry_search import Terms, conditions
+from rightpack.store.history import entry_search, past_checks
+from rightpack.store.history.entry_search import Terms, check_conditions, entry_conditions
 from rightpack.store.orders.orders import find_delivery
 from rightpack.store.record import audit
 from rightpack.store.rigs.scanners import find_scanner
@@ -69,27 +69,21 @@ def find_entries(
 
 def count_entries(store: Store, search: Search) -> int:
     with store.read() as connection:
-        return audit.count(connection, _query(connection, search))
+        return entry_search.count_entries(connection, _with_scan_read(connection, search), *_times(search))
 
 
-@contextmanager
 def find_checks(
-    store: Store,
-    search: Search,
-    state: State | None = None,
-    direction: Direction | None = None,
-    latest: int | None = None,
-    offset: int = 0,
-) -> Iterator[Iterator[FoundCheck]]:
-    """Those changed last come first."""
+    store: Store, search: Search, state: State | None = None, direction: Direction | None = None
+) -> Sequence[str]:
+    """The ids of their orders. Those changed last come first."""
     with store.read() as connection:
-        query = replace(_query(connection, search), limit=latest, offset=offset)
-        yield map(_found_check, past_checks.find_checks(connection, past_checks.Choice(query, state, direction)))
+        conditions = check_conditions(connection, _with_scan_read(connection, search), *_times(search))
+        return past_checks.choose_checks(connection, conditions, state, direction)
 
 
-def count_checks(store: Store, search: Search, state: State | None = None, direction: Direction | None = None) -> int:
+def read_checks(store: Store, order_ids: Sequence[str]) -> Iterator[FoundCheck]:
     with store.read() as connection:
-        return past_checks.count_checks(connection, past_checks.Choice(_query(connection, search), state, direction))
+        yield from map(_found_check, past_checks.read_checks(connection, order_ids))
 
 
 def entry_fields(entry: audit.AuditEntry) -> dict[str, object]:
@@ -105,13 +99,15 @@ def entry_fields(entry: audit.AuditEntry) -> dict[str, object]:
 
 
 def _query(connection: "Connection", search: Search) -> audit.Query:
-    if search.first_day and search.last_day and search.first_day > search.last_day:
-        raise InputError(f"the first day, {search.first_day}, comes after the last, {search.last_day}")
-    return audit.Query(
-        since=local_day(search.first_day)[0] if search.first_day else None,
-        until=local_day(search.last_day)[1] if search.last_day else None,
-        also=conditions(connection, _with_scan_read(connection, search)),
-    )
+    since, until = _times(search)
+    return audit.Query(since=since, until=until, also=entry_conditions(connection, _with_scan_read(connection, search)))
+
+
+def _times(search: Search) -> tuple[datetime | None, datetime | None]:
+    first, last = search.first_day, search.last_day
+    if first and last and first > last:
+        raise InputError(f"the first day, {first}, comes after the last, {last}")
+    return local_day(first)[0] if first else None, local_day(last)[1] if last else None
 
 
 def _with_scan_read(connection: "Connection", search: Search) -> Search:

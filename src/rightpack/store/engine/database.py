@@ -1,12 +1,13 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 
 from rightpack.domain.errors import InputError, RightpackError, StoreError
 from rightpack.store.engine.tls import certificate_check, tls_advice
@@ -113,6 +114,7 @@ def sqlite_database(file: Path, label: str) -> Database:
         connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves them in the drive's cache
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")  # an erased photo must leave the file
+        connection.execute("PRAGMA temp_store = MEMORY")  # a search that matches every check sorts them there
 
     return Database(engine, label)
 
@@ -169,6 +171,12 @@ def upsert(connection: sa.Connection, table: sa.Table, row: Mapping[str, object]
     same_key = [column == row[column.name] for column in table.primary_key]
     if not connection.execute(table.update().where(*same_key).values(row)).rowcount:
         connection.execute(table.insert().values(row))
+
+
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, object]]) -> None:
+    """Inserts those of the rows whose primary key is not yet taken."""
+    insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    connection.execute(insert.on_conflict_do_nothing(), rows)
 
 
 def wipe_log_after_commit(connection: sa.Connection) -> None:

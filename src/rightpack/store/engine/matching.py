@@ -4,8 +4,12 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection
+from typing import TypeVar
 
 import sqlalchemy as sa
+from sqlalchemy.sql.operators import custom_op
+
+T = TypeVar("T")
 
 # Accents, but not the marks that make other syllables in Japanese or Hindi.
 _IGNORED = re.compile("[\u0300-\u036f\\s]")
@@ -18,6 +22,11 @@ def folded(text: str) -> str:
     return _IGNORED.sub("", text.casefold())
 
 
+def unpunctuated(text: str) -> str:
+    """Folded, and with only its letters and digits."""
+    return re.sub(r"[\W_]", "", folded(text))
+
+
 def is_among(
     connection: sa.Connection, column: sa.ColumnElement[str], values: Collection[str]
 ) -> sa.ColumnElement[bool]:
@@ -26,3 +35,10 @@ def is_among(
     if connection.dialect.name == "sqlite":
         return column.in_(sa.select(sa.func.json_each(listed).table_valued("value")))
     return column.in_(sa.select(sa.func.json_array_elements_text(sa.cast(sa.literal(listed), sa.JSON))))
+
+
+def without_index(connection: sa.Connection, column: sa.ColumnElement[T]) -> sa.ColumnElement[T]:
+    """Keeps SQLite from going by that column's index. PostgreSQL knows its tables' sizes, and is left to choose."""
+    if connection.dialect.name != "sqlite":
+        return column
+    return sa.UnaryExpression(column, operator=custom_op("+"), type_=column.type)

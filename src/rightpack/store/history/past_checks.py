@@ -1,6 +1,6 @@
 """Checks, chosen by what the record says of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -11,9 +11,9 @@ from rightpack.checking.check import CheckedPack
 from rightpack.checking.steps import CodeAttached, Finished, Origin, Scanned
 from rightpack.checking.view import State
 from rightpack.orders.model import Direction, Order
+from rightpack.store.engine.matching import without_index
 from rightpack.store.orders.orders import read_order
 from rightpack.store.orders.steps import read_action
-from rightpack.store.record import audit
 from rightpack.store.tables.orders import orders, verdicts
 from rightpack.store.tables.record import audit_entries, audit_subjects
 
@@ -30,32 +30,40 @@ class StoredCheck:
     changed_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
-    """Checks that meet every condition given."""
+def choose_checks(
+    connection: sa.Connection,
+    conditions: Sequence[sa.ColumnElement[bool]],
+    state: State | None = None,
+    direction: Direction | None = None,
+) -> Sequence[str]:
+    """The ids of those that meet every condition. Those changed last come first.
 
-    entries: audit.Query  # it has such an entry. The limit and the offset count checks
-    state: State | None = None
-    direction: Direction | None = None
+    An order of which no version was ever accepted has none of the states, and is no check.
+    """
+    query = sa.select(orders.c.id).where(*conditions).order_by(orders.c.changed_at.desc(), orders.c.id.desc())
+    query = query.where(_present_state().in_([each.value for each in State if state in (None, each)]))
+    if direction:
+        query = query.where(orders.c.direction == direction.value)
+    with connection.execute(query) as found:
+        return [order_id for (order_id,) in found.cursor.fetchall()]  # making 100,000 Rows takes longer than the query
 
 
-def count_checks(connection: sa.Connection, choice: Choice) -> int:
-    return connection.scalar(sa.select(sa.func.count()).select_from(orders).where(*_conditions(choice))) or 0
-
-
-def find_checks(connection: sa.Connection, choice: Choice) -> Iterator[StoredCheck]:
-    """Those changed last come first."""
-    ordering = orders.c.changed_at.desc(), orders.c.id
-    page = sa.select(orders.c.id).where(*_conditions(choice)).order_by(*ordering)
-    numbers = connection.scalars(page.limit(choice.entries.limit).offset(choice.entries.offset)).all()
-    for start in range(0, len(numbers), _ROWS_AT_ONCE):
-        some = orders.c.id.in_(numbers[start : start + _ROWS_AT_ONCE])
-        yield from map(_stored_check, connection.execute(_checks().where(some).order_by(*ordering)).all())
+def read_checks(connection: sa.Connection, order_ids: Sequence[str]) -> Iterator[StoredCheck]:
+    """In the order given."""
+    for start in range(0, len(order_ids), _ROWS_AT_ONCE):
+        some = order_ids[start : start + _ROWS_AT_ONCE]
+        found = map(_stored_check, connection.execute(_checks().where(orders.c.id.in_(some))).all())
+        yield from map({check.order.order_id: check for check in found}.__getitem__, some)
 
 
 def finished_checks(connection: sa.Connection, since: datetime, until: datetime) -> Iterator[StoredCheck]:
     """Those that were finished in that time, and have not been reopened since."""
-    in_time = _finishes(audit_subjects.c.value).where(audit_entries.c.at >= since, audit_entries.c.at < until)
+    entry = audit_entries.alias().c
+    finishes = sa.select(entry.sequence).where(entry.at >= since, entry.at < until, entry.action == "finish")
+    about = audit_subjects.alias().c
+    in_time = sa.select(about.value).where(
+        about.sequence.in_(finishes), without_index(connection, about.kind) == "order"
+    )
     finished_at = _of_latest_finish(audit_entries.c.at)
     query = _checks().where(orders.c.state == State.FINISHED, orders.c.id.in_(in_time), finished_at < until)
     return map(_stored_check, connection.execute(query))
@@ -81,16 +89,6 @@ def packs_without_camera(connection: sa.Connection, since: datetime, until: date
     yield from of_orders.values()
 
 
-def _conditions(choice: Choice) -> Iterator[sa.ColumnElement[bool]]:
-    """An order of which no version was ever accepted has none of these states, and is no check."""
-    yield _present_state().in_([each.value for each in State if choice.state in (None, each)])
-    if choice.direction:
-        is_delivery = orders.c.json.contains(f'"direction":"{Direction.IN}"')
-        yield is_delivery if choice.direction is Direction.IN else ~is_delivery
-    if conditions := list(audit.conditions(choice.entries)):
-        yield orders.c.id.in_(_about_orders(audit_subjects.c.value).where(*conditions))
-
-
 def _present_state() -> sa.Case[str]:
     lapsed = (orders.c.state == State.OPEN) & (orders.c.valid_until <= datetime.now(UTC))
     return sa.case((lapsed, State.STOPPED.value), else_=orders.c.state)
@@ -109,13 +107,6 @@ def _stored_check(row: Any) -> StoredCheck:
 
 
 def _of_latest_finish(column: sa.ColumnElement[Any]) -> sa.ScalarSelect[Any]:
-    own = _finishes(column).where(audit_subjects.c.value == orders.c.id)
+    own = sa.select(column).join_from(audit_subjects, audit_entries).where(audit_entries.c.action == "finish")
+    own = own.where(audit_subjects.c.kind == "order", audit_subjects.c.value == orders.c.id)
     return own.order_by(audit_subjects.c.sequence.desc()).limit(1).scalar_subquery()
-
-
-def _finishes(column: sa.ColumnElement[Any]) -> sa.Select[Any]:
-    return _about_orders(column).where(audit_entries.c.action == "finish")
-
-
-def _about_orders(column: sa.ColumnElement[Any]) -> sa.Select[Any]:
-    return sa.select(column).join_from(audit_subjects, audit_entries).where(audit_subjects.c.kind == "order")

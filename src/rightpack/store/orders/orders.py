@@ -103,7 +103,7 @@ def open_orders(connection: sa.Connection, product_id: str) -> list[Order]:
 
 def save_order(connection: sa.Connection, order: Order) -> None:
     ends = [line.validity.end for line in order.lines if line.validity.end]
-    row = {"json": as_json(order), "valid_until": min(ends, default=None)}
+    row = {"json": as_json(order), "valid_until": min(ends, default=None), "direction": order.direction.value}
     if not connection.execute(orders.update().filter_by(id=order.order_id).values(row)).rowcount:
         now = datetime.now(UTC)
         connection.execute(

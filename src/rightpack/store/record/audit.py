@@ -14,9 +14,10 @@ import sqlalchemy as sa
 
 from rightpack.domain.people import Person
 from rightpack.domain.quoted_words import masked
+from rightpack.store.engine.database import insert_new
 from rightpack.store.engine.serialise import as_json
 from rightpack.store.record.masking import masked_details
-from rightpack.store.search_tables import audit_serials, serial_rows
+from rightpack.store.search_tables import audit_serials, search_terms, serial_rows, term_rows
 from rightpack.store.tables.record import audit_entries, audit_subjects, state
 
 FIRST_HASH = "0" * 64
@@ -139,6 +140,8 @@ def append(connection: sa.Connection, event: Event) -> AuditEntry:
         connection.execute(audit_subjects.insert(), rows)
     if serials := serial_rows(entry.sequence, entry.details):
         connection.execute(audit_serials.insert(), serials)
+    terms = term_rows(entry.at, entry.actor, entry.subjects, (row["folded"] for row in serials))
+    insert_new(connection, search_terms, terms)
     connection.execute(state.update(), {"audit_length": entry.sequence, "audit_head": entry.hash})
     return entry
 
@@ -152,10 +155,6 @@ def search(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
     for start in range(0, len(numbers), _PAGE):
         page = sa.select(audit_entries).where(sequence.in_(numbers[start : start + _PAGE])).order_by(ordering)
         yield from _with_subjects(connection, connection.execute(page).all())
-
-
-def count(connection: sa.Connection, query: Query) -> int:
-    return connection.scalar(sa.select(sa.func.count()).select_from(audit_entries).where(*conditions(query))) or 0
 
 
 def conditions(query: Query) -> Iterator[sa.ColumnElement[bool]]:

@@ -13,7 +13,10 @@ orders = sa.Table(
     sa.Column("valid_until", UtcTime),
     sa.Column("packs", sa.Integer, nullable=False),
     sa.Column("imported_at", UtcTime, nullable=False),
-    sa.Column("changed_at", UtcTime, nullable=False, index=True),
+    sa.Column("changed_at", UtcTime, nullable=False),
+    sa.Column("direction", PlainText, nullable=False, server_default="out"),
+    # With this, a list need not read the orders themselves.
+    sa.Index("ix_orders_listed", "changed_at", "id", "state", "valid_until", "direction"),
 )
 
 order_requests = sa.Table(

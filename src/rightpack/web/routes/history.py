@@ -116,9 +116,8 @@ def search_checks(
     offset: Offset = 0,
 ) -> CheckPage:
     """The checks that have an entry which meets every condition given. Those changed last come first."""
-    with records.find_checks(services.store, search, state, direction, limit, offset) as found:
-        checks = list(found)
-    return CheckPage(total=records.count_checks(services.store, search, state, direction), checks=checks)
+    found = records.find_checks(services.store, search, state, direction)
+    return CheckPage(total=len(found), checks=list(records.read_checks(services.store, found[offset : offset + limit])))
 
 
 @router.get("/checks/export", response_class=Csv, status_code=200)
@@ -126,8 +125,8 @@ def export_checks(
     services: Parts, search: Wanted, state: State | None = None, direction: Direction | None = None
 ) -> Response:
     """All the checks that a search finds, as CSV."""
-    with records.find_checks(services.store, search, state, direction) as found:
-        return _download("checks.csv", lambda file: export.write_checks(found, file))
+    found = records.read_checks(services.store, records.find_checks(services.store, search, state, direction))
+    return _download("checks.csv", lambda file: export.write_checks(found, file))
 
 
 @router.get("/checks/packs/export", response_class=Csv, status_code=200)
@@ -135,8 +134,7 @@ def export_packs(
     services: Parts, search: Wanted, state: State | None = None, direction: Direction | None = None
 ) -> Response:
     """Every pack of the checks that a search finds, with its lot, serial and person, as CSV."""
-    with records.find_checks(services.store, search, state, direction) as found:
-        packs = packs_of_checks(services.store, [check.order_id for check in found])
+    packs = packs_of_checks(services.store, records.find_checks(services.store, search, state, direction))
     return _download("packs.csv", lambda file: export.write_packs(packs, file))
 
 
