@@ -48,10 +48,9 @@ def count_sheet(face: Face, picture: Picture, to_picture: Array, outline: Array,
     """
     sheet, listed = flat_sheet(face), face.reference.units_per_pack
     piece = find_piece(sheet, picture, to_picture, outline, cutout)
-    if piece is None:
+    if piece is None or (marks := find_marks(sheet, piece)) is None:
         return SheetCount()
     grid = grid_of(face)
-    marks = find_marks(sheet, piece)
     edge = examine_edge(sheet, piece, picture, marks.printed | cv2.dilate(marks.dark, square(5)))
     uncut = _is_uncut(sheet, piece, marks.creased)
     stacked = marks.crossed or (not marks.creased and (edge.layered or (uncut and juts_out(piece, picture))))
@@ -61,7 +60,10 @@ def count_sheet(face: Face, picture: Picture, to_picture: Array, outline: Array,
     seen = sum(pocket.state is not PocketState.EMPTY for pocket in pockets)
     sound = face.survey.intact and not (stacked or piece.cut_off or marked.any() or (grid and grid.pockets_shown))
     if uncut:
-        return SheetCount(sound, listed if sound else None, seen or listed, None, pockets, stacked)
+        is_used = not stacked and seen < len(pockets)  # any other mark may be a band, with more sheets under it
+        return SheetCount(
+            sound, listed if sound else None, seen or listed, listed if is_used else None, pockets, stacked
+        )
     if not (listed and grid and fitting):
         return SheetCount(stacked=stacked or _is_a_pile(sheet, piece, marks.creased))
     measured = edge.clear and not (stacked or piece.cut_off)

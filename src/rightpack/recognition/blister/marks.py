@@ -12,11 +12,12 @@ from rightpack.recognition.blister.lines import long_marks
 from rightpack.recognition.blister.piece import Piece
 from rightpack.recognition.blister.planes import larger_than, level_and_tints, square, steps_of, wider_than
 from rightpack.recognition.blister.sheet import FlatSheet
+from rightpack.recognition.describe.strokes import correlation
 
 # Foil whose median pixel differs from the reference by more than this level is creased. Limits then widen in step.
 SMOOTH_LEVEL, MOST_WIDENED = 0.023, 3.0
 SHEEN_PX = 17  # light on smooth foil changes little within this span
-LEAST_COMPARED_PX = 200
+LEAST_COMPARED_PX, LEAST_CORRELATION = 200, 0.3
 PRINTED_LEVEL = 0.25  # the contrast of print
 # A rim changes the level by less than a slit does, and is narrower than a hole.
 SLIT_LEVEL, SLIT_AREA_PX = 0.3, 5
@@ -45,13 +46,17 @@ class Marks:
     creased: bool  # so its size and outline are less exact
 
 
-def find_marks(sheet: FlatSheet, piece: Piece) -> Marks:
+def find_marks(sheet: FlatSheet, piece: Piece) -> Marks | None:
+    """None if the reference's print does not lie on the piece's, so that its scale cannot be trusted."""
     expected, covered = reference_on(sheet, piece)
     (seen, *seen_tints), (known, *known_tints) = cv2.split(level_and_tints(piece.view)), cv2.split(expected)
     inner: Array = cv2.erode(piece.foil, square(5))
     compared = inner & cv2.erode(covered, square(3))
     if cv2.countNonZero(cv2.erode(compared, square(13))) < LEAST_COMPARED_PX:
-        return Marks(piece.mask, piece.mask, 0 * inner, 0 * inner, crossed=False, creased=True)
+        return None
+    strokes = [cv2.blur(each, (3, 3)) - cv2.blur(each, (11, 11)) for each in (seen, known)]
+    if correlation(strokes[0], strokes[1], cv2.erode(compared, square(7))) < LEAST_CORRELATION:
+        return None
     lit = lit_as(seen, known, compared, SHEEN_PX)
     widened = min(max(usual(np.abs(cv2.blur(lit - known, (2, 2))), compared) / SMOOTH_LEVEL, 1), MOST_WIDENED)
     creased, extra_px, leeway = widened > 1, round(widened) - 1, math.sqrt(widened)

@@ -20,8 +20,8 @@ from rightpack.recognition.locate.bodies import Body, find_body
 from rightpack.recognition.locate.calibration import size_mm
 from rightpack.recognition.locate.cutouts import Backdrop
 from rightpack.recognition.locate.outline import fills_frame
-from rightpack.recognition.locate.pockets import looks_intact
 from rightpack.recognition.locate.stickers import stock_labels
+from rightpack.recognition.reference.intact import looks_intact
 from rightpack.recognition.reference.judging.amounts import printed_counts
 from rightpack.recognition.reference.judging.judge import as_face, lines_of
 from rightpack.recognition.reference.label import front_panel, label_in_view, on_photo, unrolled_photo

@@ -1,4 +1,4 @@
-"""Finds what may be an emptied pocket on a sheet."""
+"""Whether a reference photo's sheet has all its pockets unopened."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,17 +15,17 @@ HOLE_CONTRAST = 0.3  # the shading of a full pocket stays below this contrast wi
 
 
 def looks_intact(picture: Picture, outline: Array, lines: Sequence[Array]) -> bool:
-    """For a reference, with nothing to compare it to: no patch without print that is round, or dark as a hole."""
-    view, to_picture = bare_foil(picture, outline)
+    """True if its foil has no unprinted patch that is round, or dark as a hole."""
+    view, to_picture = _bare_foil(picture, outline)
     printed = geometry.filled([geometry.project(np.linalg.inv(to_picture), line) for line in lines], view.shape)
     return not any(
         printed[patch.mask].mean() < 0.3
         and (patch.is_round or np.median(view[patch.mask].max(axis=1)) < 0.4 * np.median(view))
-        for patch in odd_patches(view)
+        for patch in _odd_patches(view)
     )
 
 
-def bare_foil(picture: Picture, outline: Array) -> tuple[Picture, Array]:
+def _bare_foil(picture: Picture, outline: Array) -> tuple[Picture, Array]:
     view, to_picture = geometry.straighten(picture, outline, np.sqrt(VIEW_AREA_PX / geometry.area(outline)))
     return cv2.medianBlur(view, 5), to_picture
 
@@ -36,7 +36,7 @@ class Patch:
     is_round: bool
 
 
-def odd_patches(view: Picture) -> Iterator[Patch]:
+def _odd_patches(view: Picture) -> Iterator[Patch]:
     """Compact patches of up to a pocket's size that stand out from the foil around them."""
     plane = max(cv2.split(view), key=lambda channel: cv2.meanStdDev(channel)[1].item())
     usual, pale = (ranks.quantile(plane, share) for share in (0.5, 0.8))
@@ -54,12 +54,12 @@ def odd_patches(view: Picture) -> Iterator[Patch]:
             ):
                 continue
             patch = cv2.drawContours(np.zeros_like(solid), [contour], -1, (1,), cv2.FILLED) > 0
-            if contrast_of(view, patch) > HOLE_CONTRAST:
+            if _contrast_of(view, patch) > HOLE_CONTRAST:
                 convex = size > 0.88 * cv2.contourArea(cv2.convexHull(contour))
                 yield Patch(patch, convex and size < 0.86 * width * height and size > 0.012 * plane.size)
 
 
-def contrast_of(view: Picture, patch: Array) -> float:
+def _contrast_of(view: Picture, patch: Array) -> float:
     near, far = (cv2.dilate(patch.astype(np.uint8), np.ones((side, side), np.uint8)) for side in (3, 7))
     inner, outer = np.median(view[patch], axis=0), np.median(view[far > near], axis=0)
     return float(np.abs(inner - outer).max() / max(inner.max(), outer.max(), 1))
