@@ -9,6 +9,7 @@ from rightpack import simulator as sim
 from rightpack.domain.catalogue import Kind
 from tests.recognition.stock import SHEET, assert_confirmed, enrol
 from tests.web.browsing import PHONE, assert_nothing_cut_off, chromium, press, show
+from tests.web.rig import LOCAL, wait_until
 
 __all__ = ["chromium", "show"]
 POCKETS = "/api/references/1/pockets"
@@ -106,3 +107,22 @@ def test_the_page_takes_a_touch_on_the_tab_and_one_to_confirm(station, services,
     press(page, "These are its pockets")
     page.get_by_text("as confirmed").wait_for()
     assert bare_piece(station).units == 8
+
+
+def test_the_page_offers_the_count_that_it_saw_and_asks_about_a_bundle(station, services, show):
+    enrol_sheet(station)
+    order = "order_id,product_id,quantity,unit\n" + f"RX,{SHEET.product_id},38,tablets\n"
+    services.orders.import_bytes(order.encode(), "order.csv", LOCAL)
+    services.workstation.call_up("RX", LOCAL)
+    for seed, state in enumerate(({"emptied": 2}, {"banded": True})):
+        services.checks.add_photo("RX", sim.photograph([lying(seed, **state)]), LOCAL, distinct=True)
+    page = show(services, "#check")
+    press(page, "Count it Pack 1")
+    expect(page.get_by_role("button", name="It is whole")).to_have_count(0)
+    press(page, "It holds 8")
+    press(page, "Count it Pack 2")
+    press(page, "How many sheets")
+    page.get_by_text("Only the top sheet was seen. Make sure").wait_for()
+    page.get_by_label("Whole sheets of 10").fill("3")
+    press(page, "Record the count")
+    wait_until(lambda: services.checks.view("RX").status == "complete")

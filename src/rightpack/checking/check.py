@@ -8,6 +8,7 @@ from rightpack.checking import steps as did
 from rightpack.checking.batch import Batch, Said, batch_of
 from rightpack.checking.batch_print import with_print
 from rightpack.checking.contents import Contents, counted_contents, labelled_contents
+from rightpack.checking.sheet_counts import proven_units
 from rightpack.checking.steps import Origin, Sighting, Step
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import Detail
@@ -93,8 +94,8 @@ class CheckedPack:
         if self.is_opened:
             return True
         is_sheet = (identity.level.kind or pack.kind) is Kind.BLISTER
-        # Wholeness was judged against the first candidate, so it says nothing of a pack that a person named.
-        return is_sheet and not (pack.whole and self.resolution is None)
+        # It was measured against the first candidate, which says nothing of a pack that a person named.
+        return is_sheet and not ((pack.whole or proven_units(self.sighting)) and self.resolution is None)
 
     @cached_property
     def as_labelled(self) -> Contents | None:
@@ -105,7 +106,10 @@ class CheckedPack:
         """What it adds to the order. None while that is not known."""
         if self.identity is None or self.needs_count:
             return None
-        held = counted_contents(self.identity.level, self.count, self.sighting.pack) if self.count else self.as_labelled
+        count = self.count
+        if count is None and self.resolution is None and (units := proven_units(self.sighting)):
+            count = did.Counted(self.number, units)
+        held = counted_contents(self.identity.level, count, self.sighting.pack) if count else self.as_labelled
         return held.less(self.damaged_packs) if held and self.damaged_packs else held
 
     @property

@@ -9,6 +9,7 @@ from typing import Self
 from rightpack.checking.allot import Options, allot
 from rightpack.checking.check import CheckedPack
 from rightpack.checking.layered_dict import LayeredDict
+from rightpack.checking.sheet_counts import why_uncounted
 from rightpack.checking.view import LineView, Problem, ProblemKind
 from rightpack.orders.model import Direction, Level, Line, Order, UnmatchedLine
 
@@ -155,7 +156,7 @@ class Filling:
             asked = f"a {takers[0][1]}" if takers[0][1] else self._order.lines[takers[0][0]].measure or "units"
             return ProblemKind.NOT_ORDERED, f"it is a {own}, and the {self._paper} asks for {asked}"
         if item.needs_count:
-            return ProblemKind.NEEDS_COUNT, "the sheet was not seen to be whole: count its units"
+            return ProblemKind.NEEDS_COUNT, why_uncounted(item.sighting.pack)
         if in_units:
             return ProblemKind.NEEDS_COUNT, "the catalogue does not say how many units it holds: count them"
         return ProblemKind.NOT_ORDERED, f"it holds {item.units}, and the {self._paper} asks for a whole {takers[0][1]}"

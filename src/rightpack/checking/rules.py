@@ -13,6 +13,7 @@ from rightpack.checking.gate import finish_objection
 from rightpack.checking.hazards import UNFIT, Facts, hazards, twin_recalls
 from rightpack.checking.outdated import judged_again
 from rightpack.checking.second_person import has_handled, unwitnessed
+from rightpack.checking.sheet_counts import require_room
 from rightpack.checking.shown_twice import ShownTwice
 from rightpack.checking.sightings import coded_product_ids
 from rightpack.checking.steps import Origin, Sighting, Step
@@ -128,6 +129,8 @@ class Rules:
             _check_case_count(item, identity.level, units, packs)
         elif units is not None and not 1 <= units <= most:
             raise InputError(f"a {identity.level} holds from 1 to {most:,} units, not {units}")
+        elif is_sheet:
+            require_room(item.sighting.pack, identity, units)
         action = did.Counted(number, units, packs)
         self._require_rank(item, action)
         return action

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rightpack.cli.options import DEFAULT_STORE, JsonOption, StoreOption
-from rightpack.cli.output import BAD_INPUT, VERDICT_STYLES, plain, print_json, say, warn
+from rightpack.cli.output import BAD_INPUT, VERDICT_STYLES, plain, print_json, say, sheet_remark, warn
 from rightpack.domain.errors import InputError
 
 if TYPE_CHECKING:
@@ -104,6 +104,7 @@ def _show(station: "Station", path: Path, recognition: "Recognition", evidence: 
 
 def describe_pack(station: "Station", pack: "Pack") -> str:
     if pack.product_id:
-        return f"{pack.product_id}  {station.product(pack.product_id).name}: {pack.reason}"
+        said = "; ".join(filter(None, (pack.reason, sheet_remark(pack))))
+        return f"{pack.product_id}  {station.product(pack.product_id).name}: {said}"
     nearest = [f"{each.product_id} {station.product(each.product_id).name}" for each in pack.candidates]
     return f"{pack.reason} (nearest: {'; '.join(nearest[:_CANDIDATES_SHOWN])})" if nearest else pack.reason

@@ -4,11 +4,15 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from rightpack.domain.results import Pack
 
 BAD_INPUT = 2  # exit status
 VERDICT_STYLES = {"confirmed": "bold green", "review": "bold yellow", "unknown": "bold red"}
@@ -47,6 +51,17 @@ def print_json(value: object) -> None:
 
 def _as_json(value: object) -> object:
     return sorted(value) if isinstance(value, frozenset) else str(value)
+
+
+def sheet_remark(pack: "Pack") -> str:
+    """What is known of a confirmed blister's tablets. Empty for any other pack, and for a whole sheet."""
+    if pack.product_id is None or pack.whole is not False:
+        return ""
+    if pack.units:
+        return f"a cut piece with {counted(pack.units, 'tablet')}"
+    if pack.stacked:
+        return "more sheets may lie under it"
+    return "its tablets must be counted" + (f" ({pack.units_seen} seen)" if pack.units_seen else "")
 
 
 def counted(number: int, noun: str) -> str:

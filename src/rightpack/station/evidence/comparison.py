@@ -10,7 +10,7 @@ import numpy as np
 from rightpack.domain.catalogue import Kind, Reference, Survey
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.picture import Array, Homography, Picture, Point, Quad
-from rightpack.domain.results import Finding, Outcome, Pack, Pocket, PocketState, Verdict
+from rightpack.domain.results import Finding, Outcome, Pack, Pocket, PocketState
 from rightpack.imaging import geometry
 from rightpack.imaging.lettering import Colour
 from rightpack.imaging.read import decode_picture
@@ -114,9 +114,9 @@ class Comparison:
             cv2.putText(other, label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255, 255, 255), 1, cv2.LINE_AA)
         return other, window.view(self.enrolled.photo)
 
-    def faces_of(self, pack: Pack, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
-        """Once a sheet's print is confirmed, only its count can be in question."""
-        if pack.verdict is Verdict.CONFIRMED and pack.pockets and not pack.whole:
+    def faces_of(self, pack: Pack, product_id: str | None, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
+        """Once a sheet is known to be of its first candidate, only its count can be in question."""
+        if pack.pockets and not pack.whole and product_id == pack.candidates[0].product_id:
             return self.counted_faces(pack.pockets, within_px)
         return self.faces(pack.findings, within_px)
 

@@ -50,7 +50,9 @@ def explain(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture
     _draw_checks(page, pack, _draw_photo(page, picture, pack, top) + _GUTTER_PX // 2)
     if reference and enrolled and pack.reference_to_picture:
         comparison = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture)
-        top = _draw_pair(page, ("This pack", _enrolled_label(reference)), comparison.faces_of(pack, _FACE_PX), top)
+        top = _draw_pair(
+            page, ("This pack", _enrolled_label(reference)), comparison.faces_of(pack, pack.product_id, _FACE_PX), top
+        )
         if finding := deciding_finding(pack):
             _draw_close_ups(page, finding, comparison.close_ups(finding, _CLOSE_UP_PX), top + _GUTTER_PX)
     else:

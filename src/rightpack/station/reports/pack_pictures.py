@@ -48,9 +48,9 @@ def evidence_of(catalogue: StoredCatalogue, view: PackView) -> Evidence:
     if not (enrolled and pack.reference_to_picture):
         return Evidence(_around(photo, view, _FACE_PX), face, expiry_close=expiry, lot_close=lot)
     comparison = Comparison(enrolled, photo, pack.outline, pack.reference_to_picture)
-    finding = None if pack.product_id and pack.whole is False else deciding_finding(pack)  # its count is asked
+    finding = None if view.product_id and pack.whole is False else deciding_finding(pack)  # its count is asked
     seen_close, enrolled_close = comparison.close_ups(finding, _CLOSE_UP_PX) if finding else (None, None)
-    return Evidence(*comparison.faces_of(pack, _FACE_PX), seen_close, enrolled_close, expiry, lot)
+    return Evidence(*comparison.faces_of(pack, view.product_id, _FACE_PX), seen_close, enrolled_close, expiry, lot)
 
 
 def pack_thumbnail(catalogue: StoredCatalogue, view: PackView) -> Picture:
