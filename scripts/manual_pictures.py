@@ -71,18 +71,26 @@ def check_the_order(page):
     finish.click()
     page.get_by_text("Import orders").wait_for()
 
+    choose(page, "Import orders", "prescription.csv")
+    page.get_by_role("heading", name="Order 1002").wait_for()
+    choose(page, "Check a photo", "rightpack-demo/photos/sheets.jpg")
+    expect(finish).to_be_enabled()
+    finish.click()
+    page.get_by_text("Import orders").wait_for()
+
     page.get_by_role("link", name="History").click()
     page.locator("main").get_by_text("1001", exact=True).first.click()
     page.get_by_text("Report to print").wait_for()
 
 
 def main():
-    order = re.search(r"```csv\n(order_id,.*?)```", (DOCS / "tutorial.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    lists = re.findall(r"as `(\w+\.csv)`.*?```csv\n(.*?)```", (DOCS / "tutorial.md").read_text("utf-8"), re.DOTALL)
     expect.set_options(timeout=PATIENCE_MS)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         subprocess.run([sys.executable, "-m", "rightpack", "demo"], check=True, stdout=subprocess.DEVNULL)
         save("rightpack-demo/evidence/look-alike.jpg", "result")
-        Path("order.csv").write_text(order, encoding="utf-8")
+        for name, text in lists:
+            Path(name).write_text(text, encoding="utf-8")
         with Station("rightpack-store") as station, sync_playwright() as playwright:
             station.enroll("rightpack-demo/catalog.csv")
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])

@@ -29,12 +29,14 @@ def test_the_demo_shows_what_its_captions_promise(rightpack, tmp_path, monkeypat
     expected = {("missing", demo.LOW_DOSE.product_id), ("not_ordered", demo.HIGH_DOSE.product_id)}
     assert {(problem.kind, problem.product_id) for problem in problems} == expected
 
+    assert "a cut piece with 6 tablets" in ran.out
     verdicts = verdicts_by_caption(ran.out)
     assert {scene.name: verdicts[scene.caption] for scene in demo.scenes()} == {
         "carton": ["confirmed"],
         "look-alike": ["review"],
         "covered": ["review"],
         "blister": ["confirmed"],
+        "sheets": ["confirmed"] * 3,
         "bottle": ["confirmed"],
         "pile": ["confirmed", "confirmed", "unknown"],
     }

@@ -22,7 +22,7 @@ def start(station):
 @pytest.fixture
 def stocked(station):
     for design in demo.STOCK:
-        add_product(station.store, design.product_id, design.name)
+        add_product(station.store, design.product_id, design.name, units_per_pack=design.units_per_pack)
     return station
 
 
@@ -47,11 +47,18 @@ def test_each_order_gets_only_its_own_packs(stocked):
     assert list(belt.next_packs()) == [demo.CAPSULES]
 
 
+def test_the_prescription_comes_as_a_piece_and_a_bundle(stocked):
+    workstation, belt = start(stocked)
+    workstation.call_up("RX-1", LOCAL)
+    piece, bundle = belt.next_packs()
+    assert piece.size_mm[0] < demo.SHEET.size_mm[0] < bundle.size_mm[0]
+
+
 def test_a_restart_adds_no_order_and_passes_over_the_photographed_tray(stocked, services):
     services.checks.add_photo(demo.place_order(stocked), rig.frame(rig.ALPHA), LOCAL)
     assert [start(stocked)[0].order_id for _ in range(2)] == ["DEMO-2", "DEMO-2"]
     waiting = {order.order_id for order in services.orders.list(State.OPEN)}
-    assert waiting == {"DEMO-1", "DEMO-2", "NOTE-1", "WARD-1-owed"}
+    assert waiting == {"DEMO-1", "DEMO-2", "NOTE-1", "RX-1", "WARD-1-owed"}
 
 
 @contextmanager

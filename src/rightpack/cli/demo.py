@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rightpack.cli.admin.serve import DEFAULT_PORT, PortOption, run
-from rightpack.cli.output import VERDICT_STYLES, counted, plain, say
+from rightpack.cli.output import VERDICT_STYLES, counted, plain, say, sheet_remark
 from rightpack.domain.people import Person, Role
 
 if TYPE_CHECKING:
@@ -85,7 +85,8 @@ def _identify(station: "Station", scene: "Scene", out: Path) -> None:
     packs = station.identify(save_photo(out / "photos" / f"{scene.name}.jpg", scene.picture)).packs
     for number, pack in enumerate(packs, start=1):
         name = f"{station.product(pack.product_id).name}: " if pack.product_id else ""
-        say(plain("  ") + plain(f"{pack.verdict:<11}", VERDICT_STYLES[pack.verdict]) + plain(name + pack.reason))
+        said = "; ".join(filter(None, (name + pack.reason, sheet_remark(pack))))
+        say(plain("  ") + plain(f"{pack.verdict:<11}", VERDICT_STYLES[pack.verdict]) + plain(said))
         file = out / "evidence" / (f"{scene.name}-{number}.jpg" if len(packs) > 1 else f"{scene.name}.jpg")
         say(f"{'':13}{save_photo(file, explain(station.store.catalogue, scene.picture, pack))}", "dim")
     if not packs:

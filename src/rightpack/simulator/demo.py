@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +15,18 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.picture import Picture
 from rightpack.orders.model import Direction
+from rightpack.simulator.blister import Sheet
 from rightpack.simulator.designs import INKS, Design, Difference, as_cream, invent, look_alike
+from rightpack.simulator.face import Face
+from rightpack.simulator.scene import Placed, photograph
 from rightpack.simulator.sets import write_catalogue
-from rightpack.simulator.shots import Case, Spacing, pile, shoot
+from rightpack.simulator.shots import Case, Spacing, face_of, pile, shoot
 from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
 from rightpack.station.station import Station
 
 PHARMACIST = Person("demo", Role.PHARMACIST)
-ORDER_PREFIX, DELIVERY_PREFIX = "DEMO-", "NOTE-"
+ORDER_PREFIX, DELIVERY_PREFIX, PRESCRIPTION_PREFIX = "DEMO-", "NOTE-", "RX-"
 
 _MOST_ORDERS = 10_000
 _MARKER = ".rightpack-demo"
@@ -44,6 +48,9 @@ PICKED = (TABLETS, TABLETS, HIGH_DOSE, CAPSULES)
 ON_THE_NOTE = (CAPSULES, CAPSULES, LOW_DOSE, LOW_DOSE)
 DELIVERED = (CAPSULES, CAPSULES, LOW_DOSE, HIGH_DOSE)
 
+PRESCRIBED_TABLETS = 26
+"""Of SHEET: two sheets of ten, and a piece of six."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Scene:
@@ -62,9 +69,26 @@ def scenes() -> Iterator[Scene]:
     )
     yield Scene("covered", f"{CAPSULES.name}, with tape on the strength", shoot(CAPSULES, Case.HIDDEN, seed=3))
     yield Scene("blister", f"A blister of {SHEET.name}, with a rubber band", shoot(SHEET, Case.BANDED, seed=4))
+    yield Scene(
+        "sheets", f"{PRESCRIBED_TABLETS} tablets of {SHEET.name}, in sheets and a cut piece", _dispensed_sheets()
+    )
     yield Scene("bottle", f"A bottle of {BOTTLE.name}, rolled a little", shoot(BOTTLE, Case.ROLLED, seed=7))
     stranger = replace(invent(1, seed=2)[0], brand="Hestibrix")
     yield Scene("pile", "Three packs, one of them not enrolled", pile([CREAM, stranger, SHEET], Spacing.TOUCHING, 5))
+
+
+def sheet_with(tablets: int, seed: int = 0) -> Face:
+    """A piece of SHEET with so many tablets, or a whole one if it holds no more."""
+    cut = Sheet(kept_columns=math.ceil(tablets / 2), odd=tablets % 2 == 1) if tablets < SHEET.count else None
+    return face_of(SHEET, seed, sheet=cut)
+
+
+def _dispensed_sheets() -> Picture:
+    places = ((-52, -42), 4), ((50, -8), -97), ((-40, 30), 188)
+    tablets = range(PRESCRIBED_TABLETS, 0, -SHEET.count)
+    return photograph(
+        [Placed(sheet_with(left, seed=left), *place) for left, place in zip(tablets, places, strict=True)]
+    )
 
 
 def picked_tray() -> Picture:
@@ -89,22 +113,24 @@ def place_order(station: Station, designs: Sequence[Design] = ORDERED) -> str:
 
 
 def keep_work_waiting(station: Station) -> None:
-    """Sees to it that a delivery and an owing are open."""
+    """Sees to it that a delivery, a prescription and an owing are open."""
     waiting = Orders(station.store).list(State.OPEN, _MOST_ORDERS)
     if not any(order.direction is Direction.IN for order in waiting):
         _import_list(station, DELIVERY_PREFIX, ON_THE_NOTE, Direction.IN)
+    if not any(order.order_id.startswith(PRESCRIPTION_PREFIX) for order in waiting):
+        _import_list(station, PRESCRIPTION_PREFIX, [SHEET] * PRESCRIBED_TABLETS, Direction.OUT, "tablets")
     if not any(order.sequel_of for order in waiting):
         checks, number = Checks(station.store), _import_list(station, "WARD-", (TABLETS, CAPSULES), Direction.OUT)
         checks.add_by_hand(number, TABLETS.product_id, PHARMACIST, "packed before the demo began")
         checks.finish(number, PHARMACIST, short_reason="the capsules were out of stock")
 
 
-def _import_list(station: Station, prefix: str, designs: Sequence[Design], direction: Direction) -> str:
+def _import_list(station: Station, prefix: str, designs: Sequence[Design], direction: Direction, unit: str = "") -> str:
     orders = Orders(station.store)
     taken = {order.order_id for order in orders.list(limit=_MOST_ORDERS)}
     number = next(name for serial in count(1) if (name := f"{prefix}{serial}") not in taken)
     pick_list = io.StringIO()
-    rows = [(number, direction, design.product_id, packs) for design, packs in Counter(designs).items()]
-    csv.writer(pick_list).writerows([("order_id", "direction", "product_id", "quantity"), *rows])
+    rows = [(number, direction, design.product_id, amount, unit) for design, amount in Counter(designs).items()]
+    csv.writer(pick_list).writerows([("order_id", "direction", "product_id", "quantity", "unit"), *rows])
     orders.import_bytes(pick_list.getvalue().encode(), "order.csv", PHARMACIST)
     return number

@@ -10,9 +10,12 @@ from rightpack.checking.steps import Origin
 from rightpack.checking.view import ProblemKind, State
 from rightpack.domain.picture import Picture
 from rightpack.simulator import demo
+from rightpack.simulator.blister import Sheet
 from rightpack.simulator.controller import SimulatedController
 from rightpack.simulator.designs import Design, Difference, look_alike
+from rightpack.simulator.face import Face
 from rightpack.simulator.films import Belt
+from rightpack.simulator.shots import face_of
 from rightpack.station.orders import Orders
 from rightpack.station.watch_order import CheckTally
 from rightpack.station.workstation import Workstation
@@ -21,6 +24,7 @@ _FPS = 15  # the film is shown slower than it was made, so that each verdict can
 _SPEED_MM_S = 125
 _GAP_MM = 220
 DEADLINE_S = 3.0  # the belt is slow
+_BUNDLE = Sheet(banded=True, stacked=True)
 _PAUSE_S = 8.0  # with nothing called up, before the next order comes
 
 
@@ -56,20 +60,26 @@ class DemoBelt(threading.Thread):
         self._stopping.set()
         self.join()
 
-    def next_packs(self) -> Iterator[Design]:
+    def next_packs(self) -> Iterator[Design | Face]:
         """For the order that is called up. They stop coming as soon as it no longer is."""
         if (order_id := self._workstation.order_id) is None:
             return iter(())
         return takewhile(lambda _: self._is_being_checked(order_id), self._wanted_by(order_id))
 
-    def _wanted_by(self, order_id: str) -> Sequence[Design]:
+    def _wanted_by(self, order_id: str) -> Sequence[Design | Face]:
         checks = self._workstation.checks
         if self._workstation.camera.unanswered(CheckTally(checks, order_id, self._workstation.attendant)):
             return ()
         view = checks.view(order_id)
         if any(problem.kind is not ProblemKind.MISSING for problem in view.problems):
             return ()
-        if all(pack.origin is Origin.GAP for pack in view.packs) and not view.sequel_of:
+        is_untouched = all(pack.origin is Origin.GAP for pack in view.packs) and not view.sequel_of
+        if order_id.startswith(demo.PRESCRIPTION_PREFIX):
+            lacking_tablets = sum(line.ordered - line.confirmed for line in view.lines)
+            if is_untouched:  # the piece is counted, and the station must ask about the two sheets under their band
+                return demo.sheet_with(lacking_tablets % demo.SHEET.count), face_of(demo.SHEET, sheet=_BUNDLE)
+            return [demo.sheet_with(lacking_tablets)] if lacking_tablets > 0 else []
+        if is_untouched:
             if order_id.startswith(demo.ORDER_PREFIX):
                 return (demo.PICKED[0], look_alike(demo.TABLETS, Difference.STRENGTH), *demo.PICKED[1:])
             if order_id.startswith(demo.DELIVERY_PREFIX):
