@@ -49,7 +49,7 @@ def test_only_what_the_order_takes_goes_through_and_nobody_taps(line):
     assert events.notices == []
 
 
-@pytest.mark.parametrize("halt_frame", range(20, 30))
+@pytest.mark.parametrize("halt_frame", range(14, 26, 2))
 def test_the_belt_may_halt_anywhere(line, halt_frame):
     def halt(belt, number, picture):
         belt.halted = halt_frame <= number < halt_frame + 20
@@ -90,7 +90,7 @@ def test_a_late_pack_is_diverted_and_taken_out(line, monkeypatch):
     assert not asks_recount(belt.view())
 
 
-def test_a_pack_that_only_the_barrier_saw_is_diverted_and_on_record(line, pharmacy):
+def test_a_pack_that_only_the_barrier_saw_is_diverted_and_on_record(line, pharmacy, rightpack):
     belt = line(["A", "A", "B"], hidden=[1], spacing=900)
     belt.run()
     assert list(belt.controller.answers.values()) == [PASS, UNSEEN, PASS]
@@ -98,6 +98,7 @@ def test_a_pack_that_only_the_barrier_saw_is_diverted_and_on_record(line, pharma
     with pharmacy.read() as connection:
         (entry,) = audit.search(connection, audit.Query(order_id="9", action="diverted_unseen"))
     assert "pack 2 was diverted" in entry.reason
+    assert rightpack("audit", "verify").status == 0
 
 
 def test_a_pack_that_only_the_camera_saw_does_not_count_and_asks_for_a_recount(line):

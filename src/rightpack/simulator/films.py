@@ -43,11 +43,7 @@ class Belt:
         self._travel_px, self._next_entry_px = 0.0, _EMPTY_S * FILM_FPS * self._step_px
         self._frames = self._empty_frames = 0
         self.next_number = first_number
-
-    @property
-    def is_over(self) -> bool:
-        """No further pack has come, and the view has been empty for a moment."""
-        return self._travel_px >= self._next_entry_px and self._empty_frames > _EMPTY_S * FILM_FPS
+        self.is_over = False  # no further pack has come, and the view has been empty for a moment
 
     def spans(self) -> dict[int, tuple[float, float]]:
         """The front and rear of each pack that is on the belt, by its number, as shares of the view's width."""
@@ -66,6 +62,7 @@ class Belt:
             del self._riding[0]
         self._frames += 1
         self._empty_frames = 0 if self._riding else self._empty_frames + 1
+        self.is_over = self._travel_px >= self._next_entry_px and self._empty_frames > _EMPTY_S * FILM_FPS
         return picture
 
     def advance(self) -> None:

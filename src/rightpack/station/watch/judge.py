@@ -53,7 +53,8 @@ class Judge:
         if must_be_moved and not self._on_belt:
             self._tell(Notice(NoticeKind.PARTLY_IN_VIEW, "A pack lies partly out of view: move it to the middle"))
         events = [] if must_be_moved else self._record_news(appearance, look, tally)
-        if self._hurried and appearance.riding and self._setup.clock() - seen_s() > self._setup.deadline_s:
+        has_deadline = self._hurried and (appearance.riding or self._on_belt)
+        if has_deadline and self._setup.clock() - seen_s() > self._setup.deadline_s:
             events = [replace(event, late=True) for event in events]
         events = self._answered(appearance, events, tally)
         for event in events:
