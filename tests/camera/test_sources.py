@@ -111,7 +111,8 @@ def test_a_folder_gives_each_new_photo_once(tmp_path, start_watching, include_pr
     assert watcher.view().current is events.seen[-1]
 
 
-def test_a_photo_that_is_still_being_written_is_waited_for(tmp_path):
+def test_a_photo_that_is_still_being_written_is_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "UNFINISHED_S", float("inf"))
     source, photo = open_source(str(tmp_path)), encode_jpeg(draw(Box("A")))
     (tmp_path / "slow.jpg").write_bytes(photo[:900])
     assert [source.read(0) for _ in range(4)] == [None] * 4
