@@ -86,3 +86,14 @@ def test_links_blank_packs_and_outlines_off_the_picture_give_nothing():
 @pytest.mark.parametrize("digits", ["96385074", "14006381333939"], ids=["too short", "a wrong check digit"])
 def test_only_an_itf_that_holds_a_gtin_14_is_read(digits):
     assert read_codes(*pack_with([(BarcodeFormat.ITF, digits, None, 2)])) == ()
+
+
+@pytest.mark.parametrize(
+    "to_view", [[[1, 0.2, -50], [0, 0.78, 60]], [[3.5, 0, 0], [0, 3.5, 0]]], ids=["tilted", "close"]
+)
+def test_dots_on_a_pack_that_is_tilted_or_close(to_view):
+    to_view = np.array(to_view, float)
+    for angle_deg in (0, 30, 200):
+        picture, outline = pack_with([(*SYMBOLS[0][:3], 6)], angle_deg, dot_share=0.8)
+        seen = cv2.warpAffine(picture, to_view, (round(720 * to_view[0, 0]),) * 2)
+        assert [code.lot for code in read_codes(seen, [tuple(to_view @ (*each, 1)) for each in outline])] == ["AB7"]

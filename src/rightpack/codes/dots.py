@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -13,37 +12,42 @@ MODULE_PX = 6  # the scale at which dots are joined
 _SAMPLE_PX = 128
 _LEAST_PITCH_PX = 3.0
 _FEWEST_MODULES = 5  # across a sample
-_LEAST_PROMINENCE = 3.6  # of the grid's weaker peak in the spectrum, over other directions at the same pitch
-_QUADRANT = np.s_[_SAMPLE_PX // 2 - 1 :, _SAMPLE_PX // 2 - 1 :]
-_RINGS = np.rint(np.hypot(*np.indices((_SAMPLE_PX // 2,) * 2))).astype(int)  # in cycles across a sample
+_LEAST_PROMINENCE = 4.2  # of a peak in the spectrum, over other directions at the same pitch
+_LEAST_STRENGTH = 0.045  # of a peak, as a share of the sample's contrast. Blocks of text have weaker ones
+_MOST_PEAKS = 24
+_MOST_SKEW, _MOST_STRETCH = 0.35, 1.4  # of a tilted grid: the cosine between its axes, and the ratio of its pitches
+_DOWN, _ACROSS = np.meshgrid(np.arange(_SAMPLE_PX // 2), np.fft.fftfreq(_SAMPLE_PX) * _SAMPLE_PX, indexing="ij")
+_RINGS = np.rint(np.hypot(_DOWN, _ACROSS)).astype(int)  # in cycles across a sample
 _RING_SIZES = np.maximum(np.bincount(_RINGS.ravel()), 1)
 
 
-@dataclass(frozen=True, slots=True)
-class Grid:
-    pitch_px: float
-    angle: float  # in radians
+def dot_grid(sample: Array) -> Array | None:
+    """The two steps from a dot to its neighbours in a grey square, as columns, in pixels.
 
-
-def dot_grid(sample: Array) -> Grid | None:
-    """The square grid on which a grey square's dots lie. Lines of text repeat in one direction only."""
+    None if there is no grid: lines of text repeat in one direction only.
+    """
     side_px = len(sample)
     if side_px > _SAMPLE_PX:
         sample = cv2.resize(sample, (_SAMPLE_PX, _SAMPLE_PX), interpolation=cv2.INTER_AREA)
     size = len(sample)
     faded = np.zeros((_SAMPLE_PX, _SAMPLE_PX), np.float32)
     faded[:size, :size] = (sample - sample.mean()) * cv2.createHanningWindow((size, size), cv2.CV_32F)
-    waves = cv2.magnitude(*cv2.split(cv2.dft(faded, flags=cv2.DFT_COMPLEX_OUTPUT)))
-    spectrum = cv2.dilate(np.fft.fftshift(waves)[1:, 1:], np.ones((2, 2), np.uint8))  # a tilt skews the grid
-    both_ways = np.minimum(spectrum, np.rot90(spectrum))[_QUADRANT]
-    usual = (np.bincount(_RINGS.ravel(), (spectrum + np.rot90(spectrum))[_QUADRANT].ravel()) / _RING_SIZES / 2)[_RINGS]
+    spectrum = cv2.magnitude(*cv2.split(cv2.dft(faded, flags=cv2.DFT_COMPLEX_OUTPUT)[: _SAMPLE_PX // 2]))
+    usual = (np.bincount(_RINGS.ravel(), spectrum.ravel()) / _RING_SIZES)[_RINGS]
     possible = (_RINGS * size > _FEWEST_MODULES * _SAMPLE_PX) & (_RINGS < _SAMPLE_PX / _LEAST_PITCH_PX)
-    # The strongest such peak is the grid itself; the others are its harmonics.
-    peaks = both_ways * (possible & (both_ways > _LEAST_PROMINENCE * usual))
-    if not peaks.any():
+    is_peak = possible & (spectrum > _LEAST_PROMINENCE * usual) & (spectrum == cv2.dilate(spectrum, np.ones((3, 3))))
+    is_peak &= spectrum > _LEAST_STRENGTH * size * np.linalg.norm(faded)
+    strongest = np.argsort(-spectrum[is_peak])[:_MOST_PEAKS]
+    waves = np.column_stack([_ACROSS[is_peak], _DOWN[is_peak]])[strongest]
+    lengths = np.hypot(*waves.T)
+    is_square = np.abs(waves @ waves.T) < _MOST_SKEW * np.outer(lengths, lengths)
+    is_even = np.abs(np.log(np.outer(lengths, 1 / lengths))) < math.log(_MOST_STRETCH)
+    # The strongest pair is the grid itself; the others are its harmonics.
+    pairs = np.argwhere(np.tril(is_square & is_even))
+    if not len(pairs):
         return None
-    down, across = divmod(int(peaks.argmax()), len(peaks))
-    return Grid(_SAMPLE_PX / math.hypot(down, across) * side_px / size, math.atan2(down, across))
+    steps = np.linalg.inv(waves[pairs[0]]) * _SAMPLE_PX * side_px / size
+    return np.asarray(steps if np.linalg.det(steps) > 0 else steps[:, ::-1])
 
 
 def joined(grey: Array) -> Iterator[Array]:

@@ -28,7 +28,7 @@ _LEAST_SQUARENESS = 0.2  # 1 where all edges follow two square axes; round glyph
 _MOST_CHEQUERED = 2
 _LEAST_DOTTED_SLOPE = 45.0  # small dots blur to a fraction of their ink's contrast
 _MOST_DOTTED = 4
-_DOTTED_PATCH_MODULES = 64
+_DOTTED_PATCH_MODULES = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,10 +134,11 @@ class Texture:
             cv2.circle(depth, (column, row), round(1.5 * radius_cells), (0,), cv2.FILLED)
             centre = (np.array([column, row]) - 0.5) * self._cell_px
             side_px = np.full(2, 2.2 * radius_cells * self._cell_px)
-            if grid := dot_grid(self._cut_out(0, centre - side_px / 2, side_px, np.ones(2)).grey):
-                size = np.full(2, _DOTTED_PATCH_MODULES * grid.pitch_px)
-                low = centre @ _axes(grid.angle) - size / 2
-                yield self._cut_out(grid.angle, low, size, np.full(2, MODULE_PX / grid.pitch_px))
+            steps = dot_grid(self._cut_out(0, centre - side_px / 2, side_px, np.ones(2)).grey)
+            if steps is not None:
+                corner = centre - steps.sum(axis=1) * _DOTTED_PATCH_MODULES / 2
+                to_pack = np.vstack([np.column_stack([steps / MODULE_PX, corner]), (0, 0, 1)])
+                yield _warp(self._source, self._pack.to_source @ to_pack, np.full(2, _DOTTED_PATCH_MODULES * MODULE_PX))
 
     def _bounds(self, ys: Array, xs: Array, angle: float) -> tuple[Array, Array]:
         """A blob's corner and size in pixels, along axes that are turned by the angle."""

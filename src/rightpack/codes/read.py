@@ -28,6 +28,7 @@ _MARGIN_PX = 20
 _DARK_PACK = 110
 _DATA_BAR_ROW_STEP = 2  # at two pixels a module, the lowest row is ten pixels high, and blur spoils its edges
 _LARGE_PX = 900  # from here on a matrix code's modules may be too coarse to read at full size
+_CLOSE_UP_PX = 700
 _LONGEST_SIDE_PX = 2600
 
 
@@ -63,9 +64,19 @@ def _symbols(pack: Patch, source: Array) -> list[tuple[zxingcpp.Barcode, Point]]
     if not any(symbol.format == BarcodeFormat.DataMatrix for symbol in matrices):
         found += [each for patch in texture.chequered() for each in _placed(_read_poor_matrix(patch.grey), patch)]
     if not any(symbol.format == BarcodeFormat.DataMatrix for symbol, _ in found):
-        found += [each for patch in texture.dotted() for each in _placed(_read_dots(patch.grey), patch)]
+        found += _read_dotted(pack, source, texture)
     linear = [each for patch in texture.striped() for each in _placed(_read_bars(patch.grey), patch)]
     return found + (linear or _read_data_bars(pack))
+
+
+def _read_dotted(pack: Patch, source: Array, texture: Texture) -> list[tuple[zxingcpp.Barcode, Point]]:
+    """In a close-up the dots lie too far apart to look like one patch, so a large pack is searched again, reduced."""
+    if found := [each for patch in texture.dotted() for each in _placed(_read_dots(patch.grey), patch)]:
+        return found
+    if max(pack.grey.shape) < _CLOSE_UP_PX or not Texture.fits(reduced := cv2.pyrDown(pack.grey)):
+        return []
+    small = Patch(reduced, pack.to_source * (2, 2, 1))
+    return _read_dotted(small, source, Texture(small, source))
 
 
 def _read_data_bars(pack: Patch) -> list[tuple[zxingcpp.Barcode, Point]]:
