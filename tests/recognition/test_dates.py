@@ -211,3 +211,37 @@ def test_a_pack_without_batch_print_is_not_searched(stocked, monkeypatch):
     monkeypatch.setattr("rightpack.recognition.compare.batch_print.reader", None)
     pack = assert_confirmed(stocked, sim.shoot(TABLETS, seed=1), TABLETS)
     assert (pack.printed_expiry, pack.printed_lot) == (None, None)
+
+
+@pytest.mark.parametrize("text", ["EX 03/27", "EXPD 03/27", "BB 03/27", "BBE: MAR 2027", "EX03/27", "MHD 03.2027"])
+def test_short_labels_of_an_expiry(stamp, text):
+    assert bounds(stamp("LOT A4172", text)) == bounds(stamp(f"LOT A4172 {text}")) == [(MARCH, MARCH)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *(("LOT A4172", text) for text in ("03/27", "UT 03/27", "E03/27", "ZZZ 2027-03", "032027", "MAR 27")),
+        ("LOT A4172 V 03/27",),
+        ("MFG 04/25 03/27",),
+        ("LOT A4172", "04/25 03/27"),
+        ("LOT", "A4172 03/27"),
+    ],
+)
+def test_a_date_without_a_known_label_may_be_the_expiry(stamp, rows):
+    assert [(each.earliest, each.latest) for each in stamp(*rows).unlabelled_dates()] == [(MARCH, None)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("03/27",),
+        ("LOT 2403-27",),
+        ("LOT", "240117"),
+        ("MFG", "04/2025"),
+        ("MRP 12.25",),
+        ("LOT BB1225", "Insulin 10/20"),
+    ],
+)
+def test_other_batch_print_is_no_such_date(stamp, rows):
+    assert stamp(*rows).unlabelled_dates() == stamp(*rows).expiries() == []

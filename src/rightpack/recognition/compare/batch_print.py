@@ -40,16 +40,19 @@ def with_batch_print(
     for lines in read:
         search.follow(lines)
     places = list(_enrolled_places(overlay)) if overlay else []
+    is_labelled = overlay is not None and any(labels_in(area.text) for area in overlay.face.lines(AreaRole.VARIABLE))
     for box in places:
         # A date that was read elsewhere, as on a sticker, does not stand for the pack's own.
         if not (search.lots and search.has_sure_expiry_near(places)):
-            search.look_around(box)
+            search.look_around(box, is_labelled)
     more = iter(unread)
     while not search.expiries and (further := next(more, None)) is not None:
         search.follow(further)
     if not search.expiries and overlay and pack.whole is not False and _shows_expiry(overlay.face):
         search.insist_on(places[0])
-    return replace(pack, printed_expiry=_one_expiry(search.expiries), printed_lot=_one_lot(search.lots))
+    return replace(
+        pack, printed_expiry=_one_expiry(search.expiries or search.unlabelled), printed_lot=_one_lot(search.lots)
+    )
 
 
 class _Search:
@@ -59,6 +62,7 @@ class _Search:
         self._pack, self._picture = pack, picture
         self._searched: list[Array] = []
         self.expiries = [pack.printed_expiry] if pack.printed_expiry else []
+        self.unlabelled: list[PrintedExpiry] = []  # they count only if no date is labelled as the expiry
         self.lots = [pack.printed_lot] if pack.printed_lot else []
 
     def follow(self, lines: Sequence[Line]) -> None:
@@ -68,11 +72,11 @@ class _Search:
             if not self.has_sure_expiry_near([line.corners]):
                 self.look_around(line.corners)
 
-    def look_around(self, box: Array) -> None:
+    def look_around(self, box: Array, is_batch_place: bool = False) -> None:
         region = _around(box)
         if all(geometry.shared_area(region, each) < 0.7 * geometry.area(region) for each in self._searched):
             self._searched.append(region)
-            self._take(_lines_in(self._picture, region, max(geometry.sides(box)[1], 1)))
+            self._take(_lines_in(self._picture, region, max(geometry.sides(box)[1], 1)), is_batch_place)
 
     def insist_on(self, box: Array) -> None:
         """The reference has its expiry here, so this pack's must be read, by the camera or by a person."""
@@ -82,10 +86,12 @@ class _Search:
     def has_sure_expiry_near(self, boxes: Sequence[Array]) -> bool:
         return any(each.day and _lies_in(each, [_around(box) for box in boxes]) for each in self.expiries)
 
-    def _take(self, lines: Sequence[Line]) -> None:
+    def _take(self, lines: Sequence[Line], is_batch_place: bool = False) -> None:
         stamp = Stamp(self._picture, [line for line in lines if _is_on(line.corners, self._pack)])
         self.expiries += stamp.expiries()
         self.lots += stamp.lots()
+        if not self.expiries:
+            self.unlabelled += stamp.unlabelled_dates(is_batch_place)
 
 
 def _around(box: Array) -> Array:

@@ -15,13 +15,14 @@ class Label(StrEnum):
     OTHER = "other"  # a price, a serial or a licence: it ends the value before it
 
 
-_DATE_WORD = r"(?:[ .]*(?:date|dt|on|end(?: of)?))?"
+_DATE_WORD = r"(?:[ .]*(?:date|dt|d|on|end(?: of)?))?"
 _ENDS = rf"(?:(?![a-z])|(?={MONTH}))"
 _LABELS = {
     Label.OTHER: r"(?:mfg[ .]*)?(?<![a-z])lic(?![a-z])|m\.?r\.?p(?![a-z])|(?<![a-z])(?:rs|s/?n|pc|gtin|price)(?![a-z])"
     r"|[$€£¥₹]",
     Label.EXPIRY: r"(?:exp.ry|expi.y|e.piry|xpiry|"  # one letter of so long a word may be misread
-    r"exp(?:[il1]r(?:es|ation|e)?)?|(?<![a-z])(?:use ?by|(?:use|best) ?before|e\.d|s\.?k\.?t|"
+    r"exp(?:[il1]r(?:es|ation|e)?)?|(?<![a-z])(?:use ?by|(?:use|best) ?(?:before|by)|e\.d|s\.?k\.?t|"
+    rf"(?:ex|b\.?b(?:\.?[de])?|mhd)(?=[ .:]*(?:[o\d]\d?[./-]\w|20\d\d[./-]|{MONTH})|[ .:]+\d\d \d\d)|"
     r"verw(?:endbar)?(?:[ .]*bis)?|cad(?:ucidad)?|venc(?:e|imiento)?|"
     r"val(?:idade)?|scad(?:enza)?|per(?:emption)?(?=[.:])))"
     rf"{_DATE_WORD}{_ENDS}|使用期限|有効期限|有效期至?|失效日?期|사용기한|годен до",

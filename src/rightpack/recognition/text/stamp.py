@@ -12,13 +12,15 @@ from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.domain.printed import PrintedExpiry, PrintedLot
 from rightpack.imaging import geometry
 from rightpack.recognition.text import reader
-from rightpack.recognition.text.dates import SpeltDate, find_dates
+from rightpack.recognition.text.batch import has_only_batch_words
+from rightpack.recognition.text.dates import MONTH, SpeltDate, find_dates
 from rightpack.recognition.text.fields import Field, Label, fields_of
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 
 SURE_CHARACTER = 0.9
 LONGEST_SHELF_LIFE = timedelta(days=6 * 366)
+_EARLIEST_EXPIRY_YEAR = 2015  # 10.00 and 5/10 are no dates
 _REACH_HEIGHTS = 12  # from a printed label to the value that was stamped beside it
 _LOT = re.compile(r"(?=[a-z/.-]*\d)[a-z\d]+(?:[/.-][a-z\d]+)*|[a-z]{3,8}(?=\s*$)")
 _ILLEGIBLE_DATE = re.compile(r"(?!\d+ ?(?:month|year|day|week|mg|ml|%))(?=.{0,5}\d.{0,4}\d)")
@@ -42,6 +44,42 @@ class Stamp:
 
     def expiries(self) -> list[PrintedExpiry]:
         return [found for label in self._labelled(Label.EXPIRY) if (found := self._expiry(label))]
+
+    def unlabelled_dates(self, anywhere: bool = False) -> list[PrintedExpiry]:
+        """Dates that no known label explains, beside other batch print or `anywhere`. Each may be the expiry.
+
+        None is sure to be, so none has a latest day. Of two that are spelt alike, the earlier is the day of making.
+        """
+        labels = [each for each in self._fields if each.field.label]
+        explained = [
+            each
+            for label in labels
+            if not label.field.value
+            for each in self._beside(label)[:1]
+            if self._explains(label, each)
+        ]
+        found = []
+        for value in (each for each in self._fields if each not in explained):
+            is_placed = anywhere or any(each.line is value.line or _is_near(each, value) for each in labels)
+            if is_placed and has_only_batch_words(_without_short_labels(value.line.text)):
+                found += [(value, spelt) for spelt in _unexplained_dates(value.field)]
+        dates = [
+            PrintedExpiry(_spelling(*each), self._bounds(*each)[0], None, _around(each[0], each[0])) for each in found
+        ]
+        days = sorted(each.earliest for each in dates if each.earliest)
+        if (
+            len(dates) == len(days) == 2
+            and len(dates[0].text) == len(dates[1].text)
+            and days[1] - days[0] <= LONGEST_SHELF_LIFE
+        ):
+            return [each for each in dates if each.earliest == days[1]]
+        return dates
+
+    @staticmethod
+    def _explains(label: _Value, value: _Value) -> bool:
+        """A bare value beside a label that has none. A lot or a price is not spelt with a slash and a year."""
+        is_bare = bool(_dates(value.field))
+        return is_bare and (label.field.label is Label.MADE or not re.search(r"[/ a-z]", value.field.value.strip()))
 
     def lots(self) -> list[PrintedLot]:
         return [found for label in self._labelled(Label.LOT) if (found := self._lot(label))]
@@ -85,7 +123,9 @@ class Stamp:
         for reading in self._read_again(value.line):
             fields = [each for each in fields_of(reading.text) if each.label in (value.field.label, None)]
             fields = [each for each in fields if each.label is value.field.label] or fields
-            found = [(field, each) for field in fields for each in _dates(field)]
+            found = [
+                (field, each) for field in fields for each in (_dates(field) if spelt.start == 0 else _all_dates(field))
+            ]
             if found:
                 field, same = next((each for each in found if each[1].days == spelt.days), found[0])
                 days |= same.days
@@ -143,6 +183,30 @@ def _dates(field: Field) -> list[SpeltDate]:
     """Only if the value begins with one: what stands before it may be a part of it that was misread."""
     found = find_dates(field.value)
     return found if found and found[0].start == 0 else []
+
+
+def _all_dates(field: Field) -> list[SpeltDate]:
+    """Also those that an unknown label is joined to, as in "ut05/25"."""
+    return find_dates(
+        re.sub(rf"(?<![^\W_])(?!{MONTH})[a-z]{{1,4}}(?=\d\d?[./-]\d)", lambda found: " " * len(found[0]), field.value)
+    )
+
+
+def _unexplained_dates(field: Field) -> list[SpeltDate]:
+    """Those after the label's own value. Bare digits need a full year, or every lot and price would be a date."""
+    first_word_end = len(field.value.partition(" ")[0]) if field.label else 0
+    own_end = next((each.end for each in _dates(field) if field.label is Label.MADE), first_word_end)
+    return [
+        each
+        for each in _all_dates(field)
+        if each.start >= own_end
+        and max(each.days).year >= _EARLIEST_EXPIRY_YEAR
+        and (len(each.year_positions) == 4 or not field.value[each.start : each.end].isdigit())
+    ]
+
+
+def _without_short_labels(text: str) -> str:
+    return re.sub(r"(?<![^\W_])[^\W\d_]{1,4}[ .:]*(?=\d)", " ", text)
 
 
 def _is_sure(reading: Reading, field: Field, positions: Sequence[int]) -> bool:
