@@ -8,7 +8,7 @@ import pytest
 from rightpack.checking.check import replay
 from rightpack.checking.steps import Finished
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
-from rightpack.station.reports.discrepancy_list import discrepancy_list
+from rightpack.station.reports.check_report import discrepancy_list
 from tests.orders.bench import (
     GTIN_A20,
     GTIN_A40,

@@ -14,17 +14,17 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def all_tables() -> list[sa.Table]:
-    """Each table comes after those that it refers to."""
+    """Every table, each after those that it refers to."""
     return metadata.sorted_tables
 
 
 def known_formats() -> list[str]:
-    """Oldest first. Read from the migrations' file names, so that opening a current store need not load Alembic."""
+    """The formats' numbers, oldest first. They come from file names, so that a current store need not load Alembic."""
     return sorted(file.name[:4] for file in (MIGRATIONS / "versions").glob("[0-9][0-9][0-9][0-9]_*.py"))
 
 
 def stored_format(database: Database) -> str | None:
-    """None for an empty database. Changes nothing."""
+    """The database's format, or None if it is empty. Changes nothing."""
     with database.read() as connection:
         names = sa.inspect(connection).get_table_names()
         if not names:
@@ -41,7 +41,7 @@ def stored_format(database: Database) -> str | None:
 
 
 def upgrade(database: Database, to_format: str = "head") -> None:
-    """One transaction: an interrupted upgrade leaves the old format whole."""
+    """Migrates in one transaction, so that an interrupted upgrade leaves the old format whole."""
     from alembic import command
     from alembic.config import Config
 

@@ -62,7 +62,7 @@ def quarter_hour(at: datetime) -> str:
 
 
 def serials_in(details: str) -> tuple[str, ...]:
-    """Those of every code in an entry's details. A code that can be read in several ways gives each reading's."""
+    """The serials in an entry's details. A code that can be read in several ways gives each reading's."""
     return tuple(dict.fromkeys(map(json.loads, _SERIAL_FIELD.findall(details))))
 
 

@@ -60,7 +60,7 @@ def log_in(request: Request, services: Services, name: str, password: str) -> Pe
 
 
 def visible_check(services: Services, order_id: str, person: Person) -> CheckView:
-    """A check that is over belongs to the history."""
+    """The check, if the person may see it. A finished one needs a pharmacist, unless it is still called up."""
     view = services.checks.view(order_id)
     if view.state is State.FINISHED and view.order_id != services.workstation.order_id:
         person.require(Role.PHARMACIST, "see a finished check")

@@ -15,7 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from rightpack.web import routes
-from rightpack.web.errors import Refusal, explain_errors
+from rightpack.web.errors import ErrorJson, explain_errors
 from rightpack.web.guard import Guard
 from rightpack.web.services import Services
 from rightpack.web.settings import MAX_JSON_MB
@@ -33,7 +33,7 @@ def routers() -> list[APIRouter]:
 
 
 def create_app(services: Services) -> ASGIApp:
-    """The workstation's camera is watched for as long as the application runs."""
+    """The ASGI application. It watches the workstation's camera for as long as it runs."""
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
@@ -50,7 +50,7 @@ def create_app(services: Services) -> ASGIApp:
         redoc_url=None,
         lifespan=lifespan,
         max_body_size=MAX_JSON_MB * 1_000_000,
-        responses={"default": {"model": Refusal, "description": "A refusal, with its cause"}},
+        responses={"default": {"model": ErrorJson, "description": "A refusal, with its cause"}},
         generate_unique_id_function=lambda route: route.name,
         telemetry={"auto_configure": False},
     )

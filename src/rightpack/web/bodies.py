@@ -24,7 +24,7 @@ Limit = Annotated[
 
 
 class Sent(BaseModel):
-    """A misspelt field is refused, never ignored."""
+    """A JSON request body. A misspelt field is refused, never ignored."""
 
     model_config = ConfigDict(extra="forbid")
 

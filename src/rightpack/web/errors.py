@@ -13,7 +13,7 @@ _STATUSES = {NotFoundError: 404, ConflictError: 409, NotAllowedError: 403, Store
 _FAULTS_SHOWN = 5
 
 
-class Refusal(BaseModel):
+class ErrorJson(BaseModel):
     error: str
 
 
@@ -24,7 +24,7 @@ def explain_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_request: Request, error: RequestValidationError) -> Response:
-        """The values are not repeated: one may be a password."""
+        """Names the faulty fields without their values, as one may be a password."""
         faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:_FAULTS_SHOWN])
         return _refusal(400, "; ".join(faults))
 

@@ -19,7 +19,7 @@ Inbox = asyncio.Queue[ServerSentEvent | None]
 
 
 class Broadcast:
-    """Nothing is replayed, and a listener that falls behind is cut off: a late verdict would be another pack's."""
+    """Sends events to all listeners. One that falls behind is cut off, as a late verdict would be another pack's."""
 
     def __init__(self) -> None:
         self._inboxes: dict[Inbox, asyncio.AbstractEventLoop] = {}

@@ -11,7 +11,7 @@ from rightpack.web.services import Services
 
 
 class Server(uvicorn.Server):
-    """It holds its port from the moment that it is made, and refuses settings that are unsafe."""
+    """The HTTP server. It takes its port when it is made, and refuses unsafe settings."""
 
     def __init__(self, services: Services) -> None:
         settings, self._services = services.settings, services

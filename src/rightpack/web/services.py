@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 class Services:
-    """`local` is whom requests are recorded against while there are no accounts."""
+    """The station's parts, shared by all requests. While there are no accounts, steps are recorded under `local`."""
 
     def __init__(self, workstation: Workstation, settings: Settings, local: Person) -> None:
         self.workstation, self.settings, self.local = workstation, settings, local
@@ -46,7 +46,7 @@ class Services:
         self._comparing = threading.Lock()
 
     async def in_turn(self, job: Callable[[], T]) -> T:
-        """Recognition has threads of its own, so that however many photos wait, other requests are answered."""
+        """Runs a slow job on threads of its own, so that other requests are answered however many photos wait."""
         if self._slow_jobs_taken >= _SLOW_JOBS_AT_ONCE + MOST_WAITING:
             raise HTTPException(429, f"{MOST_WAITING} photos are waiting already: try again", {"Retry-After": "1"})
         self._slow_jobs_taken += 1

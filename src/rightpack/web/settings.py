@@ -49,7 +49,7 @@ class Settings:
             )
 
     def answers_to(self, name: str) -> bool:
-        """A foreign site can point its own name at this machine, but it cannot be served under a bare address."""
+        """Whether this Host is the station's. A bare address is safe, as a foreign site can only point a name here."""
         if _is_loopback(name):
             return True
         if not self.exposed:

@@ -15,7 +15,7 @@ _MOST_KEPT = 50_000
 
 
 class Throttle:
-    """After the free tries, each failure doubles the wait, for that name and for that address."""
+    """Slows failed log-ins. After the free tries, each failure doubles the wait for that name and that address."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
@@ -23,7 +23,7 @@ class Throttle:
         self._lock = threading.Lock()
 
     def begin(self, name: str, address: str) -> None:
-        """A try counts as failed until it has succeeded, so that many at once gain nothing."""
+        """Counts a try as failed until it has succeeded, so that many at once gain nothing."""
         keys, now_s = [("name", name), ("address", address)], self._clock()
         with self._lock:
             while self._failures and (
@@ -37,7 +37,7 @@ class Throttle:
                 self._failures[key] = self._failures.pop(key, (0, 0.0))[0] + 1, now_s
 
     def succeeded(self, name: str, address: str) -> None:
-        """An address counts only failures in a row, or a shift's typos would add up. Other names keep their counts."""
+        """Clears the failures of this name and this address, so that a shift's typos do not add up."""
         with self._lock:
             self._failures.pop(("name", name), None)
             self._failures.pop(("address", address), None)

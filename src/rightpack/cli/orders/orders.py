@@ -185,7 +185,7 @@ def discrepancies(
     """List what was amiss in a delivery, or what an order owes."""
     from rightpack.cli.orders.check_table import show_discrepancies
     from rightpack.station.checks import Checks
-    from rightpack.station.reports.discrepancy_list import discrepancy_list
+    from rightpack.station.reports.check_report import discrepancy_list
     from rightpack.store.store import Store
 
     with Store(store) as opened:

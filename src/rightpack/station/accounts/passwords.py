@@ -25,7 +25,7 @@ def hash_password(password: str) -> str:
 
 
 def password_fits(password: str, password_hash: str | None) -> bool:
-    """Takes as long without a hash, so that the time does not tell which names exist."""
+    """Whether it is right. It takes as long without a hash, so that the time does not tell which names exist."""
     try:
         with _turns:
             return _hasher.verify(password_hash or _decoy_hash(), _as_bytes(password))
@@ -34,7 +34,7 @@ def password_fits(password: str, password_hash: str | None) -> bool:
 
 
 def _as_bytes(password: str) -> bytes:
-    """Keyboards differ in how they compose the same letter."""
+    """The normalised password, as keyboards differ in how they compose the same letter."""
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
 
 

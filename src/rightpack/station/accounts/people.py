@@ -6,7 +6,7 @@ from rightpack.domain.people import Person, Role
 
 
 def local_person(name: str | None = None, role: Role = Role.OPERATOR) -> Person:
-    """Whoever can open the store can change it, so the name is taken on trust. It defaults to the login name."""
+    """A person with that name, or the login name, taken on trust: whoever can open the store can change it."""
     try:
         return Person((name or "").strip() or getpass.getuser(), role)
     except (KeyError, OSError):  # a container's user may have no name

@@ -1,4 +1,4 @@
-"""What leaves the station about a check: a page to print, and a FHIR dispense."""
+"""What leaves the station about a check: its report and its discrepancies to print, and its FHIR dispense."""
 
 import base64
 from dataclasses import dataclass, replace
@@ -43,9 +43,8 @@ def html_report(store: Store, order_id: str) -> str:
     with store.read() as connection:
         (latest,) = audit.search(connection, audit.Query(order_id=order.order_id, newest_first=True, limit=1))
     packs = every_pack(view)
-    pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
-    pages.filters["local"] = local_text
-    return pages.get_template("check_report.html").render(
+    return _page(
+        "check_report.html",
         order=order,
         view=view,
         finish=check.finish_step(order.version) if view.state is State.FINISHED else None,
@@ -56,9 +55,28 @@ def html_report(store: Store, order_id: str) -> str:
         packs=list(zip(packs, pack_records(check, view), strict=True)),
         figures=_figures(store, packs),
         latest=latest,
-        printed_at=datetime.now(UTC),
         time_zone=zone_name(),
-        software_version=version("rightpack"),
+    )
+
+
+def discrepancy_list(store: Store, order_id: str) -> str:
+    """A page with what was amiss in a delivery, or what an order still owes. An open check says so at the top."""
+    assessment = Ledger(store).assessment(order_id)
+    return _page(
+        "discrepancy_list.html",
+        view=assessment.view(),
+        ssccs=assessment.order.ssccs,
+        discrepancies=assessment.discrepancies(),
+        finish=assessment.check.finish_step(assessment.order.version),
+        local_text=local_text,
+    )
+
+
+def _page(template: str, **values: object) -> str:
+    pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
+    pages.filters["local"] = local_text
+    return pages.get_template(template).render(
+        printed_at=datetime.now(UTC), software_version=version("rightpack"), **values
     )
 
 

@@ -16,7 +16,7 @@ from rightpack.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class DayCounts:
-    """Of every pack that was checked, with or without an order, on every station of the store."""
+    """One day's packs and finished checks, on every station of the store."""
 
     day: date
     packs: int

@@ -49,7 +49,7 @@ _Result = tuple[Health, str]
 
 
 def diagnose(station: Station, camera: str | None = None, progress: Progress = silent) -> Iterator[Diagnosis]:
-    """One check's failure does not stop the next. Nothing is changed, except that the cache is brought up to date."""
+    """A diagnosis of each subject, even after a fault. It changes nothing but the cache, which it brings up to date."""
     checks: dict[str, Callable[[], _Result]] = {
         "store": partial(_store, station, progress),
         "audit chain": partial(_chain, station, progress),

@@ -16,17 +16,17 @@ _BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[^\S\t\r\n]*"*[=+\-@\uff1d
 
 
 def write_entries(entries: Iterable[AuditEntry], file: TextIO) -> int:
-    """Returns how many there were."""
+    """Writes a row for each entry, and returns their number."""
     return write_rows(ENTRY_COLUMNS, (entry_fields(entry).values() for entry in entries), file)
 
 
 def write_packs(packs: Iterable[PackRecord], file: TextIO) -> int:
-    """Returns how many there were."""
+    """Writes a row for each pack, and returns their number."""
     return write_rows([field.name for field in fields(PackRecord)], (asdict(pack).values() for pack in packs), file)
 
 
 def write_checks(checks: Iterable[FoundCheck], file: TextIO) -> int:
-    """Returns how many there were."""
+    """Writes a row for each check, and returns their number."""
     rows = (asdict(check) | {"sequel_of": check.sequel_of and sequel_text(check.sequel_of)} for check in checks)
     return write_rows([field.name for field in fields(FoundCheck)], (row.values() for row in rows), file)
 

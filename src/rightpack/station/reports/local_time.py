@@ -16,7 +16,7 @@ def local_day(day: date) -> tuple[datetime, datetime]:
 
 
 def zone_name() -> str:
-    """Such as Europe/Berlin. A system that knows only its offset gives that."""
+    """The station's time zone, such as Europe/Berlin, or its offset if the system knows no name."""
     try:
         name = get_localzone_name()
     except ZoneInfoNotFoundError:
@@ -25,5 +25,5 @@ def zone_name() -> str:
 
 
 def local_text(moment: datetime) -> str:
-    """The zone's abbreviation tells apart the two hours that share a clock time when summer time ends."""
+    """The station's time with its zone's abbreviation, which tells apart the doubled hour when summer time ends."""
     return f"{moment.astimezone():%Y-%m-%d %H:%M:%S %Z}"

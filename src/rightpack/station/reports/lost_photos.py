@@ -13,7 +13,7 @@ from rightpack.store.tables.record import photos
 
 
 def lost_photos(store: Store, hashes: Collection[str]) -> dict[str, str]:
-    """For each of them that the store no longer holds, words that follow "the photo"."""
+    """By hash, why each photo that is gone is gone, in words that follow "the photo"."""
     with store.read() as connection:
         held = connection.scalars(sa.select(photos.c.sha256).where(is_among(connection, photos.c.sha256, hashes)))
         return {sha256: _fate(connection, sha256) for sha256 in set(hashes).difference(held)}

@@ -22,7 +22,7 @@ _CUTTING_MARGIN = 0.15  # of the pack's shorter extent: enrolment finds a pack b
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Evidence:
-    """Each is None if there is nothing to show: no photo, an erased one, or no reference that fits."""
+    """A pack's pictures. Each is None if there is no photo, or no reference that the pack resembles."""
 
     seen: Picture | None = None
     enrolled: Picture | None = None

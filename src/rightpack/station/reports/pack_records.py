@@ -35,7 +35,7 @@ class PackRecord:
 
 
 def every_pack(view: CheckView) -> list[PackView]:
-    """With those that were undone, and those that came after the finish."""
+    """All packs by number, with those that were undone and those that came after the finish."""
     return sorted((*view.packs, *view.undone_packs, *view.late_packs), key=lambda pack: pack.number)
 
 
@@ -47,7 +47,7 @@ def packs_of_checks(store: Store, order_ids: Iterable[str]) -> Iterator[PackReco
 
 
 def pack_records(check: Check, view: CheckView) -> list[PackRecord]:
-    """In the order of `every_pack`."""
+    """A record for each of `every_pack`, in the same order."""
     steps_of = defaultdict[int, list[Step]](list)
     for step in check.steps:
         action = check.steps[step.action.step_number - 1].action if isinstance(step.action, Undone) else step.action

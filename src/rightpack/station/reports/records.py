@@ -61,7 +61,7 @@ class FoundCheck:
 def find_entries(
     store: Store, search: Search, latest: int | None = None, offset: int = 0
 ) -> Iterator[Iterator[audit.AuditEntry]]:
-    """Oldest first; or only so many of the `latest`, newest first, leaving out the newest `offset`."""
+    """The matching entries, oldest first. With `latest`, only so many, newest first, after skipping `offset`."""
     with store.read() as connection:
         query = replace(_query(connection, search), newest_first=latest is not None, limit=latest, offset=offset)
         yield audit.search(connection, query)
@@ -75,7 +75,7 @@ def count_entries(store: Store, search: Search) -> int:
 def find_checks(
     store: Store, search: Search, state: State | None = None, direction: Direction | None = None
 ) -> Sequence[str]:
-    """The ids of their orders. Those changed last come first."""
+    """The order ids of the matching checks. Those changed last come first."""
     with store.read() as connection:
         conditions = check_conditions(connection, _with_scan_read(connection, search), *_times(search))
         return past_checks.choose_checks(connection, conditions, state, direction)

@@ -156,7 +156,7 @@ def postgresql_database(location: str) -> Database:
 
 
 def allow_long_statements(connection: sa.Connection) -> None:
-    """For upkeep, until the connection is given back."""
+    """Lifts the time limit to that of upkeep, until the connection is given back."""
     _allow(connection, UPKEEP_WAIT_S)
 
 
@@ -180,7 +180,7 @@ def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mappin
 
 
 def wipe_log_after_commit(connection: sa.Connection) -> None:
-    """SQLite's write-ahead log would keep a copy of what the transaction deletes."""
+    """Empties SQLite's write-ahead log after the commit, as it would keep a copy of what was deleted."""
     connection.info[_WIPE_LOG] = connection.dialect.name == "sqlite"
 
 

@@ -10,7 +10,7 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def make_private(paths: Iterable[Path]) -> None:
-    """As far as this user may. What is left, `exposed` finds."""
+    """Takes away other users' rights to these paths, as far as this user may."""
     for path in exposed(paths):
         with suppress(OSError):
             path.chmod(stat.S_IMODE(path.stat().st_mode) & ~_OTHERS)

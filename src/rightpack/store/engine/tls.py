@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 
 def certificate_check(url: sa.URL) -> dict[str, str]:
-    """libpq's parameters for that. There are none for a server on this machine, or if the user has chosen a mode."""
+    """libpq's parameters for checking the certificate. Empty for a local server, or if the user has chosen a mode."""
     if _given(url, "sslmode") or _is_on_this_machine(url):
         return {}
     own_root = Path(os.environ["APPDATA"], "postgresql") if os.name == "nt" else Path.home() / ".postgresql"

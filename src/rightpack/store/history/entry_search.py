@@ -41,7 +41,7 @@ class _Match:
 
 
 def entry_conditions(connection: sa.Connection, terms: Terms) -> list[Condition]:
-    """On audit_entries."""
+    """A condition on audit_entries for each text that is given."""
     return [audit_entries.c.sequence.in_(_entries(matches)) for matches in _matches(connection, terms)]
 
 
@@ -58,7 +58,7 @@ def count_entries(connection: sa.Connection, terms: Terms, since: datetime | Non
 def check_conditions(
     connection: sa.Connection, terms: Terms, since: datetime | None, until: datetime | None
 ) -> list[Condition]:
-    """On orders: those that have one entry which meets every condition. The times are the starts of days."""
+    """Conditions on orders, met by those with one entry that fits all terms. The times must be starts of days."""
     wanted = _matches(connection, terms)
     check = without_index(connection, orders.c.id)  # reading the list's own index beats looking up many matches
     if len(wanted) + bool(since or until) > 1:
@@ -73,14 +73,14 @@ def check_conditions(
 
 
 def _entries(matches: Iterable[_Match]) -> sa.CompoundSelect[int]:
-    """A union, because PostgreSQL answers an OR of large subqueries row by row."""
+    """The entries of any of the matches. It is a union, because PostgreSQL answers an OR of subqueries row by row."""
     return sa.union_all(*(match.entries for match in matches))
 
 
 def _common_entries(
     connection: sa.Connection, wanted: list[list[_Match]], since: datetime | None, until: datetime | None
 ) -> sa.Select[int]:
-    """Found in the indexes alone, as the entries themselves are large. A number may come more than once."""
+    """The numbers of the entries that fit all terms, from the indexes alone. A number may come more than once."""
     lists = [_entries(matches).subquery() for matches in wanted]
     if since or until:
         entry = audit_entries.alias().c

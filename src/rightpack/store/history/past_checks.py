@@ -49,7 +49,7 @@ def choose_checks(
 
 
 def read_checks(connection: sa.Connection, order_ids: Sequence[str]) -> Iterator[StoredCheck]:
-    """In the order given."""
+    """The checks of those orders, in the order given."""
     for start in range(0, len(order_ids), _ROWS_AT_ONCE):
         some = order_ids[start : start + _ROWS_AT_ONCE]
         found = map(_stored_check, connection.execute(_checks().where(orders.c.id.in_(some))).all())

@@ -87,7 +87,7 @@ class AuditEntry:
 def content_hash(
     previous_hash: str, sequence: int, at: datetime, texts: Sequence[str], subjects: Sequence[tuple[str, str]]
 ) -> str:
-    """`texts` are the columns from `actor` to `details`. A change here would break every existing chain."""
+    """An entry's hash. `texts` are its columns from `actor` to `details`. A change here breaks every chain."""
     content = [previous_hash, sequence, at.isoformat(timespec="microseconds"), *texts, subjects]
     return hashlib.sha256(_COMPACT_JSON.encode(content).encode()).hexdigest()
 
@@ -110,7 +110,7 @@ class Query:
 
 
 def append(connection: sa.Connection, event: Event) -> AuditEntry:
-    """Call inside the Store.write that makes the change, so that both are kept or neither."""
+    """Adds an entry. Call it inside the Store.write that makes the change, so that both are kept or neither."""
     length, head = connection.execute(sa.select(state.c.audit_length, state.c.audit_head)).one()
     about = {
         "order": () if event.order_id is None else (event.order_id,),

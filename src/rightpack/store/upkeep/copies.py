@@ -58,7 +58,7 @@ def _setting_faults(connection: sa.Connection) -> Iterator[str]:
 
 
 def _order_faults(connection: sa.Connection, progress: Progress) -> Iterator[str]:
-    """Only hashes of the orders are kept, so that a large store need not fit into memory."""
+    """Where orders, their numbers and serials differ from the chain. Of each order it keeps only a hash."""
     total = connection.execute(sa.select(sa.func.count()).select_from(order_rows)).scalar_one()
     latest, numbers = {}, {}
     versions = sa.select(audit_entries.c.details).where(orders.IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)
@@ -95,7 +95,7 @@ def _stored_checks(connection: sa.Connection) -> Iterator[tuple[str, Order, Chec
 
 
 def _serial_faults(order: Order, check: Check, held: Mapping[str, Any]) -> Iterator[str]:
-    """An open check may lack a serial that another order held when it was scanned. A finished one may not."""
+    """Serials held or freed without cause. Only an open check may lack one that another order held first."""
     packs = [pack for pack in check.present if pack.serials and not pack.returned]
     in_check = {serial for pack in packs for serial in pack.serials}
     for serial, row in held.items():

@@ -19,7 +19,7 @@ _PHOTOS_PER_COMMIT = 50  # stations wait while a writer is at work
 
 
 def prune_photos(store: Store, keep_days: int, by: Person, dry_run: bool = False, progress: Progress = silent) -> int:
-    """How many were erased. Photos of references, retired or not, and of open orders are kept."""
+    """Erases old photos, and returns their number. Those of references and of open orders are kept."""
     by.require(Role.ADMIN, "prune photos")
     if keep_days < 1:
         raise InputError("the retention period must be at least one day")

@@ -31,7 +31,7 @@ class Transfer:
 
 @dataclass(slots=True)
 class Digest:
-    """Of rows in any order, as the two databases sort text differently."""
+    """A checksum of rows in any order, as the two databases sort text differently."""
 
     rows: int = 0
     total: int = 0
@@ -64,7 +64,7 @@ def back_up(store: Store, file: Path, progress: Progress = silent) -> Transfer:
 
 
 def restore(file: Path, target_location: str | Path, progress: Progress = silent) -> Transfer:
-    """Never changes the file: an older backup is upgraded in a temporary copy."""
+    """Fills an empty store from a backup. An older backup is upgraded in a temporary copy, never in its file."""
     if not file.is_file():
         raise NotFoundError(f"there is no backup file {file}")
     backup = sqlite_database(file, str(file))

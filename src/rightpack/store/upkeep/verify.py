@@ -34,7 +34,7 @@ class ChainReport:
 def verify_chain(
     connection: sa.Connection, anchor: str | None = None, check_photos: bool = True, progress: Progress = silent
 ) -> ChainReport:
-    """Whoever can write to the database can rewrite the whole chain. Only an anchor kept elsewhere exposes that."""
+    """Reports edited or removed entries and photos. Only an `anchor` exposes a chain that was rewritten whole."""
     allow_long_statements(connection)
     length, head = connection.execute(sa.select(state.c.audit_length, state.c.audit_head)).one()
     faults = list(islice(_entry_faults(connection, length, head, anchor, progress), _MOST_FAULTS))
@@ -110,7 +110,7 @@ def _photo_faults(connection: sa.Connection, progress: Progress) -> Iterator[str
 
 
 def database_faults(database: Database) -> list[str]:
-    """Raises StoreError if the store cannot be read or written."""
+    """Damage to the database or the catalogue, in words. Raises StoreError if it cannot be read or written."""
     with database.write() as connection:
         connection.execute(state.update().values(audit_length=state.c.audit_length))
     with database.read() as connection:

@@ -68,7 +68,7 @@ def log_in(request: Request, response: Response, services: Parts, sent: Credenti
 
 @router.delete("/session", status_code=204)
 def log_out(request: Request, response: Response, services: Parts) -> None:
-    """If the caller attends the station, it is unattended from now on."""
+    """Ends the session. If the caller attends the station, it is unattended from now on."""
     if person := access.caller(request, services):
         services.accounts.end_session(request.cookies.get(SESSION_COOKIE, ""))
         services.workstation.leave(person)
@@ -91,19 +91,19 @@ def change_password(
 
 @router.get("/accounts")
 def list_accounts(person: Admin, services: Parts) -> list[Account]:
-    """Disabled ones included."""
+    """Lists all accounts, disabled ones included."""
     return services.accounts.all(person)
 
 
 @router.post("/accounts", status_code=201)
 def add_account(person: Admin, services: Parts, sent: NewAccount) -> Account:
-    """The first must be an admin. From then on, everybody must log in."""
+    """Adds an account. The first must be an admin, and from then on everybody must log in."""
     return services.accounts.add(sent.name, sent.role, sent.password, person)
 
 
 @router.patch("/accounts")
 def change_account(person: Admin, services: Parts, name: str, sent: AccountChange) -> Account:
-    """Disabling an account ends its sessions and revokes its tokens."""
+    """Changes an account's role, or disables it, which ends its sessions and revokes its tokens."""
     return services.accounts.change(name, person, role=sent.role, active=sent.active)
 
 
@@ -115,24 +115,24 @@ def reset_password(person: Admin, services: Parts, name: str, sent: Reset) -> Ac
 
 @router.get("/tokens")
 def list_tokens(person: Admin, services: Parts) -> list[Token]:
-    """Without their secrets, which are not kept."""
+    """Lists the API tokens. Their secrets are not kept."""
     return services.accounts.tokens(person)
 
 
 @router.post("/tokens", status_code=201)
 def issue_token(person: Admin, services: Parts, sent: NewToken) -> IssuedToken:
-    """The token acts as that account. Its secret is shown only in this answer."""
+    """Issues a token that acts as that account. Its secret is shown only in this answer."""
     return services.accounts.issue_token(sent.account, sent.label, person)
 
 
 @router.delete("/tokens/{token_id}", status_code=204)
 def revoke_token(person: Admin, services: Parts, token_id: str) -> None:
-    """It stops working at once, on every station."""
+    """Revokes a token at once, on every station."""
     services.accounts.revoke_token(token_id, person)
 
 
 def _open_session(request: Request, response: Response, services: Services, person: Person) -> str:
-    """Gives its secret."""
+    """Opens a session, and gives its secret."""
     secret = services.accounts.open_session(person)
     response.set_cookie(
         SESSION_COOKIE,

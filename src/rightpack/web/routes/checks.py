@@ -17,7 +17,7 @@ from rightpack.orders.model import Direction
 from rightpack.station.checks.scanners import LONGEST_NAME
 from rightpack.station.orders.importing import ImportResult
 from rightpack.station.reports.check_json import CheckJson, ScanJson
-from rightpack.station.reports.discrepancy_list import discrepancy_list
+from rightpack.station.reports.check_report import discrepancy_list
 from rightpack.store.orders.orders import OrderSummary
 from rightpack.web.access import Operator, visible_check
 from rightpack.web.bodies import TAKES_FILE, File, Key, Limit, OptionalOrderId, OrderId, Sent, printable
@@ -53,7 +53,7 @@ class Repeating(Sent):
     reason: str | None = Field(None, description="A pharmacist's, for an order that states no repeats.")
 
 
-class Closing(Reasoned):
+class ClosingShort(Reasoned):
     discrepancies: list[Discrepancy] | None = Field(None, description="As they were shown. If they differ now, 409.")
 
 
@@ -182,7 +182,7 @@ def finish(person: Operator, services: Parts, order_id: OrderId, key: Key = None
 
 @router.post("/check/finish-short")
 def finish_short(
-    person: Operator, services: Parts, sent: Closing, order_id: OrderId, key: Key = None, limit: Limit = None
+    person: Operator, services: Parts, sent: ClosingShort, order_id: OrderId, key: Key = None, limit: Limit = None
 ) -> CheckJson:
     """Closes an order with items owed, or a delivery with discrepancies. The station keeps it called up."""
     return CheckJson.of(services.workstation.finish(order_id, person, key, sent.reason, sent.discrepancies), limit)

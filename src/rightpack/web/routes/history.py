@@ -33,7 +33,7 @@ _LONGEST_TERM = 200
 _CHUNK_BYTES = 1 << 16
 
 
-class Step(BaseModel):
+class PastStep(BaseModel):
     number: int
     at: datetime
     by: str
@@ -41,9 +41,9 @@ class Step(BaseModel):
     reason: str
 
 
-class History(BaseModel):
+class CheckHistory(BaseModel):
     is_prescription: bool
-    steps: list[Step]
+    steps: list[PastStep]
     packs: list[PackRecord] = Field(description="Undone ones too.")
     time_zone: str = Field(description="The station's, in which the steps' times are given.")
     lost_photos: dict[int, str] = Field(description="By pack number, why its photo can no longer be shown.")
@@ -139,16 +139,18 @@ def export_packs(
 
 
 @router.get("/check/history")
-def get_history(services: Parts, order_id: OrderId) -> History:
+def get_history(services: Parts, order_id: OrderId) -> CheckHistory:
     """Who did what in a check, and why."""
     order, check, view = Ledger(services.store).read(order_id)
     steps = [
-        Step(number=each.number, at=each.at.astimezone(), by=each.by, summary=describe(each.action), reason=each.reason)
+        PastStep(
+            number=each.number, at=each.at.astimezone(), by=each.by, summary=describe(each.action), reason=each.reason
+        )
         for each in check.steps
     ]
     photos = {pack.number: pack.photo_sha256 for pack in every_pack(view) if pack.photo_sha256}
     lost = lost_photos(services.store, photos.values())
-    return History(
+    return CheckHistory(
         is_prescription=order.source in (Source.PRESCRIPTION, Source.HL7),
         steps=steps,
         packs=pack_records(check, view),
@@ -204,7 +206,7 @@ def get_photo(services: Parts, sha256: str) -> Response:
 
 
 def _download(name: str, write: Callable[[TextIO], object]) -> Response:
-    """It is written in full first, so that a fault is a refusal, and never a file that ends early."""
+    """A CSV response that is written in full first, so that a fault never gives a file that ends early."""
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
         text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")

@@ -29,7 +29,7 @@ class Pictures(BaseModel):
     lot_close: str | None = Field(description="Its printed lot, enlarged.")
 
 
-class Evidence(Pictures):
+class EvidenceJson(Pictures):
     lost_photo: str | None = Field(description="Why the pack's photo can no longer be shown.")
     quoting: list[str] = Field(
         description="The findings that quote the photo, with the words that are masked elsewhere."
@@ -60,14 +60,14 @@ def dismiss_pack(services: Parts, number: int) -> None:
 
 
 @router.get("/{number}/evidence")
-def get_evidence(services: Parts, pack: Found) -> Evidence:
+def get_evidence(services: Parts, pack: Found) -> EvidenceJson:
     """The pack beside its reference."""
     found = evidence_of(services.store.catalogue, pack)
     pictures = {name: data_url(getattr(found, name)) for name in Pictures.model_fields}
     lost = lost_photos(services.store, [pack.photo_sha256] if pack.photo_sha256 else [])
     with services.store.read() as connection:
         quoting = photo_words.load(connection, pack.photo_sha256, pack.pack)
-    return Evidence(**pictures, quoting=quoting, lost_photo=next(iter(lost.values()), None))
+    return EvidenceJson(**pictures, quoting=quoting, lost_photo=next(iter(lost.values()), None))
 
 
 @router.get("/{number}/thumbnail", response_class=Jpeg)

@@ -17,7 +17,7 @@ router = APIRouter(tags=["Monitoring"])
 HEALTH_WAIT_S = 5.0
 
 
-class Health(BaseModel):
+class StationHealth(BaseModel):
     status: Literal["ok", "degraded", "down"] = Field(
         description="degraded: the camera is blind, verdicts are late, or the rig or the intake has troubles."
     )
@@ -26,8 +26,8 @@ class Health(BaseModel):
     troubles: list[NoticeKind] = Field(description="What is wrong with the rig, its camera or its gate.")
 
 
-@router.get("/api/health", responses={503: {"model": Health, "description": "The store is out of reach"}})
-async def get_health(response: Response, services: Parts) -> Health:
+@router.get("/api/health", responses={503: {"model": StationHealth, "description": "The store is out of reach"}})
+async def get_health(response: Response, services: Parts) -> StationHealth:
     """Needs no log-in. A store that has not answered within five seconds counts as out of reach."""
     camera, store = services.workstation.camera, False
     with anyio.move_on_after(HEALTH_WAIT_S):
@@ -37,7 +37,9 @@ async def get_health(response: Response, services: Parts) -> Health:
     degraded = services.intake.troubles or is_ailing
     response.status_code = 200 if store else 503
     status: Literal["ok", "degraded", "down"] = "down" if not store else "degraded" if degraded else "ok"
-    return Health(status=status, store=store, camera=view.state if camera.is_on else None, troubles=list(view.troubles))
+    return StationHealth(
+        status=status, store=store, camera=view.state if camera.is_on else None, troubles=list(view.troubles)
+    )
 
 
 @router.get("/metrics", response_class=PlainTextResponse, dependencies=[OPERATORS])
