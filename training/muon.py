@@ -7,7 +7,7 @@ from torch import Tensor
 class Muon(torch.optim.Optimizer):
     """Momentum whose step is made orthogonal. A small network gets as far in a fraction of Adam's steps."""
 
-    def __init__(self, weights: list[Tensor], rate: float, decay: float) -> None:
+    def __init__(self, weights: list[Tensor], rate: float | Tensor, decay: float) -> None:
         super().__init__(weights, {"lr": rate, "decay": decay})
 
     @torch.no_grad()
@@ -16,7 +16,7 @@ class Muon(torch.optim.Optimizer):
             for weight in group["params"]:
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.08)
                 step = _orthogonal(weight.grad.lerp(momentum, 0.92).reshape(len(weight), -1))
-                weight.mul_(1 - group["lr"] * group["decay"]).sub_(step.view(weight.shape), alpha=group["lr"])
+                weight.mul_(1 - group["lr"] * group["decay"]).sub_(step.view(weight.shape) * group["lr"])
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

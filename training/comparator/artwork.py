@@ -46,24 +46,30 @@ def any_colour(rng: random.Random) -> Array:
     return rng.choice((pale, dark, *(hsv(rng.random(), rng.uniform(0.2, 1), rng.uniform(0.35, 1)) for _ in range(2))))
 
 
-def ink_on(rng: random.Random, ground: Array) -> Array:
-    if rng.random() < 0.45:
+def ink_on(rng: random.Random, ground: Array, bold: bool = False) -> Array:
+    if (chance := rng.uniform(0.08, 0.65) if bold else rng.random()) < 0.08:  # grey on white, or black on a dark colour
+        return ground * rng.uniform(0.35, 0.7)
+    if chance < 0.5:
         return hsv(0.6, 0.08, rng.uniform(0.08, 0.3) if ground.mean() > 0.5 else 0.97)
-    least = rng.choice((0.25, 0.4, 0.5))
-    while np.abs((ink := any_colour(rng)) - ground).max() < least or abs(np.mean(ink - ground)) < 0.3 * least:
+    least = 0.5 if bold else rng.choice((0.12, 0.25, 0.25, 0.4, 0.5))
+    while np.abs((ink := any_colour(rng)) - ground).max() < least or abs(np.mean(ink - ground)) < 0.15 * least:
         least *= 0.97
     return ink
 
 
-def draw_artwork(rng: random.Random, ground: Array, dense: bool) -> list[Layer]:
-    odds = rng.choice((0, 0.4, 0.55, 0.7, 0.7)) * (0.5 if dense else 1)  # that a layer is changed
-    layers = [_shape_layer(rng, ground, odds / 2) for _ in range(rng.choice((0, 0, 0, 1, 1, 2, 3)))]
+def draw_artwork(rng: random.Random, ground: Array, dense: bool, on_foil: bool = False) -> list[Layer]:
+    odds = rng.choice((0, 0.4, 0.55, 0.7, 0.7)) * (0.6 if dense else 1)  # that a layer is changed
+    layers = [_shape_layer(rng, ground, odds / 2) for _ in range(rng.choice((0, 0, 0, 0, 1, 1, 2, 3)))]
     top_px = rng.uniform(-8, 12 if dense else 45)
-    font_px = log_uniform(rng, 8, 22) if dense else log_uniform(rng, 10, rng.choice((24, 36, 40, 130)))
+    font_px = (
+        log_uniform(rng, 11 if on_foil else 9, 24) if dense else log_uniform(rng, 10, rng.choice((24, 36, 40, 130)))
+    )
+    ink = ink_on(rng, ground, on_foil)
     while top_px + 0.5 * font_px < SIDE_PX or len(layers) < 1:
         middle = min(max(round(top_px + font_px / 2), 0), SIDE_PX - 1), SIDE_PX // 2
         under = next((each.colours[0] for each in reversed(layers) if each.covers[0][middle] > 0.9), ground)
-        layers.append(_line_layer(rng, font_px, min(top_px, SIDE_PX - font_px / 2), ink_on(rng, under), odds))
+        ink = ink if dense and under is ground else ink_on(rng, under, on_foil)
+        layers.append(_line_layer(rng, font_px, min(top_px, SIDE_PX - font_px / 2), ink, odds))
         top_px += font_px * rng.uniform(0.95, 1.4) + (0 if dense else rng.choice((0, 0, 8, 30, 90)))
         font_px = font_px if dense or rng.random() < 0.4 else log_uniform(rng, 10, 40)
     if rng.random() < 0.12:
@@ -83,7 +89,7 @@ def _other_ink(rng: random.Random, ink: Array) -> Array:
 
 def _line_layer(rng: random.Random, font_px: float, top_px: float, ink: Array, odds: float) -> Layer:
     wording = Wording(rng, rng.choice((rng.randint(1, 6), round(260 / font_px) + 2, round(260 / font_px) + 2)))
-    across, along = font_px / EM_PX, font_px / EM_PX * rng.choice((1, 1, rng.uniform(0.65, 1.2)))
+    across, along = font_px / EM_PX, font_px / EM_PX * rng.choice((1, 1, rng.uniform(0.55, 1.2)))
     other, place_px = wording.changed()
     left_px, width_px = round(place_px - rng.uniform(14, SIDE_PX - 6) / along), math.ceil((SIDE_PX + 8) / along)
     slope = rng.choice((rng.gauss(0, 0.015),) * 9 + (rng.uniform(-0.5, 0.5),))

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array, Picture
-from rightpack.recognition.align.overlay import BEND_REACH_PX, BEND_SPAN_PX
 from rightpack.recognition.describe.strokes import bend, moved, strokes
+from rightpack.recognition.settings import BENDING
 from training.comparator.artwork import log_uniform
 from training.comparator.pair import SIDE_PX
 from training.comparator.wear import XS, YS, blotches
@@ -42,22 +41,35 @@ def photographed(rng: random.Random, scene: Array, bend_px: float, softness: flo
     side_px = SIDE_PX if rng.random() < 0.4 else round(SIDE_PX / rng.uniform(1, 1.2 + 0.5 * softness))
     view = cv2.resize(view, (side_px, side_px), interpolation=cv2.INTER_AREA)
     variance += 0.25 * ((SIDE_PX / side_px) ** 2 - 1)
-    exposure, noise = rng.choice((rng.uniform(0.75, 1.1), rng.uniform(0.4, 1.1))), log_uniform(rng, 0.002, 0.018)
+    exposure, noise = rng.choice((rng.uniform(0.75, 1.1), rng.uniform(0.35, 1.2))), log_uniform(rng, 0.002, 0.018)
     view = cv2.transform(np.maximum(view, 0), _colouring(rng, exposure))
-    view = cv2.pow(np.maximum(view, 1e-4), math.exp(rng.gauss(0, 0.15)))
+    view = cv2.pow(np.maximum(view, 1e-4), math.exp(rng.gauss(0, 0.2)))
+    if rng.random() < 0.35:  # a phone's punchy tone curve, or a flat one
+        view = np.minimum(view, 1)
+        view += rng.uniform(-0.5, 1.1) * view * (1 - view) * (2 * view - 1)
     x, y = rng.randrange(3 * SIDE_PX), rng.randrange(3 * SIDE_PX)
     view += noise * _NOISE[y : y + side_px, x : x + side_px]
-    if rng.random() < 0.35:
-        amount = rng.uniform(0.3, 1.5)
+    if (chance := rng.random()) < 0.15:  # noise reduction smears faint strokes
+        view = cv2.bilateralFilter(view, 5, rng.uniform(0.05, 0.3), 2)
+    elif chance < 0.4:  # colour is kept far more coarsely than brightness, and lies a little aside
+        coarse = np.roll(cv2.GaussianBlur(view, (0, 0), rng.uniform(0.8, 2.5)), rng.choice((0, 0, 1, -1)), 1)
+        view = coarse + cv2.cvtColor(cv2.cvtColor(view - coarse, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    if rng.random() < 0.4:
+        amount = rng.uniform(0.3, 1.8)
         view = cv2.addWeighted(view, 1 + amount, cv2.GaussianBlur(view, (0, 0), rng.uniform(0.8, 2.5)), -amount, 0)
     picture = cv2.convertScaleAbs(np.maximum(view, 0), alpha=255)
-    if (chance := rng.random()) < 0.25:  # as a frame of video: flat ground, and thin strokes that drop out
-        picture = cv2.imdecode(cv2.imencode(".webp", picture, [cv2.IMWRITE_WEBP_QUALITY, rng.randint(8, 60)])[1], 1)
+    if (chance := rng.random()) < 0.33:  # as a frame of video: flat ground, and thin strokes that drop out
+        picture = compressed(picture, ".webp", cv2.IMWRITE_WEBP_QUALITY, rng.randint(5, 60))
         variance, noise = variance + 0.25, noise + 0.01
     elif chance < 0.92:
-        picture = cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(55, 95)])[1], 1)
+        picture = compressed(picture, ".jpg", cv2.IMWRITE_JPEG_QUALITY, rng.randint(45, 95))
     picture = cv2.resize(picture, (SIDE_PX, SIDE_PX), interpolation=rng.choice((cv2.INTER_LINEAR, cv2.INTER_CUBIC)))
     return Shot(picture, math.sqrt(variance), (noise + 0.004) / exposure)
+
+
+def compressed(picture: Picture, suffix: str, setting: int, quality: int) -> Picture:
+    saved = cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [setting, quality])[1]
+    return cv2.cvtColor(cv2.imdecode(saved, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
 
 
 def bent_onto(known: Picture, seen: Picture) -> Picture:
@@ -65,15 +77,15 @@ def bent_onto(known: Picture, seen: Picture) -> Picture:
     ours, theirs = (
         strokes(cv2.resize(each, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)) for each in (known, seen)
     )
-    span_px, reach_px = BEND_SPAN_PX[Kind.CARTON], BEND_REACH_PX[Kind.CARTON]
+    span_px, reach_px = BENDING.card_span_px, BENDING.card_reach_px
     moves = bend(ours, theirs, np.ones(ours.shape, np.uint8), span_px / 2, reach_px / 2)
     return moved(seen, 2 * cv2.resize(moves, (SIDE_PX, SIDE_PX)), cv2.INTER_CUBIC)
 
 
 def _colouring(rng: random.Random, exposure: float) -> Array:
     """A 3 x 4 matrix: saturation, the lamp's tint, exposure and haze."""
-    saturation, haze = rng.uniform(0.65, 1.25), rng.choice((0, 0.08, 0.3)) * rng.random()
-    warmth = rng.gauss(0.02, 0.06)
-    tint = np.array([1 + warmth, rng.gauss(1, 0.025), 1 - warmth])[:, None] * exposure
+    saturation, haze = rng.uniform(0.6, 1.35), rng.choice((0, 0.08, 0.3)) * rng.random()
+    warmth = rng.gauss(0.01, 0.07)
+    tint = np.array([1 + warmth, rng.gauss(1, 0.04), 1 - warmth])[:, None] * exposure
     mixing = saturation * np.eye(3) + (1 - saturation) * np.array([0.3, 0.55, 0.15])
     return np.hstack([(1 - haze) * tint * mixing, haze * tint])

@@ -1,6 +1,7 @@
 """Random lines of print in many fonts and scripts, and the smallest changes to them."""
 
 import functools
+import os
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from rightpack.domain.picture import Array
 
 EM_PX, ROW_PX, BASELINE_PX = 48, 72, 52
-FONT_FOLDER = Path("/usr/share/fonts")
+FONT_FOLDER = Path(os.environ.get("RIGHTPACK_TRAINING_FONTS", "/usr/share/fonts"))
 FONT_PATTERNS = (
     "Liberation*.ttf", "DejaVuS*.ttf", "OpenSans*.ttf", "Lato-[BHIMRS]*.ttf", "Roboto*-[BIMR]*.ttf", "Free*.ttf",
     "Nimbus*.otf", "URW*.otf", "C059*.otf", "P052*.otf", "Z003*.otf", "Carlito*.ttf", "Caladea*.ttf", "Cantarell*.otf",
@@ -38,7 +39,7 @@ SCRIPTS = {
     _letters(0x5D0, 0x5EA): 1,
 }
 DIGITS, SIGNS = "0123456789", ".,.+-/%"
-MARKS = "___———\xb4¨˙..,"  # laid on a line as it stands: underlining, striking out, accents and points
+MARKS = "__———\xb4\xb4¨˙....,"  # laid on a line as it stands: underlining, striking out, accents and points
 CHANGES = {"swap": 58, "reset": 8, "erase": 7, "insert": 6, "append": 9, "lead": 5, "all": 7, "mark": 32}
 UNITS = ("mg", "mg", "ml", "mcg", "g", "%", "IU", "")
 CONFUSABLE = (
@@ -134,7 +135,10 @@ class Wording:
             return [*glyphs[:at], new, *glyphs[at + 1 :]], old.left_px + room_px / 2
         if kind == "mark":
             mark = self._printable(rng.choice(MARKS)) or "."
-            left_px = self.end_px(old) - 7 if mark in ".," else old.left_px
+            left_px = old.left_px
+            if mark in ".,":  # a point matters most beside a digit
+                old = rng.choice([each for each in glyphs if each.char.isdigit()] or [old])
+                left_px = rng.choice((self.end_px(old), old.left_px)) - rng.uniform(5, 12)
             step_px = _ink(self._font, mark)[1] - 2  # so that dashes join into a rule
             count = rng.randint(1, 6) if mark in "_—" else 1
             return [*glyphs, *(Glyph(mark, left_px + at * step_px) for at in range(count))], left_px + 8

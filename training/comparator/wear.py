@@ -27,7 +27,8 @@ def from_line(rng: random.Random) -> Array:
 
 
 def flat(colour: Array) -> Array:
-    return np.tile(np.tile(colour, (SIDE_PX, 1)), (SIDE_PX, 1, 1))
+    """A picture of one colour. A picture stays as it is."""
+    return colour if colour.ndim == 3 else np.tile(np.tile(colour, (SIDE_PX, 1)), (SIDE_PX, 1, 1))
 
 
 def laid(picture: Array, cover: Array, colour: Array) -> Array:
@@ -75,40 +76,48 @@ def card_shading(rng: random.Random) -> tuple[Array, Array]:
     return factor, sheen
 
 
-def foil_shading(rng: random.Random, pitch_px: float, crumple: float) -> tuple[Array, Array]:
-    """A factor and a sheen for foil: knurling, the rims of pockets, and crumples that mirror the lamp."""
-    distance = np.hypot(XS - rng.uniform(-30, 126), YS - rng.uniform(-30, 126)) - rng.uniform(20, 70)
-    turn, step = rng.choice((math.pi / 4, 0)) + rng.gauss(0, 0.03), math.tau / pitch_px
-    along, across = XS * math.cos(turn) + YS * math.sin(turn), YS * math.cos(turn) - XS * math.sin(turn)
-    knurl = np.sin(along * step + rng.uniform(0, 7)) * np.sin(across * step + rng.uniform(0, 7))
-    knurl *= (
-        np.clip(distance / 2, 0, 1) * (1 + crumple * 0.5 * blotches(rng, 4)) * rng.uniform(0.02, 0.12 + 0.4 * crumple)
-    )
-    rim = np.exp(-((distance / rng.uniform(1.2, 5)) ** 2)) * blotches(rng, 2) * rng.uniform(0.05, 0.2 + 0.1 * crumple)
-    folds = _lit(rng, np.abs(blotches(rng, rng.randint(3, 9)))) * crumple * rng.uniform(0.05, 0.5)
-    relief = knurl + rim + folds + (0.05 + 0.1 * crumple) * blotches(rng, rng.randint(2, 6))
-    wrinkles = _wrinkles(rng) * crumple * rng.choice((0, 0.4, 0.9))
-    mirrored = rng.uniform(1 - 0.6 * crumple, 1)  # the lamp in one view, and the room in the other
-    sheen = crumple * rng.uniform(0, 0.9) * np.maximum(relief - 0.05, 0) + wrinkles
-    return mirrored * np.clip(1 + relief - np.roll(wrinkles, 2, (0, 1)), 0.3, 1.6), sheen
-
-
-def _wrinkles(rng: random.Random) -> Array:
-    """Thin, winding ridges that catch the light here and there, from 0 to 1."""
-    winding = blotches(rng, rng.randint(3, 7)) + 0.12 * blotches(rng, 16)
-    ridges = np.exp(-((winding / rng.uniform(0.03, 0.14)) ** 2))
-    return ridges * np.clip(blotches(rng, rng.randint(4, 12)) - rng.uniform(0, 0.8), 0, 1)
+def metallic(rng: random.Random) -> Array:
+    """The factor by which metallic ink or card is lighter or darker from where the camera stands."""
+    return np.clip(log_uniform(rng, 0.55, 1.35) * (1 + rng.uniform(0, 0.3) * blotches(rng, rng.randint(2, 4))), 0.35, 2)
 
 
 def glare(rng: random.Random) -> Array:
-    """Light that a lamp's reflection adds."""
-    x, y, radius, stretch = rng.uniform(0, 96), rng.uniform(0, 96), log_uniform(rng, 10, 80), rng.choice((1, 1, 0.3))
+    """Light that gloss adds: a lamp's halo or its image, a window, a row of LEDs, or the folds of a plastic wrap."""
+    kind = rng.choice(("halo", "halo", "lamp", "lamp", "window", "leds", "wrap", "wrap"))
+    if kind == "window":
+        softness_px = log_uniform(rng, 1.5, 14)
+        edges = [0.5 + 0.5 * np.tanh(from_line(rng) / softness_px) for _ in range(rng.randint(1, 3))]
+        return rng.uniform(0.05, 0.4) * math.prod(edges)
+    if kind == "wrap":
+        winding = from_line(rng) / rng.uniform(10, 40) + rng.uniform(0.1, 1) * blotches(rng, rng.randint(3, 6))
+        ridges = np.exp(-((np.sin(winding) / rng.uniform(0.03, 0.25)) ** 2))
+        return rng.uniform(0.15, 1) * ridges * np.clip(blotches(rng, rng.randint(3, 9)) + rng.uniform(-0.5, 0.7), 0, 1)
+    x, y = rng.uniform(0, 96), rng.uniform(0, 96)
+    if kind == "leds":
+        radius, turn, pitch = log_uniform(rng, 1.2, 6), rng.uniform(0, math.tau), rng.uniform(12, 40)
+        middles = [
+            (x + at * pitch * math.cos(turn), y + at * pitch * math.sin(turn)) for at in range(rng.randint(1, 4))
+        ]
+        spots = sum(1 / (1 + ((XS - u) ** 2 + (YS - v) ** 2) / radius**2) ** 1.5 for u, v in middles)
+        return rng.uniform(0.4, 2) * spots
+    radius, stretch = log_uniform(rng, 10, 80), rng.choice((1, 1, 0.3))
     light = rng.uniform(0.2, 1.2) * np.exp(-(((XS - x) * stretch) ** 2 + (YS - y) ** 2) / (2 * radius**2))
-    if rng.random() < 0.6:
+    if kind == "halo":
         return light
     # Varnish mirrors the lamp itself, with an edge that the grain of the card frays.
     grain = 1 + rng.uniform(0.08, 0.25) * blotches(rng, rng.choice((32, 48, 64)))
     return 0.15 * light + rng.uniform(0.4, 1) * np.clip(3 * (light / light.max()) ** 3 * grain - 0.8, 0, 1)
+
+
+def with_dirt(rng: random.Random, picture: Array, near_print: Array) -> Array:
+    """Specks and scratches that keep clear of the lines of print, where they could pass for a point."""
+    canvas = _canvas()
+    for _ in range(rng.randint(1, 4)):
+        x, y, reach = rng.randrange(192), rng.randrange(192), rng.choice((1, 2, 3, 3, 14))
+        path = np.cumsum([(x, y), *((rng.gauss(0, reach), rng.gauss(0, reach)) for _ in range(2))], axis=0)
+        cv2.polylines(canvas, [np.int32(path)], False, 255, rng.randint(1, 4) if reach < 5 else 1)
+    cover = _cover(canvas) * ~near_print * rng.uniform(0.3, 0.9)
+    return laid(picture, cover, hsv(0.08, rng.uniform(0, 0.4), rng.choice((0.95, rng.uniform(0.15, 0.6)))))
 
 
 def with_cover(rng: random.Random, picture: Array, on_foil: bool) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ import random
 import cv2
 import numpy as np
 
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.picture import Array, Picture, Point
 
 MIN_CHANGE = 0.45  # of the line's own contrast
 
@@ -23,9 +23,9 @@ def glyph_spans(line: Picture) -> list[tuple[int, int]]:
     ]
 
 
-def with_letters_moved(line: Picture, rng: random.Random, count: int = 1) -> Picture | None:
-    """`count` letters are copied over others. None if the line has no letters that differ enough."""
-    spans = glyph_spans(line)
+def with_letters_moved(line: Picture, rng: random.Random) -> Picture | None:
+    """One to three letters are copied over others. Every edit gives None if it cannot make a plain change."""
+    spans, count = glyph_spans(line), rng.choice((1, 1, 2, 2, 3))
     for _ in range(8 if len(spans) > 2 * count else 0):
         first, second = rng.sample(range(len(spans) - count + 1), 2)
         (left, right), (start, end) = ((spans[at][0], spans[at + count - 1][1]) for at in (first, second))
@@ -38,14 +38,53 @@ def with_letters_moved(line: Picture, rng: random.Random, count: int = 1) -> Pic
     return None
 
 
-def with_letters_erased(line: Picture, rng: random.Random, count: int = 1) -> Picture | None:
-    spans = glyph_spans(line)
+def with_letters_mirrored(line: Picture, rng: random.Random) -> Picture | None:
+    if not (spans := glyph_spans(line)):
+        return None
+    left, right = rng.choice(spans)
+    changed = _pasted(line, line[:, left:right][:, ::-1], left)
+    return changed if _is_plain_change(line, changed) else None
+
+
+def with_letters_erased(line: Picture, rng: random.Random) -> Picture | None:
+    spans, count = glyph_spans(line), rng.choice((1, 1, 2))
     if len(spans) <= count:
         return None
     first = rng.randrange(len(spans) - count + 1)
     left, right = spans[first][0], spans[first + count - 1][1]
     changed = _pasted(line, _ground(line)[:, left:right], left)
     return changed if _is_plain_change(line, changed) else None
+
+
+def with_point(line: Picture, rng: random.Random) -> Picture | None:
+    """A point stands on the baseline, in the clearest of a few gaps."""
+    spans, (top, baseline) = glyph_spans(line), _letter_rows(line)
+    radius = max(0.9, rng.uniform(0.09, 0.14) * (baseline - top))
+    gaps = [rng.choice(rng.choice(spans)) for _ in range(4 if spans else 0)]
+    foot = cv2.blur(_ink(line)[max(0, round(baseline - 2 * radius)) : baseline].mean(axis=0)[None], (3, 1))[0]
+    spot = (min(gaps, key=lambda gap: foot[gap], default=0), baseline - radius)
+    return _stroked(line, spot, spot, 2 * radius) if gaps else None
+
+
+def with_accent(line: Picture, rng: random.Random) -> Picture | None:
+    if not (spans := glyph_spans(line)):
+        return None
+    (left, right), (top, baseline) = rng.choice(spans), _letter_rows(line)
+    size, middle = baseline - top, (left + right) / 2
+    row = _letter_rows(line[:, left:right])[0] - 0.17 * size
+    lean = rng.choice((-0.12, 0.12)) * size
+    return _stroked(line, (middle - lean, row), (middle + lean, row - 0.14 * size), max(1.4, 0.13 * size))
+
+
+def with_rule(line: Picture, rng: random.Random) -> Picture | None:
+    """A few letters are struck out or underlined."""
+    spans, (top, baseline) = glyph_spans(line), _letter_rows(line)
+    if len(spans) < 2:
+        return None
+    first = rng.randrange(len(spans) - 1)
+    row = top + rng.choice((rng.uniform(0.4, 0.65), rng.uniform(1.1, 1.25))) * (baseline - top)
+    end = spans[min(first + rng.randint(1, 4), len(spans) - 1)][1]
+    return _stroked(line, (spans[first][0], row), (end, row), max(1.0, rng.uniform(0.06, 0.13) * (baseline - top)))
 
 
 def with_print_of(blank: Picture, line: Picture) -> Picture:
@@ -62,6 +101,25 @@ def _ground(line: Picture) -> Picture:
 
 def _ink(line: Picture) -> Array:
     return np.asarray(cv2.absdiff(line, _ground(line)).max(axis=2), np.float32)
+
+
+def _letter_rows(line: Picture) -> tuple[int, int]:
+    """The first row of the letters' bodies, and the one after their last."""
+    rows = _ink(line).mean(axis=1)
+    inked = np.flatnonzero(rows - rows.min() >= 0.4 * np.ptp(rows))
+    return int(inked[0]), int(inked[-1]) + 1
+
+
+def _stroked(line: Picture, start: Point, end: Point, width_px: float) -> Picture | None:
+    """With a stroke in the line's own ink. None if it would hardly show."""
+    fine: Array = np.zeros((4 * len(line), 4 * line.shape[1]), np.float32)
+    ends = [(round(4 * x + 1.5), round(4 * y + 1.5)) for x, y in (start, end)]
+    cv2.line(fine, ends[0], ends[1], (1.0,), round(4 * width_px))
+    cover = cv2.GaussianBlur(cv2.resize(fine, line.shape[1::-1], interpolation=cv2.INTER_AREA), (0, 0), 0.7)
+    ink = _ink(line)
+    colour = line[ink >= np.quantile(ink, 0.98)].mean(axis=0)
+    changed = np.asarray(line + (colour - line) * cover[..., None], np.uint8)
+    return changed if cv2.absdiff(line, changed).max() > MIN_CHANGE * np.quantile(ink, 0.97) + 4 else None
 
 
 def _pasted(line: Picture, piece: Picture, left: int) -> Picture:
