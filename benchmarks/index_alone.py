@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 
+from rightpack.recognition.match.shortlist.index import Index
 from rightpack.recognition.reference.features import features_key, load_features
-from rightpack.recognition.shortlist.index import Index
 from rightpack.store.store import Store
 
 ORIGINALS = 2000

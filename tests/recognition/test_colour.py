@@ -1,14 +1,13 @@
 """The colours of a face against its reference, with no catalogue."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
-from rightpack.domain.results import Outcome
-from rightpack.recognition.verdict.colours import check_colours
+from rightpack.recognition.compare.colour_margins import score_colours
+from rightpack.recognition.settings import MARGINS
 
 PAPER, BRICK, MOSS, YELLOW, PURPLE = (215, 212, 205), (150, 100, 95), (95, 150, 100), (220, 190, 30), (150, 30, 190)
+AGREES, UNCLEAR, DIFFERS = "agrees", "unclear", "differs"
 STRIPE, CORNER = np.s_[96:116, :], np.s_[160:192, 20:56]
 
 
@@ -19,30 +18,30 @@ def face(place, colour):
 
 
 def outcome(known, seen):
-    overlay = SimpleNamespace(known=known, seen=seen.astype(np.uint8), to_photo=np.eye(3))
-    return check_colours(overlay, np.ones((50, 90), bool)).outcome
+    margin = score_colours(known, seen.astype(np.uint8), np.ones((50, 90), bool)).margins.max()
+    return DIFFERS if margin >= MARGINS.plain else UNCLEAR if margin >= 0 else AGREES
 
 
 @pytest.mark.parametrize(
     ("place", "ours", "theirs"), [(STRIPE, BRICK, MOSS), (CORNER, YELLOW, PURPLE), (CORNER, PAPER, YELLOW)]
 )
 def test_a_muted_stripe_or_small_patch_in_another_hue_differs(place, ours, theirs):
-    assert outcome(face(place, ours), face(place, theirs)) is Outcome.FAILED
+    assert outcome(face(place, ours), face(place, theirs)) is DIFFERS
 
 
 @pytest.mark.parametrize("colour", [YELLOW, PURPLE])
 def test_a_darker_shade_differs_but_a_darker_picture_does_not(colour):
     known = face(STRIPE, colour)
-    assert outcome(known, face(STRIPE, np.multiply(colour, 0.6))) is Outcome.FAILED
-    assert outcome(known, known * 0.6) is Outcome.PASSED
+    assert outcome(known, face(STRIPE, np.multiply(colour, 0.6))) is DIFFERS
+    assert outcome(known, known * 0.6) is AGREES
 
 
 def test_a_shadow_is_measured_on_the_white_beside_the_patch():
     known = face(CORNER, YELLOW)
-    assert outcome(known, known * np.interp(np.arange(360), (90, 130), (0.6, 1))[:, None]) is Outcome.PASSED
+    assert outcome(known, known * np.interp(np.arange(360), (90, 130), (0.6, 1))[:, None]) is AGREES
 
 
 @pytest.mark.parametrize("lamp", [(1, 1, 1), (1, 0.9, 0.75), (0.8, 0.9, 1)], ids=["white", "warm", "cold"])
 def test_a_muted_stripe_agrees_under_any_lamp(lamp):
     known = face(STRIPE, BRICK)
-    assert outcome(known, known * lamp) is Outcome.PASSED
+    assert outcome(known, known * lamp) is AGREES

@@ -11,15 +11,12 @@ from PIL import Image
 
 from rightpack import Station
 from rightpack import simulator as sim
-from rightpack.domain.catalogue import Area, AreaRole, Kind, Survey
+from rightpack.domain.catalogue import AreaRole, Kind, Survey
 from rightpack.imaging import geometry
 from rightpack.recognition import fingerprint
-from rightpack.recognition.compare import pieces
-from rightpack.recognition.compare.network import Differences
+from rightpack.recognition.compare import networks, scores
 from rightpack.recognition.reference.features import describe_reference, features_key, load_features
-from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.unprotected import unprotected_print
-from rightpack.recognition.verdict.witness import has_another_number
 from rightpack.simulator import Case, Difference
 from rightpack.simulator.face import BLACK, WHITE, Canvas
 from rightpack.station.evidence.picture import deciding_finding
@@ -135,13 +132,13 @@ def test_nothing_is_excused_by_its_shape_alone(stocked, text, ground, ink):
 
 @pytest.mark.parametrize(("enrolled", "shown"), [("", "D"), ("D", "")], ids=["added", "gone"])
 def test_a_lone_letter_is_noticed_even_if_the_comparator_sees_nothing(empty, monkeypatch, enrolled, shown):
-    def blind(known, _seen):
-        return Differences(*np.full((5, known.shape[0] // 4, known.shape[1] // 4), -9, np.float32))
+    def blind(_known, _seen, wanted):
+        return networks.Differences(np.full((5, *wanted.shape), networks.SCREENED, np.float32))
 
     enrol(empty, TABLETS, printed_on(TABLETS, f"{enrolled} ", BLANK_MM))
-    monkeypatch.setattr(pieces, "differences", blind)
+    monkeypatch.setattr(scores, "differences", blind)
     assert_confirmed(empty, printed_on(TABLETS, f"{enrolled} ", BLANK_MM), TABLETS)
-    assert assert_referred(empty, printed_on(TABLETS, f"{shown} ", BLANK_MM), TABLETS).differs
+    assert_referred(empty, printed_on(TABLETS, f"{shown} ", BLANK_MM), TABLETS)
 
 
 @pytest.mark.parametrize("role", [AreaRole.NAME, AreaRole.STRENGTH])
@@ -263,9 +260,3 @@ def test_a_word_of_which_only_a_ghost_is_left_is_not_taken_as_the_same(station):
     word = face.pixels[top - 4 : bottom + 4, (left + right) // 2 : right + 4, :3]
     word[:] = 0.15 * word + 0.85 * np.array(WHITE)
     assert_referred(station, sim.photograph([sim.Placed(face, angle_deg=20)]), design)
-
-
-def test_other_digits_are_a_veto_although_the_references_letters_read_poorly():
-    enrolled = Area(((0, 0), (90, 0), (90, 20), (0, 20)), AreaRole.STRENGTH, "250mg", unsure=(3,))
-    known, same, other = (Reading.of(replace(enrolled, text=text, unsure=())) for text in ("250tg", "250ng", "2500ng"))
-    assert [has_another_number(enrolled, known, each) for each in (same, other)] == [False, True]

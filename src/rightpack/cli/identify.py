@@ -12,7 +12,6 @@ from rightpack.cli.output import BAD_INPUT, VERDICT_STYLES, plain, print_json, s
 from rightpack.domain.errors import InputError
 
 if TYPE_CHECKING:
-    from rightpack.domain.picture import Picture
     from rightpack.domain.results import Pack, Recogniser, Recognition
     from rightpack.station.station import Station
 
@@ -28,6 +27,9 @@ def identify(
     images: Annotated[list[Path], typer.Argument(readable=False, help="Image files, or folders of them.")],
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
+    views: Annotated[
+        bool, typer.Option("--views", help="Each folder holds pictures of one pack, which are weighed together.")
+    ] = False,
     method: Annotated[str, typer.Option(help="rightpack; or pujol or saitoh, for comparison.")] = _OWN_METHOD,
     explain: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save a picture of each pack's evidence in this folder.")
@@ -35,18 +37,22 @@ def identify(
 ) -> None:
     """Name each pack in each image. Nothing is recorded."""
     from rightpack.checking.sightings import screened
-    from rightpack.imaging.read import find_images, read_picture
+    from rightpack.imaging.read import find_images, read_picture, views_in
     from rightpack.station.reports.pack_json import pack_json
     from rightpack.station.station import Station
 
+    if views and method.lower() != _OWN_METHOD:
+        raise InputError(f"only the method {_OWN_METHOD} weighs several views")
     unreadable = 0
     with Station(store, create=False) as station:
         recogniser = _recogniser(station, method)
-        for path in find_images(images):
+        for path in images if views else find_images(images):
             started = time.perf_counter()
             try:
-                picture = read_picture(path)
-                recognition = screened(recogniser.recognise(picture))
+                files = views_in(path) if views else [path]
+                recognition = (
+                    station.identify_views(files) if views else screened(recogniser.recognise(read_picture(path)))
+                )
             except InputError as error:
                 unreadable += 1
                 if json:
@@ -55,7 +61,7 @@ def identify(
                     warn(f"error: {error}", "red")
                 continue
             elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
-            saved = _save_evidence(station, picture, recognition, explain / path.stem) if explain else []
+            saved = _save_evidence(station, files, recognition, explain / path.stem) if explain else []
             if json:
                 packs = [pack_json(pack) for pack in recognition.packs]
                 for described, file in zip(packs, saved, strict=False):
@@ -77,16 +83,16 @@ def _recogniser(station: "Station", method: str) -> "Recogniser":
     return station.recogniser
 
 
-def _save_evidence(station: "Station", picture: "Picture", recognition: "Recognition", stem: Path) -> list[Path]:
+def _save_evidence(station: "Station", files: list[Path], recognition: "Recognition", stem: Path) -> list[Path]:
     """STEM-1.jpg and so on. No file is overwritten."""
-    from rightpack.imaging.read import encode_jpeg
+    from rightpack.imaging.read import encode_jpeg, read_picture
     from rightpack.station.evidence import explain
 
     stem.parent.mkdir(parents=True, exist_ok=True)
     free_names = (file for number in count(1) if not (file := Path(f"{stem}-{number}.jpg")).exists())
     saved = []
     for pack, file in zip(recognition.packs, free_names, strict=False):
-        file.write_bytes(encode_jpeg(explain(station.store.catalogue, picture, pack)))
+        file.write_bytes(encode_jpeg(explain(station.store.catalogue, read_picture(files[pack.view]), pack)))
         saved.append(file)
     return saved
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from rightpack.domain.codes import ProductCode
-from rightpack.domain.picture import Quad
+from rightpack.domain.picture import Point, Quad
 
 
 class Kind(StrEnum):
@@ -90,6 +90,14 @@ class Retirement:
 
 
 @dataclass(frozen=True, slots=True)
+class LearntView:
+    """A pack in a recorded photo that has become a further view of a reference."""
+
+    photo_sha256: str
+    outline: tuple[Point, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Reference:
     """One enrolled photo of a pack size or, without a photo, its enrolment by code alone.
 
@@ -124,6 +132,7 @@ class Reference:
     count_disputed: bool = False  # a photo contradicts `units_per_pack`, and no pharmacist has settled it
     replaces_id: int | None = None  # the reference that is retired as soon as this one confirms
     pockets: tuple[Quad, ...] = ()  # of a sheet, in pixels of the photo, if a pharmacist has confirmed them
+    learnt_views: tuple[LearntView, ...] = ()
 
     @property
     def awaits_approval(self) -> bool:

@@ -17,6 +17,13 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
+class Doubt(StrEnum):
+    """Why a pack is referred."""
+
+    DIFFERS = "differs"  # it was shown to differ from its first candidate
+    UNCLEAR = "unclear"  # another view may settle it
+
+
 class Outcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"  # seen, and different
@@ -34,6 +41,8 @@ class Finding:
     seen_at: Quad | None = None  # the same corners in the picture, for a line of print
     # The words in `detail` that were read from the picture and are not the reference's. They may name a patient.
     quoted: str | None = None
+    # Not visible, because it was seen and is in doubt. So a barcode does not stand in for it.
+    looked_changed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +89,17 @@ class Pack:
     most_units: int | None = None  # how many tablets the piece has room for, where its edge was seen
     pockets: tuple[Pocket, ...] = ()
     stacked: bool = False  # a blister under a band or on another sheet, so that more may lie beneath it
+    views: int = 1  # how many pictures added their evidence
+    view: int = 0  # the position of the one that the outline and all other places are in
+    reference_views: tuple[str, ...] = ()  # the hashes of the reference's further photos that had a vote
+    excused: bool = False  # a sticker, a pen mark or batch print had to be
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """None unless the verdict is `review`."""
+        if self.verdict is not Verdict.REVIEW:
+            return None
+        return Doubt.DIFFERS if self.differs else Doubt.UNCLEAR
 
     @property
     def reference_id(self) -> int | None:

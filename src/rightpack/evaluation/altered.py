@@ -19,12 +19,19 @@ from rightpack.imaging.read import read_picture
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.unprotected import unprotected_print
 
-MOVED, ERASED, ADDED = "letters-moved", "print-erased", "print-added"
+ADDED = "print-added"
+LINE_EDITS = {
+    "letters-moved": retouch.with_letters_moved,
+    "print-erased": retouch.with_letters_erased,
+    "point-added": retouch.with_point,
+    "accent-added": retouch.with_accent,
+    "rule-added": retouch.with_rule,
+}
 TRIES = 40
 
 
 def altered_queries(catalogue: Catalogue, cache_dir: Path, queries: Sequence[Query], folder: Path) -> Iterator[Query]:
-    """Up to three for each photo of one pack, saved in the folder.
+    """One of each kind for each photo of one pack, saved in the folder.
 
     Only photos that are confirmed as they are get altered: one that is referred anyway would test nothing.
     """
@@ -38,7 +45,7 @@ def altered_queries(catalogue: Catalogue, cache_dir: Path, queries: Sequence[Que
         left_out = unprotected_print(catalogue, cache_dir, reference)
         areas = [area for area in catalogue.survey(reference.id).areas if area not in left_out]
         picture, rng = read_picture(query.image), random.Random(number)
-        for case in (MOVED, ERASED, ADDED):
+        for case in (*LINE_EDITS, ADDED):
             if (altered := _altered(picture, packs[0], areas, case, rng)) is not None:
                 path = folder / f"{number + 1}-{query.image.stem}-{case}.png"
                 Image.fromarray(altered).save(path, compress_level=1)
@@ -54,7 +61,7 @@ def _altered(picture: Picture, pack: Pack, areas: Sequence[Area], case: str, rng
     boxes = [box for area in legible if _lies_in(inner, box := geometry.project(to_picture, area.corners))]
     for _ in range(TRIES if boxes else 0):
         box = rng.choice(boxes)
-        line, count = geometry.straighten(picture, box)[0], rng.randint(1, 2)
+        line = geometry.straighten(picture, box)[0]
         if case == ADDED:
             word, spot = (
                 line[:, : 3 * len(line)],
@@ -69,7 +76,7 @@ def _altered(picture: Picture, pack: Pack, areas: Sequence[Area], case: str, rng
                 retouch.with_print_of(line, word) if _lies_in(inner, box) and line.std(axis=(0, 1)).max() < 8 else None
             )
         else:
-            edited = (retouch.with_letters_moved if case == MOVED else retouch.with_letters_erased)(line, rng, count)
+            edited = LINE_EDITS[case](line, rng)
         if edited is not None:
             return _put_back(picture, box, line, edited)
     return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from rightpack.domain.errors import InputError
 from rightpack.domain.results import Pack, Recogniser
 from rightpack.evaluation.queries import Query
-from rightpack.imaging.read import read_picture
+from rightpack.imaging.read import read_picture, views_in
 
 READING = "read file"
 
@@ -22,12 +22,14 @@ class Answer:
 
 
 def ask(recogniser: Recogniser, query: Query) -> Answer:
+    """A folder holds views of one pack. A method that cannot add them up is shown the first."""
     start = time.perf_counter()
     try:
-        picture = read_picture(query.image)
+        pictures = [read_picture(each) for each in views_in(query.image)]
     except InputError as error:
         return Answer(query, error=str(error))
     reading_ms = (time.perf_counter() - start) * 1000
-    recognition = recogniser.recognise(picture)
+    weigh = getattr(recogniser, "recognise_views", None) if query.image.is_dir() else None
+    recognition = weigh(pictures) if weigh else recogniser.recognise(pictures[0])
     elapsed_ms = (time.perf_counter() - start) * 1000
     return Answer(query, recognition.packs, elapsed_ms, {READING: reading_ms, **recognition.stage_ms})

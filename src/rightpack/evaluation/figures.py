@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from rightpack.domain.results import Verdict
+from rightpack.domain.results import Doubt, Verdict
 from rightpack.evaluation.answers import Answer
 from rightpack.evaluation.queries import SEVERAL
 
@@ -25,6 +25,7 @@ class Figures:
     top_5: int = 0
     miscounted: int = 0  # pictures of one pack in which none, or more than one, was reported
     unreadable: int = 0
+    differs: int = 0  # pictures in which a pack was said to differ from its first candidate
 
     @property
     def wrong_bound(self) -> float:
@@ -78,6 +79,7 @@ def _figures_of(answer: Answer) -> Figures:
         top_5=_found_among(answer, 5),
         miscounted=int(answer.query.case != SEVERAL and len(answer.packs) != 1),
         unreadable=int(answer.error is not None),
+        differs=int(any(pack.doubt is Doubt.DIFFERS for pack in answer.packs)),
     )
 
 

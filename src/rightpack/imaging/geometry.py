@@ -90,6 +90,11 @@ def bounds_along(points: Array, radians: float) -> Array:
     return project(turn(radians), rectangle(right - left, bottom - top, left, top))
 
 
+def hull(points: Array) -> Array:
+    """The convex polygon around the points, clockwise as seen on a screen."""
+    return cv2.convexHull(points.astype(np.float32)).reshape(-1, 2)
+
+
 def area(polygon: Array) -> float:
     return cv2.contourArea(polygon.astype(np.float32))
 

@@ -15,6 +15,7 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Array, Picture
 from rightpack.files import read_file
 
+MAX_VIEWS = 50
 MAX_MEGAPIXELS = 100
 MAX_DEEP_MEGAPIXELS = 50  # with more than 8 bits to a colour, which take that much more memory
 MAX_SIDE_PX = 32_000  # OpenCV's warps count in 16 bits
@@ -68,6 +69,15 @@ def find_images(paths: Iterable[Path]) -> list[Path]:
         inside = sorted(file for file in path.rglob("*") if _is_image(file, path)) if path.is_dir() else []
         found += inside or [path]
     return found
+
+
+def views_in(folder: Path) -> list[Path]:
+    """The pictures of one pack, in the order of their names. A file stands for itself."""
+    if (images := find_images([folder])) == [folder] and folder.is_dir():
+        raise InputError(f"{folder} holds no picture")
+    if len(images) > MAX_VIEWS:
+        raise InputError(f"{folder} holds {len(images)} pictures, and one pack may have {MAX_VIEWS} at most")
+    return images
 
 
 def _is_image(file: Path, folder: Path) -> bool:

@@ -6,15 +6,18 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from rightpack.domain.picture import Array, Homography, Quad
-from rightpack.domain.results import Finding, Outcome
+from rightpack.domain.results import Finding
 from rightpack.imaging import geometry
-from rightpack.recognition.align.placement import Placement, place
-from rightpack.recognition.compare.fit import Fit, laid_flat
+from rightpack.recognition.compare.comparison import compare
+from rightpack.recognition.compare.parts import parts_of
+from rightpack.recognition.compare.places import real_finding
+from rightpack.recognition.compare.reading import with_reading
+from rightpack.recognition.match.fit import fit_on_face
+from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.reference.face import Face
-from rightpack.recognition.shortlist.shelf import Shelf
-from rightpack.recognition.verdict import limits
-from rightpack.recognition.verdict.places import real_finding
-from rightpack.recognition.verdict.proof import Proof
+from rightpack.recognition.settings import CANDIDATES
+from rightpack.recognition.verdict.adding_up import add_up
+from rightpack.recognition.verdict.findings import findings_of, tells_apart
 
 NEIGHBOURS = 6
 
@@ -63,20 +66,19 @@ def find_lookalikes(shelf: Shelf) -> list[LookalikeGroup]:
 
 
 def _compare(first: Face, second: Face) -> LookalikePair | None:
-    overlay = place(first, second.features.keypoints, repeats=3)
-    if overlay is None:
+    if (fit := fit_on_face(first, second)) is None:
         return None
-    placement = Placement(first, second.from_photo @ overlay.to_picture, overlay.support, overlay.points)
-    fit = Fit(laid_flat(placement, second.view, geometry.project(second.from_photo, second.outline)))
     # Two names of one length in one typeface correlate fairly well, whatever their letters.
-    spelt_alike = fuzz.ratio(first.features.name_key, second.features.name_key) >= limits.LOOKALIKE_SPELLING
-    if fit.name_likeness < (limits.LOOKALIKE_LIKENESS if spelt_alike else limits.LOOKALIKE_UNSPELT_LIKENESS):
+    spelt_alike = fuzz.ratio(first.features.name_key, second.features.name_key) >= CANDIDATES.lookalike_spelling
+    if fit.name_likeness < (CANDIDATES.lookalike_likeness if spelt_alike else CANDIDATES.lookalike_unspelt_likeness):
         return None
 
     def in_second_photo(corners: Array | Quad) -> Quad:
         return second.in_real_photo(geometry.project(second.to_photo, corners))
 
-    failed = (real_finding(each, fit) for each in Proof(fit).checks() if each.outcome is Outcome.FAILED)
+    evidence = compare(fit, thorough=True).evidence
+    findings = findings_of(parts_of(first), [evidence], add_up([evidence]), None)
+    failed = (real_finding(with_reading(each, fit.overlay), fit) for each in findings if tells_apart(each))
     differences = [replace(each, seen_at=each.seen_at and in_second_photo(each.seen_at)) for each in failed]
     there = in_second_photo(geometry.project(fit.placement.to_picture, first.middle))
     matrix = geometry.onto(there, 1, 1) @ np.linalg.inv(geometry.onto(first.in_real_photo(first.middle), 1, 1))

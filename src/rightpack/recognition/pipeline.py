@@ -1,8 +1,9 @@
-"""From a picture to a verdict for each pack in it."""
+"""From pictures to a verdict for each pack in them: locate, match, compare, decide."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +11,28 @@ import numpy as np
 from rightpack.codes.read import read_codes
 from rightpack.domain.catalogue import Calibration, Catalogue
 from rightpack.domain.codes import Code
-from rightpack.domain.picture import Picture, Point
+from rightpack.domain.errors import InputError
+from rightpack.domain.picture import Array, Picture, Point
 from rightpack.domain.results import Pack, Recognition, Verdict
 from rightpack.imaging import geometry
-from rightpack.recognition.compare import network
+from rightpack.recognition.compare import networks
+from rightpack.recognition.compare.code_print import CodePrint
 from rightpack.recognition.locate import items
 from rightpack.recognition.locate.fixtures import EmptyRig
 from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
-from rightpack.recognition.search.scene import Search
-from rightpack.recognition.search.sighted import Sighted
-from rightpack.recognition.shortlist.shelf import Shelf
+from rightpack.recognition.match.scene import Search
+from rightpack.recognition.match.shortlist.shelf import Shelf
+from rightpack.recognition.pack_view import PackView
+from rightpack.recognition.reporting import pack_of
+from rightpack.recognition.settings import CANDIDATES, VIEWS
 from rightpack.recognition.stopwatch import Stopwatch
 from rightpack.recognition.text import reader
-from rightpack.recognition.threads import Errand, serial_matrices
+from rightpack.recognition.threads import Errand, on_all_cores, serial_matrices
 from rightpack.recognition.verdict.barcodes import weigh_codes
-from rightpack.recognition.verdict.decide import decide
+from rightpack.recognition.verdict.overlaps import each_proven_once
+from rightpack.recognition.weighing import Weighing
+
+_NO_SUCH_CODE = "no enrolled product has this code"
 
 
 class PrintRecogniser:
@@ -37,77 +45,187 @@ class PrintRecogniser:
         calibration: Calibration | None = None,
         empty_rig: EmptyRig | None = None,
     ) -> None:
-        self._shelf = Shelf(catalogue, cache_dir)
+        self.shelf = Shelf(catalogue, cache_dir)
         self.calibration = calibration
         self._empty_rig = empty_rig
 
     def recognise(self, picture: Picture) -> Recognition:
-        """Each pack is judged, and its codes are read, on a spare core while the search goes on."""
+        """A verdict for each item in one picture."""
         stopwatch = Stopwatch()
-
-        @cache
-        def verdict(sighted: Sighted) -> Errand[Pack]:
-            return Errand(lambda: decide(sighted, picture, self._shelf, self.calibration))
-
-        @cache
-        def codes(outline: tuple[Point, ...]) -> Errand[tuple[Code, ...]]:
-            return Errand(lambda: read_codes(picture, outline))
-
-        with serial_matrices(), ExitStack() as using:
-            with stopwatch.stage("catalogue"):
-                using.enter_context(self._shelf.up_to_date())
-            sighted = Search(picture, self._shelf, stopwatch, codes, verdict).run()
-            if empty_rig := self._empty_rig:
-                sighted = [each for each in sighted if each.fits or not empty_rig.shows_the_same(picture, each.outline)]
-            for each in sighted:
-                codes(geometry.as_quad(each.outline))
+        with serial_matrices(), self.shelf.up_to_date():
+            views = self.locate(picture, stopwatch)
             with stopwatch.stage("compare"):
-                # Spare cores take the errands from the front, so this one starts at the back.
-                packs = [errand.result for errand in list(map(verdict, sighted))[::-1]][::-1]
+                packs = on_all_cores(self.judge, [[each] for each in views])
             with stopwatch.stage("codes"):
-                packs = self._with_printed_codes(packs, picture, lambda outline: codes(outline).result)
+                packs = each_proven_once(packs) or self._code_alone(picture)
         return Recognition(tuple(packs), dict(stopwatch.stage_ms))
+
+    def recognise_views(self, pictures: Iterable[Picture]) -> Recognition:
+        """One verdict from several pictures of one pack. It comes first, and any other items in view follow it."""
+        viewing = self.viewing()
+        recognitions = [viewing.add(picture) for picture in pictures]
+        if not recognitions:
+            raise InputError("there is no picture of the pack")
+        stage_ms = sum((Counter(each.stage_ms) for each in recognitions), Counter[str]())
+        return Recognition(recognitions[-1].packs, dict(stage_ms))
+
+    def viewing(self) -> "Viewing":
+        """For a pack whose pictures come one by one."""
+        return Viewing(self)
 
     def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack:
         """Attaches a scanner's code to a pack or, with no pack, judges the code alone."""
-        pack = pack or Pack(Verdict.UNKNOWN, None, code.problem or "no enrolled product has this code", (), ())
-        with self._shelf.up_to_date():
-            return weigh_codes(pack, [*pack.codes, code], picture, self._shelf)
+        pack = pack or Pack(Verdict.UNKNOWN, None, code.problem or _NO_SUCH_CODE, (), ())
+        with self.shelf.up_to_date():
+            return self._with_codes(pack, [*pack.codes, code], picture)
+
+    def why_not_learnable(self, picture: Picture, pack: Pack, reference_id: int, resolved: bool) -> str | None:
+        """None if the pack in that picture may become a view of the reference.
+
+        It is judged against the enrolled photos alone, so that learnt views cannot drift by small steps. One that a
+        pharmacist has `resolved` may be unclear, and any other must be confirmed by its print with nothing excused.
+        """
+        with serial_matrices(), self.shelf.up_to_date():
+            reference = self.shelf.references.get(reference_id)
+            if reference is None or not reference.active or reference.problem or not reference.photo_sha256:
+                return "the reference confirms nothing"
+            views = _within(self.locate(picture, Stopwatch()), pack.outline)
+            face = self.shelf.face(reference_id)
+            fit = views[0].fit_of(face) if len(views) == 1 and views[0].sighted.fits else None
+            if fit is None or fit.likeness < CANDIDATES.same_artwork:
+                return "the pack does not show this face"
+            trial = Weighing(self.shelf, self.calibration, learnt=False).trial(face, views)
+        if trial.differs:
+            return f"it differs from the enrolled photo: {trial.findings[0].detail}"
+        if any(each.evidence.excused for _, each in trial.compared) and not resolved:
+            return "it has a sticker, a mark or batch print that the enrolled photo lacks"
+        return None if trial.passed or resolved else f"it is not proven: {trial.findings[0].detail}"
 
     def lookalikes(self) -> list[LookalikeGroup]:
-        with self._shelf.up_to_date():
-            return find_lookalikes(self._shelf)
+        with self.shelf.up_to_date():
+            return find_lookalikes(self.shelf)
 
     def refresh(self) -> None:
         """Catches up with the catalogue and saves the index, so that the next start is quick."""
-        with self._shelf.up_to_date():
-            self._shelf.save()
+        with self.shelf.up_to_date():
+            self.shelf.save()
 
     def warm_up(self) -> None:
         """Loads now what the first doubtful pack would wait for."""
+        models = Errand(_load_models)
         self.refresh()
-        reader.load_models()
-        network.load_model()
-        items.load_model()
+        _ = models.result
 
-    def _with_printed_codes(
-        self, packs: list[Pack], picture: Picture, codes_within: Callable[[tuple[Point, ...]], Sequence[Code]]
-    ) -> list[Pack]:
-        if not packs:  # a close-up of a code shows no outline
-            frame = geometry.as_quad(geometry.frame_of(picture))
-            codes = codes_within(frame)
-            unknown = Pack(Verdict.UNKNOWN, None, "no enrolled product has this code", (), frame)
-            return [weigh_codes(unknown, codes, picture, self._shelf)] if codes else []
-        outlines = [geometry.clockwise(np.array(pack.outline, np.float32)) for pack in packs]
+    def locate(self, picture: Picture, stopwatch: Stopwatch) -> list[PackView]:
+        """Every item in the picture, with the references that it resembles. A spare core reads its codes meanwhile."""
+        sighted = Search(picture, self.shelf, stopwatch).run()
+        if empty_rig := self._empty_rig:
+            sighted = [each for each in sighted if each.fits or not empty_rig.shows_the_same(picture, each.outline)]
+        outlines = [geometry.clockwise(each.outline) for each in sighted]
+        return [
+            PackView(picture, each, Errand(partial(_own_codes, picture, each.outline, outlines))) for each in sighted
+        ]
 
-        def owners(code: Code) -> int:
-            return (
-                sum(bool(geometry.inside(each, np.array([code.centre]))[0]) for each in outlines) if code.centre else 1
-            )
+    def judge(self, views: Sequence[PackView]) -> Pack:
+        """The verdict on one pack, by its print and then by its codes."""
+        pack = pack_of(views, Weighing(self.shelf, self.calibration))
+        reported = next(each for each in views if each.position == pack.view)
+        codes = {code.text: replace(code, centre=None) for each in views for code in each.codes.result}
+        codes |= {code.text: code for code in reported.codes.result}
+        return self._with_codes(pack, list(codes.values()), reported.picture) if codes else pack
 
-        weighed = []
-        for pack in packs:
-            # Where outlines overlap, a code may be either pack's, and must confirm neither.
-            codes = tuple(code for code in codes_within(pack.outline) if owners(code) < 2)
-            weighed.append(weigh_codes(pack, codes, picture, self._shelf) if codes else pack)
-        return weighed
+    def _with_codes(self, pack: Pack, codes: Sequence[Code], picture: Picture | None) -> Pack:
+        return weigh_codes(pack, codes, self.shelf, CodePrint(picture, self.shelf).examine)
+
+    def _code_alone(self, picture: Picture) -> list[Pack]:
+        """A close-up of a code shows no outline."""
+        frame = geometry.as_quad(geometry.frame_of(picture))
+        codes = read_codes(picture, frame)
+        return (
+            [self._with_codes(Pack(Verdict.UNKNOWN, None, _NO_SUCH_CODE, (), frame), codes, picture)] if codes else []
+        )
+
+
+class Viewing:
+    """The pictures of one pack, whose evidence adds up. The caller vouches that they show the same pack."""
+
+    def __init__(self, recogniser: PrintRecogniser) -> None:
+        self._recogniser = recogniser
+        self._views: list[PackView] = []
+        self._others: list[Pack] = []  # the other items of the picture that has most
+        self._pictures = 0
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether no further view could settle a doubt."""
+        return sum(each.counts and bool(each.sighted.fits) for each in self._views) >= VIEWS.most
+
+    def add(self, picture: Picture, within: Sequence[Point] | None = None) -> Recognition:
+        """The verdict of all pictures so far, followed by those on any other items.
+
+        Items whose middle is not `within` that outline are left to the caller. A picture in which several enrolled
+        packs are in view adds nothing, since nobody knows which of them is meant.
+        """
+        recogniser, stopwatch, position = self._recogniser, Stopwatch(), self._pictures
+        self._pictures += 1
+        with serial_matrices(), recogniser.shelf.up_to_date():
+            found = [
+                replace(each, position=position) for each in _within(recogniser.locate(picture, stopwatch), within)
+            ]
+            self._views = [each for each in self._views if _is_still_enrolled(each, recogniser.shelf)]
+            meant = [each for each in found if each.sighted.fits] or sorted(found, key=_likely_meant)[-1:]
+            with stopwatch.stage("compare"):
+                if len(meant) == 1:
+                    found.remove(meant[0])
+                    self._keep(meant[0])
+                if len(found) > len(self._others):
+                    self._others = on_all_cores(recogniser.judge, [[each] for each in found])
+                    if len(meant) > 1:
+                        self._others = [_one_of_several(each) for each in self._others]
+                packs = [recogniser.judge(self._views)] if self._views else []
+        return Recognition((*packs, *self._others), dict(stopwatch.stage_ms))
+
+    def _keep(self, view: PackView) -> None:
+        """One that does not count is kept only until the next, unless it shows a difference."""
+        differing = [each for each in self._views if not each.counts and each.has_shown_a_difference]
+        self._views = [each for each in self._views if each.counts or each in differing[:1]]
+        counts = not self.is_spent and not any(view.lies_as(each) for each in self._views)
+        self._views.append(replace(view, counts=counts))
+
+
+def _load_models() -> None:
+    networks.load_models()
+    items.load_model()
+    reader.load_models()
+
+
+def _own_codes(picture: Picture, outline: Array, outlines: Sequence[Array]) -> tuple[Code, ...]:
+    """Where outlines overlap, a code may be either pack's, and must confirm neither."""
+    return tuple(
+        code
+        for code in read_codes(picture, geometry.as_quad(outline))
+        if not code.centre or sum(bool(geometry.inside(each, np.array([code.centre]))[0]) for each in outlines) < 2
+    )
+
+
+def _within(views: list[PackView], outline: Sequence[Point] | None) -> list[PackView]:
+    if outline is None:
+        return views
+    polygon = geometry.hull(np.array(outline, np.float32))
+    return [each for each in views if geometry.holds_middle(polygon, each.sighted.outline)]
+
+
+def _likely_meant(view: PackView) -> tuple[bool, float]:
+    return view.sighted.printed, geometry.area(view.sighted.outline)
+
+
+def _is_still_enrolled(view: PackView, shelf: Shelf) -> bool:
+    """False once the catalogue has changed under an earlier view, whose evidence then no longer holds."""
+    return all(shelf.references.get(each.face.reference.id) == each.face.reference for each in view.sighted.fits)
+
+
+def _one_of_several(pack: Pack) -> Pack:
+    reason = "several packs are in one view: show one at a time"
+    return (
+        replace(pack, verdict=Verdict.REVIEW, product_id=None, reason=reason, units=None) if pack.product_id else pack
+    )

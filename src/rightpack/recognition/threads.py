@@ -3,17 +3,19 @@
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import cv2
+from loky import cpu_count
 from threadpoolctl import ThreadpoolController
 
 _T = TypeVar("_T")
-_cores = min(4, os.cpu_count() or 1)
+_R = TypeVar("_R")
+_cores = min(4, cpu_count())  # those that the process may use, by its affinity and its container's quota
 
 
 def use_one_thread() -> None:
@@ -25,8 +27,10 @@ def use_one_thread() -> None:
 
 def open_model(path: Path, one_thread: bool = False) -> Any:
     """An onnxruntime session. The import is slow, and many commands never need it."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at the import; else it reports to Microsoft
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # for Windows, and if another part of the program imported it first
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1 if one_thread else _cores
     # Its threads wait actively between a model's many small steps, and leave the cores to OpenCV after the last.
@@ -57,6 +61,13 @@ class Errand(Generic[_T]):
     @computed_once
     def result(self) -> _T:
         return self._work() if self._future is None or self._future.cancel() else self._future.result()
+
+
+def on_all_cores(work: Callable[[_T], _R], jobs: Sequence[_T]) -> list[_R]:
+    """The results, in order. Spare cores take the jobs from the front, so the caller starts at the back."""
+    errands = [Errand(functools.partial(work, each)) for each in jobs[:-1]]
+    last = [work(each) for each in jobs[-1:]]
+    return [each.result for each in reversed(errands)][::-1] + last
 
 
 @functools.cache

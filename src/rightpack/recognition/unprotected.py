@@ -8,14 +8,15 @@ import numpy as np
 from rightpack.domain.catalogue import Area, AreaRole, Catalogue, Reference
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
-from rightpack.recognition.shortlist.shelf import Shelf
-from rightpack.recognition.verdict.fine_print import illegible_cells, poor_lines
+from rightpack.recognition.compare.parts import parts_of
+from rightpack.recognition.match.shortlist.shelf import Shelf
 
 
 def unprotected_print(catalogue: Catalogue, cache_dir: Path, reference: Reference) -> list[Area]:
     """The survey's lines in which a look-alike could differ unnoticed, and with no text, such print that it missed."""
     face = Shelf(catalogue, cache_dir).read_face(reference)
-    poor, small = illegible_cells(face), poor_lines(face)
+    parts = parts_of(face)
+    poor, small = parts.illegible(parts.own), parts.poor_lines
     boxes = {area: cells.within([face.in_view(area)], poor.shape) for area in face.lines(*AreaRole)}
     lines = [
         area

@@ -89,6 +89,10 @@ class Station:
         """Gives each pack in the image a verdict. Nothing is recorded."""
         return screened(self.recogniser.recognise(_as_picture(image)))
 
+    def identify_views(self, images: Sequence[Image]) -> Recognition:
+        """Weighs several pictures of one pack together. Its verdict is first, and any other items in view follow."""
+        return screened(self.recogniser.recognise_views(map(_as_picture, images)))
+
     def enroll(
         self,
         catalogue_list: Path | str,

@@ -14,7 +14,7 @@ from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.domain.printed import PrintedExpiry, PrintedLot
 from rightpack.domain.results import Pack
 from rightpack.imaging import geometry
-from rightpack.recognition.align.overlay import Overlay
+from rightpack.recognition.match.align.overlay import Overlay
 from rightpack.recognition.reference.face import Face
 from rightpack.recognition.text import reader
 from rightpack.recognition.text.dates import find_dates

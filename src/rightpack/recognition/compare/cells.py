@@ -7,10 +7,11 @@ import numpy as np
 
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
-from rightpack.recognition.compare.network import CELL_PX
+from rightpack.recognition.compare.networks import CELL_PX
 
 TO_PX = geometry.zoom(CELL_PX)
 _FROM_PX = np.linalg.inv(TO_PX)
+ROUND_CORNER_CELLS = 15
 
 
 def within(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
@@ -57,3 +58,30 @@ def bounds_px(cells: Array) -> Array:
 def shifted(plane: Array, step_px: Array, shape: tuple[int, ...] | None = None) -> Array:
     """Moved by x and y, to the nearest cell, onto a plane of that shape."""
     return geometry.shifted(plane, step_px / CELL_PX, shape)
+
+
+def rounded(sheet: Array) -> Array:
+    """Without the corners that a blister lacks."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (ROUND_CORNER_CELLS, ROUND_CORNER_CELLS))
+    return cv2.morphologyEx(sheet.astype(np.uint8), cv2.MORPH_OPEN, disc, borderValue=(0,)) > 0
+
+
+def summed_over(planes: Array, steps_px: Array) -> Array:
+    """Rows x columns x planes: the sum of their copies at each step of a sheet's endless print."""
+    total, (rows, columns) = np.zeros_like(planes), planes.shape[:2]
+    for x, y in np.round(steps_px / CELL_PX).astype(int).tolist():
+        if abs(x) < columns and abs(y) < rows:
+            there = np.s_[max(0, y) : rows + min(0, y), max(0, x) : columns + min(0, x)]
+            total[there] += planes[max(0, -y) : rows + min(0, -y), max(0, -x) : columns + min(0, -x)]
+    return total
+
+
+def spread(margins: Array) -> Array:
+    """Each cell's worst neighbour: two views, or two repeats, seldom put one difference in quite the same cell."""
+    return cv2.dilate(margins, np.ones((3, 3), np.uint8))
+
+
+def at(point_px: Array, shape: tuple[int, ...]) -> tuple[int, int]:
+    """The row and column of the cell that is nearest to a point."""
+    column, row = (int(each) // CELL_PX for each in point_px)
+    return min(max(row, 0), shape[0] - 1), min(max(column, 0), shape[1] - 1)

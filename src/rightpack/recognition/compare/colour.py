@@ -8,7 +8,7 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, ranks
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.network import CELL_PX
+from rightpack.recognition.compare.networks import CELL_PX
 
 MIN_PATCH_CELLS = 14
 INK_LINE_PX = 24

@@ -1,14 +1,19 @@
-"""Reads the same place on the pack and on its reference."""
+"""Reads the pack's print at a place of its reference."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from rightpack.domain.catalogue import Area
+from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array
+from rightpack.domain.results import Finding
 from rightpack.imaging import geometry
-from rightpack.recognition.align.overlay import Overlay
-from rightpack.recognition.text import reader
+from rightpack.recognition.compare import naming
+from rightpack.recognition.compare.parts import IDENTIFYING
+from rightpack.recognition.match.align.overlay import Overlay
+from rightpack.recognition.settings import READER
+from rightpack.recognition.text import reader, spelling
 from rightpack.recognition.text.lines import Line, levelled
 from rightpack.recognition.text.reader import Reading
 
@@ -16,15 +21,22 @@ MOST_LINES = 12
 LABEL_HEIGHTS = 7  # along a line, in its own heights
 
 
-def read_both(overlay: Overlay, box: Array, enrolled: Area) -> tuple[Reading, Reading]:
-    """The reference's reading and the pack's, of a box around one of its lines, in the overlay's window."""
-    seen = reader.read_line(overlay.seen, box)
-    if seen.text.strip() == enrolled.text.strip() and not enrolled.unsure and seen.certainty >= reader.SURE:
-        return Reading(seen.text, (1.0,) * len(seen.text), seen.places), seen
-    known = reader.read_line(overlay.known, box)
-    if known.certainty < reader.SURE and (inked := reader.read_line(overlay.known, box, True)).weight > known.weight:
-        return inked, reader.read_line(overlay.seen, box, True)
-    return known, seen
+def with_reading(finding: Finding, overlay: Overlay) -> Finding:
+    """A line's plain difference, with what the pack says there, if that and the reference's line are read surely."""
+    area = next(
+        (each for each in overlay.face.lines(*IDENTIFYING, AreaRole.OTHER) if each.corners == finding.area), None
+    )
+    if area is None or finding.seen_at is None or finding.subject == "colour" or area.unsure:
+        return finding
+    box, known = np.array(finding.seen_at, np.float32), Reading.of(area)
+    for margin in (0, 1.5 * geometry.sides(box)[1]):  # a suffix or one more digit stands beside the line
+        seen = reader.read_line(overlay.picture, geometry.grown(box, margin, 0))
+        if seen.least_certainty > READER.trusted and spelling.edits(known, seen):
+            subject = naming.called(area).removeprefix("the ") if area.role.identifying else "print"
+            subject = "print" if "print" in subject else subject
+            detail = f"{subject} reads {seen.text.strip()}, enrolled is {area.text.strip()}"
+            return replace(finding, detail=detail, quoted=seen.text.strip())
+    return finding
 
 
 def lines_around(

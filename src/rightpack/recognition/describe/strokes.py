@@ -5,7 +5,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 
-SLIP_PX = 1.5
+SLIP_PX, SHIFT_REACH_PX = 1.5, 4
 _MIX = np.array([[0.38, 0.42, 0.2]], np.float32)  # more even than luminance, in which blue on red hardly shows
 
 
@@ -46,6 +46,23 @@ def correlation(first: Array, second: Array, where: Array) -> float:
     return float(ours @ theirs / np.sqrt((ours @ ours) * (theirs @ theirs) + 1))
 
 
+def best_shift(known: Array, seen: Array) -> Array:
+    """The move of a few pixels at most, to a fraction of one, at which `seen` shows what `known` does."""
+    fits = cv2.matchTemplate(np.pad(seen, SHIFT_REACH_PX), np.ascontiguousarray(known, np.float32), cv2.TM_CCORR)
+    x, y = (each + 1 for each in cv2.minMaxLoc(fits[1:-1, 1:-1])[3])
+    peaks = fits[y, x - 1 : x + 2], fits[y - 1 : y + 2, x]
+    within = [(after - before) / max(4 * top - 2 * (before + after), 1e-6) for before, top, after in peaks]
+    return np.asarray(np.clip(within, -0.5, 0.5) + np.array([x, y]) - SHIFT_REACH_PX)
+
+
+def local_correlation(first: Array, second: Array, span_px: int) -> Array:
+    """Of two planes, around each pixel."""
+    both, ours, theirs = (
+        cv2.blur(each, (span_px, span_px)) for each in (first * second, first * first, second * second)
+    )
+    return np.asarray(both / np.sqrt(np.maximum(ours * theirs, 0) + 0.05))
+
+
 def bend(known: Array, seen: Array, shared: Array, span_px: float, reach_px: float) -> Array:
     """Height x width x 2: the moves that bring `seen` onto `known`, smooth over the span and mostly within the reach.
 
@@ -57,10 +74,8 @@ def bend(known: Array, seen: Array, shared: Array, span_px: float, reach_px: flo
     # Beyond the shared part lie a table or a sheet's edge, which would pull the print near them.
     known, seen = known * shared, seen * shared
     flow = finder.calc(as_grey(known), as_grey(seen), np.zeros((0, 0), np.float32))
-    seen = moved(seen, flow)
-    both, ours, theirs = (cv2.blur(each, (9, 9)) for each in (known * seen, known * known, seen * seen))
-    trust = cv2.pow(np.clip(both / np.sqrt(np.maximum(ours * theirs, 0) + 0.05), 0, 1), 6)
-    trust *= cv2.erode(shared, np.ones((7, 7), np.uint8))
+    trust = cv2.pow(np.clip(local_correlation(known, moved(seen, flow), 9), 0, 1), 6)
+    trust = trust * cv2.erode(shared, np.ones((7, 7), np.uint8))
     # Along a straight edge, flow says nothing; so each direction counts by the slope that the print has that way.
     weights = cv2.merge([trust * cv2.blur(cv2.Sobel(known, -1, x, 1 - x, ksize=1) ** 2, (5, 5)) for x in (1, 0)])
     coarse, votes = (

@@ -12,6 +12,7 @@ from rightpack.imaging import geometry, ranks
 WORKING_SIDE_PX = 320
 MIN_SHARE_OF_PICTURE = 0.004
 MIN_BACKGROUND_SHARE_OF_BORDER = 0.8
+FAINT_EDGE, MOST_SPECK_PX = 11, 8  # on Canny's scale, about 11 grey levels; and in pixels of the working picture
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,11 +40,22 @@ class Backdrop:
 
     def shows_only(self, cutouts: Sequence[Cutout]) -> bool:
         """False if there is more to see beside them: a coloured panel on a pale pack is cut out too."""
+        beside, everywhere = self._edges_beside(cutouts, geometry.grey(self._small), 50)
+        return beside < 0.05 * everywhere
+
+    def is_bare_beside(self, cutouts: Sequence[Cutout]) -> bool:
+        """Whether all else is surely background: it has not even a faint edge."""
+        return (
+            self._edges_beside(cutouts, cv2.GaussianBlur(geometry.grey(self._small), (5, 5), 1.3), FAINT_EDGE)[0]
+            < MOST_SPECK_PX
+        )
+
+    def _edges_beside(self, cutouts: Sequence[Cutout], grey: Array, least_edge: int) -> tuple[int, int]:
+        """How many pixels of edges lie outside them, and how many in the whole picture."""
         to_small = np.linalg.inv(self._to_picture)
-        panels = [geometry.grown(geometry.project(to_small, each.corners), 4, 4) for each in cutouts]
-        edges = cv2.Canny(geometry.grey(self._small), 50, 120)
-        beside = edges & (1 - geometry.filled(panels, self._small.shape))
-        return cv2.countNonZero(beside) < 0.05 * cv2.countNonZero(edges)
+        panels = [geometry.grown(geometry.project(to_small, each.corners), 5, 5) for each in cutouts]
+        edges = cv2.Canny(grey, least_edge, 2.4 * least_edge)
+        return cv2.countNonZero(edges & (1 - geometry.filled(panels, self._small.shape))), cv2.countNonZero(edges)
 
 
 def cutouts_of(mask: Array, to_picture: Array, min_share: float) -> list[Cutout]:

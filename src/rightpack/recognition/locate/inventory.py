@@ -27,6 +27,7 @@ class Inventory:
         # Plain: nothing is in view but rectangles on a background of one colour.
         self.is_plain = 0 < len(self._rectangles) == len(backdrop.cutouts) and backdrop.shows_only(self._rectangles)
         self.cutouts = self._rectangles if self.is_plain else []
+        self.is_bare = self.is_plain and backdrop.is_bare_beside(self.cutouts)  # but for those rectangles
 
     def find_items(self) -> list[Cutout]:
         items = [_rough(each.corners) for each in find_items(self._picture)]

@@ -18,6 +18,7 @@ class Edit:
     known: str
     seen: str
     certainty: float  # of the less certain reading
+    place: float  # in the seen line, from 0 at the left to 1 at the right
 
     @property
     def in_number(self) -> bool:
@@ -29,18 +30,18 @@ def edits(known: Reading, seen: Reading) -> list[Edit]:
     ours, theirs = _characters(known), _characters(seen)
     found = []
     for edit in Levenshtein.editops(
-        *("".join(char for char, _ in each).translate(_SAME_SHAPE) for each in (ours, theirs))
+        *("".join(char for char, _, _ in each).translate(_SAME_SHAPE) for each in (ours, theirs))
     ):
-        old = ("", known.certainty) if edit.tag == "insert" else ours[edit.src_pos]
-        new = ("", seen.certainty) if edit.tag == "delete" else theirs[edit.dest_pos]
-        found.append(Edit(old[0], new[0], min(old[1], new[1])))
+        old = ("", known.certainty, 0.0) if edit.tag == "insert" else ours[edit.src_pos]
+        new = ("", seen.certainty, old[2]) if edit.tag == "delete" else theirs[edit.dest_pos]
+        found.append(Edit(old[0], new[0], min(old[1], new[1]), new[2]))
     return found
 
 
-def _characters(reading: Reading) -> list[tuple[str, float]]:
-    kept: list[tuple[str, float]] = []
+def _characters(reading: Reading) -> list[tuple[str, float, float]]:
+    kept: list[tuple[str, float, float]] = []
     for at, (char, certainty) in enumerate(zip(reading.text, reading.certainties, strict=True)):
         if char in ".,·" and reading.text[at + 1 : at + 2].isdigit():
-            kept.append((".", certainty))
-        kept += [(part, certainty) for part in terms.fold(char) if part.isalnum() or part == "%"]
+            kept.append((".", certainty, reading.places[at]))
+        kept += [(part, certainty, reading.places[at]) for part in terms.fold(char) if part.isalnum() or part == "%"]
     return kept

@@ -6,7 +6,7 @@ from rightpack.domain.people import Person
 from rightpack.domain.picture import Quad
 from rightpack.recognition.blister.grid import MOST_POCKETS
 from rightpack.recognition.blister.layout import GridChoice, SheetLayout, sheet_layout
-from rightpack.recognition.shortlist.shelf import Shelf
+from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.station.catalogue.products import changed_meanwhile, chosen_in_use, draft_to_change
 from rightpack.station.catalogue.saving import save
 from rightpack.store.store import Store

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import ProductCode
-from rightpack.domain.results import Outcome, Pack, PocketState, Verdict
+from rightpack.domain.results import Doubt, Outcome, Pack, PocketState, Verdict
 
 _Pixels = Annotated[float, AfterValidator(lambda value: round(value, 1))]
 _REAL_LIKENESS = 0.5  # a candidate that was only the nearest in the index scores about 0.1
@@ -57,6 +57,7 @@ class PackJson(BaseModel):
     verdict: Verdict = Field(description="The machine's, whatever a person has said since.")
     product_id: str | None
     reason: str
+    doubt: Doubt | None = Field(description="Of a review: `differs`, or `unclear`, which another view may settle.")
     candidates: list[CandidateJson]
     outline: list[tuple[_Pixels, _Pixels]]
     kind: Kind | None
@@ -72,6 +73,9 @@ class PackJson(BaseModel):
     printed_expiry: PrintedExpiryJson | None
     printed_lot: PrintedLotJson | None
     findings: list[FindingJson]
+    views: int = Field(description="How many pictures of the pack added their evidence.")
+    view: int = Field(description="The position, from 0, of the picture that the outline is in.")
+    reference_views: list[str] = Field(description="The SHA-256 of the reference's further photos that had a vote.")
 
 
 def pack_json(pack: Pack) -> dict[str, Any]:

@@ -1,0 +1,121 @@
+"""Scores each patch of colour, and each line's ink, against the reference's hue and shade."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rightpack.domain.catalogue import Area
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import ranks
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.colour import Palette, Patch, inks_of, palette
+from rightpack.recognition.compare.tone_curve import toned_like
+from rightpack.recognition.settings import COLOUR, MARGINS
+
+_HUES = "red orange yellow green green green turquoise blue blue violet pink pink".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ColourScores:
+    margins: Array  # for each cell; NaN where glare leaves no colour to measure
+    worst: str | None = None  # what the place with the highest margin looks like, if it is in doubt
+    obstacle: str | None = None  # why no colour at all could be measured
+
+
+def score_colours(
+    known: Picture, seen: Picture, usable: Array, on_foil: bool = False, repeats: bool = False
+) -> ColourScores:
+    """`usable` are the cells that show the face itself.
+
+    Where print `repeats`, colour in one place alone is a band or a sticker, and the other repeats show what it hides.
+    """
+    margins = np.where(usable, np.float32(COLOUR.unmeasured), np.float32(MARGINS.clear))
+    if np.count_nonzero(usable) < COLOUR.least_cells:
+        return ColourScores(margins, obstacle="too little of the pack is in view to check its colours")
+    if (is_grey := _is_grey(seen)) != _is_grey(known):
+        which = "picture" if is_grey else "enrolled photo"
+        return ColourScores(margins, obstacle=f"the {which} is grey, so the colours cannot be checked")
+    scores = _scores_of(palette(known, seen, usable), margins, usable, on_foil, repeats)
+    if scores.worst and (toned := toned_like(known, seen, usable)) is not None:
+        return _scores_of(palette(toned, seen, usable), margins, usable, on_foil, repeats)
+    return scores
+
+
+def _scores_of(colours: Palette, margins: Array, usable: Array, on_foil: bool, repeats: bool) -> ColourScores:
+    margins = margins.copy()
+    if (margin := _margin(abs(colours.known_white - colours.seen_white) / COLOUR.white_step)) >= 0:
+        detail = f"the pack looks {_named(colours.seen_white)}, enrolled is {_named(colours.known_white)}"
+        return ColourScores(np.where(usable, np.float32(margin), margins), detail)
+    worst = None
+    patches = [each for each in colours.patches if each.is_enrolled or not repeats]
+    scored = [
+        (_patch_margin(each, on_foil), each) for each in patches if len(each.burnt) > on_foil * COLOUR.least_foil_cells
+    ]
+    for margin, patch in sorted(scored, key=lambda each: each[0]):
+        if margin >= 0 and patch.burnt.mean() > COLOUR.burnt_share:
+            margins[patch.cells] = np.nan
+        else:
+            margins[patch.cells if margin >= 0 else cells.grown(patch.cells, 1)] = margin
+            worst = _described(patch) if margin >= 0 else None
+    return ColourScores(margins, worst)
+
+
+def ink_margins(known: Picture, seen: Picture, lines: Sequence[tuple[Area, Array]]) -> list[tuple[Area, float]]:
+    """For lines and their boxes: that the ink is another. A line that repeats has the middle margin of its repeats."""
+    repeats: dict[str, list[tuple[float, Area]]] = defaultdict(list)
+    for area, box in lines:
+        ours, theirs = inks_of(known, seen, box)
+        if min(ours.contrast, theirs.contrast) > COLOUR.ink_contrast:
+            repeats[area.text].append((_margin(abs(ours.tint - theirs.tint) / COLOUR.ink_step), area))
+    middles = (sorted(each, key=lambda pair: pair[0])[(len(each) - 1) // 2] for each in repeats.values())
+    return [(area, margin) for margin, area in middles]
+
+
+def _margin(share_of_limit: float) -> float:
+    return max(MARGINS.clear, COLOUR.margin_per_limit * (share_of_limit - 1))
+
+
+def _patch_margin(patch: Patch, on_foil: bool) -> float:
+    hue, shade = _hue_and_shade_apart(patch)
+    # Bare foil mirrors lamp and room in turn, so it has no shade of its own.
+    grey = np.minimum(np.abs(patch.known.chroma), np.abs(patch.seen.chroma)) < COLOUR.coloured
+    shade = np.where(grey, np.minimum(shade, 0 if on_foil else COLOUR.light_may_explain), shade)
+    # Glare has an outline of its own, and adds white. A printed pale shape has edges, which the comparator sees.
+    apart = np.maximum(hue, shade) * ~(patch.washed & (not patch.is_enrolled))
+    parts = (each for each in (apart, apart[patch.beside_paper]) if each.size > 8)
+    return _margin(min(ranks.quantile(each, COLOUR.agreeing_share) for each in parts))
+
+
+def _hue_and_shade_apart(patch: Patch) -> tuple[Array, Array]:
+    """For each of its cells, as shares of their limits."""
+    ours, theirs = patch.known, patch.seen
+    chromas = np.abs(ours.chroma), np.abs(theirs.chroma)
+    weaker, stronger = np.minimum(*chromas), np.maximum(*chromas)
+    turned = np.abs(np.angle(theirs.chroma * ours.chroma.conj(), deg=True)) / COLOUR.hue_degrees
+    turned = np.minimum(
+        np.minimum(turned, weaker / COLOUR.coloured), np.abs(ours.chroma - theirs.chroma) / COLOUR.chroma_step
+    )
+    faded = np.minimum(stronger / COLOUR.vivid, COLOUR.faded_share * stronger / (weaker + 1e-3))
+    darker, paler = np.minimum(ours.shade, theirs.shade), np.maximum(ours.shade, theirs.shade)
+    shade = np.minimum(np.log(paler / darker) / np.log(COLOUR.shade_factor), (paler - darker) / COLOUR.shade_step)
+    return np.maximum(turned, faded), shade
+
+
+def _described(patch: Patch) -> str:
+    ours, theirs = patch.known, patch.seen
+    known, seen = _named(ours.chroma.mean()), _named(theirs.chroma.mean())
+    if known != seen and np.median(_hue_and_shade_apart(patch)[0]) > 1:
+        return f"colour is {seen}, enrolled is {known}"
+    which = "a darker" if theirs.shade.mean() < 0.8 * ours.shade.mean() else "another"
+    return f"colour is {which} shade of {known} than enrolled"
+
+
+def _named(chroma: complex) -> str:
+    return "white or grey" if abs(chroma) < COLOUR.coloured else _HUES[round(np.angle(chroma, deg=True) / 30) % 12]
+
+
+def _is_grey(view: Picture) -> bool:
+    sample = view[::8, ::8].astype(np.int16)
+    return bool(np.abs(sample[..., 1:] - sample[..., :-1]).max() <= 2)

@@ -1,0 +1,204 @@
+"""Compares one picture of a pack with one reference, and gives the evidence."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from rightpack.domain.catalogue import Area, AreaRole
+from rightpack.domain.picture import Array
+from rightpack.domain.results import Finding, Outcome
+from rightpack.imaging import geometry
+from rightpack.recognition.compare import cells, naming
+from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
+from rightpack.recognition.compare.evidence import Evidence, Obstacle
+from rightpack.recognition.compare.excuses import Place, excuse
+from rightpack.recognition.compare.networks import differences
+from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
+from rightpack.recognition.compare.pieces import Piece, piece_at, pieces_of
+from rightpack.recognition.compare.reference_views import ReferenceView
+from rightpack.recognition.compare.scores import Scores, score_piece
+from rightpack.recognition.compare.votes import Votes, votes_of
+from rightpack.recognition.match.fit import Fit
+from rightpack.recognition.settings import CANDIDATES, EXCUSES, MARGINS, OUTLINE, READER
+from rightpack.recognition.text.lines import Line
+from rightpack.recognition.text.reader import Reading
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Comparison:
+    fit: Fit
+    evidence: Evidence
+    scores: Sequence[Scores] = ()  # one for each piece
+    places: Sequence[Place] = ()  # those in doubt for which an excuse was sought
+
+    def other_new_print(self) -> Iterator[list[Line]]:
+        """Reads the largest differing places that needed no excuse, such as a stamp that repeats outvote."""
+        parts, read = parts_of(self.fit.face), [place for place in self.places if place.lines_read]
+        room = parts.own if len(self.fit.face.features.repeat_steps) > 1 else ~cells.grown(parts.printed, 1)
+        places = [
+            Place(each, cluster)
+            for each in self.scores
+            if (in_doubt := each.in_doubt & each.piece.of_face(room)).any()
+            for cluster in cells.clusters(in_doubt, 4, EXCUSES.stamp_cells)
+            if np.count_nonzero(each.found.changed[cluster] >= 0) >= EXCUSES.stamp_changed_cells
+            and not any(place.scores is each and (place.cells & cluster).any() for place in read)
+        ]
+        for place in sorted(places, key=lambda each: -np.count_nonzero(each.cells))[: EXCUSES.most_stamps]:
+            yield place.lines_read if place.lines else []
+
+
+def glance(fit: Fit) -> float:
+    """The margin of just the worst place in the name and numbers, which rules out most of a medicine's other packs."""
+    piece = piece_at(fit.overlay, fit.worst_place(*IDENTIFYING)[1], CANDIDATES.glance_px)
+    found = differences(piece.overlay.known, piece.overlay.seen, piece.cells)
+    covered = cells.grown(np.maximum(found.covered, found.pen) > MARGINS.consult, 2)
+    return float(found.changed[piece.cells & piece.of_face(piece.parts.vital) & ~covered].max(initial=MARGINS.clear))
+
+
+def compare(
+    fit: Fit,
+    further: Callable[[], Sequence[ReferenceView]] = tuple,
+    asked: Array | None = None,
+    thorough: bool = False,
+) -> Comparison:
+    """`further` gives the reference's other views, and `asked` are cells that earlier views left in doubt.
+
+    Unless it is to be `thorough`, a plain difference in a name or number ends the comparison.
+    """
+    parts, views = parts_of(fit.face), cache(further)
+    pieces, beyond_share = pieces_of(fit.overlay)
+    asked = np.zeros(parts.shape, bool) if asked is None else asked
+    scores = [score_piece(piece, piece.of_face(asked), views) for piece in pieces]
+    votes = votes_of(parts, scores)
+    evidence = Evidence(votes.margins, votes.obstacles, votes.weak, np.full(parts.shape, MARGINS.clear, np.float32))
+    if not scores:
+        return Comparison(fit, replace(evidence, objections=(_unseen("too little of the sheet is in view"),)))
+    vital = [
+        _difference(each, where) for each in scores for where in _plain_places(each, each.piece.of_face(parts.vital))
+    ]
+    if vital and not thorough:
+        return Comparison(fit, replace(evidence, differences=_gravest_first(vital)), scores)
+
+    places = _places_in_doubt(scores, votes)[: EXCUSES.most_places]
+    excused, hidden_cells, added = excuse(places)
+    excused = {each: excused.get(each, np.zeros_like(each.hidden)) for each in scores}
+    if any(each.any() for each in excused.values()):
+        votes = votes_of(parts, scores, excused)
+    plain = [_difference(each, where) for each in scores for where in _plain_places(each, ~excused[each])]
+    colours = _colours(scores[0], excused[scores[0]], views)
+    if (plain_colour := colours.margins >= MARGINS.plain).any() and colours.worst:
+        plain.append((len(AreaRole), _found_at(scores[0].piece, plain_colour, None, "colour", colours.worst)))
+    objections = []
+    if beyond_share > OUTLINE.beyond_share:
+        objections.append(_unseen("part of the sheet has print that the enrolled photo does not show"))
+    if hidden_cells > EXCUSES.hidden_share * np.count_nonzero(parts.own):
+        objections.append(_unseen("stickers or pen marks hide more than a fifth of the face"))
+    evidence = Evidence(
+        votes.margins,
+        votes.obstacles,
+        votes.weak,
+        _on_face(scores[0].piece, colours.margins),
+        colours.worst,
+        colours.obstacle,
+        _gravest_first([*(_added_print(place, where, reading) for place, where, reading in added), *plain]),
+        tuple(objections),
+        any(each.any() for each in excused.values()),
+        tuple(each.photo_sha256 for each in views()) if views.cache_info().currsize else (),
+    )
+    return Comparison(fit, evidence, scores, places)
+
+
+def _places_in_doubt(scores: Sequence[Scores], votes: Votes) -> list[Place]:
+    """Largest first. On endless print, a place that the other repeats show needs no excuse."""
+    unproven = (votes.margins >= 0) | (votes.obstacles > Obstacle.OUT_OF_VIEW)
+    places = [
+        Place(each, cluster)
+        for each in scores
+        if (in_doubt := each.in_doubt).any()
+        for cluster in cells.clusters(in_doubt, 2)
+        if (cluster & (each.piece.of_face(unproven) | each.plainly_changed)).any()
+    ]
+    return sorted(places, key=lambda place: -np.count_nonzero(place.cells))
+
+
+def _plain_places(scores: Scores, within: Array) -> list[Array]:
+    plain = scores.plainly_changed & within
+    return cells.clusters(plain, 3)[: EXCUSES.most_places] if plain.any() else []
+
+
+def _difference(scores: Scores, where: Array) -> tuple[int, Finding]:
+    """With its gravity."""
+    piece = scores.piece
+    area = naming.line_at(piece.parts, _on_face(piece, where))
+    if area and (scores.found.changed < scores.found.recoloured)[where].mean() > 0.5:
+        subject, detail = "colour", f"{naming.called(area)} is printed in another colour or shade"
+    elif area:
+        subject, detail = naming.subject_of(area), f"{naming.called(area)} looks different from the enrolled one"
+    else:
+        subject, detail = "print", "a sign, shape or mark differs from the enrolled pack's"
+    return naming.gravity(area), _found_at(piece, where, area, subject, detail)
+
+
+def _added_print(place: Place, where: Array, reading: Reading) -> tuple[int, Finding]:
+    text = reading.text.strip() if reading.least_certainty > READER.trusted else None
+    finding = _found_at(place.piece, where, None, "print", "the pack has added print" + (f': "{text}"' if text else ""))
+    return naming.gravity(None) - 1, replace(finding, quoted=text)
+
+
+def _found_at(piece: Piece, where: Array, area: Area | None, subject: str, detail: str) -> Finding:
+    corners = naming.corners_of(piece.parts, _on_face(piece, where), area)
+    seen_at = geometry.as_quad(geometry.project(piece.overlay.placement.to_picture, corners))
+    return Finding(subject, Outcome.FAILED, detail, corners, seen_at)
+
+
+def _gravest_first(findings: Sequence[tuple[int, Finding]]) -> tuple[Finding, ...]:
+    return tuple({finding.area: finding for _, finding in sorted(findings, key=lambda each: each[0])}.values())
+
+
+def _unseen(detail: str) -> Finding:
+    return Finding("print", Outcome.NOT_VISIBLE, detail)
+
+
+def _on_face(piece: Piece, plane: Array) -> Array:
+    """A piece's mask or margins, over the whole face."""
+    whole = np.full(piece.parts.shape, False if plane.dtype == bool else MARGINS.clear, plane.dtype)
+    piece.of_face(whole)[...] = plane
+    return whole
+
+
+def _colours(scores: Scores, excused: Array, views: Callable[[], Sequence[ReferenceView]]) -> ColourScores:
+    """Against the reference's own photo and, if that leaves a doubt, the mean over its views."""
+    piece = scores.piece
+    usable = piece.cells & piece.of_face(piece.parts.coloured) & ~cells.grown(excused | scores.hidden, 2)
+    own = _colours_against(piece.overlay.known, scores, usable)
+    if own.obstacle or not (own.margins >= 0).any():
+        return own
+    all_margins = [own.margins]
+    for view in views():
+        if not (view.learnt and (own.margins >= MARGINS.plain).any()):
+            voting = usable & piece.of_face(view.cells)
+            theirs = _colours_against(view.picture[piece.overlay.window], scores, voting)
+            all_margins.append(np.where(voting & (not theirs.obstacle), theirs.margins, np.nan))
+    mean = np.nansum(all_margins, axis=0) / np.isfinite(all_margins).sum(axis=0).clip(1)
+    return replace(own, margins=np.where(own.margins >= 0, mean, own.margins).astype(np.float32))
+
+
+def _colours_against(known: Array, scores: Scores, usable: Array) -> ColourScores:
+    piece, face = scores.piece, scores.piece.overlay.face
+    colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, len(face.features.repeat_steps) > 1)
+    clear = usable & ~cells.grown(scores.in_doubt, 1)
+    lines = {
+        area: where
+        for area in face.lines(*IDENTIFYING, AreaRole.OTHER)
+        if area not in piece.parts.poor_lines
+        and Reading.of(area).weight > 0.9
+        and (where := piece.cells_of([area], 0, -0.15)).any()
+        and clear[where].all()
+    }
+    for area, margin in ink_margins(known, piece.overlay.seen, [(area, piece.box(area)) for area in lines]):
+        if margin >= max(0, np.nanmax(colours.margins)):
+            colours = replace(colours, worst=f"{naming.called(area)} is printed in another colour or shade")
+        colours.margins[lines[area]] = np.fmax(colours.margins[lines[area]], margin)
+    return colours

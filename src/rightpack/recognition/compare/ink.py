@@ -1,0 +1,63 @@
+"""Ink that one view has and the other lacks. It is measured in plain grey levels, so it rests on no network."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry, ranks
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.networks import CELL_PX
+from rightpack.recognition.settings import INK, LEGIBILITY
+
+
+@dataclass(frozen=True, slots=True)
+class Tones:
+    """In grey levels, for each cell."""
+
+    contrast: Array  # of its strokes
+    palest: Array
+
+    @classmethod
+    def of(cls, view: Picture) -> "Tones":
+        small = cv2.resize(view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        strokes = geometry.strongest_channel(cv2.absdiff(small, cv2.blur(small, (5, 5))))
+        contrast = cv2.boxFilter(strokes, cv2.CV_32F, (5, 5))
+        palest = cv2.dilate(geometry.grey(small), np.ones((5, 5), np.uint8))
+        return cls(contrast[1::2, 1::2].copy(), palest[1::2, 1::2].astype(np.float32))
+
+
+def unmatched_ink(known: Tones, seen: Tones, printed: Array, on_foil: bool) -> tuple[Array, Array]:
+    """The cells of bold strokes where the other view is blank, and those of print that is only a ghost on the pack."""
+    bold = printed & (known.contrast > INK.bold_levels)
+    if not bold.any():
+        return bold, bold
+    light, kept = seen.palest / (known.palest + 1), seen.contrast / (known.contrast + 0.01)
+    light /= max(ranks.quantile(light[bold], 0.5), 0.01)
+    brighter, burnt = light > INK.glare_gain, seen.palest > LEGIBILITY.burnt_level
+    # A pale stroke may be a gleam, which is for the comparator to tell from print.
+    added = _alone(seen, known, bold, on_foil) & ~cells.grown(brighter, 1)
+    gone = _alone(known, seen, bold, on_foil) & ~brighter & ~burnt & ~cells.grown(light < 1 / INK.glare_gain, 1)
+    faded = bold & ~brighter & ~burnt & (kept < INK.faded_share * ranks.quantile(kept[bold], 0.5))
+    return cells.holding(added | gone, 2, 2), faded & (not on_foil)  # foil's contrast changes with every crease
+
+
+def sharpness_kept(known: Picture, seen: Picture) -> Array:
+    """For each cell, how much of the reference's finest detail the picture keeps, beside its coarser strokes."""
+    shares = []
+    for view in (known, seen):
+        grey = geometry.grey(view).astype(np.float32)
+        fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), each) for each in (0.9, 1.8, 4))
+        detail, strokes = (
+            cv2.blur(cv2.absdiff(*pair), (25, 25))[2::CELL_PX, 2::CELL_PX]
+            for pair in ((fine, middle), (middle, coarse))
+        )
+        shares.append(detail / (strokes + 0.3))
+    return np.asarray(shares[1] / (shares[0] + 0.01))
+
+
+def _alone(view: Tones, other: Tones, bold: Array, on_foil: bool) -> Array:
+    blank = INK.knurling_gain * ranks.quantile(other.contrast, 0.3) if on_foil else 0
+    least = max(INK.bold_levels, INK.lone_share * ranks.quantile(view.contrast[bold], 0.5), 2.5 * blank)
+    return np.asarray((view.contrast > least) & ~cells.grown(other.contrast > max(INK.blank_levels, blank), 2))

@@ -1,0 +1,133 @@
+"""Scores each cell of a piece against its reference. Nothing passes by default."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rightpack.domain.picture import Array
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.ink import Tones, sharpness_kept, unmatched_ink
+from rightpack.recognition.compare.networks import Differences, differences, screened_in
+from rightpack.recognition.compare.pieces import Piece
+from rightpack.recognition.compare.reference_views import ReferenceView
+from rightpack.recognition.compare.witness import misread_cells, unsure_number_cells
+from rightpack.recognition.describe.strokes import local_correlation
+from rightpack.recognition.settings import BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, READER
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scores:
+    """Planes over the cells of one piece."""
+
+    piece: Piece
+    found: Differences
+    margins: Array  # that the print or its ink is another, less the allowances
+    hidden: Array  # covered, or written over
+    illegible: Array
+    burnt: Array  # by light, so that faint print would not show
+    unaligned: Array  # on a bent sheet; what looks different there proves nothing
+
+    @property
+    def changed(self) -> Array:
+        """Seen, and in doubt."""
+        return np.asarray(self.piece.cells & (self.margins >= 0) & ~self.hidden)
+
+    @property
+    def plainly_changed(self) -> Array:
+        return np.asarray(self.piece.cells & (self.margins >= MARGINS.plain) & ~self.hidden & ~self.unaligned)
+
+    @property
+    def in_doubt(self) -> Array:
+        return np.asarray(self.changed | self.hidden | self.illegible)
+
+
+def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[ReferenceView]]) -> Scores:
+    """`asked` are cells that the comparator must see whatever the screen says. Lines with a number always are."""
+    known, seen, parts = piece.overlay.known, piece.overlay.seen, piece.parts
+    inner, fine = piece.of_face(parts.inner), piece.of_face(parts.in_poor_lines)
+    wanted = asked | _number_cells(piece)
+    if (piece.cells & ~wanted).any():
+        wanted |= screened_in(known, seen)
+    found = differences(known, seen, wanted & piece.cells)
+    tones = Tones.of(known), Tones.of(seen)
+    lone, faded = unmatched_ink(*tones, piece.cells & piece.of_face(parts.printed), parts.on_foil)
+    lone &= inner & ~fine & ~cells.grown(np.maximum(found.covered, found.pen) >= 0, 2)
+    found.changed[lone] = np.maximum(found.changed[lone], INK.lone_margin)
+    if (near := piece.cells & (found.planes.max(axis=0) > MARGINS.consult)).any():
+        found = _with_further_views(piece, found, near, further())
+
+    illegible = piece.cells & ~fine & (found.illegible >= LEGIBILITY.blurred)
+    if illegible.any():
+        kept, required = sharpness_kept(known, seen), piece.of_face(parts.identifying)
+        illegible &= (kept < LEGIBILITY.sharpness_share) | (
+            (found.illegible >= 0) & (required | (kept < LEGIBILITY.as_sharp_share))
+        )
+    # The pair is no more legible than the reference, so plainly legible print spares the second pass.
+    unsure = cells.grown((illegible | (piece.cells & (found.changed > MARGINS.consult))) & ~fine, 1)
+    if (unsure := unsure & cells.grown(found.illegible > LEGIBILITY.unprotected - 2, 1)).any():
+        on_face = np.zeros(parts.shape, bool)
+        piece.of_face(on_face)[...] = unsure
+        fine = fine | piece.of_face(parts.illegible(on_face))
+    illegible &= ~fine
+    illegible = (illegible & cells.holding(cells.grown(illegible, 1), 3, 6)) | (faded & ~fine)
+
+    allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
+    margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, MARGINS.clear))
+    if not (piece.cells & (margins >= MARGINS.plain)).any():
+        margins = np.where(misread_cells(piece, margins), np.maximum(margins, READER.accused_margin), margins)
+        illegible |= unsure_number_cells(piece)
+    covers = np.maximum(found.covered, found.pen)
+    hidden = piece.cells & inner & (covers >= 0)
+    # Print that is half hidden looks changed. It stays unseen, but says nothing against the pack.
+    different = piece.cells & (margins >= 0)
+    at_cover = cells.joined_to(different | hidden, (found.covered > MARGINS.cover_nearby) | (found.pen > 0), 2)
+    own_change = (margins >= MARGINS.plain) & piece.of_face(parts.vital) & ~cells.grown(covers > MARGINS.consult, 2)
+    hidden |= at_cover & ~own_change
+    burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
+    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece))
+
+
+def _unaligned(piece: Piece) -> Array:
+    overlay = piece.overlay
+    if overlay.placement.flat or not piece.parts.on_foil:
+        return np.zeros_like(piece.cells)
+    likeness = local_correlation(overlay.known_strokes, overlay.bent_strokes, BENDING.aligned_span_px // 2)
+    return cells.grown(likeness[::2, ::2] < BENDING.aligned_likeness, 2)
+
+
+def _number_cells(piece: Piece) -> Array:
+    lines, repeats = [], Counter[str]()
+    for area in piece.parts.number_lines:
+        if not piece.parts.on_foil or piece.cells[cells.at(piece.box(area).mean(axis=0), piece.cells.shape)]:
+            repeats[area.role] += 1
+            if not piece.parts.on_foil or repeats[area.role] <= COMPARATOR.repeats_in_full:
+                lines.append(area)
+    return piece.cells_of(lines, 0.2, -0.25)
+
+
+def _with_further_views(piece: Piece, found: Differences, near: Array, views: Sequence[ReferenceView]) -> Differences:
+    """The mean over the reference's views, in the cells that the first left near a doubt.
+
+    A learnt view only ever settles a slight doubt of print. Where two enrolled photos plainly disagree, as where one
+    has glare or a thumb, the one that the pack matches stands, unless a name or number is at stake.
+    """
+    own = np.maximum(found.planes, MARGINS.clear)
+    total, votes, overruled = own.copy(), np.ones_like(own), np.zeros_like(near)
+    slight = ~cells.grown(own[:2].max(axis=0) >= MARGINS.plain, 1)
+    for view in views:
+        voting = near & piece.of_face(view.cells) & (slight | (not view.learnt))
+        theirs = differences(view.picture[piece.overlay.window], piece.overlay.seen, voting)
+        voting &= theirs.illegible < np.maximum(found.illegible, 0)
+        margins = np.maximum([cells.spread(each) for each in theirs.planes], MARGINS.clear)
+        weights = np.array([1, 1, *[not view.learnt] * 3], np.float32)[:, None, None] * voting
+        total, votes = total + margins * weights, votes + weights
+        if not view.learnt:
+            overruled |= voting & (margins[:4].max(axis=0) < MARGINS.consult)
+    if not (votes > 1).any():
+        return found
+    faulty = cells.joined_to(own[:4].max(axis=0) >= 0, own[:4].max(axis=0) >= MARGINS.plain / 2, 1)
+    mean = np.where(votes > 1, total / votes, found.planes)
+    mean[:4, faulty & overruled & ~piece.of_face(piece.parts.identifying)] = MARGINS.consult
+    return Differences(mean)

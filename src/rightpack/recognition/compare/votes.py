@@ -1,0 +1,59 @@
+"""Turns the scores of a pack's pieces into one vote for each cell of the face. A sheet's repeats vote together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rightpack.domain.picture import Array
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.evidence import Obstacle
+from rightpack.recognition.compare.parts import FaceParts
+from rightpack.recognition.compare.scores import Scores
+from rightpack.recognition.settings import LEGIBILITY, MARGINS
+
+# What is counted in each cell.
+_MARGIN, _VOTES, _WEAK, _BLURRED, _COVERED, _GLARED, _VETOES = range(7)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Votes:
+    """As `Evidence` holds them."""
+
+    margins: Array
+    obstacles: Array
+    weak: Array
+
+
+def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores, Array] = {}) -> Votes:
+    steps = parts.face.features.repeat_steps
+    counts = np.zeros((*parts.shape, _VETOES + 1), np.float32)
+    for each in scores:
+        planes = _counted(each, excused.get(each, np.zeros_like(each.hidden)), repeats=len(steps) > 1)
+        each.piece.of_face(counts.transpose(2, 0, 1))[...] += planes
+    margin, votes, weak, blurred, covered, glared, vetoes = cells.summed_over(counts, steps).transpose(2, 0, 1)
+    margins = np.where(votes > 0, margin / votes.clip(1), np.float32(MARGINS.excused))
+    margins += MARGINS.repeated * (1 - votes.clip(1) ** -0.5)
+    margins = np.where(vetoes > 0, np.maximum(margins, MARGINS.unoutvoted), margins)
+    causes = [votes + weak > 0, glared > 0, covered > 0, blurred > 0]
+    obstacles = np.select(causes, [Obstacle.NONE, Obstacle.GLARE, Obstacle.COVER, Obstacle.BLUR], Obstacle.OUT_OF_VIEW)
+    return Votes(margins, obstacles.astype(np.uint8), votes == 0)
+
+
+def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
+    piece = scores.piece
+    if len(piece.overlay.face.features.repeat_steps) > LEGIBILITY.many_repeats:
+        # A mark on one repeat cannot excuse what none of the others shows.
+        shown, excused = piece.cells & ~excused, np.zeros_like(excused)
+    else:
+        shown = piece.cells
+    hidden, blurred = (cells.grown(each & ~excused, 1) & shown & ~excused for each in (scores.hidden, scores.illegible))
+    margins = np.where(shown & ~excused & ~scores.hidden, scores.margins, np.float32(MARGINS.clear))
+    margins = np.maximum(cells.spread(margins) if repeats else margins, MARGINS.clear)
+    seen = shown & ~hidden & ~blurred
+    weak = seen & (excused | (scores.burnt & (margins < 0)))
+    voting = seen & ~weak
+    glared = hidden & cells.joined_to(hidden, hidden & scores.burnt, 0) if hidden.any() else hidden
+    veto_from = np.where(piece.of_face(piece.parts.vital), MARGINS.unoutvoted, MARGINS.plain)
+    vetoes = shown & ~excused & (scores.margins >= veto_from) & repeats
+    return np.array([margins * voting, voting, weak, blurred, hidden, glared, vetoes & ~scores.hidden], np.float32)

@@ -1,0 +1,67 @@
+"""The reader as a second witness. It can put in doubt what the comparator passed, and never the reverse."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rightpack.domain.catalogue import Area, AreaRole
+from rightpack.domain.picture import Array
+from rightpack.imaging import geometry
+from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.parts import IDENTIFYING
+from rightpack.recognition.compare.pieces import Piece
+from rightpack.recognition.settings import READER
+from rightpack.recognition.text import reader, spelling, terms
+from rightpack.recognition.text.reader import Reading
+
+
+def misread_cells(piece: Piece, margins: Array) -> Array:
+    """The cells of characters that are surely read as others, where the pixels come near to a doubt too.
+
+    Only lines that read the same each time on the reference count.
+    """
+    accused, near = np.zeros_like(piece.cells), piece.cells & (margins >= READER.suspect_margin)
+    for area in list(_suspect_lines(piece, margins, near))[: READER.most_lines]:
+        box, known = piece.box(area), Reading.of(area)
+        edits = spelling.edits(known, reader.read_line(piece.overlay.seen, box))
+        places = [
+            _around(box, each.place, near.shape) & near
+            for each in edits
+            if each.seen and each.certainty > READER.trusted
+        ]
+        if any(each.any() for each in places) and not spelling.edits(known, reader.read_line(piece.overlay.known, box)):
+            accused |= np.any(places, axis=0)
+    return accused
+
+
+def unsure_number_cells(piece: Piece) -> Array:
+    """With few pixels a 6 and an 8 look alike, so a small strength or count must also be read as the same."""
+    unsure, to_picture = [], piece.overlay.placement.to_picture
+    for area in piece.parts.number_lines:
+        heights = (geometry.sides(each)[1] for each in (area.corners, geometry.project(to_picture, area.corners)))
+        is_small = min(heights) < READER.sure_number_px and terms.numbers(area.text)
+        if is_small and piece.cells[cells.at(piece.box(area).mean(axis=0), piece.cells.shape)]:
+            seen = reader.read_line(piece.overlay.seen, piece.box(area))
+            certainties = [value for char, value in zip(seen.text, seen.certainties, strict=True) if char.isdigit()]
+            if terms.numbers(seen.text) != terms.numbers(area.text) or min(certainties) < READER.legible:
+                unsure.append(area)
+    return np.asarray(piece.cells_of(unsure, 0, -0.15) & piece.cells)
+
+
+def _suspect_lines(piece: Piece, margins: Array, near: Array) -> Iterator[Area]:
+    """Those that the comparator only just passed, the least plain first."""
+    if not near.any():
+        return
+    peaks = {
+        area: margins[where].max()
+        for area in piece.overlay.face.lines(*IDENTIFYING, AreaRole.OTHER)
+        if not area.unsure and ((where := piece.cells_of([area], 0, -0.1)) & near).any() and piece.cells[where].all()
+    }
+    yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < READER.accused_margin)
+
+
+def _around(box: Array, place: float, shape: tuple[int, ...]) -> Array:
+    """The cells of a character and of half of each neighbour."""
+    width, height = geometry.sides(box)
+    square = geometry.rectangle(height, height, place * width - height / 2)
+    return cells.within([geometry.project(geometry.onto(box, width, height), square)], shape)

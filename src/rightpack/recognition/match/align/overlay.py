@@ -1,0 +1,95 @@
+"""Bends a picture onto its reference: no pack is quite flat, and no lens quite true."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from rightpack.domain.catalogue import Kind
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition.describe.strokes import bend, best_shift, moved, strokes
+from rightpack.recognition.match.align.mesh import mesh_moves
+from rightpack.recognition.match.align.placement import Placement
+from rightpack.recognition.settings import BENDING
+from rightpack.recognition.threads import computed_once
+
+
+class Overlay:
+    """A window of a reference's view, and the same part of the picture. Places are in pixels of that window."""
+
+    def __init__(
+        self,
+        placement: Placement,
+        picture: Picture,
+        sheet: Array | None = None,
+        window: tuple[slice, slice] | None = None,
+    ) -> None:
+        """`sheet` is a blister's own outline in the picture. `window` is in rows and columns, at multiples of 8."""
+        self.placement, self.picture, self.sheet = placement, picture, sheet
+        self.face = placement.face
+        self.window = window or (slice(0, self.face.size_px[1]), slice(0, self.face.size_px[0]))
+        rows, columns = self.window
+        self.size_px = columns.stop - columns.start, rows.stop - rows.start
+        self.to_photo = self.face.to_photo @ geometry.shift(columns.start, rows.start)
+        self.from_photo = geometry.shift(-columns.start, -rows.start) @ self.face.from_photo
+        self.to_picture = placement.to_picture @ self.to_photo
+
+    def in_register(self) -> "Overlay":
+        """Moved to where its print fits best, since the step to another repeat is known only to a pixel or two."""
+        step = 2 * best_shift(self.known_strokes * self.shared, self._flat_strokes)
+        to_picture = self.to_picture @ geometry.shift(*step) @ self.from_photo
+        return Overlay(replace(self.placement, to_picture=to_picture), self.picture, self.sheet, self.window)
+
+    @property
+    def known(self) -> Picture:
+        return self.face.view[self.window]
+
+    @computed_once
+    def seen(self) -> Picture:
+        flat = geometry.cut(self.picture, self.to_picture, *self.size_px, sharp=True)
+        if self.placement.flat:
+            return flat
+        moves = 2 * cv2.resize(self._bend, self.size_px, interpolation=cv2.INTER_LINEAR)
+        return moved(flat, moves, cv2.INTER_CUBIC)
+
+    @property
+    def known_strokes(self) -> Array:
+        """At half scale, as are `seen_strokes` and `shared`."""
+        rows, columns = self.window
+        return self.face.strokes[rows.start // 2 : rows.stop // 2, columns.start // 2 : columns.stop // 2]
+
+    @computed_once
+    def seen_strokes(self) -> Array:
+        # A pack that was placed by its own four corners lies flat enough to be ranked as it is.
+        return self.bent_strokes if self.placement.support else self._flat_strokes
+
+    @computed_once
+    def bent_strokes(self) -> Array:
+        return self._flat_strokes if self.placement.flat else moved(self._flat_strokes, self._bend)
+
+    @computed_once
+    def shared(self) -> Array:
+        """1 where the reference's face, the picture and the sheet all are."""
+        in_picture = [
+            self.placement.outline,
+            geometry.frame_of(self.picture),
+            *([] if self.sheet is None else [self.sheet]),
+        ]
+        common = geometry.project(np.linalg.inv(self.to_picture @ geometry.zoom(2)), geometry.common(in_picture))
+        return cv2.erode(geometry.filled([common], self.known_strokes.shape), np.ones((5, 5), np.uint8))
+
+    @computed_once
+    def _flat_strokes(self) -> Array:
+        return strokes(
+            geometry.cut(self.picture, self.to_picture @ geometry.zoom(2), *geometry.sides_px(self.known_strokes))
+        )
+
+    @computed_once
+    def _bend(self) -> Array:
+        known, seen, shared = self.known_strokes, self._flat_strokes, self.shared
+        if self.face.survey.kind is not Kind.BLISTER:
+            return bend(known, seen, shared, BENDING.card_span_px / 2, BENDING.card_reach_px / 2)
+        mesh = mesh_moves(known, seen, shared)
+        creases = bend(known, moved(seen, mesh), shared, BENDING.foil_span_px / 2, BENDING.foil_reach_px / 2)
+        return np.asarray(creases + moved(mesh, creases))

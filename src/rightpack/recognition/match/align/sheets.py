@@ -1,0 +1,94 @@
+"""Lays a reference on a blister, whose endless print is out of register with its edges."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition.describe.strokes import correlations, strokes
+from rightpack.recognition.locate.cutouts import Cutout
+from rightpack.recognition.match.align.placement import Placement, place_corners
+from rightpack.recognition.reference.face import Face
+
+CELLS_ALONG = 48
+EDGE_WORTH = 2.5
+
+
+def sheet_outline(placement: Placement, regions: Sequence[Cutout]) -> Array:
+    expected = placement.outline
+    region = region_at(placement, regions)
+    if region is None:
+        return expected
+    width, height = geometry.sides(expected)
+    corners = geometry.facing(region.corners, geometry.heading(expected))
+    across = geometry.sides(geometry.bounds_along(region.corners, geometry.heading(expected)))
+    if across[0] < 1.25 * width and across[1] < 1.25 * height:
+        # A region that misses much of the matched print is only the busiest part of the sheet.
+        return corners if geometry.inside(geometry.grown(corners, 4, 4), placement.points).mean() > 0.85 else expected
+    return _slide_into(placement, region)
+
+
+def place_sheet(face: Face, picture: Picture, corners: Array) -> Placement:
+    """From a cut-out sheet's corners, which give the scale, but neither the print's phase nor which way is up."""
+    to_photo, size = face.to_photo @ geometry.zoom(4), (face.size_px[0] // 4, face.size_px[1] // 4)
+    on_sheet = geometry.filled(
+        [geometry.grown(geometry.project(np.linalg.inv(to_photo), face.outline), -3, -3)], size[::-1]
+    )
+    known = strokes(cv2.resize(face.view, size, interpolation=cv2.INTER_AREA), floor=8) * on_sheet
+    options = []
+    for turned in (corners, np.roll(corners, 2, axis=0)):
+        to_picture = place_corners(face, turned).to_picture @ to_photo
+        correlation, shared = correlations(strokes(geometry.cut(picture, to_picture, *size), floor=8) * on_sheet, known)
+        # Of the repeats that fit, the nearest leaves least of the sheet to be compared piece by piece.
+        _, fit, _, move = cv2.minMaxLoc(correlation * np.maximum(shared / shared.max(), 0) ** 0.25)
+        halves = np.array(geometry.sides_px(shared)) // 2
+        options.append((fit, to_picture @ geometry.shift(*((move + halves) % geometry.sides_px(shared) - halves))))
+    return Placement(face, max(options, key=lambda each: each[0])[1] @ np.linalg.inv(to_photo), 0, corners)
+
+
+def repeats_over(placement: Placement, sheet: Array) -> list[Placement]:
+    """The reference at every step of its print that reaches the sheet, those that share most with it first."""
+    face = placement.face
+    steps = face.features.repeat_steps
+    steps = np.concatenate([steps, (steps[1:, None] + steps[None, 1:9]).reshape(-1, 2)])
+    steps = steps[~np.tril(np.abs(steps[:, None] - steps).max(axis=2) < 12, -1).any(axis=1)]
+    to_view = np.linalg.inv(placement.to_picture @ face.to_photo)
+    on_view, outline = geometry.project(to_view, sheet), geometry.project(face.from_photo, face.outline)
+    shared = np.array([geometry.shared_area(on_view, outline + step) for step in steps])
+    return [
+        replace(
+            placement, to_picture=placement.to_picture @ face.to_photo @ geometry.shift(*steps[at]) @ face.from_photo
+        )
+        for at in np.argsort(-shared, kind="stable")
+        if shared[at] > 0
+    ] or [placement]
+
+
+def region_at(placement: Placement, regions: Sequence[Cutout]) -> Cutout | None:
+    x, y = np.median(placement.points, axis=0).tolist()
+    return next((region for region in regions if cv2.pointPolygonTest(region.contour, (x, y), False) >= 0), None)
+
+
+def _slide_into(placement: Placement, pile: Cutout) -> Array:
+    """Where in a pile a sheet of the reference's size covers the most matched print and the least background."""
+    expected = placement.outline
+    width, height = geometry.sides(expected)
+    columns, rows = CELLS_ALONG, max(4, round(CELLS_ALONG * height / width))
+    to_picture = geometry.onto(expected, columns, rows) @ geometry.shift(-columns, -rows)
+    to_grid = np.linalg.inv(to_picture)
+    worth = np.full((3 * rows, 3 * columns), -3, np.float32)
+    cv2.fillPoly(worth, [np.round(geometry.project(to_grid, pile.contour)).astype(np.int32)], (0,))
+    # Sheets make up the pile's edge, so one that lay across two others would have less of it.
+    in_pile = (worth == 0).astype(np.uint8)
+    worth[in_pile > cv2.erode(in_pile, np.ones((5, 5), np.uint8))] = EDGE_WORTH
+    xs, ys = (
+        np.clip(np.round(geometry.project(to_grid, placement.points)), 0, (3 * columns - 1, 3 * rows - 1)).astype(int).T
+    )
+    np.add.at(worth, (ys, xs), 0.5 * rows * columns / len(xs))
+    totals = cv2.matchTemplate(worth, np.ones((rows, columns), np.float32), cv2.TM_CCORR)
+    down, along = np.indices(totals.shape)
+    left, top = cv2.minMaxLoc(totals - 0.5 * np.hypot(along - columns, down - rows).astype(np.float32))[3]
+    return geometry.project(to_picture, geometry.rectangle(columns, rows, left, top))

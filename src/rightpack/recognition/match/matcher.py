@@ -1,0 +1,201 @@
+"""Finds the references that one pack resembles: by its layout, by keypoints, or by the name that it shows."""
+
+import itertools
+import re
+import threading
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from rightpack.domain.catalogue import AreaRole, Kind
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition.describe.keypoints import Keypoints
+from rightpack.recognition.describe.layout import layout_of
+from rightpack.recognition.locate.cutouts import Cutout
+from rightpack.recognition.match.align.placement import Placement, place, place_corners, place_line
+from rightpack.recognition.match.align.sheets import place_sheet, region_at, sheet_outline
+from rightpack.recognition.match.fit import Fit, fit_like, fit_of
+from rightpack.recognition.match.shortlist.shelf import Shelf
+from rightpack.recognition.match.sighted import Sighted
+from rightpack.recognition.stopwatch import Stopwatch
+from rightpack.recognition.text import reader, terms
+from rightpack.recognition.text.lines import Line
+
+SHORTLIST = 8
+MAX_CONTENDERS = 4
+MAX_NAMESAKES = 24
+# Layouts that agree less are different artworks; those within CLOSE_LAYOUT of the best may be its other strengths.
+LAYOUT_SCORE, CLOSE_LAYOUT = 0.55, 0.2
+CLEAR_LAYOUT_SCORE = 0.8  # from here on a layout is a carton's, and blisters are not looked up
+LAYOUT_LIKENESS = 0.68  # a pack found by its layout is searched for again by keypoints unless it is this alike
+PLAIN_MISFIT = 0.16  # other candidates are put off until this one has failed
+# A name that correlates this well is that medicine's or its look-alike's. With many keypoints, less will do.
+NAMESAKE_LIKENESS, SUPPORTED_LIKENESS, SUPPORTING_INLIERS = 0.68, 0.45, 16
+SAME_NAME_LIKENESS = 0.93  # it need not be read
+NAMESAKE_SPELLING = 78  # a percentage of letters
+
+
+class Matcher:
+    def __init__(self, picture: Picture, shelf: Shelf, stopwatch: Stopwatch) -> None:
+        self._picture = picture
+        self._shelf = shelf
+        self._stopwatch = stopwatch
+
+    def by_layout(self, cutout: Cutout) -> Sighted | None:
+        with self._stopwatch.stage("shortlist"):
+            matches = self._layout_matches(cutout.corners, Kind.CARTON)
+            if not matches or matches[0][0] < CLEAR_LAYOUT_SCORE:
+                sheets = self._layout_matches(cutout.corners, Kind.BLISTER)
+                matches = max(matches, sheets, key=lambda each: each[0][0] if each else 0)
+        if not matches or matches[0][0] < LAYOUT_SCORE:
+            return None
+        top_score = matches[0][0]
+        close = [(each, corners) for score, each, corners in matches if score > top_score - CLOSE_LAYOUT]
+        with self._stopwatch.stage("align"):
+            tried, more = _ranked(self._with_namesakes(self._fit_cutout(*each) for each in close))
+            if tried[0].likeness < LAYOUT_LIKENESS or not _resembles(tried[0]):
+                return None
+        # Layouts of one maker are all close, so their standing falls off steeply.
+        shortlist = [(reference_id, max(0.0, score / top_score) ** 6) for score, reference_id, _ in matches]
+        return Sighted(cutout.corners, tried, shortlist, cutout, more_fits=more)
+
+    def by_keypoints(self, seen: Keypoints, regions: Sequence[Cutout]) -> tuple[Sighted | None, Placement | None]:
+        """The pack that most keypoints agree on, if it resembles a reference; and that placement, if any."""
+        shortlist = self.shortlist(seen)
+        with self._stopwatch.stage("align"):
+            faces = [self._shelf.face(each) for each, standing in shortlist if standing > 0.35]
+            found = (place(face, seen, repeats=4 if face.survey.kind is Kind.BLISTER else 2) for face in faces)
+            placements = sorted(filter(None, found), key=lambda each: -each.support)
+        if not placements:
+            return None, None
+        with self._stopwatch.stage("align"):
+            tried, more = _ranked(self._with_namesakes(self._contenders(placements, regions)))
+            best = tried[0]
+            if not _resembles(best):
+                return None, placements[0]
+        region = region_at(best.placement, regions)
+        if region and region.is_rectangle and 0.8 < geometry.area(region.corners) / geometry.area(best.outline) < 1.3:
+            return Sighted(region.corners, tried, shortlist, region, more_fits=more), placements[0]
+        return Sighted(best.outline, tried, shortlist, more_fits=more), placements[0]
+
+    def by_name(self, region: Cutout, lines: Sequence[Line], seen: Keypoints) -> Sighted:
+        """The last resort: crumpled foil and new artwork may share nothing with their reference but the name."""
+        with self._stopwatch.stage("align"):
+            tried = sorted(
+                (self._fit(each, [region]) for each in self._place_by_name(lines)), key=lambda each: -each.score
+            )
+            resembling = [each for each in tried if each.likeness > SUPPORTED_LIKENESS / 2 or _resembles(each)]
+        return Sighted(region.corners, resembling, self.shortlist(seen), region if region.is_rectangle else None)
+
+    def shortlist(self, seen: Keypoints) -> list[tuple[int, float]]:
+        with self._stopwatch.stage("shortlist"):
+            votes = self._shelf.index.by_keypoints(seen.codes, SHORTLIST)
+            return [(reference_id, count / votes[0][1]) for reference_id, count in votes]
+
+    def _layout_matches(self, corners: Array, kind: Kind) -> list[tuple[float, int, Array]]:
+        """Scores, references, and the corners in the order that matches each; best first."""
+        width, height = geometry.sides(corners)
+        matches = []
+        for pose in [corners, np.roll(corners, -1, axis=0)][: 1 + (width < 1.06 * height)]:
+            hits = self._shelf.index.by_layout(layout_of(self._picture, pose, kind), kind, width / height, SHORTLIST)
+            matches += [(score, each, pose[[2, 3, 0, 1]] if turned else pose) for each, turned, score in hits]
+        return sorted(matches, key=lambda match: -match[0])[:SHORTLIST]
+
+    def _place_by_name(self, lines: Sequence[Line]) -> Iterator[Placement]:
+        keys = self._shelf.index.name_keys()
+        matches = [
+            (match[1], line.part(word.start(), len(line.reading.text)), match[0])
+            for line in lines
+            for word in itertools.islice(re.finditer(r"[^\W\d_]{4,}", line.reading.text), 3)
+            if (match := process.extractOne(terms.fold(word[0]), keys, scorer=fuzz.ratio, score_cutoff=86))
+        ]
+        matches.sort(key=lambda match: -match[0])
+        pairs = [(line, each) for _, line, key in matches for each in self._shelf.index.named(key)]
+        for line, reference_id in pairs[:SHORTLIST]:
+            face = self._shelf.face(reference_id)
+            names = face.lines(AreaRole.NAME)
+            area = max(names, key=lambda each: fuzz.ratio(terms.fold(each.text), terms.fold(line.text)))
+            name = line.part(0, min(len(area.text), len(line.reading.text)))
+            yield place_line(face, area, name.corners, same_length=fuzz.ratio(area.text, name.text) > 85)
+
+    def _contenders(self, placements: Sequence[Placement], regions: Sequence[Cutout]) -> Iterator[Fit]:
+        """The references that claim the same place as the best one."""
+        lead = self._fit(placements[0], regions)
+        yield lead
+        where = geometry.grown(lead.outline, 8, 8)
+        for placement in placements[1:MAX_CONTENDERS]:
+            if (
+                placement.support > 0.6 * placements[0].support
+                and geometry.inside(where, placement.points).mean() > 0.6
+            ):
+                yield self._fit(placement, regions)
+
+    def _with_namesakes(self, fits: Iterator[Fit]) -> Iterator[Fit]:
+        """Those, and then the best one's other strengths and sizes, which a shortlist cannot tell apart."""
+        tried = []
+        for fit in fits:
+            tried.append(fit)
+            yield fit
+        best = max(tried, key=lambda each: each.score)
+        if best.name_likeness > SUPPORTED_LIKENESS:
+            done = {each.face.reference.id for each in tried}
+            missed = [each for each in self._shelf.index.namesakes(best.face.reference.id) if each not in done]
+            yield from filter(None, (fit_like(best, self._shelf.face(each)) for each in missed[:MAX_NAMESAKES]))
+
+    def _fit_cutout(self, reference_id: int, corners: Array) -> Fit:
+        face = self._shelf.face(reference_id)
+        on_foil = face.survey.kind is Kind.BLISTER
+        return fit_of(
+            place_sheet(face, self._picture, corners) if on_foil else place_corners(face, corners),
+            self._picture,
+            corners,
+        )
+
+    def _fit(self, placement: Placement, regions: Sequence[Cutout]) -> Fit:
+        on_foil = placement.face.survey.kind is Kind.BLISTER
+        return fit_of(placement, self._picture, sheet_outline(placement, regions) if on_foil else None)
+
+
+def _ranked(fits: Iterator[Fit]) -> tuple[list[Fit], Callable[[], list[Fit]]]:
+    """Best first, up to one that fits plainly; and a way to get the rest. The verdict looks for rivals by itself."""
+    drawing = threading.Lock()
+
+    def the_rest() -> list[Fit]:
+        with drawing:
+            rest.extend(fits)
+        return rest
+
+    rest: list[Fit] = []
+    tried = []
+    for fit in fits:
+        tried.append(fit)
+        if fit.face.reference.active and _telling_misfit(fit) < PLAIN_MISFIT and fit.likeness > LAYOUT_LIKENESS:
+            break
+    return sorted(tried, key=lambda each: -each.score), the_rest
+
+
+def _telling_misfit(fit: Fit) -> float:
+    """A sticker or glare is the worst place for every candidate, so name and numbers are asked where they are known."""
+    if fit.on_foil or not fit.face.lines(AreaRole.STRENGTH):
+        return fit.misfit
+    return fit.worst_place(AreaRole.NAME, AreaRole.STRENGTH, AreaRole.DETAIL)[0]
+
+
+def _resembles(fit: Fit) -> bool:
+    """Whether the pack may be this medicine. A maker's other medicines share all but the name, and are not."""
+    if fit.name_likeness > SAME_NAME_LIKENESS:
+        return True
+    supported = fit.placement.support >= SUPPORTING_INLIERS
+    if max(fit.likeness, fit.name_likeness) < (SUPPORTED_LIKENESS if supported else NAMESAKE_LIKENESS):
+        return False
+    boxes = [(area, geometry.project(fit.placement.to_picture, area.corners)) for area in fit.face.lines(AreaRole.NAME)]
+    outline = geometry.frame_of(fit.unrolled.picture) if fit.unrolled else geometry.clockwise(fit.outline)
+    whole = [(area, box) for area, box in boxes if geometry.inside(outline, box).all()]
+    for area, box in whole[:2]:
+        reading = reader.read_line(fit.overlay.picture, box)
+        seen, known = ("".join(terms.words(text)) for text in (reading.text, area.text))
+        if reading.certainty > 0.9 and len(seen) > 3:
+            return fuzz.partial_ratio(seen, known) > NAMESAKE_SPELLING
+    return True

@@ -1,0 +1,138 @@
+"""Finds every item in a picture, and then the references that each resembles.
+
+A pack that lies alone on a plain background is cut out and looked up by its layout. Any other item goes by its
+keypoints, and failing those by the name that it shows. One that resembles nothing is reported all the same.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
+from rightpack.recognition.describe import keypoints
+from rightpack.recognition.describe.keypoints import Keypoints
+from rightpack.recognition.locate.cutouts import Cutout
+from rightpack.recognition.locate.inventory import Inventory, left_over, with_sides
+from rightpack.recognition.match.align.placement import MIN_INLIERS
+from rightpack.recognition.match.doubles import as_one_pack
+from rightpack.recognition.match.headlines import headlines
+from rightpack.recognition.match.matcher import Matcher
+from rightpack.recognition.match.shortlist.shelf import Shelf
+from rightpack.recognition.match.sighted import Sighted
+from rightpack.recognition.stopwatch import Stopwatch
+from rightpack.recognition.threads import Errand
+
+MAX_PACKS = 40  # any more are reported, though not examined
+# The side of a square with the area of the view in which keypoints are sought.
+CUTOUT_VIEW_PX, ITEM_VIEW_PX, SCENE_VIEW_PX = 280, 330, 400
+WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face so well
+OTHER_ARTWORK_LIKENESS = 0.35
+
+
+class Search:
+    def __init__(self, picture: Picture, shelf: Shelf, stopwatch: Stopwatch) -> None:
+        self._picture = picture
+        self._matcher = Matcher(picture, shelf, stopwatch)
+        self._stopwatch = stopwatch
+        self._found: list[Sighted] = []
+
+    def run(self) -> list[Sighted]:
+        with self._stopwatch.stage("locate"):
+            inventory = Inventory(self._picture)
+        frame = geometry.frame_of(self._picture)
+        scene = (
+            None if inventory.is_plain else Errand(lambda: keypoints.keypoints_in(self._picture, frame, SCENE_VIEW_PX))
+        )
+        found_items = None if inventory.is_bare else Errand(inventory.find_items)
+        for cutout in inventory.cutouts[:MAX_PACKS]:
+            if not cutout.cut_off and (sighted := self._matcher.by_layout(cutout)):
+                self._found.append(sighted)
+        if inventory.is_bare and len(self._found) == len(inventory.cutouts):
+            return self._found
+        with self._stopwatch.stage("locate"):
+            items = found_items.result if found_items else inventory.find_items()
+        for item in items[:MAX_PACKS]:
+            if self._left_over(item):
+                self._search_item(item, inventory)
+        if scene:  # the finder may have missed a pack, or taken two for one
+            with self._stopwatch.stage("keypoints"):
+                seen = scene.result
+            self._by_keypoints(seen, inventory.shapes)
+        unmatched = [rest for item in items if (rest := self._left_over(item))]
+        for item in unmatched[:MAX_PACKS]:
+            self._add(self._by_name(item))
+        return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]
+
+    def _left_over(self, item: Cutout) -> Cutout | None:
+        return left_over(item, [each.outline for each in self._found])
+
+    def _search_item(self, item: Cutout, inventory: Inventory) -> None:
+        if item.is_rectangle and inventory.is_plain:
+            self._by_keypoints(self._keypoints_in(item.corners, CUTOUT_VIEW_PX), [item], item)
+        else:
+            margin = 0.1 * min(geometry.sides(item.corners))  # the finder's outline is rough
+            seen = self._keypoints_in(geometry.grown(item.corners, margin, margin), ITEM_VIEW_PX)
+            self._by_keypoints(seen, [*inventory.shapes, item], item)
+
+    def _by_name(self, item: Cutout) -> Sighted:
+        seen = self._keypoints_in(item.corners, ITEM_VIEW_PX)
+        with self._stopwatch.stage("locate"):
+            lines = headlines(self._picture, item.corners)
+        if lines:
+            return self._matcher.by_name(item, lines, seen)
+        return Sighted(item.corners, (), self._matcher.shortlist(seen), printed=False)
+
+    def _by_keypoints(self, seen: Keypoints, shapes: Sequence[Cutout], item: Cutout | None = None) -> None:
+        """Takes packs out of the keypoints one after another, until nothing of the item is left."""
+        for sighted in self._found:
+            seen = _outside(seen, sighted.outline)
+        misses = 0
+        while len(self._found) < MAX_PACKS and len(seen) >= 2 * MIN_INLIERS and misses < 2:
+            found, lead = self._matcher.by_keypoints(seen, shapes)
+            if lead is None:
+                break
+            matched = geometry.bounds_along(lead.points, geometry.heading(lead.outline))
+            seen = _outside(seen, geometry.grown(matched, 3, 3))
+            if found and not self._is_side_of_another(found):
+                if item and _shares_only_words(found, item):
+                    found = replace(found, outline=item.corners)
+                self._add(found)
+                seen = _outside(seen, geometry.grown(found.outline, 6, 6))
+            elif item and _spans(lead.outline, item.corners):
+                break
+            else:
+                misses += 1
+
+    def _add(self, sighted: Sighted) -> None:
+        """One pack is never reported twice, although a sheet's print fits its reference at every repeat."""
+        for position, other in enumerate(self._found):
+            if joined := as_one_pack(other, sighted):
+                self._found[position] = joined
+                return
+        self._found.append(sighted)
+
+    def _keypoints_in(self, region: Array, view_px: float) -> Keypoints:
+        with self._stopwatch.stage("keypoints"):
+            return keypoints.keypoints_in(self._picture, region, view_px)
+
+    def _is_side_of_another(self, sighted: Sighted) -> bool:
+        """A carton's side repeats its name, and keypoints take that for a second pack."""
+        best = sighted.fits[0]
+        return best.likeness < WHOLE_FACE_LIKENESS and any(
+            geometry.inside(with_sides(other.outline), best.placement.points).mean() > 0.8 for other in self._found
+        )
+
+
+def _shares_only_words(sighted: Sighted, item: Cutout) -> bool:
+    """Whether the item has other artwork than the reference, whose outline then says nothing of its edges."""
+    best = sighted.fits[0]
+    on_item = geometry.inside(item.corners, best.placement.points).mean() > 0.8
+    return bool(on_item and not best.on_foil and not sighted.region and best.likeness < OTHER_ARTWORK_LIKENESS)
+
+
+def _spans(outline: Array, region: Array) -> bool:
+    return geometry.shared_area(outline, region) > 0.8 * geometry.area(region)
+
+
+def _outside(seen: Keypoints, outline: Array) -> Keypoints:
+    return seen.select(~geometry.inside(outline, seen.points))

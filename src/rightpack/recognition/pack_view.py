@@ -1,0 +1,70 @@
+"""One picture of one pack, with what has been found out about it so far."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rightpack.domain.codes import Code
+from rightpack.domain.picture import Array, Picture
+from rightpack.recognition.compare.comparison import Comparison, compare, glance
+from rightpack.recognition.compare.reference_views import further_views
+from rightpack.recognition.match.fit import Fit, fit_like
+from rightpack.recognition.match.shortlist.shelf import Shelf
+from rightpack.recognition.match.sighted import Sighted
+from rightpack.recognition.reference.face import Face
+from rightpack.recognition.settings import VIEWS
+from rightpack.recognition.threads import Errand
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PackView:
+    """Each reference is laid on it and compared once, however often the pack's views are weighed."""
+
+    picture: Picture
+    sighted: Sighted
+    codes: Errand[tuple[Code, ...]]
+    position: int = 0  # among the pictures of its pack
+    counts: bool = True  # if not, it can show a difference, and settles no doubt
+    _fits: dict[Face, Fit | None] = field(default_factory=dict)
+    _glances: dict[Face, float] = field(default_factory=dict)
+    _comparisons: dict[Face, Comparison] = field(default_factory=dict)
+
+    def fit_of(self, face: Face) -> Fit | None:
+        """The reference as the search laid it on, or else by way of the one that fits best."""
+        if face not in self._fits:
+            found = next((each for each in self.sighted.fits if each.face is face), None)
+            self._fits[face] = found or fit_like(self.sighted.fits[0], face)
+        return self._fits[face]
+
+    def more_fits(self) -> list[Fit]:
+        """Those that the search put off."""
+        fits = list(self.sighted.more_fits())
+        for fit in fits:
+            self._fits[fit.face] = self._fits.get(fit.face) or fit
+        return fits
+
+    def glance(self, fit: Fit) -> float:
+        if fit.face not in self._glances:
+            self._glances[fit.face] = glance(fit)
+        return self._glances[fit.face]
+
+    def compared_with(self, fit: Fit, shelf: Shelf, asked: Array | None, learnt: bool) -> Comparison:
+        if fit.face not in self._comparisons:
+            self._comparisons[fit.face] = compare(fit, lambda: further_views(fit.face, shelf, learnt), asked)
+        return self._comparisons[fit.face]
+
+    @property
+    def has_shown_a_difference(self) -> bool:
+        """From the reference that it fits best."""
+        best = self.sighted.fits[0].face if self.sighted.fits else None
+        return any(face is best and each.evidence.differences for face, each in self._comparisons.items())
+
+    def lies_as(self, other: "PackView") -> bool:
+        """Whether the pack has not moved between the two pictures. A container that is turned has."""
+        if not (self.sighted.fits and other.sighted.fits):
+            return False
+        ours, theirs = self.sighted.fits[0], other.fit_of(self.sighted.fits[0].face)
+        if theirs is None or self.picture.shape != other.picture.shape:
+            return False
+        here, there = (each.face_middle for each in (ours, theirs))
+        return bool(np.abs(here - there).max() < 2 * VIEWS.least_move_share * np.ptp(here, axis=0).max())

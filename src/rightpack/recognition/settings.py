@@ -1,0 +1,193 @@
+"""Every number that a verdict rests on, in groups. docs/figures.md says how they were set.
+
+A *margin* is a logit of the comparator less its limit, so a cell is in doubt from 0 on. Lengths are in pixels of a
+reference's view, in which small print is about 20 pixels high, or in cells of 4 x 4 such pixels.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Comparator:
+    """The networks' limits, as shares of the validation pairs whose results are saved with the weights."""
+
+    changed_alarms: float = 0.05  # of sound patches, that reach the limit of changed print
+    recoloured_alarms: float = 0.0003
+    covered_alarms: float = 0.006
+    pen_alarms: float = 0.001
+    illegible_alarms: float = 0.0005
+    # Of the changes that the close comparator finds, those that the screen, and the quick one, would keep from it.
+    lost_by_screen: float = 0.002
+    lost_by_quick: float = 0.002
+    sure_margin: float = 7.0  # from here on the quick comparator needs no help
+    context_px: int = 16  # what the comparator is shown around a place
+    whole_share: float = 0.7  # if the places take more of the face than this, all of it is compared at once
+    repeats_in_full: int = 2  # of a line with a number on a sheet; the others go through the screen
+
+
+@dataclass(frozen=True, slots=True)
+class Margins:
+    """What a margin means."""
+
+    plain: float = 4.0  # from here on print differs, and no other view or repeat outweighs it
+    clear: float = -3.0  # no cell counts as surer than this, so that one good view cannot outweigh much doubt
+    excused: float = -1.0  # the vote of a cell that is excused
+    fine_print: float = 2.0  # the allowance for print that the reference shows too poorly
+    near_rim: float = 2.5  # and for blank card near the edge, where a fold, a shadow or the carton's side may show
+    repeated: float = 1.5  # up to this is added to the mean of many repeats, whose noise cancels out
+    cover_nearby: float = -0.7  # from this margin of a cover on, what differs beside it counts as hidden
+    consult: float = -1.5  # from here on, a reference's further views are asked too
+    unoutvoted: float = 2.0  # in a name or number, one repeat with this margin keeps a sheet in doubt
+
+
+@dataclass(frozen=True, slots=True)
+class Views:
+    most: int = 5  # later views of a pack can only show a difference, so trying again wears nothing through
+    least_move_share: float = 0.01  # of the pack's length. A pack that lies still keeps its glare, and is one view
+    most_of_reference: int = 4  # further views that are asked, enrolled ones first
+    most_learnt: int = 3
+    # Two photos of a product show one face if all their print correlates so well, and their names so well.
+    same_face_likeness: float = 0.4
+    same_name_likeness: float = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Legibility:
+    # Print is illegible from this margin on, where the picture keeps less than that share of the sharpness.
+    blurred: float = -2.5
+    sharpness_share: float = 0.55
+    as_sharp_share: float = 0.8  # with this much, the picture is no worse than the reference
+    unprotected: float = -2.5  # from this margin of being illegible on, the reference's own print is not required
+    # Nor is a line that is lower than this in the photo: where it was read surely, and where it was not.
+    sure_line_px: int = 11
+    unsure_line_px: int = 20
+    many_repeats: int = 8  # so many steps of a sheet's print make up for a poor line
+    burnt_level: int = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    """Plain grey levels, for the checks that rest on no network."""
+
+    bold_levels: float = 5.0
+    faded_share: float = 0.28  # of the contrast that the pack's other print keeps, that bold strokes must keep
+    # Where one view has less than so many levels, the other may have no stroke with this share of its print's contrast.
+    blank_levels: float = 2.5
+    lone_share: float = 0.45
+    lone_margin: float = 2.0  # that such a stroke has, whatever the comparator says
+    knurling_gain: float = 1.4  # on foil, blank is what has less than so many times the contrast of its quieter parts
+    glare_gain: float = 1.1  # light explains lost contrast where the ground is so much brighter than elsewhere
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    # Print is never quite in register with the edge, and no word fits in this rim.
+    rim_px: int = 8
+    rim_share: float = 0.03
+    near_rims: float = 2.2  # so far from the edge, blank card has an allowance
+    colour_rims: float = 1.5
+    word_cells: tuple[int, int] = 4, 7  # rows and columns: the smallest place that could hold a word
+    cut_cells: int = 3  # so many beside a place that is out of view count as out of view too
+    beyond_share: float = 0.08  # no more of a sheet may lie beyond what its reference shows
+    # Die-cutting, the pack's height above the belt and the outline's own error stay within this.
+    size_share: float = 0.04
+    size_mm: float = 1.5
+    # Two whole faces cannot share more of the smaller one. A sheet needs only a repeat of its own in view.
+    overlap_share: float = 0.25
+    sheet_overlap_share: float = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Excuses:
+    least_cells: int = 4  # a smaller place on blank card is a speck, and is not read
+    most_places: int = 12  # no more are explained on one pack
+    hidden_share: float = 0.2  # of the face, that stickers and pen marks may hide together
+    # They keep so many heights of a line from name and strength: along it, where a suffix would stand, and across.
+    clearance: tuple[float, float] = 1.0, 0.0
+    pen_share: float = 0.4  # of a place, that must look like a stroke by hand
+    prominent_under_label: float = 0.6  # of the name's height: no small print, where the reference has a stock label
+    own_line_spelling: int = 60  # a line that shares this percentage of letters with the reference's is no sticker's
+    # A place is read just for a printed expiry if it has this many cells in doubt, of which this many look changed.
+    stamp_cells: int = 24
+    stamp_changed_cells: int = 6
+    most_stamps: int = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    trusted: float = 0.9  # no reading is quoted, or held against a pack, below this certainty
+    # A line is read if the comparator gives it this margin. A character that reads as another then gets that one.
+    suspect_margin: float = -2.5
+    accused_margin: float = 2.5
+    most_lines: int = 4
+    sure_number_px: int = 17  # a strength or count that is lower, in the photo or in the picture, is always read
+    # Beside a barcode, print that is read this surely is legible to a person, be it in a script that the reader lacks.
+    legible: float = 0.6
+    prominent_share: float = 0.8  # lines of this share of the largest one's height may be the pack's name
+
+
+@dataclass(frozen=True, slots=True)
+class Colour:
+    margin_per_limit: float = 8.5  # so a colour that is half as far again as its limit differs plainly
+    unmeasured: float = -1.5  # the margin where there is no flat patch to differ
+    hue_degrees: float = 30.0  # makers step their colour codes by far more, and lamps shift a hue by less
+    # Hues are compared from this chroma on, and must then differ by this much of it.
+    coloured: float = 0.14
+    chroma_step: float = 0.2
+    # Colour that is added or gone: one side has this chroma, and the other less than this share of it.
+    vivid: float = 0.27
+    faded_share: float = 0.3
+    # Two shades of one colour differ by this factor and this share of the white. Cameras' tone curves differ by less.
+    shade_factor: float = 1.4
+    shade_step: float = 0.16
+    ink_step: float = 0.3  # the tint of a line's ink may differ by this much
+    ink_contrast: float = 0.08  # below this, it cannot be measured
+    agreeing_share: float = 0.3  # a patch agrees if so much of it does; the rest may lie in glare or shadow
+    white_step: float = 0.33  # lamps tint the white by less; beyond it the card or foil itself has another colour
+    burnt_share: float = 0.7  # a patch with so much glare has no colour to measure
+    least_cells: int = 50
+    least_foil_cells: int = 60  # a smaller patch on foil may be a crease that mirrors something
+    light_may_explain: float = (
+        1.3  # shares of its limit: no more counts of a grey patch, which a shadow or gloss changes
+    )
+    rich_colours: int = 24  # from so many colours on, a face shows its camera's tone curve, and that is taken out
+
+
+@dataclass(frozen=True, slots=True)
+class Bending:
+    """How a picture is bent onto its reference: smoothly over more than a glyph, so that none turns into another."""
+
+    card_span_px: int = 14
+    card_reach_px: int = 5
+    foil_span_px: int = 9
+    foil_reach_px: int = 14
+    # A pack needs no bending if so many of its corners are found, and so many of those this near to a plane.
+    followed_share: float = 0.75
+    flat_share: float = 0.92
+    flat_px: float = 0.7
+    # On a bent sheet, print that correlates less than this over such a span has not been aligned.
+    aligned_likeness: float = 0.4
+    aligned_span_px: int = 56
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    most_reported: int = 5
+    # So many are compared in full, if they score this close to the best or their names fit so well.
+    most_compared: int = 5
+    close_score: float = 0.06
+    namesake_likeness: float = 0.9
+    # From this misfit on, a square that reaches so far around it is compared before the rest of the face.
+    glance_misfit: float = 0.2
+    glance_px: int = 20
+    rival_standing: float = 0.6  # a shortlisted reference that stands this close to the best must be ruled out
+    rival_likeness_gap: float = 0.15  # one whose print correlates so much less than the proven reference's is
+    same_artwork: float = 0.55  # from this likeness on, a pack shows a reference's artwork
+    # Two references whose names correlate this well, and share this percentage of letters, could be confused.
+    lookalike_likeness: float = 0.6
+    lookalike_spelling: int = 60
+    lookalike_unspelt_likeness: float = 0.8  # names that are spelt differently must correlate better
+
+
+COMPARATOR, MARGINS, VIEWS, LEGIBILITY, INK, OUTLINE = Comparator(), Margins(), Views(), Legibility(), Ink(), Outline()
+EXCUSES, READER, COLOUR, BENDING, CANDIDATES = Excuses(), Reader(), Colour(), Bending(), Candidates()
