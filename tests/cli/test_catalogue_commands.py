@@ -137,6 +137,11 @@ def test_approving_and_overruling(rightpack, tmp_path, monkeypatch):
     )
     assert 'shows "50 mg"' in rightpack("products", "list", "--attention").out
     assert rightpack("products", "approve", "C", "--reason", "seen").status == 0
+    assert rightpack("products", "unapprove", "C", "--reason", "a slip").status == 0
+    assert "write any of" in rightpack("products", "approve", "C", "--reason", "seen", "--shows", "dose").err
+    assert rightpack("products", "approve", "C", "--reason", "seen", "--shows", "none").status == 0
+    assert "lacks the name" in rightpack("products", "show", "C").out
+    assert rightpack("products", "approve", "C", "--reason", "seen", "--shows", "name,strength").status == 0
     ran = rightpack("products", "approve", "D", "--reason", "seen")
     assert (ran.status, '"Losartan 25", and its photo shows "50 mg"' in ran.err) == (2, True)
     assert rightpack("products", "approve", "D", "--reason", "seen", "--overrule", "50 mg").status == 0

@@ -79,8 +79,8 @@ def test_the_queue_asks_what_each_face_shows(page, visit, services, station, pho
         station.enroll_photo("W", "Варфарин 1 мг", photos.of(text))
     visit(services, "#catalogue")
     press(page, "Approve 2 photos")
-    for fact in ("The name", "The strength"):
-        page.get_by_label(fact).check()
+    for fact in ("Name", "Strength"):
+        page.get_by_role("checkbox", name=fact).check()
     press(page, "It is this product")
     page.get_by_text("2 of 2", exact=True).wait_for()
     press(page, "It is this product")
@@ -89,7 +89,7 @@ def test_the_queue_asks_what_each_face_shows(page, visit, services, station, pho
 
     visit(services, "#catalogue?id=W")
     press(page, "It shows")
-    page.get_by_label("The name").check()
+    page.get_by_role("checkbox", name="Name").check()
     press(page, "Save")
     page.get_by_text("does not seem to show the strength").wait_for()
 

@@ -1,6 +1,6 @@
 """What is enrolled, and what recognition needs from the place where it is kept."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -34,6 +34,11 @@ class Fact(StrEnum):
     NAME = "name"
     STRENGTH = "strength"
     COUNT = "count"
+
+    @classmethod
+    def in_words(cls, facts: Collection["Fact"]) -> str:
+        """Such as "name, strength and count"."""
+        return " and ".join(", ".join(each for each in cls if each in facts).rsplit(", ", 1))
 
 
 @dataclass(frozen=True, slots=True)

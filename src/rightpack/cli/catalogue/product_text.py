@@ -22,6 +22,7 @@ def open_station(store: str) -> "Station":
 
 
 def facts_of(reference: "Reference") -> str:
+    from rightpack.domain.catalogue import Fact
     from rightpack.station.catalogue.retiring import retirement_note
 
     facts = (
@@ -32,7 +33,7 @@ def facts_of(reference: "Reference") -> str:
         reference.gtin and f"GTIN {reference.gtin}",
         reference.codes and f"codes {' | '.join(reference.codes)}",
         _content(reference),
-        reference.active and reference.lacks and f"lacks the {' and '.join(sorted(reference.lacks))}",
+        reference.active and reference.lacks and f"lacks the {Fact.in_words(reference.lacks)}",
         reference.controlled and "controlled drug",
         reference.approved_by and f"approved by {reference.approved_by}",
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rightpack.domain.catalogue import Area, Kind, Reference, Survey
+from rightpack.domain.catalogue import Area, Fact, Kind, Reference, Survey
 from rightpack.imaging import geometry
 from rightpack.station.catalogue.products import Product
 from rightpack.store.store import Store
@@ -28,7 +28,7 @@ def photo_advice(store: Store, reference: Reference, survey: Survey) -> Iterator
 
 
 def lack_advice(reference: Reference) -> str:
-    missing = " and ".join(sorted(reference.lacks))
+    missing = Fact.in_words(reference.lacks)
     return f"This face does not seem to show the {missing}, so it confirms only with another view or a code."
 
 

@@ -43,7 +43,7 @@ def approve(
         _refuse_unseen_contradiction(photo, product, overrule)
     if shows is None and (unknown := facts_to_ask(photo, product)):
         raise InputError(
-            f"the {' and '.join(sorted(unknown))} could be read on no photo of {product.id}: say which of name, "
+            f"the {Fact.in_words(unknown)} could be read on no photo of {product.id}: say which of name, "
             "strength and count this face shows (with --shows, on the command line)"
         )
     overruled = tuple(each.text for each in contradictions(photo, product))

@@ -64,11 +64,11 @@ def _other_barcode(survey: Survey, size: PackSize) -> str | None:
 
 
 def _other_sheets(photo: ReferenceDraft, product: ProductDraft) -> Iterator[Survey]:
-    """The photos of sheets that are said to hold as many units, those that were replaced or withdrawn aside."""
-    for other in product.photos:
+    """The photos of sheets that are said to hold as many units. One that was withdrawn still shows the size."""
+    for other in product.references:
+        is_sound = not (other.in_error or other.replaced or is_misfiled(other))
         same_size = other.pack_size.units_per_pack == photo.pack_size.units_per_pack
-        if other is not photo and other.kind is Kind.BLISTER and same_size and not is_misfiled(other):
-            assert other.survey
+        if other is not photo and other.survey and other.kind is Kind.BLISTER and same_size and is_sound:
             yield other.survey
 
 

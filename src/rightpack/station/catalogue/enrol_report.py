@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rightpack.domain.catalogue import Reference
+from rightpack.domain.catalogue import Fact, Reference
 from rightpack.orders.model import Level
 from rightpack.station.catalogue.catalogue_list import RowFault
 
@@ -54,8 +54,8 @@ def describe_changes(before: Reference, after: Reference) -> Iterator[str]:
             yield f"{label} of the {pack} changed from {was[label] or 'none'} to {now[label] or 'none'}"
     if bool(before.problem) != bool(after.problem):
         yield f"a photo of the {pack} {'stops' if after.problem else 'starts'} confirming"
-    elif missing := sorted(after.lacks - before.lacks):
-        yield f"a photo of the {pack} no longer confirms alone, as it lacks the {' and '.join(missing)}"
+    elif missing := after.lacks - before.lacks:
+        yield f"a photo of the {pack} no longer confirms alone, as it lacks the {Fact.in_words(missing)}"
     elif was == now and before.product_name == after.product_name and before.survey_sha256 != after.survey_sha256:
         yield f"a photo of the {pack} was examined again"
 

@@ -68,7 +68,12 @@ def _overrules(approval: Approval | None, contradiction: Contradiction, photo: R
 @dataclass(eq=False)
 class _Face:
     photo: ReferenceDraft
-    name: Name  # as the pack prints it
+    product_name: str
+
+    @cached_property
+    def name(self) -> Name:
+        """The name as the pack prints it."""
+        return Name.parse(self.product_name).as_printed(self.photo.printed_name)
 
     @property
     def named_facts(self) -> frozenset[Fact]:
@@ -91,7 +96,7 @@ class _Faces:
 
     def __init__(self, product: ProductDraft) -> None:
         self._faces = {
-            each: _Face(each, Name.parse(product.name).as_printed(each.printed_name))
+            each: _Face(each, product.name)
             for each in product.references
             if each.survey and (each.active or not (each.in_error or each.replaced))
         }

@@ -10,7 +10,7 @@ import { awaitsApproval, productLink, thumbnailSource } from "./parts.js";
 
 const BY_EYE = "the photo was compared with the name by eye";
 const A_SLIP = "taken back in the approval queue";
-const FACTS = { name: "The name", strength: "The strength", count: "The pack count" };
+const FACTS = { name: "Name", strength: "Strength", count: "Pack count" };
 
 const decide = (reference, decision, json) =>
   call("POST", `references/${reference.id}/${decision}`, { json: { ...json, revision: reference.revision } });
@@ -39,7 +39,9 @@ function faceQuestion(reference, product) {
   const others = product.references.filter((each) => each.active && each.photo_sha256 && each.id !== reference.id);
   const isOnlyFace = others.every((each) => each.id === reference.replaces_id);
   const mayHaveCount = reference.lacks.length > 0 && reference.kind !== "blister" && !reference.pack_counts.length;
-  const facts = Object.keys(FACTS).filter((fact) => reference.lacks.includes(fact) || (fact === "count" && mayHaveCount));
+  const facts = Object.keys(FACTS).filter(
+    (fact) => reference.lacks.includes(fact) || (fact === "count" && mayHaveCount),
+  );
   const presumed = isOnlyFace ? facts.filter((fact) => fact !== "count") : [];
   const { element, ticked } = factBoxes(facts, presumed);
   return { element, answer: () => (isOnlyFace && String(ticked()) === String(presumed) ? undefined : ticked()) };
@@ -119,7 +121,8 @@ export async function approvalQueue(references) {
     return button(spec, label, once, attributes);
   }
 
-  const undoButton = () => outcomes.length > 0 && choice(".quiet", outcomes.at(-1) === "skipped" ? "Back" : "Undo", undo);
+  const undoButton = () =>
+    outcomes.length > 0 && choice(".quiet", outcomes.at(-1) === "skipped" ? "Back" : "Undo", undo);
 
   function drawEnd() {
     const times = (outcome) => outcomes.filter((each) => each === outcome).length;
@@ -170,14 +173,14 @@ export async function approvalQueue(references) {
       h("p.muted", reference.product_id, reference.printed_name && ` · printed as ${reference.printed_name}`),
       note(contradicts ? "stop" : "review", h("b", contradicts ? "Contradicts: " : "Not settled: "), reference.problem),
       h("small", "Check the name, the strength, the form and the pack size."),
-      question.element,
       h(
         ".actions",
         h("a", { href: url(`references/${reference.id}/photo`), target: "_blank" }, "The whole photo"),
         h("a", { href: productLink(reference.product_id) }, "Correct the product"),
       ),
     );
-    fill(body, h(".split", h(".candidate", photo), about), h(".actions.end", undoButton(), reject, skip, approve));
+    const shown = h(".stack", h(".candidate", photo), question.element);
+    fill(body, h(".split", shown, about), h(".actions.end.sticky", undoButton(), reject, skip, approve));
     dialog.querySelector("h2").focus();
   }
 

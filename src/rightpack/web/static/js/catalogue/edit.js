@@ -74,15 +74,19 @@ export function editPack(product, reference) {
 /** Without a reference, the whole product. */
 export function retire(product, reference) {
   const isLast = reference && product.references.filter((each) => each.active).length === 1;
+  const isLastOfPack =
+    reference &&
+    product.references.filter((each) => each.active && each.pack_size_id === reference.pack_size_id).length === 1;
   const [path, query] = reference
     ? [`references/${reference.id}/retire`, {}]
     : ["product/retire", { product_id: product.id }];
   const consequence = "No station will confirm it from the next picture on. Its past checks stay on record.";
   return ask({
     title: reference ? `Retire this ${nounOf(reference)}?` : `Retire ${product.name}?`,
-    text: reference && !isLast ? "The product's other photos and codes stay in use." : consequence,
+    text: reference && !isLast ? "The rest of the product stays in use." : consequence,
     fields: [
       isLast && note("stop", h("b", "This is its last reference, "), `so ${product.name} is retired with it.`),
+      isLastOfPack && !isLast && note("review", `The ${levelText(reference)} and its codes are retired with it.`),
       reasonField(),
       selectField("It is", "cause", CAUSES),
     ],

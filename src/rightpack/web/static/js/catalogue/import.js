@@ -1,6 +1,6 @@
 // Importing a catalogue list with its photos: choose, match the columns, preview, enrol.
 
-import { MAX_UPLOAD_MB, call, get } from "../api.js";
+import { call, get, MAX_UPLOAD_MB } from "../api.js";
 import { form, openDialog, submit } from "../dialog.js";
 import { counted, fill, h, pause } from "../dom.js";
 import { icon } from "../icons.js";
