@@ -2,21 +2,20 @@
 
 from dataclasses import replace
 
-from rightpack.station.checks import ledger
+from rightpack.orders.products import Products
+from rightpack.station.checks.ledger import Ledger
 from tests.orders.bench import STOCK
 
 
 class Shelf:
     def __init__(self, monkeypatch):
-        self.references, self.revision = dict(STOCK), 1000
-        monkeypatch.setattr(ledger, "read_references", lambda _: list(self.references.values()))
-        monkeypatch.setattr(ledger, "read_revision", lambda _: self.revision)
-        monkeypatch.setattr("tests.orders.bench.STOCK", self.references)  # so that codes are judged by it
+        self._references, self._products = dict(STOCK), Products(STOCK.values())
+        monkeypatch.setattr(Ledger, "products", lambda *_: self._products)
+        monkeypatch.setattr("tests.orders.bench.STOCK", self._references)  # so that codes are judged by it
 
     def change(self, name, **changes):
-        self.references[name] = replace(self.references[name], **changes)
-        self.revision += 1
+        self.add(name, replace(self._references[name], **changes))
 
     def add(self, name, reference):
-        self.references[name] = reference
-        self.revision += 1
+        self._references[name] = reference
+        self._products = self._products.updated([reference])

@@ -153,3 +153,10 @@ def test_an_owing_follows_a_correction_and_a_sealed_check_does_not(stocked, shel
     shelf.change("box", units_per_pack=50)
     assert stocked.checks.view("O1") == sealed
     assert stocked.type(GTIN_BOX, "O1-owed").status == "complete"
+
+
+def test_a_line_for_a_retired_size_does_not_move_to_the_size_that_is_left(stocked, shelf):
+    stocked.order("A40,1,")
+    shelf.add("large", replace(STOCK["A40"], id=50, gtin=None, units_per_pack=90))
+    shelf.change("A40", active=False)
+    assert "carton of 30 that it asks for has been retired" in stocked.checks.view("O1").lines[0].fault

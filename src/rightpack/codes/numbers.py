@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+from biip import ParseError
+from biip.checksums import gs1_standard_check_digit
+from biip.upc import Upc
+
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.domain.errors import InputError
@@ -75,28 +79,22 @@ def spelled_numbers(text: str) -> tuple[ProductCode, ...]:
 
 
 def from_gtin(digits: str) -> tuple[ProductCode, ...]:
-    """Empty unless valid, like those below. A German NTIN also holds the PZN, and a US medicine's UPC its NDC."""
+    """Empty unless it is valid. A German NTIN also holds the PZN, and a US medicine's UPC its NDC."""
     if not re.fullmatch(r"[0-9]{6,14}", digits) or not int(digits):
         return ()
     gtin = digits.zfill(14)
-    if sum(int(digit) * (1 if place % 2 else 3) for place, digit in enumerate(gtin)) % 10:
+    if gs1_standard_check_digit(gtin[:-1]) != int(gtin[-1]):
         return ()
     pzn = from_pzn(gtin[5:13]) if gtin.startswith(_GERMAN_NTIN_PREFIX) else ()
     return (ProductCode("gtin", gtin), *pzn, *(from_ndc(gtin[3:13]) if gtin.startswith(_US_DRUG_PREFIX) else ()))
 
 
 def from_upc_e(digits: str) -> tuple[ProductCode, ...]:
-    """A UPC with zeros left out. The digit before the check digit says which."""
-    if not re.fullmatch(r"0[0-9]{7}", digits):
+    """A UPC with zeros left out."""
+    try:
+        return from_gtin(Upc.parse(digits).as_upc_a()) if re.fullmatch(r"0[0-9]{7}", digits) else ()
+    except ParseError:
         return ()
-    if digits[6] in "012":
-        body = digits[:3] + digits[6] + "0000" + digits[3:6]
-    elif digits[6] in "34":
-        kept = int(digits[6]) + 1
-        body = digits[:kept] + "00000" + digits[kept:6]
-    else:
-        body = digits[:6] + "0000" + digits[6]
-    return from_gtin(body + digits[7])
 
 
 def from_ndc(text: str) -> tuple[ProductCode, ...]:

@@ -33,6 +33,7 @@ class Products:
         self._by_id: dict[int, Reference] = {}
         self._by_product: dict[str, Sequence[Reference]] = {}
         self._by_number: dict[ProductCode, Sequence[Reference]] = {}
+        self._retired: dict[str, Sequence[Reference]] = {}  # by product id
         self.controlled = frozenset[str]()
         self._take(list(references))
 
@@ -44,7 +45,7 @@ class Products:
             self._by_product.copy(),
             self._by_number.copy(),
         )
-        new.controlled = self.controlled
+        new.controlled, new._retired = self.controlled, self._retired.copy()
         new._take(changed)
         return new
 
@@ -55,6 +56,10 @@ class Products:
         self._by_id.update((each.id, each) for each in kept)
         _regroup(self._by_product, lambda each: [each.product_id], earlier, kept)
         _regroup(self._by_number, product_codes, earlier, kept)
+        for each in changed:
+            if each.product_id in self._retired or not each.active:
+                fellows = [other for other in self._retired.get(each.product_id, ()) if other.id != each.id]
+                self._retired[each.product_id] = fellows + [each] * (not (each.active or each.in_error))
         others = self.controlled.difference(each.product_id for each in changed)
         self.controlled = others.union(each.product_id for each in changed if each.controlled)
 
@@ -130,6 +135,11 @@ class Products:
 
     def levels(self, references: Iterable[Reference]) -> list[Level]:
         return list(dict.fromkeys(map(self.level_of, references)))
+
+    def is_retired(self, product_id: str, level: Level) -> bool:
+        """That pack size was retired, and not merely corrected."""
+        retired = map(_own_level, self._retired.get(product_id, ()))
+        return level in retired and level not in self.levels(self.references_of(product_id))
 
     def identity(self, product_id: str, kind: Kind | None = None, units_per_pack: int | None = None) -> Identity:
         """The product that a person names. Kind and size choose among several levels."""

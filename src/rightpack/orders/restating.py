@@ -9,6 +9,8 @@ from rightpack.orders.model import Identifier, Line, Naming, Order, Request, Sou
 from rightpack.orders.products import Products
 from rightpack.orders.revise import versioned
 
+_UNIT_WORDS: dict[Kind | None, str] = {Kind.CARTON: "carton", Kind.BLISTER: "sheet"}
+
 
 def restated(order: Order, products: Products) -> Order:
     """Each line follows a correction that its own codes and words allow, and otherwise gets a fault.
@@ -22,6 +24,8 @@ def restated(order: Order, products: Products) -> Order:
 
 def _restated_line(line: Line, source: Source, products: Products) -> Line:
     try:
+        if all(each.level and products.is_retired(each.product_id, each.level) for each in line.choices):
+            raise InputError(f"the {line.unit} that it asks for has been retired")
         first, *others = (_found_again(each, line, source, products) for each in _requests(line, products))
         if any(each.choices != first.choices for each in others):
             raise InputError("its rows now name different packs")
@@ -50,7 +54,7 @@ def _requests(line: Line, products: Products) -> tuple[Request, ...]:
         return line.requests
     product_id, level = line.choices[0].product_id, line.choices[0].level
     if level:
-        unit = "case" if level.inner else "sheet" if level.kind is Kind.BLISTER else "pack"
+        unit = "case" if level.inner else _UNIT_WORDS.get(level.kind, "pack")
     else:
         counted = (each.unit for each in products.levels(products.references_of(product_id)) if not each.measure)
         unit = line.measure or next(filter(None, counted), "tablet")

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from rightpack.checking.view import State
 from rightpack.codes.gs1 import sscc_in
 from rightpack.orders.model import Direction, Order, Sequel, Source
+from rightpack.store.engine.batches import in_batches
 from rightpack.store.engine.database import upsert
 from rightpack.store.engine.serialise import as_json
 from rightpack.store.orders.steps import STEP_ACTIONS
@@ -18,7 +19,6 @@ from rightpack.store.tables.orders import check_settings, order_requests, orders
 from rightpack.store.tables.record import audit_entries, audit_subjects
 
 _SHELF_LIFE = "shelf_life_days"
-_NUMBERS_PER_QUERY = 500
 _SSCC = "SSCC "  # before such a number in order_requests
 _NEVER_ACCEPTED = "refused"  # in place of a state
 IS_ORDER_ENTRY = audit_entries.c.action.startswith("order_", autoescape=True)
@@ -47,9 +47,8 @@ def find_order(connection: sa.Connection, number: str) -> Order | None:
 
 def find_orders(connection: sa.Connection, numbers: Collection[str]) -> list[Order]:
     """Those that `find_order` gives for any of the numbers."""
-    ids, asked = dict[str, str](), sorted(numbers)
-    for start in range(0, len(asked), _NUMBERS_PER_QUERY):
-        some = asked[start : start + _NUMBERS_PER_QUERY]
+    ids: dict[str, str] = {}
+    for some in in_batches(numbers):
         requests = connection.execute(sa.select(order_requests).where(order_requests.c.number.in_(some)))
         ids |= {row.number: row.order_id for row in requests}
         ids |= {each: each for each in connection.scalars(sa.select(orders.c.id).where(orders.c.id.in_(some)))}
@@ -109,8 +108,9 @@ def save_order(connection: sa.Connection, order: Order) -> None:
         connection.execute(
             orders.insert().values(**row, id=order.order_id, state=State.OPEN, packs=0, imported_at=now, changed_at=now)
         )
-    for number in calling_numbers(order):
-        upsert(connection, order_requests, {"number": number, "order_id": order.order_id})
+    for some in in_batches(calling_numbers(order)):
+        connection.execute(order_requests.delete().where(order_requests.c.number.in_(some)))
+        connection.execute(order_requests.insert(), [{"number": each, "order_id": order.order_id} for each in some])
 
 
 def calling_numbers(order: Order) -> set[str]:

@@ -1,21 +1,20 @@
 """Which deliveries and orders hold each serial."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 import sqlalchemy as sa
 
 from rightpack.checking.serials import SerialFault, SerialMark, SerialUse
 from rightpack.orders.model import Direction, Order
+from rightpack.store.engine.batches import in_batches
 from rightpack.store.tables.orders import serial_marks, serial_uses
-
-_VALUES_PER_QUERY = 500
 
 
 def uses_of(connection: sa.Connection, serials: Collection[str]) -> dict[str, list[SerialUse]]:
     """A serial that nothing holds is left out."""
     found = defaultdict(list)
-    for some in _in_batches(serials):
+    for some in in_batches(serials):
         query = sa.select(serial_uses).where(serial_uses.c.serial.in_(some)).order_by(serial_uses.c.order_id)
         for row in connection.execute(query):
             found[row.serial].append(SerialUse(row.order_id, Direction(row.direction), row.units))
@@ -36,14 +35,14 @@ def hold(connection: sa.Connection, order: Order, units: Mapping[str, int | None
 
 
 def release(connection: sa.Connection, order_id: str, serials: Collection[str]) -> None:
-    for some in _in_batches(serials):
+    for some in in_batches(serials):
         connection.execute(serial_uses.delete().filter_by(order_id=order_id).where(serial_uses.c.serial.in_(some)))
 
 
 def marks_on(connection: sa.Connection, serials: Collection[str]) -> dict[str, list[SerialMark]]:
     """A serial without a mark is left out."""
     found = defaultdict(list)
-    for some in _in_batches(serials):
+    for some in in_batches(serials):
         query = sa.select(serial_marks).where(serial_marks.c.serial.in_(some)).order_by(serial_marks.c.order_id)
         for row in connection.execute(query):
             found[row.serial].append(SerialMark(row.order_id, SerialFault(row.fault)))
@@ -55,8 +54,3 @@ def save_marks(connection: sa.Connection, order_id: str, faults: Mapping[str, Se
     connection.execute(serial_marks.delete().filter_by(order_id=order_id))
     if rows := [{"serial": serial, "order_id": order_id, "fault": fault} for serial, fault in faults.items()]:
         connection.execute(serial_marks.insert(), rows)
-
-
-def _in_batches(values: Collection[str]) -> Iterator[list[str]]:
-    ordered = sorted(values)
-    return (ordered[start : start + _VALUES_PER_QUERY] for start in range(0, len(ordered), _VALUES_PER_QUERY))

@@ -1,0 +1,10 @@
+"""Long lists of values, in parts that one query can take."""
+
+from collections.abc import Collection, Iterator
+
+_VALUES_PER_QUERY = 500
+
+
+def in_batches(values: Collection[str]) -> Iterator[list[str]]:
+    ordered = sorted(values)
+    return (ordered[start : start + _VALUES_PER_QUERY] for start in range(0, len(ordered), _VALUES_PER_QUERY))
