@@ -121,7 +121,7 @@ class Assessment:
         return self._sealed(view, seal) if seal else view
 
     def discrepancies(self) -> tuple[Discrepancy, ...]:
-        """As they were sealed, or else as they stand."""
+        """What is amiss: the sealed list of a finished check, or else the list as it stands."""
         if self._seal and isinstance(self._seal.action, Finished):
             return self._seal.action.discrepancies
         problems = [*chain.from_iterable(self._hazards.values()), *self._misfits.values()]
@@ -220,7 +220,7 @@ class Assessment:
 
 
 def pack_alone(item: CheckedPack, facts: Facts) -> PackView:
-    """A pack that no order takes."""
+    """The view of a pack that belongs to no order."""
     return pack_view(item, [problem.kind for problem in hazards(item, facts)])
 
 

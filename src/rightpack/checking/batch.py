@@ -41,7 +41,7 @@ class Batch:
         return self.printed_lot.text if self.printed_lot and self.lot_basis in (None, Basis.PRINT) else None
 
     def is_of(self, lot: str) -> bool | None:
-        """None if it may be: its lot was not read, or a keyboard or a misreading may have hidden this one."""
+        """Whether the pack is of that lot. None if its lot was not read, or may have been misread or mistyped."""
         if lot_key(lot) in map(lot_key, self.lots):
             return True
         may_be_misread = self.lot_by_print_alone is not None and could_be_misread(lot, self.lot_by_print_alone)
@@ -118,7 +118,7 @@ def _hidden_expiries(code: Code, typed: date) -> list[date]:
 
 
 def is_verbatim(code: Code) -> bool:
-    """Its text is surely that of the symbol."""
+    """Whether the code's text is surely that of its symbol."""
     return code.layout_known and not code.readings
 
 

@@ -22,7 +22,7 @@ def with_print(batch: Batch, pack: Pack) -> Batch:
 
 
 def disagrees(printed: PrintedExpiry, coded: date) -> bool:
-    """A code may give the day where the print gives only the month. Print of which nothing is sure says nothing."""
+    """Whether the coded expiry lies outside all that the print may mean. The print may give only the month."""
     if printed.earliest is None:
         return False
     return not printed.earliest.replace(day=1) <= coded <= (printed.latest or date(printed.earliest.year, 12, 31))

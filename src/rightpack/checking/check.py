@@ -52,7 +52,7 @@ class CheckedPack:
 
     @cached_property
     def product_ids(self) -> tuple[str, ...]:
-        """Its codes' products count too, so that naming a pack as something else does not lift a recall."""
+        """Its own product and those of its codes, so that naming a pack as something else lifts no recall."""
         named = (self.identity.product_id,) if self.identity else ()
         return tuple(dict.fromkeys(named + self.sighting.coded_product_ids))
 
@@ -79,7 +79,7 @@ class CheckedPack:
 
     @property
     def is_vouched_for(self) -> bool:
-        """A pharmacist has said what it is."""
+        """Whether a pharmacist has said what it is."""
         if self.substitution and self.substitution.unlisted:
             return True
         if self.resolution:
@@ -118,7 +118,7 @@ class CheckedPack:
 
     @property
     def damage(self) -> str | None:
-        """It bars the pack. So does the damage to a part, once a new count leaves nothing else."""
+        """The damage that bars the whole pack. That of a part does so once a new count leaves nothing else."""
         return self.whole_damage or (self.damaged_part[1] if self.damaged_part and not self.contents else None)
 
     @property
@@ -127,7 +127,7 @@ class CheckedPack:
 
     @property
     def is_case(self) -> bool:
-        """It is a case, or its code says that it may be one."""
+        """Whether it is a case, or its code says that it may be one."""
         codes = self.sighting.pack.codes
         may_count_packs = self.as_labelled is None and any((code.count or 1) > 1 for code in codes)
         is_counted = may_count_packs or any(code.on_case or Detail.COUNT in code.doubts for code in codes)
@@ -163,12 +163,12 @@ class Check:
 
     @property
     def removed(self) -> list[CheckedPack]:
-        """Taken out, or undone."""
+        """The packs that were taken out, or whose scan was undone."""
         return [*(item for item in self.items.values() if item.taken_out), *self.undone.values()]
 
     @property
     def was_finished(self) -> bool:
-        """Its packs may have left, even if it was reopened or its order was cancelled since."""
+        """Whether it was ever finished, so that its packs may have left."""
         return any(isinstance(step.action, did.Finished) for step in self.steps)
 
     @property

@@ -23,7 +23,7 @@ class Contents:
         return self.packs // per_case if per_case and self.packs % per_case == 0 else 0
 
     def packs_like(self, level: Level) -> int:
-        """The same for another product's level: it must hold as much, in unopened packs."""
+        """How many packs of another product's level its unopened packs make up exactly."""
         if not self.packs or self.level.measure != level.measure:
             return 0
         if not (self.units and level.units_per_pack):
@@ -31,7 +31,7 @@ class Contents:
         return 0 if self.units % level.units_per_pack else self.units // level.units_per_pack
 
     def less(self, packs: int) -> "Contents | None":
-        """Without so many of its smallest packs. None if that leaves none."""
+        """The contents without so many of its smallest packs. None if that leaves none."""
         level = self.level.inner or self.level
         left = self.packs_of(level) - packs
         return _whole(level, left) if left > 0 else None

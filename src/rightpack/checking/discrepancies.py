@@ -30,7 +30,7 @@ _KINDS = {problem: kind for kind, problem in _UNUSABLE.items()} | {
 def discrepancies(
     order: Order, check: Check, facts: Facts, filling: Filling, problems: Iterable[Problem]
 ) -> tuple[Discrepancy, ...]:
-    """Of an order that goes out, only what is short. `problems` are those of the packs that are present."""
+    """What is amiss in a delivery, or short in an order. `problems` are those of the packs that are present."""
     of_packs: list[Discrepancy] = []
     if order.direction is Direction.IN:
         of_packs += filter(None, (_of_problem(check, each, facts, filling) for each in problems))
@@ -61,7 +61,7 @@ def discrepancies(
 
 
 def faults_set_aside(order: Order, check: Check, facts: Facts, filling: Filling) -> tuple[Problem, ...]:
-    """A delivery is not complete if something came amiss, even where other packs have filled its lines."""
+    """A problem for each faulty pack that was set aside, so that its delivery is never complete."""
     if order.direction is Direction.OUT:
         return ()
     kinds = {kind: problem for problem, kind in _KINDS.items()} | _UNUSABLE
@@ -76,7 +76,7 @@ def faults_set_aside(order: Order, check: Check, facts: Facts, filling: Filling)
 
 
 def sealed_status(finish: Finished) -> Status:
-    """It is short if a line was not filled with usable packs."""
+    """The status of a finished check. It is short if a line was not filled with usable packs."""
     if not finish.short:
         return Status.COMPLETE
     is_listed = any(each.kind is DiscrepancyKind.SHORT or each.kind in _UNUSABLE for each in finish.discrepancies)

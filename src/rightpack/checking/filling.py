@@ -22,7 +22,7 @@ class Place:
 
 
 class Filling:
-    """Never changed once it is built. Adding packs looks only at them, unless lines compete for them."""
+    """The packs shared out over the lines. It is immutable, and adding packs looks only at those that compete."""
 
     def __init__(self, order: Order, controlled: Collection[str] = ()) -> None:
         self._order = order
@@ -39,7 +39,7 @@ class Filling:
         self.places = LayeredDict[int, Place]()  # by pack number
 
     def with_packs(self, added: Sequence[CheckedPack], items: Mapping[int, CheckedPack]) -> tuple[Self, list[int]]:
-        """Also gives the packs that were placed anew. `items` holds the added packs and all earlier ones."""
+        """The filling with these packs, and the numbers of all that were placed anew. `items` holds every pack."""
         new = copy(self)
         options = {item.number: found for item in added if (found := self.options(item))}
         new._options, new.lines, new._missing = self._options | options, list(self.lines), list(self._missing)
@@ -59,7 +59,7 @@ class Filling:
         return {index: amount for index, amount in fitting if self._has_lot(item, self._order.lines[index])}
 
     def asks_for(self, item: CheckedPack) -> bool:
-        """A line takes such a pack, if it has room and the lot is right."""
+        """Whether any line takes such a pack, leaving room and lot aside."""
         return bool(self._amounts(item))
 
     def missing(self) -> Iterator[Problem]:
@@ -76,7 +76,7 @@ class Filling:
         return Problem(kind, message, identity.product_id, item.number)
 
     def refuses_lot(self, item: CheckedPack) -> bool:
-        """The order wants its product, but only from other lots."""
+        """Whether the order wants its product, but only from other lots."""
         takers = self._takers.get(item.stands_for or "", ())
         lots = [self._order.lines[index].lot for index, _ in takers]
         return bool(lots) and all(lot and item.batch.is_of(lot) is False for lot in lots)

@@ -49,7 +49,7 @@ def _barred_serial_problem(item: CheckedPack, facts: Facts) -> Problem | None:
 
 
 def second_person_problems(order: Order, check: Check, controlled: Collection[str]) -> Iterator[Problem]:
-    """`controlled` are the controlled drugs of which the check holds a pack."""
+    """A problem for each of the check's `controlled` drugs that still needs its second check."""
     for product_id in sorted(unwitnessed(check, order.version, controlled)):
         message = "it is a controlled drug: a second person must check it, once all packs are in"
         yield Problem(ProblemKind.NEEDS_SECOND_CHECK, message, product_id)

@@ -208,7 +208,7 @@ class Rules:
         return did.Finished(self.order.version, bool(view.problems), assessment.discrepancies(), is_filled)
 
     def return_packs(self, numbers: Sequence[int]) -> did.Returned:
-        """No numbers stand for all that are left."""
+        """Returns the packs with these numbers or, given none, all that are left."""
         self.person.require(Role.PHARMACIST, "return packs of a finished check")
         if not self.check.finish_step(self.order.version):
             raise ConflictError(f"{self.order.title} is not finished: take the packs out instead")

@@ -20,7 +20,7 @@ def repeat_id(order_id: str, place: int) -> str:
 
 
 def owing_of(order: Order, check: Check) -> Order | None:
-    """None unless it stands closed short."""
+    """The order for what this one lacks. None unless it stands closed short."""
     seal = check.finish_step(order.version)
     if not (seal and isinstance(seal.action, Finished) and seal.action.short) or order.direction is Direction.IN:
         return None
@@ -55,7 +55,7 @@ def suspended(owing: Order, sequel: Sequel) -> Order:
 
 
 def repeat_of(order: Order, order_id: str, sequel: Sequel) -> Order:
-    """It has the lines that allow so many repeats."""
+    """The order for one repeat, with the lines that allow so many."""
 
     def allows(repeats: int | None) -> bool:
         return sequel.vouched if repeats is None else repeats >= sequel.number

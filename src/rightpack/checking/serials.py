@@ -60,7 +60,7 @@ def units_left(item: CheckedPack, elsewhere: Mapping[str, Sequence[SerialUse]]) 
 
 
 def uses_that_bear(uses: Sequence[SerialUse], order_id: str, direction: Direction) -> tuple[SerialUse, ...]:
-    """Receiving a pack does not hinder dispensing it, and dispensing it later does not spoil its delivery."""
+    """The uses that can stand in this order's way. Receiving a pack does not hinder dispensing it."""
     others = [use for use in uses if use.order_id != order_id]
     if direction is Direction.IN:
         return tuple(others) if len(others) == len(uses) else ()
@@ -74,7 +74,7 @@ def share_of(item: CheckedPack) -> int | None:
 
 
 def objection(item: CheckedPack, uses: Sequence[SerialUse], direction: Direction) -> tuple[ProblemKind, str] | None:
-    """What the other orders that hold one of its serials leave to be said against it."""
+    """The kind and message of the problem that other orders' uses of its serial give it, if any."""
     if not uses:
         return None
     verb, held = "is" if item.batch.serial or item.ssccs else "may be", item.as_labelled and item.as_labelled.units
@@ -91,7 +91,7 @@ def objection(item: CheckedPack, uses: Sequence[SerialUse], direction: Direction
 def serial_problem(
     item: CheckedPack, first_seen: Mapping[str, int], elsewhere: Mapping[str, Sequence[SerialUse]], direction: Direction
 ) -> Problem | None:
-    """`first_seen` gives, by serial, the first pack of this check that has it."""
+    """The problem of a serial that is already used. `first_seen` gives this check's first pack with each."""
     product_id = item.identity.product_id if item.identity else None
     if earlier := [first_seen[each] for each in item.serials if first_seen[each] != item.number]:
         message = f"its serial {'is' if item.batch.serial or item.ssccs else 'may be'} that of pack {earlier[0]}"

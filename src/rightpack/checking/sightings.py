@@ -13,7 +13,7 @@ from rightpack.orders.products import Products
 
 
 def refer(pack: Pack, why: str, *, conflict: bool = False) -> Pack:
-    """A verdict can be taken back, and never raised."""
+    """The pack, sent to review for that reason. A verdict can be taken back, and never raised."""
     conflict = conflict or pack.code_conflict
     return replace(pack, verdict=Verdict.REVIEW, product_id=None, reason=why, code_conflict=conflict)
 
@@ -30,7 +30,7 @@ def _screen_codes(pack: Pack) -> Pack:
 
 
 def sight(pack: Pack, products: Products) -> Sighting:
-    """A confirmed pack is referred after all if its level is in doubt, or if its codes are those of two packs."""
+    """The pack with its identity. A confirmed one is referred if its level is in doubt, or its codes disagree."""
     pack = _screen_codes(pack)
     reference = products.reference(pack.reference_id)
     sighting = Sighting(

@@ -28,7 +28,7 @@ class Sighting:
     reference: str | None = None  # "id@revision" of the one that it was compared with
 
     def speaks_against(self, identity: Identity) -> bool:
-        """What was read contradicts that identity, and does not merely fall short of proving it."""
+        """Whether what was read contradicts that identity, and does not merely fall short of proving it."""
         if self.pack.differs or self.identity not in (None, identity):
             return True
         if self.coded_product_ids and identity.product_id not in self.coded_product_ids:

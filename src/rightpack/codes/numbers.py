@@ -79,7 +79,7 @@ def spelled_numbers(text: str) -> tuple[ProductCode, ...]:
 
 
 def from_gtin(digits: str) -> tuple[ProductCode, ...]:
-    """Empty unless it is valid. A German NTIN also holds the PZN, and a US medicine's UPC its NDC."""
+    """The numbers that a valid GTIN holds: itself, a German NTIN's PZN, and a US medicine's NDC."""
     if not re.fullmatch(r"[0-9]{6,14}", digits) or not int(digits):
         return ()
     gtin = digits.zfill(14)
@@ -90,7 +90,7 @@ def from_gtin(digits: str) -> tuple[ProductCode, ...]:
 
 
 def from_upc_e(digits: str) -> tuple[ProductCode, ...]:
-    """A UPC with zeros left out."""
+    """The numbers that a valid UPC-E, a UPC with zeros left out, holds."""
     try:
         return from_gtin(Upc.parse(digits).as_upc_a()) if re.fullmatch(r"0[0-9]{7}", digits) else ()
     except ParseError:
@@ -117,7 +117,7 @@ def from_ndc(text: str) -> tuple[ProductCode, ...]:
 
 
 def from_pzn(digits: str) -> tuple[ProductCode, ...]:
-    """The old seven-digit PZN is the present one without its leading zero."""
+    """The PZN, if it is valid. The old one of seven digits is the present one without its leading zero."""
     if not re.fullmatch(r"[0-9]{7,8}", digits):
         return ()
     pzn = digits.zfill(8)

@@ -14,7 +14,7 @@ from rightpack.orders.wording import claims, contradicts_form, names_another_med
 
 
 def find_line(request: Request, source: Source, products: Products, chosen: Sequence[Choice] = ()) -> Line:
-    """Where `chosen` gives a level of a product, its other levels are left aside."""
+    """The line that a request comes to. Where `chosen` gives a level, that product's others are left aside."""
     product_ids = _products_meant(request, products)
     packagings = {each: _packaging(each, request.identifiers, products) for each in product_ids}
     for choice in chosen:

@@ -313,7 +313,7 @@ class Order:
 
     @property
     def is_only_spent(self) -> bool:
-        """It is stopped, but only because it was marked as done or has run out."""
+        """Whether it is stopped only because it was marked as done or has run out."""
         stopping = [each for each in self.refusals if not each.cancelled]
         return bool(stopping) and all(each.spent for each in stopping)
 

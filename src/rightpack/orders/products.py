@@ -137,7 +137,7 @@ class Products:
         return list(dict.fromkeys(map(self.level_of, references)))
 
     def is_retired(self, product_id: str, level: Level) -> bool:
-        """That pack size was retired, and not merely corrected."""
+        """Whether that pack size was retired, and not merely corrected."""
         retired = map(_own_level, self._retired.get(product_id, ()))
         return level in retired and level not in self.levels(self.references_of(product_id))
 

@@ -65,7 +65,7 @@ class Packaging:
 
 
 def known_unit(text: str) -> Unit | None:
-    """None for a measure, such as ml, and for a word that is not known."""
+    """The kind of unit that a word names. None for a measure, such as ml, and for an unknown word."""
     return _UNITS.get(unit_name(text)) if unit_word(text) else Unit.UNSTATED
 
 
@@ -98,7 +98,7 @@ def stated_pack_size(value: Decimal, unit: str) -> tuple[int | None, str | None]
 
 
 def amounts_agree(one: tuple[int, str], other: tuple[int, str]) -> bool | None:
-    """Each is a quantity with its unit. None if only the catalogue could tell, as of packs and tablets."""
+    """Whether two quantities with units are equal. None if only the catalogue could tell."""
     (quantity, unit), (other_quantity, other_unit) = map(_unportioned, (one, other))
     if factor := conversion(unit_name(unit), unit_name(other_unit)) or _is_same_unit(unit, other_unit):
         return quantity * factor == other_quantity

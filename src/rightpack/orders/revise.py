@@ -64,7 +64,7 @@ def revise(
     now: datetime,
     as_latest: bool = False,
 ) -> Revision:
-    """A message replaces only the requests that it names: the items of one prescription may arrive one by one.
+    """The order with this version taken in. A message replaces only the requests that it names.
 
     `as_latest` is a person's word that this version is the newest, whatever its times say.
     """

@@ -31,7 +31,7 @@ _Readings = frozenset[Fraction]
 
 
 def contradicts_strength(description: str, name: str) -> bool:
-    """Each states a strength that the other lacks. Masses, concentrations and percentages are compared apart."""
+    """Whether each states a strength that the other lacks. Masses, concentrations and percentages go apart."""
     described, named = _strengths(description), _strengths(name)
     return any(_lacks(described[kind], named[kind]) and _lacks(named[kind], described[kind]) for kind in list(named))
 

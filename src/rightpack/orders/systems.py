@@ -27,7 +27,7 @@ def system_label(system: str) -> str:
 
 
 def coded(code: str, system: str | None, rules: ImportRules) -> Identifier | None:
-    """None for an ATC code, which covers every strength."""
+    """The identifier that a code is within its system. None for an ATC code, which covers every strength."""
     label = _LABELS.get((system or "").casefold())
     if label == "ATC":
         return None

@@ -52,7 +52,7 @@ THINGS = frozenset(_THING_WORDS.values())
 
 
 def unit_word(text: str) -> str:
-    """Without case, spaces, punctuation or "(s)"."""
+    """The word without case, spaces, punctuation or "(s)" at its end."""
     return re.sub(r"\(e?s\)|[\s.{}-]", "", unicodedata.normalize("NFKC", text).casefold())
 
 

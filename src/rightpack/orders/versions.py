@@ -17,7 +17,7 @@ class Age(Enum):
 
 
 def version_of(requests: Sequence[Request], saved_at: datetime | None = None) -> Version:
-    """Of all the requests that have one number, or of all the rows of a pick list."""
+    """The version that all the requests of one number, or all the rows of a list, make together."""
     content = sorted(map(_content, requests))
     refused = [request for request in requests if request.refusal]
     effect = Effect.STOPS if any(each.stops for each in refused) else Effect.FAULTY if refused else Effect.ASKS
@@ -25,7 +25,7 @@ def version_of(requests: Sequence[Request], saved_at: datetime | None = None) ->
 
 
 def age(new: Version, history: History, by_arrival: bool) -> Age:
-    """`by_arrival` is for lists: a new one follows the stored one, unless its file was saved before that one's."""
+    """How a version compares with the latest. `by_arrival`: it is newer, unless its file was saved earlier."""
     latest, stages = history.latest, (history.latest.stamp.stage, new.stamp.stage)
     if stages in ((Stage.CHANGE, Stage.FIRST), (Stage.RELEASE, Stage.FIRST)):
         return Age.OLDER

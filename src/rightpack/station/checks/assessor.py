@@ -41,7 +41,7 @@ class Assessor:
     def assess(
         self, connection: "Connection", order: Order, check: Check, now: datetime, products: Products
     ) -> Assessment:
-        """An order without a number stands for packs that belong to none: each of its checks is a new one."""
+        """Where the check stands now. An order without a number stands for packs that belong to none."""
         mark, kept = present_mark(connection), self._kept.get(order.order_id)
         if kept and kept.assessment.facts.catalogue is not products:
             kept = None

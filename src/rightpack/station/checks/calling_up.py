@@ -12,7 +12,7 @@ from rightpack.store.orders import orders
 
 
 def order_to_work_on(ledger: Ledger, number: str, person: Person) -> str:
-    """A prescription's number leads to its repeat while one is under way.
+    """The id of the order with that number, or of its repeat while one is under way.
 
     Lines that the catalogue could not fill are looked up again, as their products may have been enrolled since.
     """

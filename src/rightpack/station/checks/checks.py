@@ -61,7 +61,7 @@ class Checks(Decisions):
         return self._ledger.assessment(order_id).check.steps
 
     def discrepancies(self, order_id: str) -> tuple[Discrepancy, ...]:
-        """As they were sealed, or else as they stand. Of an order that goes out, only what is short."""
+        """What is amiss in a delivery, or short in an order. A finished check gives its sealed list."""
         return self._ledger.assessment(order_id).discrepancies()
 
     def add_photo(
@@ -76,7 +76,7 @@ class Checks(Decisions):
         run: str | None = None,
         key: str | None = None,
     ) -> ScanResult:
-        """A still. `packs` spares recognising it again.
+        """Adds the packs in a photo. Give `packs` if it has been recognised already.
 
         `distinct` says that its packs are in no other scan at all, and `run` that they are in no other of that run.
         """

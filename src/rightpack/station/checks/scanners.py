@@ -40,7 +40,7 @@ def record_scanner_test(store: Store, name: str, typed: str, person: Person) -> 
 
 
 def known_scanner(store: Store, name: str | None) -> Scanner | None:
-    """None for one that was never tested."""
+    """What the test of that scanner showed. None if it was never tested."""
     if name is None:
         return None
     with store.read() as connection:

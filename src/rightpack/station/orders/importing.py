@@ -48,7 +48,7 @@ class ImportResult:
 def import_order(
     ledger: Ledger, requested: RequestedOrder, person: Person, as_latest: bool = False, spare_number: str | None = None
 ) -> ImportResult:
-    """An order without a number gets `spare_number`, or else one from its content and the day."""
+    """Stores one order or its change. One without a number gets `spare_number`, or one from its content."""
     if requested.patient:
         requested = replace(requested, patient_secret=patient_secret(ledger.store.database))
     order_id = requested.order_id or spare_number or _content_number(requested)

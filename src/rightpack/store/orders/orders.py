@@ -38,7 +38,7 @@ class OrderSummary:
 
 
 def find_order(connection: sa.Connection, number: str) -> Order | None:
-    """By its own number, or else by that of one of its requests."""
+    """The order that has this number, or else that has a request with it."""
     text = connection.scalar(sa.select(orders.c.json).filter_by(id=number)) or connection.scalar(
         sa.select(orders.c.json).join(order_requests).where(order_requests.c.number == number)
     )
@@ -56,7 +56,7 @@ def find_orders(connection: sa.Connection, numbers: Collection[str]) -> list[Ord
 
 
 def find_called(connection: sa.Connection, typed: str) -> Order | None:
-    """By what a person has typed or scanned: one of its numbers, or a label with an SSCC that it names."""
+    """The order that a typed number or a scanned SSCC calls up."""
     order = find_order(connection, typed.strip())
     return find_delivery(connection, sscc) if order is None and (sscc := sscc_in(typed)) else order
 
@@ -81,7 +81,7 @@ def find_unbegun(connection: sa.Connection, prefix: str) -> str | None:
 
 
 def past_versions(connection: sa.Connection, order_id: str) -> dict[int, Order]:
-    """By version, from the chain."""
+    """Each recorded state of an order, by its version."""
     query = _entries_of(order_id).where(IS_ORDER_ENTRY).order_by(audit_entries.c.sequence)
     return {order.version: order for order in map(read_order, connection.scalars(query))}
 
