@@ -206,3 +206,9 @@ def test_print_across_a_sheet_is_whole_if_a_further_digit_would_have_shown(margi
     reading = Reading("150mg", (1.0,) * 5, tuple(np.linspace(0.2, 0.8, 5)))
     line = Line(geometry.rectangle(110, 38, margin_px - 13, 100), reading)
     assert _clear_of_edge(line, sheet) is is_whole
+
+
+def test_approval_asks_nothing_of_two_views_of_one_face(empty):
+    for angle_deg in (0, 25):
+        view = empty.enroll_photo("A", "Unprinted", sim.shoot(TABLETS, angle_deg=angle_deg))
+    assert empty.approve("A", "seen", reference_id=view.id)[0].lacks == set()

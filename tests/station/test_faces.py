@@ -72,3 +72,8 @@ def test_a_pharmacist_can_say_that_a_count_was_only_misread(station, enrol):
     second = enrol("Warfarin", "1 mg", "2B tablets")
     station.approve("W", "seen", reference_id=second.id, shows=[COUNT])
     assert lacks(station) == [set(), set()]
+
+
+def test_a_word_of_the_name_that_was_hard_to_read_is_not_lacking(enrol):
+    assert enrol("Norvatel", "Desa?z?o?n?i?n? 1 mg", name="Norvatel Doxazosin 1 mg").lacks == set()
+    assert enrol("Norvatel", "1 mg", name="Norvatel Doxazosin 1 mg").lacks == {NAME}

@@ -41,7 +41,7 @@ def approve(
     photo = the_only(waiting, f"each photo of {product.id} is approved by itself, once you have looked at it")
     if photo.awaits_approval:
         _refuse_unseen_contradiction(photo, product, overrule)
-    if shows is None and (unknown := facts_to_ask(photo, product)):
+    if shows is None and (unknown := facts_to_ask(photo, product)) and _has_other_faces(store, product, photo):
         raise InputError(
             f"the {Fact.in_words(unknown)} could be read on no photo of {product.id}: say which of name, "
             "strength and count this face shows (with --shows, on the command line)"
@@ -92,6 +92,19 @@ def _meant(
     if any(each.id == reference_id and revision not in (None, each.revision) for each in product.before):
         raise changed_meanwhile(product)
     return product, meant
+
+
+def _has_other_faces(store: Store, product: ProductDraft, photo: ReferenceDraft) -> bool:
+    """False if the product's other photos are all further views of this one's face."""
+    from rightpack.recognition.compare.reference_views import show_one_face  # slow to import
+    from rightpack.recognition.match.shortlist.shelf import Shelf
+
+    others = [each for each in product.before if each.photo_sha256 and not (each.in_error or each.replaced)]
+    if any(each.photo_erased for each in others):
+        return True
+    shelf = Shelf(store.catalogue, store.cache_dir)
+    faces = {each.id: shelf.read_face(each) for each in others}
+    return not all(show_one_face(faces[photo.id or 0], other) for other in faces.values())
 
 
 def _refuse_unseen_contradiction(photo: ReferenceDraft, product: ProductDraft, overrule: str | None) -> None:
