@@ -74,6 +74,6 @@ def test_a_pharmacist_can_say_that_a_count_was_only_misread(station, enrol):
     assert lacks(station) == [set(), set()]
 
 
-def test_a_word_of_the_name_that_was_hard_to_read_is_not_lacking(enrol):
-    assert enrol("Norvatel", "Desa?z?o?n?i?n? 1 mg", name="Norvatel Doxazosin 1 mg").lacks == set()
+def test_a_word_or_strength_that_was_hard_to_read_is_not_lacking(enrol):
+    assert enrol("Norvatel", "Desa?z?o?n?i?n? 1? mg", name="Norvatel Doxazosin 1 mg").lacks == set()
     assert enrol("Norvatel", "1 mg", name="Norvatel Doxazosin 1 mg").lacks == {NAME}

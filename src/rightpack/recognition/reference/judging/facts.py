@@ -20,7 +20,11 @@ def facts_read(survey: Survey, name: Name) -> frozenset[Fact]:
     branded = wording.brand_lines(face, name)
     agrees = survey.judgement is not None and survey.judgement.standing is Standing.AGREES
     if name.doses:
-        has_strength = agrees or all(amounts.shown_lines(face, dose, name, survey.kind, branded) for dose in name.doses)
+        with_unit = [each for line in face for each in line.quantities if each.unit]  # however hard to read
+        has_strength = agrees or all(
+            any(map(dose.equals, with_unit)) or amounts.shown_lines(face, dose, name, survey.kind, branded)
+            for dose in name.doses
+        )
     else:
         has_strength = amounts.displays_strength(face, branded)
     read = {
