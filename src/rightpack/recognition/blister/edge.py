@@ -15,9 +15,11 @@ STRETCH = 14  # crossings of a side, 2 pixels apart, most of which must show a l
 STEP_PX = 0.25
 DEPTHS_PX = np.arange(-5, 10, STEP_PX, dtype=np.float32)  # at which the edge is sampled, from the table inwards
 CLEAR_LEVELS = 30  # of 255, between foil and table
-# Next to the table, foil is this much dimmer over one pixel than at the sharpest side, if a lower sheet shows.
-LOWER_SHEET_PX, SCORE_PX = 0.13, 4.0
-JUTTING_PX = 1.1
+# A lower sheet shows if a side lacks this much more brightness than the sharpest side: that of so many pixels of foil.
+LOWER_SHEET_PX = 0.125
+SCORE_PX = 2.0  # a cut side may also lack that of a score of this width
+JUTTING_PX = 1.1  # out of a straight side
+# A corner is round if the outline, so far to either side of it, makes a blunter angle than this.
 CORNER_REACH_PX, ROUND_DEGREES = 10, 117
 
 
@@ -82,7 +84,7 @@ def _across_side(start: Array, end: Array) -> Array:
 
 def _dimness(levels: Array, table: float) -> float:
     """How much of the foil's brightness is missing just inside a dark table, in pixels, along much of a side."""
-    shares = (levels - table) / np.maximum(levels[:, -12:].mean(axis=1, keepdims=True) - table, 1)
+    shares = (levels - table) / np.maximum(levels[:, DEPTHS_PX > 4].mean(axis=1, keepdims=True) - table, 1)
     inside = np.maximum.accumulate(shares, axis=1) > 0.45
     near = inside & (np.cumsum(inside, axis=1) < 4 / STEP_PX)
     missing = STEP_PX * np.where(near, np.clip(1 - shares, 0, 0.5), 0).sum(axis=1)

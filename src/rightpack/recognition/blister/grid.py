@@ -22,8 +22,8 @@ RADII = np.geomspace(0.19, 0.48, 10)  # as shares of the side of a square with o
 STRETCHES = np.geomspace(0.45, 1 / 0.45, 9)
 # Rims show if they reach this on average. Print and creases alone stay below it.
 PLAIN_RIMS = 0.36
-# Shares of that average: what every pocket must reach, and what no other place may.
-FAINTEST_SHARE, STRAY_SHARE = 0.4, 0.72
+# Shares of that average: what every pocket must reach, what every column and row must, and what other places may not.
+FAINTEST_SHARE, LINE_SHARE, STRAY_SHARE = 0.25, 0.55, 0.65
 CLEAR_GAP_SHARE = 0.6  # with no lattice to go by, no other place may reach this share of the faintest pocket
 LEAST_SPREAD = 0.6  # the pockets' cells take up this share of each side of the sheet
 POCKET_SHARE = 0.33  # a pocket's radius as a share of its cell, where no rim shows it
@@ -163,12 +163,16 @@ def _spacings(length: int, count: int, radius_px: float) -> Array:
 
 
 def _are_all_the_pockets(centres: Array, rims: Array, shape: PocketShape) -> bool:
-    """Whether a rim shows at each centre, and nowhere else."""
+    """Whether rims show in each column and row of the centres, and no further column or row shows."""
     shown = _at(rims, centres)
     places, plainness = peaks(rims, shape)
-    stray = plainness[~_among(places, centres, shape, 2.2)].max(initial=0)
     usual = shown.mean()
-    return bool(usual > PLAIN_RIMS and shown.min() > FAINTEST_SHARE * usual and stray < STRAY_SHARE * usual)
+    in_line = np.abs(centres[:, None] - centres).transpose(2, 0, 1) < shape.least_radius_px  # axis x pocket x pocket
+    lengths = in_line.sum(axis=2)
+    each_shows = shown.min() > FAINTEST_SHARE * usual and (in_line @ shown / lengths).min() > LINE_SHARE * usual
+    # One stray may be print. A further column or row would give at least two, unless the pockets stand in one line.
+    strays = np.append(plainness[~_among(places, centres, shape, 2.2)], (0, 0))[: min(2, lengths.min())]
+    return bool(usual > PLAIN_RIMS and each_shows and strays.mean() < STRAY_SHARE * usual)
 
 
 def _plain_pockets(rims: Array, shape: PocketShape) -> Array:

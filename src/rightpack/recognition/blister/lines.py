@@ -24,6 +24,8 @@ def long_marks(marked: Array, on_piece: Array, excused: Array) -> LongMarks:
     """The marks that fill most of a straight line across the piece, wherever it is not excused. Masks are uint8."""
     found = np.zeros_like(marked)
     shortest_px = SHORTEST_SHARE * min(cv2.boundingRect(on_piece)[2:])
+    if cv2.countNonZero(marked) < 0.6 * shortest_px:
+        return LongMarks(found, False)
     lines = cv2.HoughLines(marked, 1, math.pi / 180, max(12, round(0.6 * shortest_px)))
     if lines is None or not len(lines):
         return LongMarks(found, False)

@@ -14,8 +14,9 @@ from rightpack.recognition.blister.planes import larger_than, level_and_tints, s
 from rightpack.recognition.blister.sheet import FlatSheet
 from rightpack.recognition.describe.strokes import correlation
 
-# Foil whose median pixel differs from the reference by more than this level is creased. Limits then widen in step.
-SMOOTH_LEVEL, MOST_WIDENED = 0.023, 3.0
+# Where the median pixel differs from the reference by more than this level, limits widen in step.
+# Foil counts as creased from the first factor on, and they widen no further than the second.
+SMOOTH_LEVEL, CREASED_WIDENED, MOST_WIDENED = 0.023, 1.4, 3.0
 SHEEN_PX = 17  # light on smooth foil changes little within this span
 LEAST_COMPARED_PX, LEAST_CORRELATION = 200, 0.3
 PRINTED_LEVEL = 0.25  # the contrast of print
@@ -30,7 +31,7 @@ STROKE_LEVEL, HIDDEN_SHARE = 0.07, 0.3
 # Creased foil is blank where the reference has steps of this level, and it has less than this share of them.
 BUSY_LEVEL, BLANK_SHARE, BLANK_PX = 0.08, 0.3, 7
 # What runs from edge to edge counts at a lower level, so that a clear band is seen.
-LINE_LEVEL, LINE_TINT = 0.05, 0.02
+LINE_LEVEL, LINE_STEP, LINE_TINT = 0.05, 0.05, 0.02
 UNKNOWN_PX = 11  # a narrower strip beyond the reference's print can hide no pocket
 
 
@@ -59,7 +60,7 @@ def find_marks(sheet: FlatSheet, piece: Piece) -> Marks | None:
         return None
     lit = lit_as(seen, known, compared, SHEEN_PX)
     widened = min(max(usual(np.abs(cv2.blur(lit - known, (2, 2))), compared) / SMOOTH_LEVEL, 1), MOST_WIDENED)
-    creased, extra_px, leeway = widened > 1, round(widened) - 1, math.sqrt(widened)
+    creased, extra_px, leeway = widened > CREASED_WIDENED, round(widened) - 1, math.sqrt(widened)
     if creased:
         lit = lit_as(seen, known, compared, 3 * SHEEN_PX)
         inner = cv2.erode(inner, square(6 * extra_px + 1))  # a bent sheet's outline takes in its shadow
@@ -81,7 +82,8 @@ def find_marks(sheet: FlatSheet, piece: Piece) -> Marks | None:
     broad = holes | glare | wider_than(inner > covered, UNKNOWN_PX)
     fine = slits | wider_than(tinted > TINT_LEVEL * leeway, TINT_PX)
     fine |= wider_than(_hidden_print(lit, known, compared), 3 + 3 * extra_px)
-    lines = [darker > LINE_LEVEL, paler > LINE_LEVEL, tinted > LINE_TINT * widened]
+    has_edge = cv2.dilate(steps_of(ground), square(5)) > LINE_STEP  # sheen and soft shadows have none
+    lines = [has_edge & (darker > LINE_LEVEL), has_edge & (paler > LINE_LEVEL), tinted > LINE_TINT * widened]
     if creased:
         broad |= _blank_places(lit, known, compared)
     else:
