@@ -119,6 +119,14 @@ def test_a_piece_on_a_sheet_is_not_one_sheet(pharmacy):
     assert_nothing_is_proven(pharmacy, picture)
 
 
+def test_a_piece_with_something_in_its_notch_is_not_counted(pharmacy):
+    face = piece(odd=True)
+    loose = replace(face, pixels=face.pixels[40:130, 40:130].copy())
+    in_notch_mm = np.subtract(face.size_mm, (15, 18)) / 2
+    picture = sim.photograph([sim.Placed(face), sim.Placed(loose, tuple(in_notch_mm))])
+    assert 9 not in [pack.units for pack in pharmacy.identify(picture).packs]
+
+
 def test_a_piece_that_runs_out_of_the_picture_is_not_counted(pharmacy):
     pack = assert_nothing_is_proven(pharmacy, sim.photograph([sim.Placed(piece(), (76, 0))]))
     assert pack.most_units is None

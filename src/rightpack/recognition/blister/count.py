@@ -9,11 +9,11 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Pocket, PocketState
 from rightpack.imaging import geometry
-from rightpack.recognition.blister.edge import examine_edge, juts_out
+from rightpack.recognition.blister.edge import examine_edge
 from rightpack.recognition.blister.fitting import Fitting, fit_piece
 from rightpack.recognition.blister.grid import Grid, grid_of
 from rightpack.recognition.blister.marks import Marks, find_marks
-from rightpack.recognition.blister.piece import Piece, find_piece
+from rightpack.recognition.blister.piece import Piece, find_piece, notch_is_bare
 from rightpack.recognition.blister.planes import square, wider_than
 from rightpack.recognition.blister.sheet import FlatSheet, flat_sheet
 from rightpack.recognition.locate.cutouts import Cutout
@@ -51,9 +51,9 @@ def count_sheet(face: Face, picture: Picture, to_picture: Array, outline: Array,
     if piece is None or (marks := find_marks(sheet, piece)) is None:
         return SheetCount()
     grid = grid_of(face)
-    edge = examine_edge(sheet, piece, picture, marks.printed | cv2.dilate(marks.dark, square(5)))
     uncut = _is_uncut(sheet, piece, marks.creased)
-    stacked = marks.crossed or (not marks.creased and (edge.layered or (uncut and juts_out(piece, picture))))
+    edge = examine_edge(sheet, piece, picture, marks.printed | cv2.dilate(marks.dark, square(5)), uncut)
+    stacked = marks.crossed or (edge.layered and not marks.creased)
     fitting = (_laid_whole if uncut else fit_piece)(sheet, grid, piece) if grid else None
     marked = marks.broad | (marks.fine & _where_no_stamp_is(sheet, piece, grid, fitting))
     pockets = _pockets(piece, grid, fitting, marked, marks) if grid and fitting else ()
@@ -64,10 +64,10 @@ def count_sheet(face: Face, picture: Picture, to_picture: Array, outline: Array,
         return SheetCount(
             sound, listed if sound else None, seen or listed, listed if is_used else None, pockets, stacked
         )
-    if not (listed and grid and fitting):
+    if not (listed and grid and fitting) or (len(fitting.opened) and not edge.clear):  # it may be no cut at all
         return SheetCount(stacked=stacked or _is_a_pile(sheet, piece, marks.creased))
     measured = edge.clear and not (stacked or piece.cut_off)
-    proven = sound and measured and grid.sure and fitting.certain
+    proven = sound and measured and grid.sure and fitting.certain and notch_is_bare(piece)
     by_area = math.ceil(listed * cv2.countNonZero(piece.mask) / math.prod(sheet.size_px) / LEAST_FILLED_SHARE)
     room = fitting.most_pockets if grid.sure else min(listed, by_area)
     return SheetCount(False, seen if proven else None, seen or None, room if measured else None, pockets, stacked)

@@ -1,5 +1,6 @@
 """What a piece's edge shows: whether it is clear all round, and whether another sheet peeps out from under it."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -10,11 +11,12 @@ from rightpack.imaging import geometry, ranks
 from rightpack.recognition.blister.piece import Piece
 from rightpack.recognition.blister.sheet import FlatSheet
 
-SHORTEST_SIDE_PX, CORNER_PX = 30, 9
+SHORTEST_SIDE_PX = 30
+CORNER_PX, ROUND_CORNER_PX = 9, 16  # so much of each end of a side is left out
 STRETCH = 14  # crossings of a side, 2 pixels apart, most of which must show a lower sheet
 STEP_PX = 0.25
 DEPTHS_PX = np.arange(-5, 10, STEP_PX, dtype=np.float32)  # at which the edge is sampled, from the table inwards
-CLEAR_LEVELS = 30  # of 255, between foil and table
+CLEAR_LEVELS, CLEAR_SHARE = 30, 0.75  # of 255 between foil and table, along this share of the outline
 # A lower sheet shows if a side lacks this much more brightness than the sharpest side: that of so many pixels of foil.
 LOWER_SHEET_PX = 0.125
 SCORE_PX = 2.0  # a cut side may also lack that of a score of this width
@@ -29,41 +31,44 @@ class Edge:
     layered: bool
 
 
-def examine_edge(sheet: FlatSheet, piece: Piece, picture: Picture, printed: Array) -> Edge:
+def examine_edge(sheet: FlatSheet, piece: Piece, picture: Picture, printed: Array, uncut: bool) -> Edge:
     """It is sampled in the picture itself, since the edges of a stack may be a fraction of a millimetre apart."""
-    polygon = cv2.approxPolyDP(piece.contour.astype(np.float32), 2.5, True).reshape(-1, 2)
+    # What lies under an uncut sheet must not bend the sides that it is measured against.
+    polygon = piece.corners if uncut else cv2.approxPolyDP(piece.contour, 2.5, True).reshape(-1, 2)
     if cv2.contourArea(polygon, oriented=True) < 0:
         polygon = polygon[::-1]
-    sides = [_across_side(*ends) for ends in zip(polygon, np.roll(polygon, -1, axis=0), strict=True)]
-    # A piece is cut along a score, half of which then darkens its edge.
-    is_cut = np.ptp(piece.contour, axis=0) < 0.95 * np.array(sheet.size_px)
-    leeways = SCORE_PX * is_cut * sheet.score_depths
-    clear, dimness = [], []
-    for places in (each for each in sides if len(each)):
-        colours, table, foil = _sampled(piece, picture, places)
-        clear.append(np.abs(foil - table).max() > CLEAR_LEVELS)
-        bare = ~cv2.remap(printed, places[:, DEPTHS_PX > -1], None, cv2.INTER_NEAREST).any(axis=1)
-        if foil.mean() > table.mean() + 2 * CLEAR_LEVELS and np.count_nonzero(bare) > 7:
-            found = _dimness(geometry.grey(colours)[bare].astype(np.float32), float(table.mean()))
-            dimness.append((found, leeways[np.abs(places[0, -1] - places[0, 0]).argmax()]))
-    sharpest = min((found for found, _ in dimness), default=0)
-    layered = any(found - sharpest > LOWER_SHEET_PX + leeway for found, leeway in dimness)
-    return Edge(bool(clear) and all(clear), layered)
-
-
-def juts_out(piece: Piece, picture: Picture) -> bool:
-    """Whether a stretch of a flat, uncut sheet's side stands out of line, as where a piece lies under the sheet."""
-    for ends in zip(piece.corners, np.roll(piece.corners, -1, axis=0), strict=True):
-        if len(places := _across_side(*ends)) < STRETCH:
+    bounds = np.array([piece.contour.min(axis=0), piece.contour.max(axis=0)])
+    is_cut = np.ptp(bounds, axis=0) < 0.95 * np.array(sheet.size_px)
+    clear_px, juts_out, dimness = 0.0, False, []
+    for start, end in zip(polygon, np.roll(polygon, -1, axis=0), strict=True):
+        if not len(places := _across_side(start, end, ROUND_CORNER_PX if uncut else CORNER_PX)):
             continue
         colours, table, foil = _sampled(piece, picture, places)
-        if (contrast := np.abs(foil - table).max()) > 2 * CLEAR_LEVELS:
-            depths = DEPTHS_PX[(np.abs(colours - table).max(axis=2) > 0.3 * contrast).argmax(axis=1)]
-            points = np.column_stack([np.arange(len(depths)), depths]).astype(np.float32)
-            along, down, x, y = cv2.fitLine(points, cv2.DIST_L1, 0, 0.01, 0.01).ravel()
-            if np.count_nonzero(y + (points[:, 0] - x) * down / along - depths > JUTTING_PX) > 4:
-                return True
-    return False
+        contrast, axis = np.abs(foil - table).max(), int(np.abs(end - start).argmin())  # the axis that the side faces
+        unlike_table = np.abs(colours - table).max(axis=2)
+        if ranks.quantile(unlike_table[:, DEPTHS_PX > 3].max(axis=1), 0.1) > CLEAR_LEVELS:
+            clear_px += math.dist(start, end)
+        if contrast < 2 * CLEAR_LEVELS:
+            continue
+        # Scissors wander, but the sheet's own sides are straight.
+        if not is_cut[axis] and np.abs(bounds[:, axis] - start[axis]).min() < CORNER_PX:
+            juts_out |= _juts_out(DEPTHS_PX[(unlike_table > 0.3 * contrast).argmax(axis=1)])
+        bare = ~cv2.remap(printed, places[:, DEPTHS_PX > -1], None, cv2.INTER_NEAREST).any(axis=1)
+        if foil.mean() > table.mean() + 2 * CLEAR_LEVELS and np.count_nonzero(bare) > STRETCH / 2:
+            found = _dimness(geometry.grey(colours)[bare].astype(np.float32), float(table.mean()))
+            dimness.append((found, SCORE_PX * is_cut[axis] * sheet.score_depths[axis]))
+    sharpest = min((found for found, _ in dimness), default=0)
+    layered = juts_out or any(found - sharpest > LOWER_SHEET_PX + leeway for found, leeway in dimness)
+    return Edge(clear_px > CLEAR_SHARE * cv2.arcLength(polygon, True), layered)
+
+
+def _juts_out(depths: Array) -> bool:
+    """Whether a stretch of a side stands out of line, as where a piece lies under the sheet."""
+    if len(depths) < STRETCH:
+        return False
+    points = np.column_stack([np.arange(len(depths)), depths]).astype(np.float32)
+    along, down, x, y = cv2.fitLine(points, cv2.DIST_L1, 0, 0.01, 0.01).ravel()
+    return bool(np.count_nonzero(y + (points[:, 0] - x) * down / along - depths > JUTTING_PX) > 4)
 
 
 def _sampled(piece: Piece, picture: Picture, places: Array) -> tuple[Array, Array, Array]:
@@ -73,11 +78,11 @@ def _sampled(piece: Piece, picture: Picture, places: Array) -> tuple[Array, Arra
     return colours, ranks.median_colour(colours[:, 2]), ranks.median_colour(colours[:, -8])
 
 
-def _across_side(start: Array, end: Array) -> Array:
+def _across_side(start: Array, end: Array, corner_px: int) -> Array:
     """N x depths x 2 places, on lines that cross one side of a clockwise polygon. None for a short side."""
     length = float(np.hypot(*(end - start)))
     along = (end - start) / max(length, 1)
-    steps = np.arange(CORNER_PX, length - CORNER_PX, 2) if length > SHORTEST_SIDE_PX else np.zeros(0)
+    steps = np.arange(corner_px, length - corner_px, 2) if length > SHORTEST_SIDE_PX else np.zeros(0)
     places = start + steps[:, None, None] * along + DEPTHS_PX[:, None] * (-along[1], along[0])
     return np.asarray(places, np.float32)
 

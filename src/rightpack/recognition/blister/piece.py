@@ -7,14 +7,17 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, ranks
-from rightpack.recognition.blister.planes import square
+from rightpack.recognition.blister.planes import square, wider_than
 from rightpack.recognition.blister.sheet import FlatSheet, softly_cut
 from rightpack.recognition.locate.cutouts import Backdrop, Cutout
 from rightpack.recognition.locate.regions import enclosed_regions
 
 MARGIN_PX = 8
+COARSE_PX = 4  # how far a contour may be from the edge
 LARGEST_PILE = 2.5  # times the sheet's longer side. Anything larger is no edge of this sheet
 LEAST_AREA_PX = 400
+# A patch that fills less of its rectangle, and differs from the table by fewer levels of 255, may be incomplete.
+FILLED_SHARE, FAINT_LEVELS = 0.99, 60
 OWN_SHARE = 0.5  # of a patch, that must lie within the pack's rough outline
 
 
@@ -34,7 +37,10 @@ def find_piece(
     sheet: FlatSheet, picture: Picture, photo_to_picture: Array, outline: Array, cutout: Cutout | None
 ) -> Piece | None:
     """None if no edge is seen around it."""
-    cutout = cutout or _patch_at(outline, Backdrop(picture).cutouts) or _patch_at(outline, enclosed_regions(picture))
+    cutout = cutout or _patch_at(outline, Backdrop(picture).cutouts)
+    # Where foil is nearly as pale as the table, a patch that was found by its colour lacks the palest parts.
+    if cutout is None or (cutout.fill < FILLED_SHARE and _contrast(picture, cutout) < FAINT_LEVELS):
+        cutout = _patch_at(outline, enclosed_regions(picture)) or cutout
     if cutout is None:
         return None
     sheet_to_picture = photo_to_picture @ sheet.to_photo
@@ -52,11 +58,31 @@ def find_piece(
     return Piece(view, mask, _without_table(view, mask), contour, corners, to_picture, -origin, cutout.cut_off)
 
 
+def notch_is_bare(piece: Piece) -> bool:
+    """Whether only table shows within the piece's bounds. The tablet that was snapped from it may still lie there."""
+    bounds = geometry.filled([geometry.bounds_along(piece.contour, 0)], piece.mask.shape)
+    notch = bounds > cv2.dilate(piece.mask, square(2 * COARSE_PX + 1))
+    return not wider_than(notch & _unlike_table(piece.view, piece.mask), COARSE_PX).any()
+
+
 def _without_table(view: Picture, mask: Array) -> Array:
+    return cv2.bitwise_or(mask * _unlike_table(view, mask), cv2.erode(mask, square(2 * COARSE_PX + 1)))
+
+
+def _unlike_table(view: Picture, mask: Array) -> Array:
     table = ranks.median_colour(np.concatenate([view[0], view[-1]]))
     unlike = geometry.strongest_channel(cv2.absdiff(view, np.array([*table, 0], np.float64)))
-    on_foil = unlike > 0.3 * ranks.quantile(unlike[::4, ::4][mask[::4, ::4] > 0], 0.5)
-    return cv2.bitwise_or(mask * on_foil, cv2.erode(mask, square(9)))
+    return np.asarray(unlike > 0.3 * ranks.quantile(unlike[::4, ::4][mask[::4, ::4] > 0], 0.5))
+
+
+def _contrast(picture: Picture, cutout: Cutout) -> float:
+    """Between the colours of the patch and of the table around it."""
+    box = geometry.grown(geometry.bounds_along(cutout.contour, 0), 8, 8)
+    view, to_picture = geometry.straighten(picture, box, 32 / max(geometry.sides(box)))
+    within = geometry.filled([geometry.project(np.linalg.inv(to_picture), cutout.corners)], view.shape) > 0
+    within[len(view) // 2, view.shape[1] // 2] = True
+    table = ranks.median_colour(np.concatenate([view[0], view[-1], view[:, 0], view[:, -1]]))
+    return float(np.abs(ranks.median_colour(view[within]) - table).max())
 
 
 def _patch_at(outline: Array, patches: list[Cutout]) -> Cutout | None:
