@@ -1,7 +1,7 @@
 """What is enrolled, and what recognition needs from the place where it is kept."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Protocol
@@ -100,6 +100,9 @@ class LearntView:
 
     photo_sha256: str
     outline: tuple[Point, ...]
+    id: int = 0  # of a stored one
+    learnt_at: datetime | None = None
+    vouched_by: str | None = None  # a pharmacist; None if the pack's print confirmed it
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +140,8 @@ class Reference:
     count_disputed: bool = False  # a photo contradicts `units_per_pack`, and no pharmacist has settled it
     replaces_id: int | None = None  # the reference that is retired as soon as this one confirms
     pockets: tuple[Quad, ...] = ()  # of a sheet, in pixels of the photo, if a pharmacist has confirmed them
-    learnt_views: tuple[LearntView, ...] = ()
+    # Oldest first. They are no fact of the product, and a change in them changes neither `revision` nor equality.
+    learnt_views: tuple[LearntView, ...] = field(default=(), compare=False)
 
     @property
     def awaits_approval(self) -> bool:
@@ -163,7 +167,7 @@ class Catalogue(Protocol):
         """Grows with every change to the catalogue. Cheap: it is asked for each picture."""
 
     def references(self, changed_after: int = 0) -> Sequence[Reference]:
-        """Those changed after that revision, retired and replaced ones included, by id."""
+        """Those that changed, or whose learnt views did, after that revision. By id, retired ones included."""
 
     def survey(self, reference_id: int) -> Survey: ...
 

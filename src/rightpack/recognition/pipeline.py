@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from rightpack.codes.read import read_codes
-from rightpack.domain.catalogue import Calibration, Catalogue
+from rightpack.domain.catalogue import Calibration, Catalogue, LearntView
 from rightpack.domain.codes import Code
 from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Array, Picture, Point
@@ -17,6 +17,7 @@ from rightpack.domain.results import Pack, Recognition, Verdict
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import networks
 from rightpack.recognition.compare.code_print import CodePrint
+from rightpack.recognition.compare.reference_views import align_view, further_views, learnt_view_key
 from rightpack.recognition.locate import items
 from rightpack.recognition.locate.fixtures import EmptyRig
 from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
@@ -89,8 +90,10 @@ class PrintRecogniser:
             reference = self.shelf.references.get(reference_id)
             if reference is None or not reference.active or reference.problem or not reference.photo_sha256:
                 return "the reference confirms nothing"
-            views = _within(self.locate(picture, Stopwatch()), pack.outline)
             face = self.shelf.face(reference_id)
+            if not resolved and len(further_views(face, self.shelf)) >= VIEWS.most_of_reference:
+                return "the reference has as many views as are asked"
+            views = _within(self.locate(picture, Stopwatch()), pack.outline)
             fit = views[0].fit_of(face) if len(views) == 1 and views[0].sighted.fits else None
             if fit is None or fit.likeness < CANDIDATES.same_artwork:
                 return "the pack does not show this face"
@@ -100,6 +103,13 @@ class PrintRecogniser:
         if any(each.evidence.excused for _, each in trial.compared) and not resolved:
             return "it has a sticker, a mark or batch print that the enrolled photo lacks"
         return None if trial.passed or resolved else f"it is not proven: {trial.findings[0].detail}"
+
+    def aligned_view(self, picture: Picture, view: LearntView, reference_id: int) -> tuple[str, bytes] | None:
+        """The key and data to cache, so that no verdict waits for a view to be aligned. None if it has no vote."""
+        with serial_matrices(), self.shelf.up_to_date():
+            face = self.shelf.face(reference_id) if reference_id in self.shelf.references else None
+            data = face and align_view(face, view, picture)
+        return (learnt_view_key(face, view), data) if face and data else None
 
     def lookalikes(self) -> list[LookalikeGroup]:
         with self.shelf.up_to_date():

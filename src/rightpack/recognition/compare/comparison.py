@@ -175,13 +175,16 @@ def _colours(scores: Scores, excused: Array, views: Callable[[], Sequence[Refere
     own = _colours_against(piece.overlay.known, scores, usable)
     if own.obstacle or not (own.margins >= 0).any():
         return own
-    all_margins = [own.margins]
+    enrolled, learnt = [own.margins], list[Array]()
     for view in views():
         if not (view.learnt and (own.margins >= MARGINS.plain).any()):
             voting = usable & piece.of_face(view.cells)
             theirs = _colours_against(view.picture[piece.overlay.window], scores, voting)
-            all_margins.append(np.where(voting & (not theirs.obstacle), theirs.margins, np.nan))
-    mean = np.nansum(all_margins, axis=0) / np.isfinite(all_margins).sum(axis=0).clip(1)
+            (learnt if view.learnt else enrolled).append(
+                np.where(voting & (not theirs.obstacle), theirs.margins, np.nan)
+            )
+    means = [np.nansum(each, axis=0) / np.isfinite(each).sum(axis=0).clip(1) for each in (enrolled, enrolled + learnt)]
+    mean = np.minimum(*means)  # a learnt view raises no doubt
     return replace(own, margins=np.where(own.margins >= 0, mean, own.margins).astype(np.float32))
 
 

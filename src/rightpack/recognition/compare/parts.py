@@ -81,6 +81,12 @@ class FaceParts:
         return [area for area in lines if area.role is AreaRole.STRENGTH or terms.numbers(area.text)]
 
     @computed_once
+    def unteachable(self) -> Array:
+        """The identifying lines, and any other with a number. No learnt view makes a difference there pass."""
+        numbered = [area for area in self.face.lines(AreaRole.OTHER) if terms.numbers(area.text)]
+        return np.asarray(self.identifying | self.of_lines(numbered, 0.5, -0.15))
+
+    @computed_once
     def batch_lines(self) -> list[Area]:
         """Lot, expiry, serial and price, as far as a label marks them."""
         labelled = batch.batch_lines([(box, area.text) for area, box in self.boxes.items()])

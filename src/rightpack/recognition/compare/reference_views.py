@@ -1,15 +1,19 @@
 """Further views of a reference's face: the other enrolled photos of it, and packs that it has learnt."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
 import numpy as np
+from PIL import Image
 
 from rightpack.domain.catalogue import LearntView, Reference
+from rightpack.domain.errors import NotFoundError
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
+from rightpack.imaging.read import decode_picture
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.networks import differences
 from rightpack.recognition.compare.parts import parts_of
@@ -17,9 +21,11 @@ from rightpack.recognition.compare.pieces import pieces_of
 from rightpack.recognition.match.fit import fit_on_face, fit_within
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.reference.face import Face
-from rightpack.recognition.settings import VIEWS
+from rightpack.recognition.reference.features import features_key
+from rightpack.recognition.settings import MARGINS, VIEWS
 
 _VIEWS_KEPT = 32
+_JPEG_QUALITY = 97
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,23 +34,28 @@ class ReferenceView:
     cells: Array  # where it has a vote
     photo_sha256: str
     learnt: bool
+    vouched: bool = False  # a pharmacist had it learnt
 
 
 def further_views(face: Face, shelf: Shelf, learnt: bool = True) -> list[ReferenceView]:
-    return list(islice(filter(None, _aligned(face, shelf, learnt)), VIEWS.most_of_reference))
+    """Enrolled ones come first. One that a pharmacist vouched for is asked however many there are."""
+    views = list(islice(filter(None, _enrolled_views(face, shelf)), VIEWS.most_of_reference))
+    held = shelf.references.get(face.reference.id, face.reference).learnt_views if learnt else ()
+    for view in sorted(held, key=lambda each: each.vouched_by is None):
+        if view.vouched_by or len(views) < VIEWS.most_of_reference:
+            views += filter(None, [shelf.learnt_view(face, view, _learnt_view)])
+    return views
 
 
 def show_one_face(face: Face, other: Face) -> bool:
     return face is other or (_is_same_pack(face.reference, other.reference) and bool(_enrolled_view(face, other)))
 
 
-def _aligned(face: Face, shelf: Shelf, learnt: bool) -> Iterator[ReferenceView | None]:
+def _enrolled_views(face: Face, shelf: Shelf) -> Iterator[ReferenceView | None]:
     reference = face.reference
     for other in shelf.of_product(reference.product_id):
         if other.id != reference.id and other.photo_sha256 and not other.problem and _is_same_pack(reference, other):
             yield _enrolled_view(face, shelf.face(other.id))
-    for view in reference.learnt_views if learnt else ():
-        yield _learnt_view(face, view, shelf)
 
 
 def _is_same_pack(first: Reference, second: Reference) -> bool:
@@ -61,19 +72,40 @@ def _enrolled_view(face: Face, other: Face) -> ReferenceView | None:
     return ReferenceView(fit.overlay.seen, voting, other.reference.photo_sha256 or "", learnt=False)
 
 
-@lru_cache(_VIEWS_KEPT)
-def _learnt_view(face: Face, view: LearntView, shelf: Shelf) -> ReferenceView | None:
-    """It is held against the enrolled photo itself, and has no vote where it shows a name or number otherwise."""
-    fit = fit_within(shelf.picture(view.photo_sha256), np.array(view.outline, np.float32), [face])
-    pieces = pieces_of(fit.overlay)[0] if fit else []
-    if not fit or not pieces:
+def _learnt_view(shelf: Shelf, face: Face, view: LearntView) -> ReferenceView | None:
+    try:
+        data = shelf.derived(learnt_view_key(face, view)) or align_view(face, view, shelf.picture(view.photo_sha256))
+    except NotFoundError:  # its photo was erased a moment ago
         return None
-    parts = parts_of(face)
-    shown = np.zeros(parts.shape, bool)
-    if pieces[0].overlay is fit.overlay:
-        shown = pieces[0].cells
-    found = differences(face.view, fit.overlay.seen, shown)
-    unfit = (np.maximum.reduce([found.covered, found.pen, found.illegible]) > 0) | (
-        (np.maximum(found.changed, found.recoloured) > 0) & parts.identifying
-    )
-    return ReferenceView(fit.overlay.seen, shown & ~cells.grown(unfit, 2), view.photo_sha256, learnt=True)
+    if data is None:
+        return None
+    with np.load(io.BytesIO(data), allow_pickle=False) as saved:
+        picture, voting = decode_picture(saved["jpeg"].tobytes(), "a learnt view"), saved["voting"]
+    return ReferenceView(picture, voting, view.photo_sha256, learnt=True, vouched=view.vouched_by is not None)
+
+
+def learnt_view_key(face: Face, view: LearntView) -> str:
+    reference = face.reference
+    return f"view:{view.photo_sha256}:{reference.id}:{features_key('', reference.survey_sha256 or '')}"
+
+
+def align_view(face: Face, view: LearntView, photo: Picture) -> bytes | None:
+    """The pack bent onto the face, with the cells in which it votes, as it is cached. None if there are none.
+
+    It is held against the enrolled photo itself, and has no vote where it is hidden, where it differs plainly, or
+    where it shows a name or number otherwise.
+    """
+    fit = fit_within(photo, np.array(view.outline, np.float32), [face])
+    pieces = pieces_of(fit.overlay)[0] if fit else []
+    if not fit or not pieces or pieces[0].overlay is not fit.overlay:
+        return None
+    found = differences(face.view, fit.overlay.seen, pieces[0].cells)
+    limits = np.where(parts_of(face).unteachable, 0, MARGINS.plain)
+    unfit = np.maximum.reduce([found.covered, found.pen, found.illegible]) > 0
+    voting = pieces[0].cells & ~cells.grown(unfit | (np.maximum(found.changed, found.recoloured) > limits), 2)
+    if not voting.any():
+        return None
+    jpeg, file = io.BytesIO(), io.BytesIO()
+    Image.fromarray(fit.overlay.seen).save(jpeg, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    np.savez_compressed(file, jpeg=np.frombuffer(jpeg.getvalue(), np.uint8), voting=voting)
+    return file.getvalue()

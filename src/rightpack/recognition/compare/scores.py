@@ -110,24 +110,31 @@ def _number_cells(piece: Piece) -> Array:
 def _with_further_views(piece: Piece, found: Differences, near: Array, views: Sequence[ReferenceView]) -> Differences:
     """The mean over the reference's views, in the cells that the first left near a doubt.
 
-    A learnt view only ever settles a slight doubt of print. Where two enrolled photos plainly disagree, as where one
-    has glare or a thumb, the one that the pack matches stands, unless a name or number is at stake.
+    Where two enrolled photos plainly disagree, as where one has glare or a thumb, the one that the pack matches
+    stands, unless a name or number is at stake. A learnt view only ever settles a slight doubt of print, and raises
+    none. One that a pharmacist vouched for settles it alone, since the others would outvote it.
     """
+    if not views:
+        return found
     own = np.maximum(found.planes, MARGINS.clear)
-    total, votes, overruled = own.copy(), np.ones_like(own), np.zeros_like(near)
+    total, votes, overruled, vouched = own.copy(), np.ones(near.shape), np.zeros_like(near), np.zeros_like(near)
+    learnt_total, learnt_votes = np.zeros_like(own[:2]), np.zeros(near.shape)
     slight = ~cells.grown(own[:2].max(axis=0) >= MARGINS.plain, 1)
     for view in views:
         voting = near & piece.of_face(view.cells) & (slight | (not view.learnt))
         theirs = differences(view.picture[piece.overlay.window], piece.overlay.seen, voting)
         voting &= theirs.illegible < np.maximum(found.illegible, 0)
         margins = np.maximum([cells.spread(each) for each in theirs.planes], MARGINS.clear)
-        weights = np.array([1, 1, *[not view.learnt] * 3], np.float32)[:, None, None] * voting
-        total, votes = total + margins * weights, votes + weights
-        if not view.learnt:
+        if view.learnt:
+            learnt_total, learnt_votes = learnt_total + margins[:2] * voting, learnt_votes + voting
+            vouched |= voting & view.vouched & (margins[:2].max(axis=0) < MARGINS.consult)
+        else:
+            total, votes = total + margins * voting, votes + voting
             overruled |= voting & (margins[:4].max(axis=0) < MARGINS.consult)
-    if not (votes > 1).any():
-        return found
+    mean = np.where(votes > 1, total / votes, found.planes).astype(np.float32)
     faulty = cells.joined_to(own[:4].max(axis=0) >= 0, own[:4].max(axis=0) >= MARGINS.plain / 2, 1)
-    mean = np.where(votes > 1, total / votes, found.planes)
     mean[:4, faulty & overruled & ~piece.of_face(piece.parts.identifying)] = MARGINS.consult
+    mean[:2] = np.minimum(mean[:2], (total[:2] + learnt_total) / (votes + learnt_votes))
+    vouched &= ~piece.of_face(piece.parts.unteachable)
+    mean[:2, vouched] = np.minimum(mean[:2, vouched], MARGINS.consult)
     return Differences(mean)

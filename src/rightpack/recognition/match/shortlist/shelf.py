@@ -4,13 +4,14 @@ import contextlib
 import functools
 import threading
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import cachetools
 
 from rightpack.codes.numbers import product_codes
-from rightpack.domain.catalogue import Catalogue, Reference
+from rightpack.domain.catalogue import Catalogue, LearntView, Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.domain.errors import StoreError
 from rightpack.domain.picture import Picture
@@ -26,7 +27,9 @@ from rightpack.recognition.reference.features import (
 )
 
 FACES_IN_MEMORY_BYTES = 350_000_000
+LEARNT_VIEWS_IN_MEMORY = 48
 BATCH = 200
+_T = TypeVar("_T")
 
 
 class Shelf:
@@ -36,11 +39,14 @@ class Shelf:
         self._identity: str | None = None
         self._revision = 0
         self._unsaved = 0
+        self._index_is_stale = True
         self._by_code: dict[ProductCode, set[int]] = defaultdict(set)
         self._by_product: dict[str, set[int]] = defaultdict(set)
         faces = cachetools.LRUCache[Hashable, Face](FACES_IN_MEMORY_BYTES, lambda face: face.grown_bytes)
         self._load_face = cachetools.cached(faces, lock=threading.Lock())(self.read_face)
         self.references: dict[int, Reference] = {}
+        self._learnt_views = cachetools.LRUCache[Hashable, Any](LEARNT_VIEWS_IN_MEMORY)
+        self._load_view = cachetools.cached(self._learnt_views, lock=threading.Lock())(_call)
         self._turns = threading.Condition()
         self._users = 0
 
@@ -74,8 +80,15 @@ class Shelf:
     def _catch_up(self, identity: str, revision: int) -> None:
         if identity != self._identity or revision < self._revision:
             self._forget()
-        for reference in self._catalogue.references(self._revision):
+        changed = self._catalogue.references(self._revision)
+        self._index_is_stale |= not self._revision or any(self.references.get(each.id) != each for each in changed)
+        for reference in changed:
             self._put(reference)
+        if self._index_is_stale:
+            self._update_index()
+        self._identity, self._revision = identity, revision
+
+    def _update_index(self) -> None:
         wanted = {each.id: key for each in self.references.values() if (key := _key(each))}
         self.index.remove([each for each, entry in self.index.entries.items() if wanted.get(each) != entry.key])
         for reference, features in self._features(
@@ -83,7 +96,7 @@ class Shelf:
         ):
             self.index.add(reference.id, wanted[reference.id], features)
             self._unsaved += 1
-        self._identity, self._revision = identity, revision
+        self._index_is_stale = False
         if self._unsaved >= BATCH:
             self.save()
 
@@ -100,6 +113,13 @@ class Shelf:
     def picture(self, photo_sha256: str) -> Picture:
         return decode_picture(self._catalogue.photo(photo_sha256), f"the stored photo {photo_sha256[:12]}")
 
+    def learnt_view(self, face: Face, view: LearntView, load: Callable[["Shelf", Face, LearntView], _T]) -> _T:
+        """What `load` gives, remembered only until a view is removed."""
+        return cast(_T, self._load_view(load, self, face, view))
+
+    def derived(self, key: str) -> bytes | None:
+        return self._catalogue.derived([key]).get(key)
+
     def of_product(self, product_id: str) -> list[Reference]:
         return [self.references[each] for each in sorted(self._by_product.get(product_id, ()))]
 
@@ -109,11 +129,14 @@ class Shelf:
     def _forget(self) -> None:
         self._revision = 0
         self.references.clear()
+        self._learnt_views.clear()
         self._by_code.clear()
         self._by_product.clear()
 
     def _put(self, reference: Reference) -> None:
         if old := self.references.pop(reference.id, None):
+            if not set(old.learnt_views) <= set(reference.learnt_views):
+                self._learnt_views.clear()  # its photo may have been erased
             self._by_product[old.product_id].discard(old.id)
             for code in product_codes(old):
                 self._by_code[code].discard(old.id)
@@ -142,6 +165,10 @@ class Shelf:
         with contextlib.suppress(StoreError):  # a read-only store can still be recognised against
             self._catalogue.save_derived(_key(reference), data)
         return data
+
+
+def _call(function: Callable[..., Any], *arguments: object) -> Any:
+    return function(*arguments)
 
 
 def _key(reference: Reference) -> str:
