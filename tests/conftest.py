@@ -8,12 +8,15 @@ import sqlalchemy as sa
 from rightpack.store.engine.database import postgresql_database
 from rightpack.store.store import Store
 
+os.environ["RIGHTPACK_LEARN"] = "no"  # a station learns whenever it is idle, and no test may depend on time
+
 
 @pytest.fixture(autouse=True)
 def own_settings(monkeypatch):
     """The developer's own store and name stay out of the tests."""
     for name in [name for name in os.environ if name.startswith("RIGHTPACK_") and "_TEST_" not in name]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("RIGHTPACK_LEARN", "no")
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ FOR_PHARMACISTS |= {"unapprove_reference", "reject_reference"}
 FOR_PHARMACISTS |= {"get_columns", "match_columns", "preview_import"}
 FOR_PHARMACISTS |= {"begin_import", "upload_file", "enrol_import", "get_import"}
 FOR_PHARMACISTS |= {"list_orders", "get_fixtures", "mark_fixtures", "remove_fixtures"}
-FOR_PHARMACISTS |= {"put_pockets", "delete_pockets"}
+FOR_PHARMACISTS |= {"put_pockets", "delete_pockets", "learn_view", "forget_view"}
 FOR_PHARMACISTS |= {"list_ignored", "ignore"}
 PHARMACISTS_TAGS = {"History", "Recalls"}  # every operation with one of these
 

@@ -102,7 +102,7 @@ def open_pharmacy(folder: Path) -> Station:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
     catalogue_list = write_catalogue(folder, STOCK)
-    station = Station(folder / "store")
+    station = Station(folder / "store", learn=False)
     station.enroll(catalogue_list, by=PHARMACIST)
     return station
 

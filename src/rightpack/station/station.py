@@ -26,6 +26,9 @@ from rightpack.station.catalogue.enrol import Enrolment, EnrolmentReport, Progre
 from rightpack.station.catalogue.examine import Examiner, examine_photo
 from rightpack.station.catalogue.judge_stored import judge_stored_references
 from rightpack.station.catalogue.products import Product
+from rightpack.station.learning.forgetting import forget_view
+from rightpack.station.learning.learning import Learning, Lesson
+from rightpack.station.learning.self_learning import SelfLearning, is_switched_on
 from rightpack.store.rigs.calibration import load_calibration, save_calibration
 from rightpack.store.rigs.fixtures import load_empty_rig, save_empty_rig
 from rightpack.store.store import Store
@@ -43,7 +46,8 @@ _FEW_ROWS = 6
 class Station:
     """A store, and the recogniser that works from it. Safe to share between threads.
 
-    `by` is who a change is recorded against: by default the login name, as a pharmacist.
+    `by` is who a change is recorded against: by default the login name, as a pharmacist. Unless `learn` is False,
+    references gain further views from the confirmed packs that are recorded in its store.
     """
 
     def __init__(
@@ -52,16 +56,22 @@ class Station:
         create: bool = True,
         *,
         rig: str | None = None,
+        learn: bool | None = None,
         recogniser: "PrintRecogniser | None" = None,
         examine: Examiner = examine_photo,
     ) -> None:
         keep_freed_memory()
+        learn = is_switched_on() if learn is None else learn
         self.store = store if isinstance(store, Store) else Store(store, create)
         self.rig = rig or os.environ.get("RIGHTPACK_RIG") or "default"
         self._examine = examine
         self._given_recogniser = recogniser
         self._built: tuple[tuple[Calibration | None, bytes | None], PrintRecogniser] | None = None
         self._building = threading.Lock()
+        self._learning = Learning(self.store)
+        self.self_learning = SelfLearning(self._learning, lambda: self.recogniser)
+        if learn:
+            self.store.on_scan = self.self_learning.note
         judge_stored_references(self.store)
 
     @property
@@ -254,6 +264,14 @@ class Station:
         """Says where a reference's identifying print is. The areas replace earlier marks; none removes them."""
         return self._editor(self.store.catalogue.reference(reference_id).product_id, by).mark(reference_id, areas)
 
+    def learn_view(self, order_id: str, pack_number: int, *, by: Person | None = None) -> Lesson:
+        """Makes an unclear pack that has been resolved a further view of its reference, or says why it cannot be."""
+        return self._learning.learn_resolved(self.recogniser, order_id, pack_number, _or_local(by))
+
+    def forget_view(self, product_id: str, view_id: int, reason: str = "", *, by: Person | None = None) -> None:
+        """Removes one of the `learnt_views` of a product's references."""
+        forget_view(self.store, product_id, view_id, _or_local(by), reason)
+
     def _editor(self, product_id: str, by: Person | None, revision: int | None = None) -> Editor:
         return Editor(self.store, product_id, _or_local(by), self.calibration, self._examine, revision)
 
@@ -289,12 +307,14 @@ class Station:
             save_empty_rig(connection, self.rig, None, _or_local(by))
 
     def close(self) -> None:
+        self.self_learning.close()
         self.store.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_exception: object) -> None:
+    def __exit__(self, raised: type[BaseException] | None, *_details: object) -> None:
+        self.self_learning.close(catching_up=raised is None)
         self.close()
 
 

@@ -1,9 +1,10 @@
 """Opening a store."""
 
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import sqlalchemy as sa
 from platformdirs import user_cache_path
@@ -14,6 +15,9 @@ from rightpack.store.catalogue.index import index_stored_products
 from rightpack.store.catalogue.reading import StoredCatalogue
 from rightpack.store.engine.database import Database, postgresql_database, sqlite_database
 from rightpack.store.engine.privacy import make_private
+
+if TYPE_CHECKING:
+    from rightpack.checking.view import ScanResult
 
 DATABASE_FILE = "rightpack.db"
 _OWN_NAMES = (DATABASE_FILE, f"{DATABASE_FILE}-wal", f"{DATABASE_FILE}-shm", "cache")
@@ -30,6 +34,7 @@ class Store:
         self.folder = None if is_url else Path(location).expanduser()
         self.database = _in_folder(self.folder, create) if self.folder else postgresql_database(str(location))
         self.catalogue = StoredCatalogue(self.database)
+        self.on_scan: Callable[[ScanResult], None] | None = None  # is told of each scan that is committed through it
         try:
             found = schema.stored_format(self.database)
             if found is None and not create:

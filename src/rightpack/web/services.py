@@ -67,10 +67,10 @@ class Services:
 
     def lookalikes(self) -> list[Confusable]:
         with self._comparing:
-            revision = self.store.catalogue.revision()
+            revision = self.store.catalogue.facts_revision()
             if self._lookalikes is None or self._lookalikes[0] != revision:
                 # Comparing a large catalogue takes long, and the camera's recogniser must not wait for it.
-                groups = Station(self.store).recogniser.lookalikes()
+                groups = Station(self.store, learn=False).recogniser.lookalikes()
                 self._lookalikes = revision, confusables(self.store.catalogue, groups)
             return self._lookalikes[1]
 

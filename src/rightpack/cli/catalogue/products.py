@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rightpack.cli.catalogue import product_changes
+from rightpack.cli.catalogue import learnt_views, product_changes
 from rightpack.cli.catalogue.product_text import ProductArgument, facts_of, open_station, show_areas
 from rightpack.cli.options import DEFAULT_STORE, JsonOption, StoreOption
 from rightpack.cli.output import counted, plain, print_json, say, show_table
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 products = typer.Typer(help="List, show, approve, correct and retire the enrolled products.")
 product_changes.register(products)
+learnt_views.register(products)
 
 
 def register(app: typer.Typer) -> None:
@@ -89,6 +90,8 @@ def show(
         say(f"Warning: {text}", "yellow")
     for reference in product.references:
         say(f"\nReference {reference.id}: {facts_of(reference)}")
+        for view in reference.learnt_views:
+            say(learnt_views.view_text(view))
         if survey := surveys.get(reference.id):
             say(f"Photo {reference.photo_sha256}" + (f", marked by {survey.marked_by}" if survey.marked_by else ""))
             if reference.problem:

@@ -68,11 +68,10 @@ def check(
             except (InputError, ConflictError) as error:
                 errors.append(str(error))
         view = checks.conclude(number, person, "not everything that was given could be checked" if errors else None)
-
-    if json and errors:
-        print_json(CheckJson.of(view).model_dump(mode="json") | {"errors": errors})
-    else:
-        show_check(view, json)
+        if json and errors:
+            print_json(CheckJson.of(view).model_dump(mode="json") | {"errors": errors})
+        else:
+            show_check(view, json)
     for cause in errors:
         warn(f"error: {cause}", "red")
     raise typer.Exit(BAD_INPUT if errors else 0 if view.status is Status.COMPLETE else NOT_COMPLETE)

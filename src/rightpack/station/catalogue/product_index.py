@@ -23,5 +23,6 @@ def current_products(store: Store, connection: "Connection | None" = None, with_
     if kept is None or kept[0] > revision:  # a transaction may be older than the index
         kept = 0, Products((), with_retired)
     if kept[0] != revision:
-        kept = indexes[with_retired] = revision, kept[1].updated(read_changed(connection, kept[0]))
+        changed = read_changed(connection, kept[0])
+        kept = indexes[with_retired] = revision, kept[1].updated(changed) if changed else kept[1]
     return kept[1]

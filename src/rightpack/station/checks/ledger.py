@@ -45,6 +45,7 @@ from rightpack.station.checks.settling import (
     settle_serials,
     take_serials,
 )
+from rightpack.station.learning.forgetting import forget_corrected
 from rightpack.store.orders import orders, steps, watches
 from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
@@ -174,6 +175,8 @@ class Ledger:
             result = ScanResult(tuple(filter(None, map(view.pack, packs_touched(action)))), view)
         if is_new and self._on_step:
             self._on_step(action, result)
+        if is_new and self.store.on_scan and isinstance(action, Scanned):
+            self.store.on_scan(result)
         return result
 
     def _assess(self, connection: "Connection", order: Order, check: Check, products: Products) -> Assessment:
@@ -200,6 +203,8 @@ def _follow_up(connection: "Connection", order: Order, before: Check, check: Che
         record_order(connection, order, check, "order_changed", attempt.person, "its check was reopened")
     elif attempt.watch:
         watches.note_run(connection, order.order_id, attempt.watch)
+    if not isinstance(action, Scanned):
+        forget_corrected(connection, order.order_id, before, check, attempt.person)
     if is_sealed != was_sealed:
         settle_sequels(connection, order, check, attempt.person)
     if _only_adds_serials(action, before, check):

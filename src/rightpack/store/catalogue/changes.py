@@ -13,7 +13,7 @@ from rightpack.store.catalogue.index import index_products
 from rightpack.store.catalogue.reading import read_product, write_derived
 from rightpack.store.engine.database import upsert
 from rightpack.store.engine.serialise import as_json
-from rightpack.store.record import audit, photos
+from rightpack.store.record import audit, learnt_views, photos
 from rightpack.store.tables.catalogue import pack_sizes, products, references, surveys
 from rightpack.store.tables.record import state
 
@@ -45,6 +45,9 @@ def write_draft(
         row = draft.row() | {"product_id": product.id, "revision": revision}
         draft.id = _write_row(connection, references, draft.id, row)
 
+    if outdated := [each.id for each in changing if each.id and each.stored and _loses_its_views(each)]:
+        learnt_views.forget_of_references(connection, outdated, by)
+
     after = read_product(connection, product.id)
     index_products(connection, after)
     changed, was = [each for each in after if each.revision == revision], (product.before or after)[0]
@@ -63,6 +66,10 @@ def write_draft(
     )
     audit.append(connection, event)
     return after
+
+
+def _loses_its_views(draft: ReferenceDraft) -> bool:
+    return draft.in_error or draft.replaced or draft.photo_sha256 != (draft.stored or {}).get("photo_sha256")
 
 
 def _write_photo(connection: sa.Connection, draft: ReferenceDraft) -> None:

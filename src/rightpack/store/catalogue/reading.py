@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from rightpack.domain.picture import Quad
 from rightpack.store.engine.database import Database, upsert
 from rightpack.store.engine.matching import is_among
 from rightpack.store.engine.serialise import from_json
-from rightpack.store.record import photos
+from rightpack.store.record import learnt_views, photos
 from rightpack.store.tables import record as record_tables
 from rightpack.store.tables.catalogue import derived, pack_sizes, products, references, surveys
 from rightpack.store.tables.record import state
@@ -42,7 +43,7 @@ _REFERENCES = (
         products.c.controlled,
         *references.c["pack_size_id", "lacks"],
         pack_sizes.c.count_disputed,
-        *references.c["replaces_id", "pockets_json"],
+        *references.c["replaces_id", "pockets_json", "views_revision"],
     )
     .join_from(references, products)
     .join(pack_sizes, pack_sizes.c.id == references.c.pack_size_id)
@@ -67,7 +68,13 @@ class StoredCatalogue:
 
     def references(self, changed_after: int = 0) -> Sequence[Reference]:
         with self._database.connect() as connection:
-            return read_changed(connection, changed_after)
+            changed = (references.c.revision > changed_after) | (references.c.views_revision > changed_after)
+            return read_references(connection, changed)
+
+    def facts_revision(self) -> int:
+        """The revision of the last change other than to learnt views."""
+        with self._database.connect() as connection:
+            return connection.scalar(sa.select(sa.func.max(references.c.revision))) or 0
 
     def references_of(self, product_id: str) -> Sequence[Reference]:
         """Retired ones included."""
@@ -130,15 +137,16 @@ def read_revision(connection: sa.Connection) -> int:
 
 
 def read_references(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Reference]:
-    return [_reference(row) for row in connection.execute(_REFERENCES.where(*conditions)).all()]
+    return _references(connection, connection.execute(_REFERENCES.where(*conditions)).all())
 
 
 def read_changed(connection: sa.Connection, after_revision: int) -> list[Reference]:
+    """Not those of which only the learnt views have changed."""
     return read_references(connection, references.c.revision > after_revision)
 
 
 def read_product(connection: sa.Connection, product_id: str) -> list[Reference]:
-    return [_reference(row) for row in connection.execute(_OF_PRODUCT, {"product_id": product_id}).all()]
+    return _references(connection, connection.execute(_OF_PRODUCT, {"product_id": product_id}).all())
 
 
 def read_products(connection: sa.Connection, product_ids: Collection[str]) -> list[Reference]:
@@ -168,6 +176,12 @@ def _fits_column(reference_id: int) -> bool:
 
 def _has_id(reference_id: int) -> sa.ColumnElement[bool]:
     return references.c.id == reference_id if _fits_column(reference_id) else sa.false()
+
+
+def _references(connection: sa.Connection, rows: Sequence[Sequence[Any]]) -> list[Reference]:
+    views = learnt_views.of_references(connection, [row[0] for row in rows if row[-1]])
+    found = (_reference(row[:-1]) for row in rows)
+    return [replace(each, learnt_views=tuple(views[each.id])) if each.id in views else each for each in found]
 
 
 def _reference(row: Sequence[Any]) -> Reference:

@@ -9,7 +9,7 @@ from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.store.engine.database import wipe_log_after_commit
-from rightpack.store.record import audit
+from rightpack.store.record import audit, learnt_views
 from rightpack.store.tables.catalogue import derived, references
 from rightpack.store.tables.record import photos, state
 
@@ -50,6 +50,7 @@ def erase(connection: sa.Connection, sha256: str, by: Person, reason: str) -> No
 
 
 def delete_on_record(connection: sa.Connection, hashes: Sequence[str], by: Person, reason: str) -> None:
+    learnt_views.forget_in_photos(connection, hashes, by)
     connection.execute(photos.delete().where(photos.c.sha256.in_(hashes)))
     audit.append(connection, audit.Event(ERASED, by, reason, photos=hashes))
     wipe_log_after_commit(connection)

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from rightpack.store.tables.columns import PlainText, metadata
+from rightpack.store.tables.columns import PlainText, UtcTime, metadata
 
 _UNINDEXED = sa.text("search_text IS NULL")
 
@@ -73,6 +73,21 @@ references = sa.Table(
     sa.Column("lacks", PlainText),  # separated by "|"
     sa.Column("replaces_id", sa.Integer),
     sa.Column("pockets_json", PlainText),
+    sa.Column("views_revision", sa.Integer, index=True),  # of the catalogue, when its learnt views last changed
+)
+
+learnt_views = sa.Table(
+    "learnt_views",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),  # the revision that added it, so never reused
+    sa.Column("reference_id", sa.Integer, sa.ForeignKey("product_references.id"), nullable=False, index=True),
+    sa.Column("photo_sha256", PlainText, sa.ForeignKey("photos.sha256"), nullable=False, index=True),
+    sa.Column("outline_json", PlainText, nullable=False),
+    sa.Column("learnt_at", UtcTime, nullable=False),
+    sa.Column("vouched_by", PlainText),
+    sa.Column("order_id", PlainText, index=True),
+    sa.Column("pack_number", sa.Integer),
+    sa.Column("derived_key", PlainText, nullable=False),
 )
 
 list_columns = sa.Table(

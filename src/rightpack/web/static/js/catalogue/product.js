@@ -9,6 +9,7 @@ import { backLink, button, load, note, tag } from "../widgets.js";
 import { approvalQueue, sayWhatItShows, withdrawApproval } from "./approve.js";
 import { callItAnError, editName, editPack, restore, retire, switchControlled } from "./edit.js";
 import { enrol } from "./enrol.js";
+import { learntViews } from "./learnt_views.js";
 import { markAreas } from "./mark.js";
 import { awaitsApproval, referenceThumbnail } from "./parts.js";
 import { pocketSummary } from "./pockets.js";
@@ -113,6 +114,7 @@ function referenceCard(product, reference, action) {
     reference.active && reference.problem && note("review", h("b", "Confirms nothing: "), reference.problem),
     reference.active && reference.photo_sha256 && reference.kind === "blister" && pocketSummary(reference, action),
     reference.active && reference.photo_sha256 && !reference.problem && photoAdvice(reference),
+    learntViews(reference, action),
     may("pharmacist") && h(".actions", actions),
   );
 }

@@ -2,6 +2,7 @@
 
 import { call, get } from "../api.js";
 import { enrol } from "../catalogue/enrol.js";
+import { learningOffer } from "../catalogue/learnt_views.js";
 import { photoOffer } from "../catalogue/offers.js";
 import { openDialog } from "../dialog.js";
 import { fill, h, sentence } from "../dom.js";
@@ -56,6 +57,7 @@ export function openPack(pack, check, onChange = () => {}) {
       check && details(pack, check, done),
       mayEnrol(pack) && button(".quiet", "Add as a reference…", () => enrolFrom(pack, query)),
       photoOffer(".quiet", pack, check?.order_id),
+      learningOffer(".quiet", pack, check?.order_id),
     ];
     fill(choices, h(".main", main), h(".actions", lesser));
   });

@@ -1,5 +1,6 @@
 // The large verdict.
 
+import { learningOffer } from "../catalogue/learnt_views.js";
 import { photoOffer } from "../catalogue/offers.js";
 import { counted, h, redraw, sentence } from "../dom.js";
 import { sign } from "../icons.js";
@@ -37,6 +38,7 @@ export function drawVerdict(element, verdict) {
       (!isQuiet || isDelivery(station.check)) &&
       h("button.large", { onclick: () => openPack(pack(), station.check) }, "Open"),
     isQuiet && photoOffer("", pack(), station.check?.order_id),
+    isQuiet && learningOffer("", pack(), station.check?.order_id),
   ]);
 }
 

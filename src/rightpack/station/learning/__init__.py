@@ -1,0 +1,1 @@
+"""How references gain further views from recorded packs, and lose them again."""
