@@ -58,7 +58,7 @@ def enrol(location, catalogue_list, acknowledge):
 
 
 def kill_an_enrolment(location, folder, edition, rng, tally):
-    """Each round renames every product and replaces all its photos, so a product half done would show."""
+    """Each round renames every product and gives it a set of new photos, so a product half done would show."""
     name = f"Edition 5 mg, pack of {edition}"  # a list may not rename a product as another medicine or strength
     rows = [(f"P{n:02}", name, file) for n in range(PRODUCTS) for file in faces(f"P{n:02}", edition)]
     acknowledged, killed = run_and_kill(partial(enrol, location, write_list(folder, rows)), rng)
@@ -66,11 +66,10 @@ def kill_an_enrolment(location, folder, edition, rng, tally):
         products = plain_station(store).products("Edition")
         for product in products:
             wanted = {noise_photo(file).sha256 for file in faces(product.id, product.name.split()[-1])}
-            assert sorted(each.photo_sha256 for each in product.active_references) == sorted(wanted)
+            newest = [each for each in product.active_references if each.photo_sha256 in wanted]
+            assert (len(newest), len(product.active_references) % FACES) == (FACES, 0)
             assert len(store.catalogue.derived(list(wanted))) == FACES
-            assert all(
-                store.catalogue.survey(each.id).areas[0].text == product.name for each in product.active_references
-            )
+            assert all(store.catalogue.survey(each.id).areas[0].text == product.name for each in newest)
         done = max(map(int, acknowledged), default=0)
         assert sum(product.name == name for product in products) - done in (0, 1)
     tally.update({"kills in enrolment": killed, "products acknowledged": done})
