@@ -86,6 +86,9 @@ def _common_entries(
         entry = audit_entries.alias().c
         bounds = [*([entry.at >= since] if since else []), *([entry.at < until] if until else [])]
         lists.insert(0, sa.select(entry.sequence).where(*bounds).subquery())
+    if connection.dialect.name == "postgresql" and len(lists) > 1:
+        # It takes each list for a short one, and would compare every number of one with every number of the other.
+        lists = [sa.intersect(*(each.select() for each in lists)).subquery()]
     number = lists[0].c.sequence
     return sa.select(number).where(*(without_index(connection, number).in_(each.select()) for each in lists[1:]))
 
