@@ -1,5 +1,6 @@
 """Learns from confirmed packs while the station is idle, so that no verdict waits for it."""
 
+import atexit
 import logging
 import os
 import threading
@@ -61,6 +62,8 @@ class SelfLearning:
             if self._waiting and self._thread is None and not self._closed.is_set():
                 self._thread = threading.Thread(target=self._work_when_idle, name="learning", daemon=True)
                 self._thread.start()
+                atexit.unregister(self.close)
+                atexit.register(self.close, catching_up=False)  # Python must not end in the midst of a comparison
 
     def catch_up(self) -> None:
         """Tries all waiting packs now."""
@@ -70,6 +73,7 @@ class SelfLearning:
     def close(self, catching_up: bool = True) -> None:
         """A command ends before it was ever idle, so a few waiting packs are tried first."""
         self._closed.set()
+        atexit.unregister(self.close)
         if thread := self._thread:
             thread.join()
         for _ in range(MOST_TRIED_AT_CLOSE if catching_up else 0):
