@@ -17,6 +17,7 @@ from rightpack.checking.view import Status
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.results import Doubt, Finding, Outcome, Verdict
+from rightpack.recognition.compare.parts import parts_of
 from rightpack.recognition.compare.reference_views import further_views
 from rightpack.recognition.pipeline import PrintRecogniser
 from rightpack.recognition.settings import VIEWS
@@ -378,6 +379,24 @@ def test_a_look_alike_that_is_resolved_by_mistake_teaches_nothing(fresh, differe
     learnt = [push(fresh, each) for each in pictures]
     assert not learnt[-1]
     assert not any(confirmed_ids(fresh.station, each) for each in pictures)
+
+
+def test_other_small_print_is_not_learnt_where_blur_makes_it_a_slight_doubt(tmp_path):
+    injection = replace(TABLETS, note="For IV use only")
+    twin = sim.Placed(sim.face_of(sim.look_alike(injection, sim.Difference.ROUTE)), angle_deg=110)
+    with Station(tmp_path / "store") as station:
+        enrol(station, injection)
+        add_typed_order(station.store, [TypedLine(PRODUCT, 1, in_units=False)], OPERATOR, ORDER)
+        pictures = [sim.photograph([twin], sim.Camera(blur_px=each), 2) for each in (1.7, 2.1, 2.5)]
+        unclear = [each for each in pictures if only_pack(station, each).doubt is Doubt.UNCLEAR]
+        for picture in unclear:
+            push(Counter(station), picture)
+            assert not confirmed_ids(station, picture)
+        shelf = station.recogniser.shelf
+        face = shelf.face(Counter(station).reference.id)
+        note = parts_of(face).of_lines([each for each in face.survey.areas if "only" in each.text], 0, -0.2)
+        assert unclear and note.any()
+        assert not any((each.cells & note).any() for each in further_views(face, shelf))
 
 
 @pytest.mark.parametrize("difference", [sim.Difference.COLOUR, sim.Difference.SHADE])

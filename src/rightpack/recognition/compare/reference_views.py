@@ -18,6 +18,7 @@ from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.networks import differences
 from rightpack.recognition.compare.parts import parts_of
 from rightpack.recognition.compare.pieces import pieces_of
+from rightpack.recognition.compare.witness import unwitnessed_cells
 from rightpack.recognition.match.fit import fit_on_face, fit_within
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.reference.face import Face
@@ -93,7 +94,8 @@ def align_view(face: Face, view: LearntView, photo: Picture) -> bytes | None:
     """The pack bent onto the face, with the cells in which it votes, as it is cached. None if there are none.
 
     It is held against the enrolled photo itself, and has no vote where it is hidden, where it differs plainly, or
-    where it shows a name or number otherwise.
+    where it shows a name or number otherwise. Blur makes another letter look like a slight doubt, so it has none in
+    a doubtful line either, unless that is read as the same.
     """
     fit = fit_within(photo, np.array(view.outline, np.float32), [face])
     pieces = pieces_of(fit.overlay)[0] if fit else []
@@ -103,6 +105,7 @@ def align_view(face: Face, view: LearntView, photo: Picture) -> bytes | None:
     limits = np.where(parts_of(face).unteachable, 0, MARGINS.plain)
     unfit = np.maximum.reduce([found.covered, found.pen, found.illegible]) > 0
     voting = pieces[0].cells & ~cells.grown(unfit | (np.maximum(found.changed, found.recoloured) > limits), 2)
+    voting &= ~unwitnessed_cells(pieces[0], found.changed > MARGINS.consult)
     if not voting.any():
         return None
     jpeg, file = io.BytesIO(), io.BytesIO()

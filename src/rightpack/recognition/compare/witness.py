@@ -48,6 +48,23 @@ def unsure_number_cells(piece: Piece) -> Array:
     return np.asarray(piece.cells_of(unsure, 0, -0.15) & piece.cells)
 
 
+def unwitnessed_cells(piece: Piece, near: Array) -> Array:
+    """The lines that have a cell `near` a doubt, and are not read letter for letter as the reference's."""
+    unwitnessed = []
+    for area in piece.overlay.face.lines(*IDENTIFYING, AreaRole.OTHER):
+        if area not in piece.parts.poor_lines and (piece.cells_of([area], 0.5, -0.15) & near).any():
+            known, seen = (
+                reader.read_line(each, piece.box(area)) for each in (piece.overlay.known, piece.overlay.seen)
+            )
+            if _letters(seen.text) not in (_letters(known.text), _letters(area.text)):
+                unwitnessed.append(area)
+    return piece.cells_of(unwitnessed, 0.5, 0)
+
+
+def _letters(text: str) -> str:
+    return "".join(text.split())
+
+
 def _suspect_lines(piece: Piece, margins: Array, near: Array) -> Iterator[Area]:
     """Those that the comparator only just passed, the least plain first."""
     if not near.any():

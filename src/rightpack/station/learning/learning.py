@@ -45,7 +45,7 @@ class Lesson:
             return "The view is learnt, and this photo is now confirmed."
         return (
             f"The view is learnt, but this photo would still be referred: {self.still_referred}. "
-            "A learnt view settles only slight doubts, and none in a name or number."
+            "A learnt view settles only slight doubts, and none in a name, a number or a word that reads otherwise."
         )
 
     def as_fields(self) -> dict[str, Any]:
