@@ -51,7 +51,10 @@ def _silhouette_at(picture: Picture, point: Array) -> Cutout | None:
     def at_point(cutouts: list[Cutout]) -> Cutout | None:
         return next((each for each in cutouts if cv2.pointPolygonTest(each.contour, point.tolist(), False) > 0), None)
 
-    item = next((each.corners for each in find_items(picture) if geometry.inside(each.corners, point[None])[0]), None)
+    item = next(
+        (each.corners for each in find_items(picture, tight=True) if geometry.inside(each.corners, point[None])[0]),
+        None,
+    )
     cutout = at_point(Backdrop(picture).cutouts)
     if item is None or (cutout and geometry.area(cutout.contour) > 0.6 * geometry.area(item)):
         return cutout

@@ -28,6 +28,8 @@ USUAL_SIZE_PX = 64
 MIN_CELLS = 3
 MIN_OWN_SHARE = 0.3  # of a rectangle, that must be cells which no better one explains
 MIN_CERTAINTY, MIN_CERTAINTY_IN_RIM = 0.5, 0.68
+# So many cells, this surely on an item and so far from all rectangles, widen the nearest or are an item too.
+MIN_LEFT_CELLS, LEFT_ON_ITEM, SLACK_PX = 3, 0.5, 3
 RIM_PX = 35  # of the view
 MAX_OVERLAP = 0.3  # of the smaller rectangle
 
@@ -38,15 +40,21 @@ class Item:
     certainty: float  # from 0 to 1: how sure its cells are that they lie on an item, and how well they agree
 
 
-def find_items(picture: Picture) -> list[Item]:
-    """The surest first."""
+def find_items(picture: Picture, tight: bool = False) -> list[Item]:
+    """The surest first. Unless they are to be `tight`, the outlines take in all that may lie on an item."""
     if min(picture.shape[:2]) < 2 * CELL_PX:
         return []
     view, to_picture = _view_of(picture)
-    items = [each for each in _elect(_planes_of(view)) if each.certainty > _least_certainty(each, view)]
-    return [
-        Item(geometry.clockwise(geometry.project(to_picture, each.corners)), each.certainty) for each in _joined(items)
-    ]
+    planes = _planes_of(view)
+    items = _joined([each for each in _elect(planes) if each.certainty > _least_certainty(each, view)])
+    for patch in [] if tight else _left_unexplained(planes, items):
+        touched = [geometry.shared_area(patch.corners, each.corners) for each in items]
+        if any(touched):
+            nearest = int(np.argmax(touched))
+            items[nearest] = _holding_both(items[nearest], patch)
+        elif patch.certainty > MIN_CERTAINTY_IN_RIM and not _is_in_rim(patch, view):
+            items.append(patch)
+    return [Item(geometry.clockwise(geometry.project(to_picture, each.corners)), each.certainty) for each in items]
 
 
 @functools.cache
@@ -74,9 +82,31 @@ def _planes_of(view: Picture) -> Array:
 
 
 def _least_certainty(item: Item, view: Picture) -> float:
+    return MIN_CERTAINTY_IN_RIM if _is_in_rim(item, view) else MIN_CERTAINTY
+
+
+def _is_in_rim(item: Item, view: Picture) -> bool:
     """Along the picture's edge, the floor beyond a table looks much like the end of a pack."""
-    reach_px = min(*item.corners.max(axis=0), *(view.shape[1::-1] - item.corners.min(axis=0)))
-    return MIN_CERTAINTY if reach_px > RIM_PX else MIN_CERTAINTY_IN_RIM
+    return bool(min(*item.corners.max(axis=0), *(view.shape[1::-1] - item.corners.min(axis=0))) <= RIM_PX)
+
+
+def _left_unexplained(planes: Array, items: list[Item]) -> list[Item]:
+    """Patches of cells that lie on an item and in no rectangle, as where one pack peeps out from under another."""
+    on_item = 1 / (1 + np.exp(-planes[ON_ITEM].clip(-20, 20)))
+    rows, columns = np.nonzero(on_item > LEFT_ON_ITEM)
+    cells = (np.column_stack([columns, rows]) + 0.5) * CELL_PX - 0.5
+    left = np.zeros(on_item.shape, np.uint8)
+    left[rows, columns] = 1
+    for item in items:
+        left[rows, columns] &= ~geometry.inside(geometry.grown(item.corners, SLACK_PX, SLACK_PX), cells)
+    count, patches = cv2.connectedComponents(left, connectivity=4)
+    found = []
+    for own in (patches[rows, columns] == number for number in range(1, count)):
+        if np.count_nonzero(own) >= MIN_LEFT_CELLS:
+            centre, (width, height), degrees = cv2.minAreaRect(cells[own].astype(np.float32))
+            corners = cv2.boxPoints((centre, (width + 1.5 * CELL_PX, height + 1.5 * CELL_PX), degrees))
+            found.append(Item(geometry.clockwise(corners), float(on_item[rows, columns][own].mean())))
+    return found
 
 
 def _joined(items: list[Item]) -> list[Item]:
@@ -87,12 +117,16 @@ def _joined(items: list[Item]) -> list[Item]:
             radians, smaller = geometry.heading(other.corners), min(map(geometry.area, (item.corners, other.corners)))
             square = math.cos(4 * (geometry.heading(item.corners) - radians)) > 0.9
             if square and geometry.shared_area(item.corners, other.corners) > MAX_OVERLAP * smaller:
-                both = geometry.bounds_along(np.concatenate([item.corners, other.corners]), radians)
-                kept[position] = Item(both, other.certainty)
+                kept[position] = _holding_both(other, item)
                 break
         else:
             kept.append(item)
     return kept
+
+
+def _holding_both(item: Item, other: Item) -> Item:
+    both = np.concatenate([item.corners, other.corners])
+    return Item(geometry.bounds_along(both, geometry.heading(item.corners)), item.certainty)
 
 
 def _elect(planes: Array) -> list[Item]:

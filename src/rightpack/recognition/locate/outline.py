@@ -62,7 +62,7 @@ def stand_on_background(picture: Picture, lines: Sequence[Array]) -> list[bool]:
 
 def whole_item(picture: Picture, outline: Array) -> Array:
     """The outline or, if that is only a part of an item, the item's. Print alone does not show where a pack ends."""
-    for item in find_items(picture):
+    for item in find_items(picture, tight=True):
         shared = geometry.shared_area(item.corners, outline)
         if shared > 0.9 * geometry.area(outline) and shared < WHOLE_SHARE * geometry.area(item.corners):
             return geometry.facing(item.corners, geometry.heading(outline))
