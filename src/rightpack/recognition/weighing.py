@@ -12,7 +12,7 @@ from rightpack.recognition.compare.comparison import Comparison
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
 from rightpack.recognition.compare.places import side_turned_away
-from rightpack.recognition.compare.reference_views import show_one_face
+from rightpack.recognition.compare.reference_views import facts_lacking, show_one_face
 from rightpack.recognition.match.fit import Fit
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.pack_view import PackView
@@ -106,7 +106,11 @@ class Weighing:
     def shown_face(self, trial: Trial, views: Sequence[PackView], all_rivals: bool) -> ShownFace:
         rivals = self._rivals(trial, views) if trial.passed or (all_rivals and not trial.differs) else iter(())
         found = tuple(rivals) if all_rivals else tuple(filter(None, [next(rivals, None)]))
-        return ShownFace(replace(trial.face.reference, kind=trial.face.survey.kind), trial.findings, found)
+        return ShownFace(
+            replace(trial.face.reference, kind=trial.face.survey.kind, lacks=facts_lacking(trial.face, self.shelf)),
+            trial.findings,
+            found,
+        )
 
     def _candidates(self, views: Sequence[PackView]) -> Iterator[list[Fit]]:
         """Those that are worth comparing, best first; and then the same with those that the search put off."""

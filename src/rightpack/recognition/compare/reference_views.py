@@ -9,13 +9,13 @@ from itertools import islice
 import numpy as np
 from PIL import Image
 
-from rightpack.domain.catalogue import LearntView, Reference
+from rightpack.domain.catalogue import Fact, LearntView, Reference
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.imaging.read import decode_picture
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.networks import differences
+from rightpack.recognition.compare.networks import differences, quick_differences
 from rightpack.recognition.compare.parts import parts_of
 from rightpack.recognition.compare.pieces import pieces_of
 from rightpack.recognition.compare.witness import unwitnessed_cells
@@ -40,7 +40,7 @@ class ReferenceView:
 
 def further_views(face: Face, shelf: Shelf, learnt: bool = True) -> list[ReferenceView]:
     """Enrolled ones come first. One that a pharmacist vouched for is asked however many there are."""
-    views = list(islice(filter(None, _enrolled_views(face, shelf)), VIEWS.most_of_reference))
+    views = list(islice(filter(None, (_enrolled_view(face, each) for each in _other_photos(face, shelf))), VIEWS.most_of_reference))
     held = shelf.references.get(face.reference.id, face.reference).learnt_views if learnt else ()
     for view in sorted(held, key=lambda each: each.vouched_by is None):
         if view.vouched_by or len(views) < VIEWS.most_of_reference:
@@ -49,14 +49,24 @@ def further_views(face: Face, shelf: Shelf, learnt: bool = True) -> list[Referen
 
 
 def show_one_face(face: Face, other: Face) -> bool:
-    return face is other or (_is_same_pack(face.reference, other.reference) and bool(_enrolled_view(face, other)))
+    return face is other or (
+        _is_same_pack(face.reference, other.reference)
+        and bool(_enrolled_view(face, other) and _enrolled_view(other, face))
+    )
 
 
-def _enrolled_views(face: Face, shelf: Shelf) -> Iterator[ReferenceView | None]:
+def facts_lacking(face: Face, shelf: Shelf) -> frozenset[Fact]:
+    """What was read on no photo of this face. One photo may lack a fact only because it was misread."""
+    lacks = face.reference.lacks
+    others = (each for each in _other_photos(face, shelf) if lacks and show_one_face(face, each))
+    return lacks.intersection(*(each.reference.lacks for each in others))
+
+
+def _other_photos(face: Face, shelf: Shelf) -> Iterator[Face]:
     reference = face.reference
     for other in shelf.of_product(reference.product_id):
         if other.id != reference.id and other.photo_sha256 and not other.problem and _is_same_pack(reference, other):
-            yield _enrolled_view(face, shelf.face(other.id))
+            yield shelf.face(other.id)
 
 
 def _is_same_pack(first: Reference, second: Reference) -> bool:
@@ -70,6 +80,10 @@ def _enrolled_view(face: Face, other: Face) -> ReferenceView | None:
         return None
     shown = geometry.project(np.linalg.inv(fit.overlay.to_picture) @ other.from_photo, other.outline)
     voting = cells.shrunk(cells.within([shown], parts_of(face).shape), 1)
+    # A pack's front and back often share all but a line or two.
+    vital = voting & parts_of(face).vital
+    if (vital & (quick_differences(face.view, fit.overlay.seen, vital).changed >= MARGINS.plain)).any():
+        return None
     return ReferenceView(fit.overlay.seen, voting, other.reference.photo_sha256 or "", learnt=False)
 
 

@@ -25,6 +25,7 @@ from rightpack.recognition.threads import Errand
 MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
 CUTOUT_VIEW_PX, ITEM_VIEW_PX, SCENE_VIEW_PX = 280, 330, 400
+LARGE_SHARE = 0.16
 WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face so well
 OTHER_ARTWORK_LIKENESS = 0.35
 
@@ -51,17 +52,24 @@ class Search:
             return self._found
         with self._stopwatch.stage("locate"):
             items = found_items.result if found_items else inventory.find_items()
+        # The keypoints of the whole picture do for packs that fill much of it, and are needed anyway.
+        all_large = all(geometry.area(each.corners) > LARGE_SHARE * geometry.area(frame) for each in items)
+        if scene and all_large:
+            self._search_scene(scene, [*inventory.shapes, *items], items[0] if len(items) == 1 else None)
         for item in items[:MAX_PACKS]:
             if self._left_over(item):
                 self._search_item(item, inventory)
-        if scene:  # the finder may have missed a pack, or taken two for one
-            with self._stopwatch.stage("keypoints"):
-                seen = scene.result
-            self._by_keypoints(seen, inventory.shapes)
+        if scene and not all_large:  # the finder may have missed a pack, or taken two for one
+            self._search_scene(scene, inventory.shapes)
         unmatched = [rest for item in items if (rest := self._left_over(item))]
         for item in unmatched[:MAX_PACKS]:
             self._add(self._by_name(item))
         return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]
+
+    def _search_scene(self, scene: Errand[Keypoints], shapes: Sequence[Cutout], item: Cutout | None = None) -> None:
+        with self._stopwatch.stage("keypoints"):
+            seen = scene.result
+        self._by_keypoints(seen, shapes, item)
 
     def _left_over(self, item: Cutout) -> Cutout | None:
         return left_over(item, [each.outline for each in self._found])
