@@ -11,16 +11,18 @@ from dataclasses import dataclass
 class Comparator:
     """The networks' limits, as shares of the validation pairs whose results are saved with the weights."""
 
-    changed_alarms: float = 0.05  # of sound patches, that reach the limit of changed print
+    changed_alarms: float = 0.01  # of sound patches, that reach the limit of changed print
     recoloured_alarms: float = 0.0003
     covered_alarms: float = 0.006
-    pen_alarms: float = 0.001
+    pen_alarms: float = 0.003
     illegible_alarms: float = 0.0005
     # Of the changes that the close comparator finds, those that the screen, and the quick one, would keep from it.
-    lost_by_screen: float = 0.002
-    lost_by_quick: float = 0.002
-    sure_margin: float = 7.0  # from here on the quick comparator needs no help
-    context_px: int = 16  # what the comparator is shown around a place
+    lost_by_screen: float = 0.001
+    lost_by_quick: float = 0.0005
+    sure_margin: float = 5.0  # from here on the quick comparator needs no help
+    # What each comparator is shown around a place. With less, the close one misses much of what it could see.
+    context_px: int = 16
+    close_context_px: int = 32
     whole_share: float = 0.7  # if the places take more of the face than this, all of it is compared at once
     repeats_in_full: int = 2  # of a line with a number on a sheet; the others go through the screen
 
@@ -29,14 +31,15 @@ class Comparator:
 class Margins:
     """What a margin means."""
 
-    plain: float = 4.0  # from here on print differs, and no other view or repeat outweighs it
+    plain: float = 3.5  # from here on print differs, and no other view or repeat outweighs it
     clear: float = -3.0  # no cell counts as surer than this, so that one good view cannot outweigh much doubt
     excused: float = -1.0  # the vote of a cell that is excused
-    fine_print: float = 2.0  # the allowance for print that the reference shows too poorly
-    near_rim: float = 2.5  # and for blank card near the edge, where a fold, a shadow or the carton's side may show
+    in_numbers: float = 1.5  # added at a strength or count, where one point may matter
+    fine_print: float = 1.5  # the allowance for print that the reference shows too poorly
+    near_rim: float = 2.0  # and for blank card near the edge, where a fold, a shadow or the carton's side may show
     repeated: float = 1.5  # up to this is added to the mean of many repeats, whose noise cancels out
     cover_nearby: float = -0.7  # from this margin of a cover on, what differs beside it counts as hidden
-    consult: float = -1.5  # from here on, a reference's further views are asked too
+    consult: float = -2.0  # from here on, a reference's further views are asked too
     unoutvoted: float = 2.0  # in a name or number, one repeat with this margin keeps a sheet in doubt
 
 
@@ -57,7 +60,7 @@ class Legibility:
     blurred: float = -2.5
     sharpness_share: float = 0.55
     as_sharp_share: float = 0.8  # with this much, the picture is no worse than the reference
-    unprotected: float = -2.5  # from this margin of being illegible on, the reference's own print is not required
+    unprotected: float = -3.3  # from this margin of being illegible on, the reference's own print is not required
     # Nor is a line that is lower than this in the photo: where it was read surely, and where it was not.
     sure_line_px: int = 11
     unsure_line_px: int = 20
@@ -116,9 +119,9 @@ class Excuses:
 @dataclass(frozen=True, slots=True)
 class Reader:
     trusted: float = 0.9  # no reading is quoted, or held against a pack, below this certainty
-    # A line is read if the comparator gives it this margin. A character that reads as another then gets that one.
-    suspect_margin: float = -2.5
-    accused_margin: float = 2.5
+    # A character that reads this surely as another gains this margin. It never gets to differ plainly by that alone.
+    accusing: float = 0.8
+    accused_margin: float = 3.5
     most_lines: int = 4
     sure_number_px: int = 17  # a strength or count that is lower, in the photo or in the picture, is always read
     # Beside a barcode, print that is read this surely is legible to a person, be it in a script that the reader lacks.
@@ -128,7 +131,7 @@ class Reader:
 
 @dataclass(frozen=True, slots=True)
 class Colour:
-    margin_per_limit: float = 8.5  # so a colour that is half as far again as its limit differs plainly
+    margin_per_limit: float = 7.0  # so a colour that is half as far again as its limit differs plainly
     unmeasured: float = -1.5  # the margin where there is no flat patch to differ
     hue_degrees: float = 30.0  # makers step their colour codes by far more, and lamps shift a hue by less
     # Hues are compared from this chroma on, and must then differ by this much of it.
@@ -145,6 +148,7 @@ class Colour:
     agreeing_share: float = 0.3  # a patch agrees if so much of it does; the rest may lie in glare or shadow
     white_step: float = 0.33  # lamps tint the white by less; beyond it the card or foil itself has another colour
     burnt_share: float = 0.7  # a patch with so much glare has no colour to measure
+    spot_share: float = 0.05  # if no more of the reference is burnt out, that is glare on it, and not white artwork
     least_cells: int = 50
     least_foil_cells: int = 60  # a smaller patch on foil may be a crease that mirrors something
     light_may_explain: float = (

@@ -9,6 +9,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, ranks
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.networks import CELL_PX
+from rightpack.recognition.settings import COLOUR
 
 MIN_PATCH_CELLS = 14
 INK_LINE_PX = 24
@@ -56,7 +57,9 @@ def palette(known: Picture, seen: Picture, usable: Array) -> Palette:
     views: list[Array] = [
         cv2.resize(each, None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA) for each in (known, seen)
     ]
-    burnt = np.logical_or.reduce([geometry.strongest_channel(~view) < 8 for view in views])
+    glared, burnt = (geometry.strongest_channel(~view) < 8 for view in views)
+    if np.count_nonzero(glared & usable) < COLOUR.spot_share * np.count_nonzero(usable):
+        usable = usable & ~cells.grown(glared, 1)
     colours = [view.astype(np.float32) + 4 for view in views]
     paleness = 255 - geometry.strongest_channel(~views[0])
     white = usable & (paleness >= 0.85 * ranks.quantile(paleness[usable], 0.93))
@@ -74,7 +77,7 @@ def palette(known: Picture, seen: Picture, usable: Array) -> Palette:
     parts = cv2.connectedComponents(neutral.astype(np.uint8), connectivity=4)[1]
     paper = neutral & np.isin(parts, parts[white & neutral]) & (np.abs(chromas[1] - chromas[0]) < NEUTRAL)
     shades[1] = shades[1] / _spread(shades[1] / shades[0], paper)
-    washed = (balanced[1] - balanced[0]).min(axis=2) > WASHED
+    washed = geometry.strongest_channel(balanced[0] - balanced[1]) < -WASHED
     beside_paper = cells.grown(paper, 5)
     patches = [
         Patch(

@@ -71,13 +71,13 @@ def differences(known: Picture, seen: Picture, wanted: Array) -> Differences:
     sure = cv2.dilate((found.changed >= COMPARATOR.sure_margin).view(np.uint8), np.ones((7, 7), np.uint8))
     least = quick.logit_at("lost", COMPARATOR.lost_by_quick) - quick.limits[0]
     if (unsure := wanted & (found.changed >= least) & (sure == 0)).any():
-        closer = _margins(close, known, seen, unsure)[0]
+        closer = _margins(close, known, seen, unsure, COMPARATOR.close_context_px)[0]
         np.copyto(found.changed, closer, where=(closer > SCREENED) & (sure == 0))
     return found
 
 
 def quick_differences(known: Picture, seen: Picture, wanted: Array) -> Differences:
-    return Differences(_margins(_networks()[1], known, seen, wanted))
+    return Differences(_margins(_networks()[1], known, seen, wanted, COMPARATOR.context_px))
 
 
 def load_models() -> None:
@@ -109,14 +109,14 @@ def _networks() -> list[_Network]:
     return [_Network(each) for each in WEIGHTS]
 
 
-def _margins(comparator: _Network, known: Picture, seen: Picture, wanted: Array) -> Array:
+def _margins(comparator: _Network, known: Picture, seen: Picture, wanted: Array, context_px: int) -> Array:
     planes = np.full((len(OUTPUTS), *wanted.shape), SCREENED, np.float32)
-    for rows, columns in _windows(wanted):
+    for rows, columns in _windows(wanted, context_px):
         pixels = np.s_[rows.start * CELL_PX : rows.stop * CELL_PX, columns.start * CELL_PX : columns.stop * CELL_PX]
         margins = comparator.run(known[pixels], seen[pixels]) - comparator.limits[:, None, None]
         margins[np.isnan(margins)] = np.inf
         # At a window's rim the network lacks its context.
-        trim = COMPARATOR.context_px // CELL_PX - 1
+        trim = context_px // CELL_PX - 1
         (top, bottom), (left, right) = (
             (trim * (span.start > 0), span.stop - span.start - trim * (span.stop < side))
             for span, side in zip((rows, columns), wanted.shape, strict=True)
@@ -126,10 +126,10 @@ def _margins(comparator: _Network, known: Picture, seen: Picture, wanted: Array)
     return planes
 
 
-def _windows(wanted: Array) -> list[tuple[slice, slice]]:
+def _windows(wanted: Array, context_px: int) -> list[tuple[slice, slice]]:
     """Rows and columns of cells, around each group of wanted ones."""
     blocks = cv2.resize(wanted.astype(np.uint8) * 255, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    reach = 2 * COMPARATOR.context_px // BLOCK_PX + 1
+    reach = 2 * context_px // BLOCK_PX + 1
     groups = cv2.findContours(
         cv2.dilate(blocks, np.ones((reach, reach), np.uint8)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )

@@ -87,6 +87,23 @@ class FaceParts:
         return np.asarray(self.identifying | self.of_lines(numbered, 0.5, -0.15))
 
     @computed_once
+    def number_boxes(self) -> list[tuple[Area, Array]]:
+        """Those lines, each with a box around its numbers and their units."""
+        found = []
+        for area in self.number_lines:
+            digits = [at for at, char in enumerate(area.text) if char.isdigit()] or [0, len(area.text)]
+            width, height = geometry.sides(self.boxes[area])
+            # Glyphs are not all of one width, so their places are rough.
+            start, end = (np.array([digits[0] - 2, digits[-1] + 6]) * width / max(len(area.text), 1)).clip(0, width)
+            part = geometry.rectangle(end - start + 0.4 * height, 0.7 * height, start - 0.2 * height, 0.15 * height)
+            found.append((area, geometry.project(geometry.onto(self.boxes[area], width, height), part)))
+        return found
+
+    @computed_once
+    def numbers(self) -> Array:
+        return cells.within([box for _, box in self.number_boxes], self.shape)
+
+    @computed_once
     def batch_lines(self) -> list[Area]:
         """Lot, expiry, serial and price, as far as a label marks them."""
         labelled = batch.batch_lines([(box, area.text) for area, box in self.boxes.items()])

@@ -9,7 +9,7 @@ import numpy as np
 from rightpack.domain.picture import Array
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.ink import Tones, sharpness_kept, unmatched_ink
-from rightpack.recognition.compare.networks import Differences, differences, screened_in
+from rightpack.recognition.compare.networks import SCREENED, Differences, differences, screened_in
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.witness import misread_cells, unsure_number_cells
@@ -66,7 +66,7 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
         )
     # The pair is no more legible than the reference, so plainly legible print spares the second pass.
     unsure = cells.grown((illegible | (piece.cells & (found.changed > MARGINS.consult))) & ~fine, 1)
-    if (unsure := unsure & cells.grown(found.illegible > LEGIBILITY.unprotected - 2, 1)).any():
+    if (unsure := unsure & cells.grown(found.illegible > LEGIBILITY.unprotected - 1, 1)).any():
         on_face = np.zeros(parts.shape, bool)
         piece.of_face(on_face)[...] = unsure
         fine = fine | piece.of_face(parts.illegible(on_face))
@@ -74,9 +74,15 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
     illegible = (illegible & cells.holding(cells.grown(illegible, 1), 3, 6)) | (faded & ~fine)
 
     allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
-    margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, MARGINS.clear))
+    margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, SCREENED))
     if not (piece.cells & (margins >= MARGINS.plain)).any():
-        margins = np.where(misread_cells(piece, margins), np.maximum(margins, READER.accused_margin), margins)
+        # These weigh against a place, and do not make its difference plain.
+        weighed = (
+            margins
+            + READER.accused_margin * misread_cells(piece, margins)
+            + MARGINS.in_numbers * piece.of_face(parts.numbers)
+        )
+        margins = np.maximum(margins, np.minimum(weighed, MARGINS.plain - 0.1, dtype=np.float32))
         illegible |= unsure_number_cells(piece)
     covers = np.maximum(found.covered, found.pen)
     hidden = piece.cells & inner & (covers >= 0)
@@ -98,13 +104,16 @@ def _unaligned(piece: Piece) -> Array:
 
 
 def _number_cells(piece: Piece) -> Array:
-    lines, repeats = [], Counter[str]()
-    for area in piece.parts.number_lines:
-        if not piece.parts.on_foil or piece.cells[cells.at(piece.box(area).mean(axis=0), piece.cells.shape)]:
+    """On a sheet, those of a few repeats that are in view."""
+    parts = piece.parts
+    if not parts.on_foil:
+        return piece.of_face(parts.numbers)
+    boxes, repeats = [], Counter[str]()
+    for area, box in parts.number_boxes:
+        if piece.cells[cells.at(piece.box(area).mean(axis=0), piece.cells.shape)]:
             repeats[area.role] += 1
-            if not piece.parts.on_foil or repeats[area.role] <= COMPARATOR.repeats_in_full:
-                lines.append(area)
-    return piece.cells_of(lines, 0.2, -0.25)
+            boxes += [box] * (repeats[area.role] <= COMPARATOR.repeats_in_full)
+    return piece.of_face(cells.within(boxes, parts.shape))
 
 
 def _with_further_views(piece: Piece, found: Differences, near: Array, views: Sequence[ReferenceView]) -> Differences:

@@ -10,7 +10,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.parts import IDENTIFYING
 from rightpack.recognition.compare.pieces import Piece
-from rightpack.recognition.settings import READER
+from rightpack.recognition.settings import MARGINS, READER
 from rightpack.recognition.text import reader, spelling, terms
 from rightpack.recognition.text.reader import Reading
 
@@ -20,14 +20,14 @@ def misread_cells(piece: Piece, margins: Array) -> Array:
 
     Only lines that read the same each time on the reference count.
     """
-    accused, near = np.zeros_like(piece.cells), piece.cells & (margins >= READER.suspect_margin)
+    accused, near = np.zeros_like(piece.cells), piece.cells & (margins >= -READER.accused_margin)
     for area in list(_suspect_lines(piece, margins, near))[: READER.most_lines]:
         box, known = piece.box(area), Reading.of(area)
         edits = spelling.edits(known, reader.read_line(piece.overlay.seen, box))
         places = [
             _around(box, each.place, near.shape) & near
             for each in edits
-            if each.seen and each.certainty > READER.trusted
+            if each.seen and each.certainty > READER.accusing
         ]
         if any(each.any() for each in places) and not spelling.edits(known, reader.read_line(piece.overlay.known, box)):
             accused |= np.any(places, axis=0)
@@ -43,7 +43,10 @@ def unsure_number_cells(piece: Piece) -> Array:
         if is_small and piece.cells[cells.at(piece.box(area).mean(axis=0), piece.cells.shape)]:
             seen = reader.read_line(piece.overlay.seen, piece.box(area))
             certainties = [value for char, value in zip(seen.text, seen.certainties, strict=True) if char.isdigit()]
-            if terms.numbers(seen.text) != terms.numbers(area.text) or min(certainties) < READER.legible:
+            has_other_digits = any(
+                any(map(str.isdigit, each.known + each.seen)) for each in spelling.edits(Reading.of(area), seen)
+            )
+            if has_other_digits or min(certainties, default=1) < READER.legible:
                 unsure.append(area)
     return np.asarray(piece.cells_of(unsure, 0, -0.15) & piece.cells)
 
@@ -72,9 +75,11 @@ def _suspect_lines(piece: Piece, margins: Array, near: Array) -> Iterator[Area]:
     peaks = {
         area: margins[where].max()
         for area in piece.overlay.face.lines(*IDENTIFYING, AreaRole.OTHER)
-        if not area.unsure and ((where := piece.cells_of([area], 0, -0.1)) & near).any() and piece.cells[where].all()
+        if area not in piece.parts.poor_lines
+        and ((where := piece.cells_of([area], 0, -0.1)) & near).any()
+        and piece.cells[where].all()
     }
-    yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < READER.accused_margin)
+    yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < MARGINS.unoutvoted)
 
 
 def _around(box: Array, place: float, shape: tuple[int, ...]) -> Array:
