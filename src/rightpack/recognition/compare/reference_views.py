@@ -40,7 +40,11 @@ class ReferenceView:
 
 def further_views(face: Face, shelf: Shelf, learnt: bool = True) -> list[ReferenceView]:
     """Enrolled ones come first. One that a pharmacist vouched for is asked however many there are."""
-    views = list(islice(filter(None, (_enrolled_view(face, each) for each in _other_photos(face, shelf))), VIEWS.most_of_reference))
+    views = list(
+        islice(
+            filter(None, (_enrolled_view(face, each) for each in _other_photos(face, shelf))), VIEWS.most_of_reference
+        )
+    )
     held = shelf.references.get(face.reference.id, face.reference).learnt_views if learnt else ()
     for view in sorted(held, key=lambda each: each.vouched_by is None):
         if view.vouched_by or len(views) < VIEWS.most_of_reference:
