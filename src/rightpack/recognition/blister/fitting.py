@@ -4,7 +4,7 @@ Endless print does not say, but the outline does: cuts run between pockets, and 
 Where rims show, they must agree.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -54,7 +54,7 @@ def fit_piece(sheet: FlatSheet, grid: Grid, piece: Piece) -> Fitting | None:
         starts = np.round(grid.centres / STRIDE_PX).astype(int) + np.array([xs[0], ys[0]]) + reach
         return np.array([padded[y : y + len(ys), x : x + len(xs)] for x, y in starts])
 
-    on_piece = at_pockets(_share_of_rim_on(piece, grid))
+    on_piece = at_pockets(_share_of_rim_on(sheet, piece, grid))
     held, opened = on_piece > 0.99, (on_piece > 0.01) & (on_piece <= 0.99)
     shown = at_pockets(_rims_on(piece, grid) / grid.plainness) if grid.plainness else np.full(held.shape, EVEN_SHARE)
     wrong_corners = _wrong_corners(sheet, piece, STRIDE_PX * xs, STRIDE_PX * ys)
@@ -76,9 +76,13 @@ def fit_piece(sheet: FlatSheet, grid: Grid, piece: Piece) -> Fitting | None:
     return Fitting(centres[ours], centres[cut], certain, int(most))
 
 
-def _share_of_rim_on(piece: Piece, grid: Grid) -> Array:
+def _share_of_rim_on(sheet: FlatSheet, piece: Piece, grid: Grid) -> Array:
     """For a pocket centred at each place. One whose centre lies outside the view counts as cut off."""
-    points = rim_points(grid.shape)[0]
+    # A pocket may come nearer to the sheet's own edge than an outline is exact.
+    room = np.minimum(grid.centres, sheet.size_px - grid.centres).min(axis=0) - SLACK_PX - STRIDE_PX
+    halves = np.array([grid.shape.half_width_px, grid.shape.half_height_px])
+    width, height = np.clip(room, 0.75 * halves, halves).tolist()
+    points = rim_points(replace(grid.shape, half_width_px=width, half_height_px=height))[0]
     reach, sealed = int(np.abs(points).max()), cv2.erode(piece.foil, square(3))
     mask = np.pad(sealed[::STRIDE_PX, ::STRIDE_PX].astype(np.float32), reach)
     return ring_sum([mask] * len(points), points)[reach:-reach, reach:-reach] / len(points)

@@ -3,7 +3,7 @@
 import math
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cachetools
@@ -22,8 +22,9 @@ RADII = np.geomspace(0.19, 0.48, 10)  # as shares of the side of a square with o
 STRETCHES = np.geomspace(0.45, 1 / 0.45, 9)
 # Rims show if they reach this on average. Print and creases alone stay below it.
 PLAIN_RIMS = 0.36
-# Shares of that average: what every pocket must reach, what every column and row must, and what other places may not.
+# Shares of that average: what every pocket must reach, what every column and row must, and what makes a stray.
 FAINTEST_SHARE, LINE_SHARE, STRAY_SHARE = 0.25, 0.55, 0.65
+MOST_STRAYS = 2  # so many other places may be print that looks like a rim
 CLEAR_GAP_SHARE = 0.6  # with no lattice to go by, no other place may reach this share of the faintest pocket
 LEAST_SPREAD = 0.6  # the pockets' cells take up this share of each side of the sheet
 POCKET_SHARE = 0.33  # a pocket's radius as a share of its cell, where no rim shows it
@@ -170,9 +171,20 @@ def _are_all_the_pockets(centres: Array, rims: Array, shape: PocketShape) -> boo
     in_line = np.abs(centres[:, None] - centres).transpose(2, 0, 1) < shape.least_radius_px  # axis x pocket x pocket
     lengths = in_line.sum(axis=2)
     each_shows = shown.min() > FAINTEST_SHARE * usual and (in_line @ shown / lengths).min() > LINE_SHARE * usual
-    # One stray may be print. A further column or row would give at least two, unless the pockets stand in one line.
-    strays = np.append(plainness[~_among(places, centres, shape, 2.2)], (0, 0))[: min(2, lengths.min())]
-    return bool(usual > PLAIN_RIMS and each_shows and strays.mean() < STRAY_SHARE * usual)
+    strays = np.count_nonzero(plainness[~_among(places, centres, shape, 2.2)] > STRAY_SHARE * usual)
+    goes_on = any(_at(rims, each).mean() > LINE_SHARE * usual for each in _next_lines(centres, in_line, shape))
+    return bool(usual > PLAIN_RIMS and each_shows and strays <= MOST_STRAYS and not goes_on)
+
+
+def _next_lines(centres: Array, in_line: Array, shape: PocketShape) -> Iterator[Array]:
+    """Where a further column or row would be, beyond each side of the lattice and in any wide gap."""
+    for axis, together in enumerate(in_line):
+        steps = len(centres) // together[0].sum() - 1
+        pitch = np.eye(2)[axis] * np.ptp(centres[:, axis]) / max(steps, 1)
+        for end, step in ((centres[:, axis].argmin(), -pitch), (centres[:, axis].argmax(), pitch)) if steps else ():
+            yield centres[together[end]] + step
+            if pitch[axis] > 5 * (shape.half_width_px, shape.half_height_px)[axis]:
+                yield centres[together[end]] - step / 2
 
 
 def _plain_pockets(rims: Array, shape: PocketShape) -> Array:
