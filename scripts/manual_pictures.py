@@ -56,9 +56,9 @@ def check_the_order(page):
     take_out(page)
 
     choose(page, "Check a photo", "rightpack-demo/photos/look-alike.jpg")
-    verdict.to_have_text("Review")
+    verdict.to_have_text("Differs")
     shoot(page, "station")
-    page.get_by_role("button", name="Review Pack").click()
+    page.get_by_role("button", name="Differs Pack").click()
     page.get_by_alt_text("The deciding print, enlarged").first.wait_for()
     shoot(page, "tutorial-review")
     take_out(page)

@@ -11,6 +11,7 @@ from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Recognit
 from rightpack.station.watch import Watcher
 from rightpack.station.watch.tally import Counted
 from rightpack.station.watch_events import CameraChanged, Notice, PackSeen
+from tests.viewing import WeighsViews
 
 WIDTH, HEIGHT, FPS = 256, 192, 25
 BELT = (40, 52, 46)
@@ -20,7 +21,7 @@ LABELS = {
     "B": (30, 30, 220),
     "C": (30, 200, 30),
     "like A": (220, 30, 220),  # its strength differs
-    "dazzled A": (30, 210, 210),  # its strength cannot be seen
+    "dazzled A": (10, 115, 160),  # its strength cannot be seen. It is as dark as A, so its corners can be followed
     "stranger": (230, 230, 20),
 }
 _NOISE = np.random.default_rng(0).integers(-3, 4, (HEIGHT + 31, WIDTH + 37, 3)).astype(np.int16)
@@ -103,7 +104,7 @@ def belt(boxes, step=12, spacing=150, start=-80, halt=None, surface=lambda trave
         yield from [picture] * (round(halt[1] * FPS) if halt and 0 <= travel - halt[0] < step else 1)
 
 
-class ByColour:
+class ByColour(WeighsViews):
     def __init__(self):
         self.calls = 0
 
@@ -175,7 +176,7 @@ class Order:
     def end(self, run):
         pass
 
-    def count(self, packs, picture, run, together=None):
+    def count(self, packs, picture, run, together=None, views=()):
         self.packs += [pack.product_id or pack.verdict.value for pack in packs]
         return [Counted(pack, len(self.packs)) for pack in packs]
 

@@ -119,13 +119,26 @@ class Scripted(ByColour):
         (("dazzled A", "A", "A"), "A", 2),
         (("like A", "A", "A"), "review", 1),
         (("dazzled A", "like A", "A"), "review", 2),
-        (("dazzled A",) * 3, "review", 3),
+        (("dazzled A",) * 4 + ("A",), "A", 5),
+        (("dazzled A",) * 5 + ("A",), "review", 5),
     ],
 )
-def test_another_frame_is_tried_only_while_print_is_unseen(frames_show, name, calls):
+def test_frames_add_up_until_the_pack_is_settled(frames_show, name, calls):
     recogniser = Scripted(*frames_show)
     assert watch(belt([Box("A")]), recogniser).names == [name]
     assert recogniser.calls == calls
+
+
+@pytest.mark.parametrize("spacing", [56, 150], ids=["touching", "apart"])
+def test_a_frame_adds_only_to_the_pack_that_it_shows(spacing):
+    events = watch(belt([Box("A"), Box("dazzled A"), Box("A")], spacing=spacing))
+    assert events.names == ["A", "review", "A"]
+
+
+def test_frames_of_a_halted_belt_are_one_view():
+    recogniser = ByColour()
+    events = watch(belt([Box("dazzled A")], start=-36, halt=(36, 3)), recogniser)
+    assert (events.names, events.notices, recogniser.calls) == (["review"], [], 1)
 
 
 def test_the_sharpest_frame_is_used():

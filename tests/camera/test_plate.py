@@ -52,11 +52,6 @@ def test_a_pack_swapped_between_two_frames_gets_its_own_verdict():
     assert watch(EMPTY + put(A) + rest(1, Box("like A", A.x, A.y))).names == ["A", "review"]
 
 
-def test_a_referred_pack_is_not_counted_as_well_when_a_nudge_shows_it_better():
-    dazzled = Box("dazzled A", A.x, A.y)
-    assert watch(EMPTY + put(dazzled) + nudge(dazzled, A.at(120))).names == ["review"]
-
-
 def test_a_confirmed_pack_is_not_counted_again_after_a_bad_look():
     dazzled = Box("dazzled A", 120, A.y)
     events = watch(EMPTY + put(A) + nudge(A, dazzled) + nudge(dazzled, A))

@@ -24,6 +24,7 @@ from rightpack.web.server import Server
 from rightpack.web.services import Services
 from rightpack.web.settings import Settings
 from tests.stations import examine_plainly
+from tests.viewing import WeighsViews
 
 LOCAL = Person("local", Role.ADMIN)
 PASSWORD = "correct horse"
@@ -52,7 +53,7 @@ def photo(colour=None, left=150):
     return encode_jpeg(frame(colour, left=left))
 
 
-class ColourRecogniser:
+class ColourRecogniser(WeighsViews):
     def __init__(self, catalogue):
         self.catalogue = catalogue
 

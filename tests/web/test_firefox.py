@@ -41,7 +41,7 @@ def test_an_order_from_log_in_to_finish(services, tmp_path_factory, tmp_path):
         windows_are_closed()
 
         page.ask("ElementSendKeys", id=page.find("//input[@type='file']"), text=str(tmp_path / "pack.jpg"))
-        verdict_is("Review")
+        verdict_is("Differs")
         page.type(F2)
         page.press("Overrule")
         page.fill("reason", "a smudge")

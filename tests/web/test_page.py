@@ -150,7 +150,7 @@ def test_an_order_by_keyboard_alone_and_then_in_the_history(page, visit, service
     visit(services)
     call_up(page)
     drop(page, rig.photo(LOOKALIKE))
-    verdict(page).to_have_text("Review")
+    verdict(page).to_have_text("Differs")
     page.keyboard.press("F2")
     expect(page.get_by_alt_text("The deciding print, enlarged")).to_have_count(2)
     page.get_by_role("button", name="Take it out").wait_for()

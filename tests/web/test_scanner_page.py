@@ -72,7 +72,7 @@ def test_a_scan_presses_no_button_that_has_the_focus(page, at_work):
 
 def test_a_scan_is_no_reason(page, at_work, services):
     drop(page, rig.photo(LOOKALIKE))
-    open_first(page, "Review")
+    open_first(page, "Differs")
     press(page, "Overrule")
     reason = page.get_by_label("Reason")
     reason.fill("a smu")
@@ -91,7 +91,7 @@ def test_a_scan_is_no_reason(page, at_work, services):
 
 def test_a_key_after_other_input_is_not_the_end_of_a_scan(page, at_work, services):
     drop(page, rig.photo(LOOKALIKE))
-    open_first(page, "Review")
+    open_first(page, "Differs")
     press(page, "Overrule")
     scanned_s = time.time()
     type_keys(page, GOOD + "\n", SCANNER_GAP_S, scanned_s)

@@ -49,7 +49,7 @@ def test_all_is_within_reach_and_no_name_is_cut(page, visit, services, station, 
     assert page.locator(".pack .what").evaluate("name => name.scrollHeight <= name.clientHeight + 2")
 
     drop(page, rig.photo(LOOKALIKE))
-    verdict(page).to_have_text("Review")
+    verdict(page).to_have_text("Differs")
     assert_in_sight(page, ".verdict button", *always)
     page.locator(".verdict button").click()
     page.get_by_alt_text("The whole pack").first.wait_for()

@@ -27,7 +27,7 @@ def test_undo_names_the_step_and_takes_its_verdict_away(page, visit, services):
     services.checks.add_by_hand("O/1", "B", Person("Ada"), "a bag")
     visit(services)
     call_up(page)
-    for colour, word in ((ALPHA, "Confirmed"), (LOOKALIKE, "Review")):
+    for colour, word in ((ALPHA, "Confirmed"), (LOOKALIKE, "Differs")):
         drop(page, rig.photo(colour))
         verdict(page).to_have_text(word)
         undo(page)

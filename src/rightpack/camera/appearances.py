@@ -1,4 +1,4 @@
-"""What tracking hands to recognition: a few good frames of one thing."""
+"""What tracking hands to recognition: the views of one thing."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,9 +10,13 @@ import numpy as np
 from rightpack.camera.blobs import Blob
 from rightpack.camera.frames import Frame
 from rightpack.domain.picture import Array, Picture, Point
+from rightpack.imaging import geometry
 
 _CLEAR_MARGIN_PX = 6  # of the shrunk frame
 _SHARPNESS_WINDOW_PX = 128
+_LEAST_POINTS = 4
+_FOLLOWED_SHARE = 0.55  # of a pack's points. A hand that covers more may have swapped it
+_SLACK_SHARE = 0.03  # of its length, by which they may stray from moving as one: a rolled bottle's do
 
 
 class Occasion(Enum):
@@ -41,24 +45,26 @@ class View:
     def outline(self) -> tuple[Point, ...]:
         return tuple((float(x), float(y)) for x, y in (self.blob.hull() + 0.5) * self.scale)
 
-    def mask_of(self, outline: tuple[Point, ...]) -> Array:
+    def mask_of(self, outline: Array) -> Array:
         """An outline in the frame, as a mask like a blob's."""
         mask = np.zeros(self.blob.mask.shape, np.uint8)
-        if outline:
-            cv2.fillPoly(mask, [np.round(np.array(outline) / self.scale - 0.5).astype(np.int32)], 1)
+        cv2.fillPoly(mask, [np.round(outline / self.scale - 0.5).astype(np.int32)], 1)
         return mask.view(bool)
 
     def tidied(self, empty_view: Picture) -> Picture:
         """The frame without the hands and half packs at its edges, which cost time and have their own turn.
 
-        It keeps its size, so that a calibration holds. Nothing near the thing itself is touched: that may be its print.
+        It keeps its size, so that a calibration holds. Nothing near a whole thing is touched: that may be its print.
+        So all whole things of a frame get the same picture.
         """
         intruders = [blob.mask for blob in self.neighbours.values() if not blob.whole]
         if not intruders:
             return self.frame.picture
         spread = np.ones((5, 5), np.uint8)
         erase = cv2.dilate(np.any(intruders, axis=0).astype(np.uint8), spread)
-        own = cv2.fillConvexPoly(np.zeros_like(erase), self.blob.hull(), 1)
+        own = np.zeros_like(erase)
+        for blob in (self.blob, *(each for each in self.neighbours.values() if each.whole)):
+            cv2.fillConvexPoly(own, blob.hull(), 1)
         erase[cv2.dilate(own, np.ones((2 * _CLEAR_MARGIN_PX + 1,) * 2, np.uint8)) > 0] = 0
         size = self.frame.picture.shape[1::-1]
         erase = cv2.resize(erase, size, interpolation=cv2.INTER_NEAREST)
@@ -80,13 +86,33 @@ def merit_of(frame: Frame, blob: Blob) -> float:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Trail:
+    """Points on a thing's print, in pixels of the frame: where they lay at its look, and where they are now."""
+
+    then: Array
+    now: Array
+    kept: Array  # whether each was seen in every frame between
+
+    def follow(self, outline: Array) -> Array | None:
+        """Where the pack that had this outline is now. None unless it has surely stayed in sight."""
+        own = geometry.inside(geometry.grown(outline, 2, 2), self.then)
+        needed = max(_LEAST_POINTS, _FOLLOWED_SHARE * np.count_nonzero(own))
+        if np.count_nonzero(own := own & self.kept) < needed:
+            return None
+        slack_px = _SLACK_SHARE * max(geometry.sides(outline))
+        move, agree = cv2.estimateAffine2D(self.then[own], self.now[own], ransacReprojThreshold=slack_px)
+        return None if move is None or agree.sum() < needed else cv2.transform(outline[None], move)[0]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Appearance:
     id: int
     track_id: int
     occasion: Occasion
-    views: tuple[View, ...]  # best first
+    views: tuple[View, ...]  # best first. There are several only if a belt has carried it, untouched, between them
     empty_view: Picture
     earlier: Mapping[int, Array | None]  # appearances whose packs may be in this one again; on a belt, with their box
+    trails: Mapping[int, Trail]  # from earlier appearances to the first view
     came_s: float  # when it came into view, by time.monotonic()
     due_s: float  # when it became ready for a verdict, by the same clock
     riding: bool

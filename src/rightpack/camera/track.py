@@ -12,7 +12,8 @@ from rightpack.domain.picture import Array
 
 SETTLE_S = 0.3  # a pack lies still for this long before it is looked at
 OVERHANG_S = 2.0  # and for this long if it reaches an edge, as a resting hand does
-KEPT_VIEWS = 3
+KEPT_VIEWS = 5
+_APART_SHARE = 0.03  # of the view, between two frames that are worth keeping both
 _STILL_PX = 1.2
 _JITTER_PX = 0.15
 _RIDE_SHARE = 0.06  # of the view, travelled in a straight line
@@ -61,6 +62,7 @@ class Track:
     rest_look: Array | None = None  # the shrunk frame at that time
     shifted: bool = False  # since it last settled
     carried: bool = False  # the belt brought it to this rest
+    wants_view: bool = False  # its look may have left a doubt, which moving it can settle
 
     @property
     def riding(self) -> bool:
@@ -114,12 +116,13 @@ class Track:
         if self.rest is None:
             self.rest, self.rest_look, self.carried = view, levelled, self.riding
         elif self.still_s >= SETTLE_S:
-            if self.shifted and not self.carried and self.answered_by is not None:
+            if self.shifted and (self.wants_view or not self.carried) and self.answered_by is not None:
                 # It may be another pack that lies there now.
                 self.answered_by, self.came_s = None, view.frame.arrived_s
             self.run, self.shifted = Path(), False
         if self.answered_by is None:
-            self.views = sorted([*self.views, view], key=lambda kept: -kept.merit)[:KEPT_VIEWS]
+            best_at = {_stretch(each): each for each in sorted([*self.views, view], key=lambda kept: kept.merit)}
+            self.views = sorted(best_at.values(), key=lambda kept: -kept.merit)[:KEPT_VIEWS]
 
     def ready(self) -> Occasion | None:
         if self.answered_by is not None:
@@ -146,13 +149,14 @@ class Track:
         return Occasion.GLIMPSED if self.from_start and not self.touched else None
 
     def best_views(self) -> tuple[View, ...]:
-        if self.rest and self.latest and self.still_s >= SETTLE_S:
-            # Only a belt guarantees that the earlier frames show what lies there now.
-            ridden = [view for view in self.views if self.carried and view.blob.whole and view is not self.latest]
-            return (self.latest, *(ridden or [self.rest]))[:KEPT_VIEWS]
-        if self.looks and self.latest and (self.latest.blob.whole or not self.views[0].blob.whole):
+        """Only a belt guarantees that other frames show the same packs."""
+        assert self.latest is not None
+        ridden = [view for view in self.views if view.blob.whole]
+        if self.still_s >= SETTLE_S:
+            return _apart([self.latest, *ridden]) if self.carried and self.blob.whole else (self.latest,)
+        if self.looks and (self.latest.blob.whole or not ridden):
             return (self.latest,)  # the one frame for which the places of packs already answered are known
-        return tuple(view for view in self.views if view.blob.whole == self.views[0].blob.whole)
+        return _apart(ridden) if ridden and self.riding else (self.views[0],)
 
     def note_look(self, appearance_id: int, final: bool) -> None:
         self.looks = {appearance_id} if final else {appearance_id, *self.looks}
@@ -186,3 +190,18 @@ class Track:
         ahead = self.blob.box + np.tile(self.step, 2)
         height, width = self.blob.mask.shape
         return bool(min(ahead[0], ahead[1], width - ahead[2], height - ahead[3]) < 1)
+
+
+def _stretch(view: View) -> tuple[float, ...]:
+    """The same for frames in which a thing has hardly moved."""
+    return (view.blob.whole, *(view.blob.centre // (_APART_SHARE * max(view.blob.mask.shape))))
+
+
+def _apart(views: list[View]) -> tuple[View, ...]:
+    """Frames of a pack that has not moved share their glare, and are one view."""
+    kept: list[View] = []
+    for view in views:
+        least_px = _APART_SHARE * max(view.blob.mask.shape) / 2
+        if all(np.hypot(*(view.blob.centre - each.blob.centre)) > least_px for each in kept):
+            kept.append(view)
+    return tuple(kept[:KEPT_VIEWS])

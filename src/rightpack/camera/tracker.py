@@ -15,6 +15,7 @@ from rightpack.camera.blobs import Blob, find_blobs
 from rightpack.camera.frames import Frame
 from rightpack.camera.matching import link
 from rightpack.camera.track import SETTLE_S, Track
+from rightpack.camera.trails import Trails
 from rightpack.domain.picture import Array, Picture
 
 _FLICKER_S = 0.15  # a thing may vanish for this long without having left
@@ -43,6 +44,7 @@ class Tracker:
         self._background: Background | None = None
         self._shape: tuple[int, ...] = ()
         self._whereabouts: dict[int, _Whereabouts] = {}
+        self._trails = Trails()
         self._belt_step = np.zeros(2)
         self._ids = count(1)
         self._due: list[Appearance] = []
@@ -60,6 +62,9 @@ class Tracker:
         self.covered = foreground is None
         if foreground is None:
             return self.interrupt(frame.arrived_s)
+        self._trails.follow(frame)
+        for track in self.tracks:
+            track.wants_view = track.answered_by in self._trails.of_looks
         self._follow(find_blobs(foreground), frame, first)
         for track in sorted(self.tracks, key=lambda track: -self._lead(track)):
             if track.seen_s == frame.time_s and (occasion := track.ready()):
@@ -68,6 +73,7 @@ class Tracker:
 
     def interrupt(self, now_s: float) -> list[Appearance]:
         """Frames are missing. Whatever is there afterwards is looked at again, but not taken for new."""
+        self._trails.keep(set())
         self._lose_sight(now_s)
         for track in self.tracks:
             track.disturb(now_s)
@@ -86,6 +92,10 @@ class Tracker:
     def looks_in_view(self) -> set[int]:
         """The appearances whose packs may still be there."""
         return set().union(*(track.looks for track in self.tracks))
+
+    def settle(self, appearance_id: int) -> None:
+        """None of that appearance's packs wants a further view."""
+        self._trails.keep(self._trails.of_looks.keys() - {appearance_id})
 
     def dismiss(self, appearance_id: int) -> None:
         """That appearance showed no pack."""
@@ -148,6 +158,7 @@ class Tracker:
             else:
                 self._end(track, frame.arrived_s)
         held = self.looks_in_view()
+        self._trails.keep(held)
         self._whereabouts = {look: where for look, where in self._whereabouts.items() if look in held}
 
     def _place_looks(self) -> None:
@@ -189,6 +200,7 @@ class Tracker:
             if waits and self._lead(ahead) > self._lead(track):
                 self._sight(ahead, Occasion.PRESENTED, now_s)  # verdicts keep the order of the belt
         views = track.best_views()
+        rests = track.still_s >= SETTLE_S and views[0].frame.arrived_s == now_s
         appearance = Appearance(
             id=next(self._ids),
             track_id=track.id,
@@ -196,6 +208,7 @@ class Tracker:
             views=views,
             empty_view=self._background.empty_view(),
             earlier={look: self._whereabouts[look].box() if views == (track.latest,) else None for look in track.looks},
+            trails=self._trails.of_looks if rests else {},
             came_s=track.came_s or now_s,
             due_s=now_s,
             riding=track.riding or track.carried or track.crossed,
@@ -203,6 +216,8 @@ class Tracker:
             too_long=track.spanned and track.crossed,
         )
         self._due.append(appearance)
+        if rests and (track.wants_view or not appearance.riding):
+            self._trails.begin(appearance.id, views[0])
         self._whereabouts[appearance.id] = _Whereabouts(track.blob, np.zeros(2), track.riding)
         track.note_look(appearance.id, final=occasion is not Occasion.OVERHANGING)
 

@@ -250,7 +250,7 @@ def pack_view(
         counted=place is not None and not problems,
         problems=tuple(dict.fromkeys(problems)),
         needs_pharmacist=(identity is None and pack.differs) or ProblemKind.NEEDS_SECOND_CHECK in problems,
-        photo_sha256=item.scan.photo_sha256,
+        photo_sha256=item.photo_sha256,
         pack=pack,
         lot_basis=item.batch.lot_basis,
         expiry_basis=item.batch.expiry_basis,
@@ -262,4 +262,6 @@ def pack_view(
         substitute_for=item.substitution.ordered_id if item.substitution else None,
         outdated=item.as_recorded is not None,
         units_left=left,
+        view_sha256s=item.view_sha256s,
+        may_see_again=item.may_see_again,
     )

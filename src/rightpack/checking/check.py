@@ -13,7 +13,10 @@ from rightpack.checking.steps import Origin, Sighting, Step
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import Detail
 from rightpack.domain.errors import NotFoundError
+from rightpack.domain.results import Doubt
 from rightpack.orders.model import Identity
+
+MOST_PHOTOS = 5  # of one pack, so that trying again wears nothing through
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class CheckedPack:
     number: int
     scan: did.Scanned
     sighting: Sighting
+    seen_again: did.SeenAgain | None = None
     resolution: did.Resolved | None = None
     count: did.Counted | None = None
     given: did.LotGiven | None = None
@@ -42,6 +46,26 @@ class CheckedPack:
     @property
     def identity(self) -> Identity | None:
         return self.resolution.identity if self.resolution else self.sighting.identity
+
+    @property
+    def view_sha256s(self) -> tuple[str, ...]:
+        """The photos that its verdict rests on."""
+        return (self.seen_again or self.scan).view_sha256s or tuple(filter(None, [self.scan.photo_sha256]))
+
+    @property
+    def photo_sha256(self) -> str | None:
+        """The one that its outline is in."""
+        photos = self.view_sha256s
+        return photos[self.sighting.pack.view] if len(photos) > 1 else self.scan.photo_sha256
+
+    @property
+    def may_see_again(self) -> bool:
+        """Whether a further photo may settle it. Of several photos, it must have been the pack that was meant."""
+        was_meant = self.scan.origin is Origin.PHOTO and self.number == self.scan.first_pack_number
+        is_open = (
+            not (self.identity or self.taken_out or self.as_recorded) and self.sighting.pack.doubt is Doubt.UNCLEAR
+        )
+        return is_open and 0 < len(self.view_sha256s) < MOST_PHOTOS and (was_meant or not self.scan.view_sha256s)
 
     @property
     def stands_for(self) -> str | None:
@@ -226,6 +250,8 @@ def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
                 check.items |= {item.number: sealed for item in check.present if (sealed := _as_sealed(item))}
             elif isinstance(step.action, did.Scanned) and step.action.pixels_sha256:
                 check.stills.setdefault(step.action.pixels_sha256, step.action.first_pack_number)
+            elif isinstance(step.action, did.SeenAgain):
+                check.stills.setdefault(step.action.pixels_sha256, step.action.pack_number)
             elif isinstance(step.action, did.TakenOut):
                 scan = check.items[step.action.pack_number].scan
                 if all(check.items[number].taken_out for number in did.packs_touched(scan)):
@@ -256,6 +282,8 @@ def _apply(items: dict[int, CheckedPack], step: Step) -> None:
                 items[number] = CheckedPack(number, action, action.sightings[place])
             case did.CodeAttached():
                 items[number] = _with_code(items[number], action.sighting)
+            case did.SeenAgain():
+                items[number] = replace(items[number], sighting=action.sighting, seen_again=action)
             case did.Resolved():
                 items[number] = _renamed(items[number], replace(items[number], resolution=action))
             case did.Substituted(unlisted=Identity() as unlisted):

@@ -53,16 +53,16 @@ class Rules:
         distinct: bool = False,
         run: str | None = None,
         source: str | None = None,
+        view_sha256s: tuple[str, ...] = (),
     ) -> did.Scanned:
         # A pack on a belt has gone into the tote whatever the order's state, so it must be recorded.
         if origin not in (Origin.CAMERA, Origin.GAP):
             self._require_open()
-        if earlier := self.check.stills.get(pixels_sha256 or ""):
-            raise ConflictError(
-                f"the same image was already given for this {self.order.direction.noun}, as pack {earlier}"
-            )
+        self._require_new_photo(pixels_sha256)
         number, late = self.check.next_pack_number, self.check.finish_step(self.order.version) is not None
-        action = did.Scanned(origin, number, sightings, photo_sha256, pixels_sha256, distinct, run, late, source)
+        action = did.Scanned(
+            origin, number, sightings, photo_sha256, pixels_sha256, distinct, run, late, source, view_sha256s
+        )
         if origin is Origin.HAND:
             self._require_second_check(action, number)
         return action
@@ -74,6 +74,15 @@ class Rules:
         if self._present(number).resolution and not sighting.pack.codes[-1].products:
             sighting = replace(sighting, identity=None)  # a lot or an expiry must not bring back what was overruled
         return did.CodeAttached(number, sighting)
+
+    def see_again(self, before: CheckedPack, action: did.SeenAgain) -> did.SeenAgain:
+        item = self._usable(action.pack_number)
+        if not item.may_see_again:
+            raise ConflictError(f"a further photo cannot settle pack {item.number}: say what it is, or take it out")
+        if (item.sighting, item.view_sha256s) != (before.sighting, before.view_sha256s):
+            raise ConflictError(f"pack {item.number} was changed on another station meanwhile: give the photo again")
+        self._require_new_photo(action.pixels_sha256)
+        return action
 
     def resolve(
         self, number: int, product_id: str, kind: Kind | None, units_per_pack: int | None
@@ -282,7 +291,7 @@ class Rules:
         was_doubted = not self._is_doubted(after) and self._is_doubted(before)
         loses_lot = before.batch.lot_basis is Basis.CODE and not after.batch.lots and self._asks_for_lot(before)
         if contradicted or was_doubted or loses_lot or not set(before.serials) <= set(after.serials):
-            self.person.require(Role.PHARMACIST, "set aside a code that was read")
+            self.person.require(Role.PHARMACIST, "set aside a code or a photo that was read")
 
     def _overrules(self, item: CheckedPack, identity: Identity) -> bool:
         pack, product_id = item.sighting.pack, identity.product_id
@@ -324,6 +333,11 @@ class Rules:
         if item.taken_out:
             raise ConflictError(f"pack {number} was taken out")
         return item
+
+    def _require_new_photo(self, pixels_sha256: str | None) -> None:
+        if earlier := self.check.stills.get(pixels_sha256 or ""):
+            noun = self.order.direction.noun
+            raise ConflictError(f"the same image was already given for this {noun}, as pack {earlier}")
 
     def _require_unfinished(self) -> None:
         if self.check.finish_step(self.order.version):

@@ -52,6 +52,7 @@ class Scanned:
     run: str | None = None  # one watch or one command, in which no pack was shown twice
     late: bool = False  # it came after the check was sealed, and joins it only if a person reopens it
     source: str | None = None  # the same for all that one person scans with one scanner at one station
+    view_sha256s: tuple[str, ...] = ()  # of several photos that were weighed together. A pack's `view` is one of them
     kind: Literal["scan"] = "scan"
 
 
@@ -60,6 +61,17 @@ class CodeAttached:
     pack_number: int
     sighting: Sighting  # the pack, judged again with the code
     kind: Literal["code"] = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class SeenAgain:
+    """A further photo of an unclear pack."""
+
+    pack_number: int
+    sighting: Sighting  # the pack, judged on all its photos
+    view_sha256s: tuple[str, ...]  # of those; the new one is last
+    pixels_sha256: str
+    kind: Literal["see_again"] = "see_again"
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +204,7 @@ class Finished:
 Action: TypeAlias = (
     Scanned
     | CodeAttached
+    | SeenAgain
     | Resolved
     | Substituted
     | JudgedAgain
@@ -242,6 +255,8 @@ def describe(action: Action) -> str:
             return "; ".join(f"pack {number} ({how}): {_verdict(seen)}" for number, seen in numbered)
         case CodeAttached():
             return f"pack {action.pack_number}, with a scanned code: {_verdict(action.sighting)}"
+        case SeenAgain():
+            return f"pack {action.pack_number}, from {len(action.view_sha256s)} photos: {_verdict(action.sighting)}"
         case Resolved():
             named = f"pack {action.pack_number} is {action.identity.product_id}, a {action.identity.level}"
             return named + (", against what was read" if action.overruled else "")

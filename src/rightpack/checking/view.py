@@ -122,6 +122,8 @@ class PackView:
     substitute_for: str | None = None  # the id of the product that was ordered
     outdated: bool = False  # the catalogue has changed under it
     units_left: int | None = None  # of a pack that other orders have split
+    view_sha256s: tuple[str, ...] = ()  # all the photos that its verdict rests on
+    may_see_again: bool = False  # a further photo may settle it
 
 
 @dataclass(frozen=True, slots=True)

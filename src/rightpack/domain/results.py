@@ -1,13 +1,13 @@
 """What recognition says about a picture."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.codes import Code
-from rightpack.domain.picture import Homography, Picture, Point, Quad
+from rightpack.domain.picture import Array, Homography, Picture, Point, Quad
 from rightpack.domain.printed import PrintedExpiry, PrintedLot
 
 
@@ -121,3 +121,29 @@ class Recogniser(Protocol):
     """Names the packs in a picture. It never sees an order."""
 
     def recognise(self, picture: Picture) -> Recognition: ...
+
+
+class LocatedItem(Protocol):
+    """Something in a picture that has no verdict yet."""
+
+    @property
+    def outline(self) -> Array: ...
+
+
+class ViewsOfPack(Protocol):
+    """Adds up the evidence of one pack's views."""
+
+    @property
+    def is_spent(self) -> bool: ...
+
+    def add(self, picture: Picture, within: Sequence[Point] | None = None) -> Recognition: ...
+
+    def add_item(self, item: LocatedItem, camera: int = 0) -> Pack: ...
+
+
+class ViewRecogniser(Recogniser, Protocol):
+    """One that can also weigh several views of a pack together."""
+
+    def items_in(self, picture: Picture) -> Sequence[LocatedItem]: ...
+
+    def viewing(self) -> ViewsOfPack: ...

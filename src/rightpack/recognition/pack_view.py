@@ -29,6 +29,10 @@ class PackView:
     _glances: dict[Face, float] = field(default_factory=dict)
     _comparisons: dict[Face, Comparison] = field(default_factory=dict)
 
+    @property
+    def outline(self) -> Array:
+        return self.sighted.outline
+
     def fit_of(self, face: Face) -> Fit | None:
         """The reference as the search laid it on, or else by way of the one that fits best."""
         if face not in self._fits:

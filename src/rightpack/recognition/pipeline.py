@@ -12,7 +12,7 @@ from rightpack.codes.read import read_codes
 from rightpack.domain.catalogue import Calibration, Catalogue, LearntView
 from rightpack.domain.codes import Code
 from rightpack.domain.errors import InputError
-from rightpack.domain.picture import Array, Picture, Point
+from rightpack.domain.picture import Array, Picture
 from rightpack.domain.results import Pack, Recognition, Verdict
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import networks
@@ -31,6 +31,7 @@ from rightpack.recognition.text import reader
 from rightpack.recognition.threads import Errand, on_all_cores, serial_matrices
 from rightpack.recognition.verdict.barcodes import weigh_codes
 from rightpack.recognition.verdict.overlaps import each_proven_once
+from rightpack.recognition.viewing import Viewing, lying_within
 from rightpack.recognition.weighing import Weighing
 
 _NO_SUCH_CODE = "no enrolled product has this code"
@@ -70,9 +71,14 @@ class PrintRecogniser:
         stage_ms = sum((Counter(each.stage_ms) for each in recognitions), Counter[str]())
         return Recognition(recognitions[-1].packs, dict(stage_ms))
 
-    def viewing(self) -> "Viewing":
+    def viewing(self) -> Viewing:
         """For a pack whose pictures come one by one."""
         return Viewing(self)
+
+    def items_in(self, picture: Picture) -> list[PackView]:
+        """Located and not yet compared, for a caller that knows which `Viewing` each belongs to."""
+        with serial_matrices(), self.shelf.up_to_date():
+            return self.locate(picture, Stopwatch())
 
     def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack:
         """Attaches a scanner's code to a pack or, with no pack, judges the code alone."""
@@ -93,7 +99,7 @@ class PrintRecogniser:
             face = self.shelf.face(reference_id)
             if not resolved and len(further_views(face, self.shelf)) >= VIEWS.most_of_reference:
                 return "the reference has as many views as are asked"
-            views = _within(self.locate(picture, Stopwatch()), pack.outline)
+            views = lying_within(self.locate(picture, Stopwatch()), pack.outline)
             fit = views[0].fit_of(face) if len(views) == 1 and views[0].sighted.fits else None
             if fit is None or fit.likeness < CANDIDATES.same_artwork:
                 return "the pack does not show this face"
@@ -136,11 +142,12 @@ class PrintRecogniser:
             PackView(picture, each, Errand(partial(_own_codes, picture, each.outline, outlines))) for each in sighted
         ]
 
-    def judge(self, views: Sequence[PackView]) -> Pack:
+    def judge(self, views: Sequence[PackView], side_codes: Sequence[Code] = ()) -> Pack:
         """The verdict on one pack, by its print and then by its codes."""
         pack = pack_of(views, Weighing(self.shelf, self.calibration))
         reported = next(each for each in views if each.position == pack.view)
-        codes = {code.text: replace(code, centre=None) for each in views for code in each.codes.result}
+        read = [*(code for each in views for code in each.codes.result), *side_codes]
+        codes = {code.text: replace(code, centre=None) for code in read}
         codes |= {code.text: code for code in reported.codes.result}
         return self._with_codes(pack, list(codes.values()), reported.picture) if codes else pack
 
@@ -156,53 +163,6 @@ class PrintRecogniser:
         )
 
 
-class Viewing:
-    """The pictures of one pack, whose evidence adds up. The caller vouches that they show the same pack."""
-
-    def __init__(self, recogniser: PrintRecogniser) -> None:
-        self._recogniser = recogniser
-        self._views: list[PackView] = []
-        self._others: list[Pack] = []  # the other items of the picture that has most
-        self._pictures = 0
-
-    @property
-    def is_spent(self) -> bool:
-        """Whether no further view could settle a doubt."""
-        return sum(each.counts and bool(each.sighted.fits) for each in self._views) >= VIEWS.most
-
-    def add(self, picture: Picture, within: Sequence[Point] | None = None) -> Recognition:
-        """The verdict of all pictures so far, followed by those on any other items.
-
-        Items whose middle is not `within` that outline are left to the caller. A picture in which several enrolled
-        packs are in view adds nothing, since nobody knows which of them is meant.
-        """
-        recogniser, stopwatch, position = self._recogniser, Stopwatch(), self._pictures
-        self._pictures += 1
-        with serial_matrices(), recogniser.shelf.up_to_date():
-            found = [
-                replace(each, position=position) for each in _within(recogniser.locate(picture, stopwatch), within)
-            ]
-            self._views = [each for each in self._views if _is_still_enrolled(each, recogniser.shelf)]
-            meant = [each for each in found if each.sighted.fits] or sorted(found, key=_likely_meant)[-1:]
-            with stopwatch.stage("compare"):
-                if len(meant) == 1:
-                    found.remove(meant[0])
-                    self._keep(meant[0])
-                if len(found) > len(self._others):
-                    self._others = on_all_cores(recogniser.judge, [[each] for each in found])
-                    if len(meant) > 1:
-                        self._others = [_one_of_several(each) for each in self._others]
-                packs = [recogniser.judge(self._views)] if self._views else []
-        return Recognition((*packs, *self._others), dict(stopwatch.stage_ms))
-
-    def _keep(self, view: PackView) -> None:
-        """One that does not count is kept only until the next, unless it shows a difference."""
-        differing = [each for each in self._views if not each.counts and each.has_shown_a_difference]
-        self._views = [each for each in self._views if each.counts or each in differing[:1]]
-        counts = not self.is_spent and not any(view.lies_as(each) for each in self._views)
-        self._views.append(replace(view, counts=counts))
-
-
 def _load_models() -> None:
     networks.load_models()
     items.load_model()
@@ -215,27 +175,4 @@ def _own_codes(picture: Picture, outline: Array, outlines: Sequence[Array]) -> t
         code
         for code in read_codes(picture, geometry.as_quad(outline))
         if not code.centre or sum(bool(geometry.inside(each, np.array([code.centre]))[0]) for each in outlines) < 2
-    )
-
-
-def _within(views: list[PackView], outline: Sequence[Point] | None) -> list[PackView]:
-    if outline is None:
-        return views
-    polygon = geometry.hull(np.array(outline, np.float32))
-    return [each for each in views if geometry.holds_middle(polygon, each.sighted.outline)]
-
-
-def _likely_meant(view: PackView) -> tuple[bool, float]:
-    return view.sighted.printed, geometry.area(view.sighted.outline)
-
-
-def _is_still_enrolled(view: PackView, shelf: Shelf) -> bool:
-    """False once the catalogue has changed under an earlier view, whose evidence then no longer holds."""
-    return all(shelf.references.get(each.face.reference.id) == each.face.reference for each in view.sighted.fits)
-
-
-def _one_of_several(pack: Pack) -> Pack:
-    reason = "several packs are in one view: show one at a time"
-    return (
-        replace(pack, verdict=Verdict.REVIEW, product_id=None, reason=reason, units=None) if pack.product_id else pack
     )

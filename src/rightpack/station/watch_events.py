@@ -52,6 +52,7 @@ class NoticeKind(StrEnum):
     BEHIND = "behind"  # verdicts come late, or frames were dropped
     MISSED = "missed"  # packs may have passed unseen
     PARTLY_IN_VIEW = "partly_in_view"
+    UNCLEAR = "unclear"  # a pack on the plate waits to be moved
     UNREADABLE = "unreadable"  # a photo, or the rest of a film
     NOT_RECORDED = "not_recorded"
     FAULT = "fault"  # recognition failed
@@ -105,6 +106,7 @@ class LiveView:
     frame_number: int = 0
     outlines: tuple[Outline, ...] = ()
     current: PackSeen | None = None  # the verdict that holds for what is in view now
+    advice: str | None = None  # what to do with an unclear pack that waits for a further view
     behind: bool = False
     troubles: Mapping[NoticeKind, str] = field(default_factory=dict)  # those that last, each with its message
     readings: RigReadings = field(default_factory=RigReadings)

@@ -31,18 +31,23 @@ class CheckTally:
             self.checks.watches.end(self.order_id, run)
 
     def count(
-        self, packs: Sequence[Pack], picture: Picture, run: str | None, together: str | None = None
+        self,
+        packs: Sequence[Pack],
+        picture: Picture,
+        run: str | None,
+        together: str | None = None,
+        views: Sequence[Picture] = (),
     ) -> list[Counted]:
         if self.order_id is None and not self.record:
             return [Counted(view.pack, None, view.problems) for view in self.checks.preview(packs)]
         if run:
-            add = partial(self.checks.add_tracked, self.order_id, run=run, together=together)
+            add = partial(self.checks.add_tracked, self.order_id, run=run, together=together, views=views)
             scans = [add(pack, picture, self.person) for pack in packs]
         else:
             scans = [self.checks.add_photo(self.order_id, picture, self.person, packs=packs)]
-        views = [view for scan in scans for view in scan.packs]
+        shown = [view for scan in scans for view in scan.packs]
         has_order = self.order_id is not None
-        return [Counted(view.pack, view.number, view.problems, has_order and not view.counted) for view in views]
+        return [Counted(view.pack, view.number, view.problems, has_order and not view.counted) for view in shown]
 
     def take_out(self, entry: int, reason: str) -> None:
         if self.order_id is not None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 
+from rightpack.checking.check import MOST_PHOTOS
 from rightpack.domain.picture import Picture
 from rightpack.imaging.read import encode_jpeg
 from rightpack.web.settings import MAX_UPLOAD_MB
@@ -44,6 +45,27 @@ TAKES_FILE: dict[str, Any] = {
             "required": True,
             "description": f"The file itself, of at most {MAX_UPLOAD_MB} MB.",
             "content": {"application/octet-stream": _BINARY},
+        }
+    },
+}
+
+
+async def _form_files(request: Request) -> list[bytes]:
+    async with request.form(max_files=MOST_PHOTOS, max_fields=0) as form:
+        return [await each.read() for _, each in form.multi_items() if not isinstance(each, str)]
+
+
+Files = Annotated[list[bytes], Depends(_form_files)]
+"""Those of a form, in their order. Like `File`, it belongs after the parameter that checks the caller."""
+
+_PHOTOS = {"type": "object", "properties": {"photo": {"type": "array", "items": _BINARY["schema"]}}}
+TAKES_FILES: dict[str, Any] = {
+    **TAKES_FILE,
+    "openapi_extra": {
+        "requestBody": {
+            "required": True,
+            "description": f"A form of files, with at most {MAX_UPLOAD_MB} MB in all.",
+            "content": {"multipart/form-data": {"schema": _PHOTOS}},
         }
     },
 }

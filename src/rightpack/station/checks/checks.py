@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
-from rightpack.checking.check import Check, CheckedPack
+from rightpack.checking.check import MOST_PHOTOS, Check, CheckedPack
 from rightpack.checking.continuation import continued_pack
 from rightpack.checking.decisions import Decisions
 from rightpack.checking.gate import finish_objection
 from rightpack.checking.rules import Rules
 from rightpack.checking.sightings import sight, unseen, with_details
-from rightpack.checking.steps import Action, Discrepancy, Origin, Sighting, Step
+from rightpack.checking.steps import Action, Discrepancy, Origin, SeenAgain, Sighting, Step
 from rightpack.checking.view import CheckView, PackView, ScanResult, State, Status
 from rightpack.codes.gs1 import SEPARATOR, sscc_in
 from rightpack.codes.numbers import other_number
@@ -23,7 +23,7 @@ from rightpack.domain.codes import Code
 from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
-from rightpack.domain.results import Pack, Recogniser, Verdict
+from rightpack.domain.results import Pack, Verdict, ViewRecogniser
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.imaging.read import decode_picture, encode_jpeg
 from rightpack.station.checks.calling_up import order_to_work_on
@@ -35,7 +35,7 @@ from rightpack.store.record import audit
 from rightpack.store.store import Store
 
 
-class CodeRecogniser(Recogniser, Protocol):
+class CodeRecogniser(ViewRecogniser, Protocol):
     def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack: ...
 
 
@@ -83,7 +83,7 @@ class Checks(Decisions):
         sightings = self._sight(self._recogniser.recognise(picture).packs if packs is None else packs)
         if not sightings and order_id is not None:
             sightings = (unseen("no pack was found in the photo"),)
-        photo, pixels = _as_photo(picture), hashlib.sha256(picture.tobytes()).hexdigest()
+        photo, pixels = _as_photo(picture), _pixels_sha256(picture)
         attempt = Attempt(order_id, person, key=key, request=("photo", pixels))
         try:
             return self._ledger.record(
@@ -94,6 +94,41 @@ class Checks(Decisions):
             # The name is shown and never stored: people call photos after patients.
             raise ConflictError(f"{name}: {error}" if name else str(error)) from None
 
+    def add_views(
+        self,
+        order_id: str | None,
+        pictures: Sequence[Picture],
+        person: Person,
+        *,
+        distinct: bool = False,
+        key: str | None = None,
+    ) -> ScanResult:
+        """Several stills of one pack, weighed together. It comes first, and any other items in view follow it."""
+        if not 1 <= len(pictures) <= MOST_PHOTOS:
+            raise InputError(f"give from 1 to {MOST_PHOTOS} photos of the pack, not {len(pictures)}")
+        viewing = self._recogniser.viewing()
+        packs = [viewing.add(picture) for picture in pictures][-1].packs
+        sightings = self._sight(packs) or ((unseen("no pack was found in the photos"),) if order_id else ())
+        photos, pixels = list(map(_as_photo, pictures)), list(map(_pixels_sha256, pictures))
+        views = tuple(each.sha256 for each in photos)
+
+        def scan(rules: Rules) -> Action:
+            # If any of them was given before, the rules refuse that one.
+            known = next((each for each in pixels if each in rules.check.stills), pixels[0])
+            return rules.scan(Origin.PHOTO, sightings, views[0], known, distinct, view_sha256s=views)
+
+        return self._ledger.record(Attempt(order_id, person, key=key, request=("views", *pixels)), scan, *photos)
+
+    def see_again(
+        self, order_id: str, pack_number: int, picture: Picture, person: Person, *, key: str | None = None
+    ) -> ScanResult:
+        """Weighs a further photo of an unclear pack with its earlier ones. The person vouches that it is that pack."""
+        item, photo = self._ledger.assessment(order_id).check.item(pack_number), _as_photo(picture)
+        sighting = self._weighed_with(item, picture) if item.may_see_again else item.sighting
+        action = SeenAgain(pack_number, sighting, (*item.view_sha256s, photo.sha256), _pixels_sha256(picture))
+        attempt = Attempt(order_id, person, key=key, request=("see again", pack_number, action.pixels_sha256))
+        return self._ledger.record(attempt, lambda rules: rules.see_again(item, action), photo)
+
     def add_tracked(
         self,
         order_id: str | None,
@@ -103,19 +138,24 @@ class Checks(Decisions):
         *,
         run: str | None = None,
         together: str | None = None,
+        views: Sequence[Picture] = (),
         key: str | None = None,
     ) -> ScanResult:
         """A pack that was followed through a live view. It is recorded whatever the state of the order.
 
         Tracking tells packs apart only within one `run` of a camera. On a plate, where a pack may be put down again,
-        it does so only among those that lay in view `together`.
+        it does so only among those that lay in view `together`. `views` are all the frames that its verdict rests on.
         """
         sightings, photo = self._sight([pack]), _as_photo(picture)
         watch = run if self.watches.is_on(order_id, run) else None
         attempt = Attempt(order_id, person, key=key, request=("tracked", photo.sha256), watch=watch)
-        return self._ledger.record(
-            attempt, lambda rules: rules.scan(Origin.CAMERA, sightings, photo.sha256, run=together or run), photo
-        )
+        further = [photo if each is picture else _as_photo(each) for each in views] if len(views) > 1 else []
+        hashes = tuple(each.sha256 for each in further)
+
+        def scan(rules: Rules) -> Action:
+            return rules.scan(Origin.CAMERA, sightings, photo.sha256, run=together or run, view_sha256s=hashes)
+
+        return self._ledger.record(attempt, scan, *(further or [photo]))
 
     def preview(self, packs: Sequence[Pack]) -> tuple[PackView, ...]:
         """Judges packs that belong to no order, and records nothing."""
@@ -260,13 +300,31 @@ class Checks(Decisions):
 
     def _judged_with(self, item: CheckedPack, code: Code) -> Sighting:
         seen, picture = item.sighting.pack, None
-        if item.scan.photo_sha256:
+        if item.photo_sha256:
             with suppress(NotFoundError):  # erased
-                picture = decode_picture(self._store.catalogue.photo(item.scan.photo_sha256), "the pack's photo")
+                picture = self._stored(item.photo_sha256)
         judged = self._recogniser.with_code(seen if seen.outline or seen.codes else None, code, picture)
         if seen.kind is Kind.BLISTER and seen.verdict is not Verdict.UNKNOWN:
             judged = replace(judged, kind=Kind.BLISTER)  # the carton's code does not turn a sheet into a carton
         return self._sight([judged])[0]
+
+    def _weighed_with(self, item: CheckedPack, picture: Picture) -> Sighting:
+        found = self._recogniser.items_in(picture)
+        if len(found) != 1:
+            raise InputError(f"the photo shows {len(found) or 'no'} items: take one of pack {item.number} alone")
+        viewing, scan = self._recogniser.viewing(), item.scan
+        first_outline = None if scan.view_sha256s else scan.sightings[item.number - scan.first_pack_number].pack.outline
+        earlier = list(map(self._stored, item.view_sha256s))
+        for position, each in enumerate(earlier):
+            viewing.add(each, None if position else first_outline)
+        pack = viewing.add_item(found[0])
+        for code in item.sighting.pack.codes:
+            if code.text not in {each.text for each in pack.codes}:  # a scanner gave it
+                pack = self._recogniser.with_code(pack, code, [*earlier, picture][pack.view])
+        return self._sight([pack])[0]
+
+    def _stored(self, photo_sha256: str) -> Picture:
+        return decode_picture(self._store.catalogue.photo(photo_sha256), "the pack's photo")
 
     def _usable_code(self, order_id: str | None, text: str, scanner: str | None, person: Person) -> Code:
         """Text that is no pack's code stays off the record: it may be a patient's label."""
@@ -306,3 +364,7 @@ class Checks(Decisions):
 def _as_photo(picture: Picture) -> CleanPhoto:
     data = encode_jpeg(picture)  # from pixels alone, so it has no metadata
     return CleanPhoto(data, hashlib.sha256(data).hexdigest())
+
+
+def _pixels_sha256(picture: Picture) -> str:
+    return hashlib.sha256(picture.tobytes()).hexdigest()

@@ -19,6 +19,7 @@ from rightpack.checking.steps import (
     Origin,
     Scanned,
     SecondChecked,
+    SeenAgain,
     Sighting,
     Step,
     Undone,
@@ -130,9 +131,7 @@ class Ledger:
             facts = self._assess(connection, _NO_ORDER, check, products).facts
         return tuple(pack_alone(item, facts) for item in check.present)
 
-    def record(
-        self, attempt: Attempt, decide: Callable[[Rules], Action], photo: CleanPhoto | None = None
-    ) -> ScanResult:
+    def record(self, attempt: Attempt, decide: Callable[[Rules], Action], *shown: CleanPhoto) -> ScanResult:
         """Commits the step that `decide` gives, unless the attempt's key shows that it is a retry."""
         if not attempt.person.name.strip():
             raise InputError("a step needs the name of the person who takes it")
@@ -155,7 +154,7 @@ class Ledger:
                 require_one_balance(connection, order, action)
                 if isinstance(action, Undone) and action.reopens:
                     _reopen_owings(connection, order, attempt, before.facts)
-                if photo:
+                for photo in shown:
                     photos.save(connection, photo)
                 action = with_words_set_aside(connection, check, action)
                 earlier, check = check, _after(check, attempt, action)
@@ -245,6 +244,11 @@ def _concerned(action: Action, before: Check, after: Check) -> list[CheckedPack]
     return [held[number] for held in (before.items, after.items, after.late) for number in numbers if number in held]
 
 
+def _photos_of(action: Action) -> list[str]:
+    views = action.view_sha256s if isinstance(action, Scanned | SeenAgain) else ()
+    return list(dict.fromkeys(filter(None, (action.photo_sha256 if isinstance(action, Scanned) else None, *views))))
+
+
 def _append(
     connection: "Connection", attempt: Attempt, order: Order, items: list[CheckedPack], action: Action, facts: Facts
 ) -> None:
@@ -257,7 +261,7 @@ def _append(
         order.order_id or None,
         product_ids=[product_id for item in items for product_id in item.product_ids] + likeliest,
         lots=lot_subjects(lot for item in items for lot in item.batch.lots),
-        photos=[scan.photo_sha256] if scan and scan.photo_sha256 else [],
+        photos=_photos_of(action),
         references=[item.sighting.reference for item in items if item.sighting.reference],
         settings_version=f"{rules_fingerprint()}; shelf life {facts.shelf_life_days} days",
         details=action,

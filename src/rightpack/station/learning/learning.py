@@ -83,7 +83,7 @@ class Learning:
             order, check = self._ledger.load(connection, order_id)
         item = check.item(pack_number)
         reference, pack = self._reference_for(item, check), item.sighting.pack
-        recorded = RecordedPack(item.scan.photo_sha256 or "", pack.outline, order.order_id, pack_number)
+        recorded = RecordedPack(item.photo_sha256 or "", pack.outline, order.order_id, pack_number)
         picture = self._picture(recorded.photo_sha256)
         view = self._learn(recogniser, reference, picture, pack, recorded, item, by)
         again = screened(recogniser.viewing().add(picture, pack.outline)).packs
@@ -94,7 +94,7 @@ class Learning:
         pack, products = item.sighting.pack, self._ledger.products()
         if pack.differs:
             raise ConflictError(f"pack {item.number} differs from the enrolled one. {_NEW_ARTWORK}")
-        if pack.doubt is not Doubt.UNCLEAR or not (item.scan.photo_sha256 and pack.outline):
+        if pack.doubt is not Doubt.UNCLEAR or not (item.photo_sha256 and pack.outline):
             raise ConflictError(f"pack {item.number} is not learnt by hand: only a photo that was unclear is")
         if item.resolution is None or referred_packs([item], products):
             raise ConflictError(f"say first what pack {item.number} is")

@@ -49,6 +49,8 @@ class CheckedPackJson(PackJson):
     problems: list[ProblemKind]
     needs_pharmacist: bool
     photo_sha256: str | None
+    view_sha256s: list[str] = Field(description="All the photos that its verdict rests on, in their order.")
+    may_see_again: bool = Field(description="It is unclear, and a further photo may settle it.")
     packs: int = Field(description="How many packs it stands for: more than one for a case.")
     is_case: bool = Field(description="It can be counted in packs.")
     amount: int = Field(description="What it adds to its line, in that line's unit.")

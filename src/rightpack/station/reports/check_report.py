@@ -113,8 +113,8 @@ def _second_checkers(order: Order, check: Check) -> list[str]:
 def _figures(store: Store, packs: list[PackView]) -> list[_Figure]:
     shown: dict[str, list[PackView]] = {}
     for pack in packs:
-        if pack.photo_sha256:
-            shown.setdefault(pack.photo_sha256, []).append(pack)
+        for sha256 in dict.fromkeys(pack.view_sha256s):
+            shown.setdefault(sha256, []).append(pack)
     pictures = {sha256: _numbered_photo(store, sha256, in_photo) for sha256, in_photo in shown.items()}
     fates = lost_photos(store, shown)
     return [
@@ -132,7 +132,7 @@ def _numbered_photo(store: Store, sha256: str, packs: list[PackView]) -> str | N
     height, width = (max(1, round(side * scale)) for side in picture.shape[:2])
     picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
     for pack in packs:
-        if pack.pack.outline:
+        if pack.pack.outline and pack.photo_sha256 == sha256:
             outline = (np.array(pack.pack.outline) * scale).astype(np.int32)
             x, y = outline[outline[:, 1].argmin()]
             label_at = (int(np.clip(x, 0, width - 40)), max(int(y) - 8, 26))

@@ -1,5 +1,6 @@
-"""From the frames of an appearance to the packs in it."""
+"""From the frames of an appearance to the packs in it, each with the evidence of all its views."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,9 +9,12 @@ import numpy as np
 
 from rightpack.camera.appearances import Appearance, Occasion, View
 from rightpack.camera.blobs import find_blobs
-from rightpack.checking.sightings import refer, screened
-from rightpack.domain.picture import Array, Picture
-from rightpack.domain.results import Outcome, Pack, Recogniser, Verdict
+from rightpack.camera.frames import Frame
+from rightpack.domain.picture import Array
+from rightpack.domain.results import LocatedItem, Pack, Verdict, ViewRecogniser
+from rightpack.imaging import geometry
+from rightpack.recognition.verdict.overlaps import each_proven_once
+from rightpack.station.watch.tracked import TrackedPack
 
 _BELONGS_SHARE = 0.5
 _LEFT_OVER_SHARE = 0.4  # of a blob; its shadow and a carton's side faces are less
@@ -19,87 +23,86 @@ _SPECK = np.ones((5, 5), np.uint8)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Look:
-    view: View
-    packs: tuple[Pack, ...]
+    view: View  # the one that the packs' places are in
+    packs: tuple[TrackedPack, ...]
 
-    @property
-    def confirmed(self) -> int:
-        return sum(pack.verdict is Verdict.CONFIRMED for pack in self.packs)
-
-    @property
-    def differs(self) -> bool:
-        return any(pack.differs for pack in self.packs)
-
-    def tracks_under(self, pack: Pack) -> set[int]:
+    def tracks_under(self, pack: TrackedPack) -> set[int]:
         """Print in the belt's own colour can cut one pack into several tracks."""
-        mask = self.view.mask_of(pack.outline)
+        mask = self.view.mask_of(pack.place)
         return {track for track, blob in self.view.neighbours.items() if _share(blob.mask, mask) > _BELONGS_SHARE}
 
 
 class Looker:
-    def __init__(self, recogniser: Recogniser) -> None:
-        self._recogniser = recogniser
-        self._last: tuple[Picture, tuple[Pack, ...]] | None = None  # packs that lie together share a frame
+    def __init__(self, recogniser: ViewRecogniser, note_seconds: Callable[[float], None]) -> None:
+        """`note_seconds` is told how long each frame took."""
+        self._recogniser, self._note_seconds = recogniser, note_seconds
+        self._last: tuple[Frame, Sequence[LocatedItem]] | None = None  # packs that lie together share a frame
 
-    def look(self, appearance: Appearance, has_time: Callable[[], bool]) -> Look:
-        """Recognise the best frame, and others only while something is merely unseen."""
-        best = self._look_at(appearance.views[0], appearance)
-        for view in appearance.views[1:]:
-            settled = best.differs or (best.packs and best.confirmed == len(best.packs))
-            if settled or appearance.occasion is Occasion.OVERHANGING or not has_time():
+    def look(
+        self, appearance: Appearance, followed: dict[TrackedPack, Array], has_time: Callable[[float], bool]
+    ) -> Look:
+        """Adds one view after another, while a doubt is left and there is time for one as slow as the last.
+
+        `followed` holds the packs of earlier looks that want a further view, and where each surely is now.
+        """
+        first, *further = appearance.views
+        started_s = time.perf_counter()
+        packs = self._add_view(first, appearance, followed, np.zeros(2))
+        for view in further:
+            took_s, started_s = time.perf_counter() - started_s, time.perf_counter()
+            if (packs and not any(each.wants_frame for each in packs)) or not has_time(took_s):
                 break
-            other = self._look_at(view, appearance)
-            better = len(other.packs) >= len(best.packs) and other.confirmed > best.confirmed
-            if not (other.differs or better or not best.packs):
-                best = _with_batch_print(best, other)
-            elif len(other.packs) >= len(best.packs):
-                best = _with_batch_print(other, best)
+            shift = first.blob.step_to(view.blob) * first.scale
+            seen = self._add_view(view, appearance, {each: each.place + shift for each in packs}, shift)
+            packs += [each for each in seen if each not in packs]
+        placed = each_proven_once([replace(each.pack, outline=geometry.as_quad(each.place)) for each in packs])
+        for each, pack in zip(packs, placed, strict=True):
+            each.pack = replace(pack, outline=each.pack.outline)
+        if (heading := appearance.heading) is not None:
+            packs.sort(key=lambda each: -float(each.place.mean(axis=0) @ heading))
+        return _complete(Look(first, tuple(packs)), appearance.occasion)
+
+    def _add_view(
+        self, view: View, appearance: Appearance, expected: dict[TrackedPack, Array], shift: Array
+    ) -> list[TrackedPack]:
+        """The packs that it shows. `shift` is how far the belt has moved them from the first view."""
+        started_s, is_first = time.perf_counter(), view is appearance.views[0]
+        items = [each for each in self._items_in(view, appearance) if _belongs(view.mask_of(each.outline), view)]
+        near = [[each for each, place in expected.items() if _overlap(item.outline, place)] for item in items]
+        packs = []
+        for item, candidates in zip(items, near, strict=True):
+            is_sure = len(candidates) == 1 and sum(candidates[0] in each for each in near) == 1
+            if is_sure:
+                pack = candidates[0]
+                pack.add(item, view.frame)
+            elif is_first or not candidates:
+                pack = TrackedPack.seen(self._recogniser.viewing(), item, view.frame)
             else:
-                best = _with_differing(best, other)
-        return _complete(best, appearance.occasion)
+                continue  # a view that may be another pack's counts for none
+            if is_first or not is_sure:
+                pack.place = (item.outline - shift).astype(np.float32)
+            packs.append(pack)
+        self._note_seconds(time.perf_counter() - started_s)
+        return packs
 
-    def _look_at(self, view: View, appearance: Appearance) -> Look:
-        picture = view.tidied(appearance.empty_view)
-        if self._last is None or self._last[0] is not picture:
-            self._last = (picture, screened(self._recogniser.recognise(picture)).packs)
-        packs = [pack for pack in self._last[1] if _belongs(view.mask_of(pack.outline), view.blob.mask)]
-        if appearance.heading is not None:
-            packs.sort(key=lambda pack: -float(np.mean(pack.outline, axis=0) @ appearance.heading))
-        return Look(view, tuple(packs))
-
-
-def unrecognised(view: View, reason: str, verdict: Verdict = Verdict.UNKNOWN) -> Pack:
-    return Pack(verdict, None, reason, (), view.outline())
+    def _items_in(self, view: View, appearance: Appearance) -> Sequence[LocatedItem]:
+        if view.blob.whole and self._last and self._last[0] is view.frame:
+            return self._last[1]
+        items = self._recogniser.items_in(view.tidied(appearance.empty_view))
+        self._last = (view.frame, items) if view.blob.whole else None
+        return items
 
 
-def _with_batch_print(kept: Look, dropped: Look) -> Look:
-    """A lone pack keeps the lot and expiry that only another frame showed. Their place in this frame is not known."""
-    if len(kept.packs) != 1 or len(dropped.packs) != 1:
-        return kept
-    (pack,), (other,) = kept.packs, dropped.packs
-    expiry = pack.printed_expiry or (other.printed_expiry and replace(other.printed_expiry, seen_at=None))
-    lot = pack.printed_lot or (other.printed_lot and replace(other.printed_lot, seen_at=None))
-    return Look(kept.view, (replace(pack, printed_expiry=expiry, printed_lot=lot),))
-
-
-def _with_differing(best: Look, other: Look) -> Look:
-    """A frame that shows fewer packs must neither hide the others nor lose the difference that it saw."""
-    failed = tuple(found for pack in other.packs for found in pack.findings if found.outcome is Outcome.FAILED)
-    why = "another frame shows print that differs"
-    packs = [
-        replace(refer(pack, why), findings=(*pack.findings, *(replace(found, area=None) for found in failed)))
-        if pack.verdict is not Verdict.UNKNOWN
-        else pack
-        for pack in best.packs
-    ]
-    return Look(best.view, tuple(packs))
+def unrecognised(view: View, reason: str, verdict: Verdict = Verdict.UNKNOWN) -> TrackedPack:
+    place = cv2.boxPoints(cv2.minAreaRect(np.array(view.outline(), np.float32)))
+    return TrackedPack(Pack(verdict, None, reason, (), view.outline()), place, [view.frame])
 
 
 def _complete(look: Look, occasion: Occasion) -> Look:
     """Drop what may be a hand, and give a verdict to what was presented but not recognised."""
     view, packs = look.view, look.packs
     if occasion in (Occasion.OVERHANGING, Occasion.GLIMPSED):
-        return Look(view, tuple(pack for pack in packs if pack.verdict is not Verdict.UNKNOWN))
+        return Look(view, tuple(each for each in packs if each.pack.verdict is not Verdict.UNKNOWN))
     if not packs and occasion is Occasion.PRESENTED:
         return Look(view, (unrecognised(view, "something is there, but no pack could be made out"),))
     if packs and (rest := _left_over(view, packs)):
@@ -107,8 +110,8 @@ def _complete(look: Look, occasion: Occasion) -> Look:
     return look
 
 
-def _left_over(view: View, packs: Sequence[Pack]) -> View | None:
-    explained = np.any([view.mask_of(pack.outline) for pack in packs], axis=0)
+def _left_over(view: View, packs: Sequence[TrackedPack]) -> View | None:
+    explained = np.any([view.mask_of(each.place) for each in packs], axis=0)
     rest = cv2.morphologyEx((view.blob.mask & ~explained).view(np.uint8), cv2.MORPH_OPEN, _SPECK)
     largest = max(find_blobs(rest), key=lambda blob: blob.area, default=None)
     if largest is None or largest.area < _LEFT_OVER_SHARE * view.blob.area:
@@ -116,8 +119,13 @@ def _left_over(view: View, packs: Sequence[Pack]) -> View | None:
     return replace(view, blob=largest)
 
 
-def _belongs(pack_mask: Array, blob_mask: Array) -> bool:
-    return max(_share(pack_mask, blob_mask), _share(blob_mask, pack_mask)) > _BELONGS_SHARE
+def _overlap(first: Array, second: Array) -> bool:
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    return geometry.shared_area(first, second) > _BELONGS_SHARE * min(geometry.area(first), geometry.area(second))
+
+
+def _belongs(mask: Array, view: View) -> bool:
+    return max(_share(mask, view.blob.mask), _share(view.blob.mask, mask)) > _BELONGS_SHARE
 
 
 def _share(mask: Array, within: Array) -> float:

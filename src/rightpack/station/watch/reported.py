@@ -4,15 +4,14 @@ Tracking cannot tell a nudged pack from a look-alike that a hand put in its plac
 again, and only here is it decided whether that is news.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-
-import numpy as np
 
 from rightpack.camera.appearances import Appearance
 from rightpack.checking.sightings import refer
 from rightpack.domain.results import Pack, Verdict
 from rightpack.station.watch.looks import Look
+from rightpack.station.watch.tracked import TrackedPack
 from rightpack.station.watch_events import PackSeen
 
 
@@ -34,35 +33,36 @@ class ReportedPacks:
     def shown_by(self, appearance_id: int) -> list[PackSeen]:
         return [known.event for known in self._known if known.shown_by == appearance_id]
 
-    def sort_out(self, appearance: Appearance, look: Look) -> list[Pack]:
-        """The packs of this look that are new."""
+    def sort_out(self, appearance: Appearance, look: Look, packs: Sequence[TrackedPack]) -> list[TrackedPack]:
+        """Those of the look's packs that are new. One that may have been reported says so, and gets no further view."""
         unclaimed = [
             known
             for known in self._known
             if known.looks & appearance.earlier.keys() or appearance.track_id in known.other_tracks
         ]
-        fresh = list(look.packs)
+        fresh = list(packs)
         same_tests: list[Callable[[Pack, Pack], bool]] = [_same_confirmed, _same_referred]
         if appearance.riding:
             same_tests.append(_unproven_again)  # no hand has swapped it
         for is_same in same_tests:
             for pack in list(fresh):
                 near = [known for known in unclaimed if _in_place(known, pack, appearance, look)]
-                if match := next((known for known in near if is_same(known.event.pack, pack)), None):
+                if match := next((known for known in near if is_same(known.event.pack, pack.pack)), None):
                     match.shown_by, match.track_id, match.looks = appearance.id, appearance.track_id, {appearance.id}
                     match.other_tracks = look.tracks_under(pack)
                     unclaimed.remove(match)
                     fresh.remove(pack)
 
-        news = [_in_doubt(pack, [known.event for known in unclaimed]) for pack in fresh]
-        if not look.packs or any(pack.verdict is not Verdict.CONFIRMED and not pack.differs for pack in news):
+        for each in fresh:
+            if doubted := _in_doubt(each.pack, [known.event for known in unclaimed]):
+                each.pack, each.viewing = doubted, None
+        if not look.packs or any(not (each.pack.product_id or each.pack.differs) for each in fresh):
             for known in unclaimed:  # it may be this one, badly seen, and must not count again when it is seen well
                 known.looks.add(appearance.id)
-        return news
+        return fresh
 
-    def add(self, event: PackSeen, appearance: Appearance, look: Look) -> None:
-        known = _Known(event, appearance.id, appearance.track_id, {appearance.id}, look.tracks_under(event.pack))
-        self._known = [*self._known, known]
+    def add(self, event: PackSeen, appearance_id: int, track_id: int, other_tracks: Collection[int]) -> None:
+        self._known = [*self._known, _Known(event, appearance_id, track_id, {appearance_id}, set(other_tracks))]
 
     def in_view_with(self, appearance: Appearance, look: Look) -> set[int]:
         """The sequence numbers of those that lie in this look's frame, with no hand on them."""
@@ -81,12 +81,12 @@ class ReportedPacks:
         return left
 
 
-def _in_place(known: _Known, pack: Pack, appearance: Appearance, look: Look) -> bool:
+def _in_place(known: _Known, pack: TrackedPack, appearance: Appearance, look: Look) -> bool:
     """On a belt, the next pack of the same product is told apart by where it is."""
     box = appearance.earlier.get(known.shown_by)
     if box is None or appearance.track_id in known.other_tracks:
         return True
-    centre = np.mean(pack.outline, axis=0) / look.view.scale
+    centre = pack.place.mean(axis=0) / look.view.scale
     return bool((box[:2] <= centre).all() and (centre <= box[2:]).all())
 
 
@@ -109,8 +109,8 @@ def _unproven_again(before: Pack, now: Pack) -> bool:
     )
 
 
-def _in_doubt(pack: Pack, missing: list[PackSeen]) -> Pack:
-    """Say so where a new pack may be one that was reported before."""
+def _in_doubt(pack: Pack, missing: list[PackSeen]) -> Pack | None:
+    """The new pack with a reason that says so, if it may be one that was reported before."""
     for earlier in missing:
         before = earlier.pack
         if not _resemble(before, pack) or _other_batch(before, pack):
@@ -120,7 +120,7 @@ def _in_doubt(pack: Pack, missing: list[PackSeen]) -> Pack:
             return refer(pack, reason)
         if pack.verdict is not Verdict.CONFIRMED:
             return replace(pack, reason=f"{pack.reason} (it may be pack {earlier.sequence}, moved)")
-    return pack
+    return None
 
 
 def _resemble(before: Pack, now: Pack) -> bool:

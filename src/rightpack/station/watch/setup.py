@@ -17,6 +17,7 @@ class WatchSetup:
     deadline_s: float = DEADLINE_S  # from a riding pack's last frame to its verdict
     gate: Gate | None = None
     drift: DriftMonitor | None = None  # without one, the baseline is taken afresh and not kept
+    note_recognition: Callable[[float], None] = lambda _seconds: None  # is told how long each frame took
     clock: Callable[[], float] = time.monotonic  # the same as that of the frames' `arrived_s`
 
 

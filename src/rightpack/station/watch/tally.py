@@ -31,11 +31,17 @@ class Tally(Protocol):
         """Every pack that the run saw for this order is on record."""
 
     def count(
-        self, packs: Sequence[Pack], picture: Picture, run: str | None, together: str | None = None
+        self,
+        packs: Sequence[Pack],
+        picture: Picture,
+        run: str | None,
+        together: str | None = None,
+        views: Sequence[Picture] = (),
     ) -> list[Counted]:
         """`run` is None for a still photo, which may show a pack that has been counted before.
 
         So may a plate: there, only packs with the same `together` are known to be different ones.
+        `views` are all the frames that a tracked pack's verdict rests on.
         """
 
     def take_out(self, entry: int, reason: str) -> None:

@@ -1,6 +1,6 @@
 """What to draw over the live picture."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rightpack.camera.appearances import View
@@ -23,19 +23,25 @@ class Thing:
         return cls(track.latest, track.answered_by if track.as_answered else None, track.came_s)
 
 
-def overlay(things: Sequence[Thing], reported: ReportedPacks) -> tuple[tuple[Outline, ...], PackSeen | None]:
-    """Outlines, and the verdict to show: none while a pack lies there that has no verdict of its own yet."""
+def overlay(
+    things: Sequence[Thing], reported: ReportedPacks, unclear: Collection[int]
+) -> tuple[tuple[Outline, ...], PackSeen | None]:
+    """Outlines, and the verdict to show: none while a pack lies there that has no verdict of its own yet.
+
+    `unclear` holds the appearances with a pack that waits for a further view. A good pack must not hide that.
+    """
     outlines, answers, waiting = [], [], False
     for thing in things:
         event = most_urgent(reported.shown_by(thing.answered_by)) if thing.answered_by else None
         whole = thing.view.blob.whole
-        if event:
+        if event and thing.answered_by not in unclear:
             answers.append(event)
             outlines.append(Outline(thing.view.outline(), event.sequence, event.pack.verdict, whole))
         else:
-            waiting |= whole
+            waiting |= whole and thing.answered_by not in unclear
             outlines.append(Outline(thing.view.outline(), None, None, whole))
-    return tuple(outlines), None if waiting else most_urgent(answers)
+    current = None if waiting else most_urgent(answers)
+    return tuple(outlines), None if unclear and current and current.is_sound else current
 
 
 def most_urgent(events: Sequence[PackSeen]) -> PackSeen | None:

@@ -14,20 +14,22 @@ from rightpack.camera.frames import Frame, Medium, Source
 from rightpack.camera.health import LOST_AFTER_S, RECONNECT_EVERY_S, CameraState, FreezeDetector, StallDetector
 from rightpack.camera.tracker import Tracker
 from rightpack.domain.errors import InputError
-from rightpack.domain.results import Recogniser
+from rightpack.domain.results import ViewRecogniser
 from rightpack.station.watch.at_gate import AtGate
 from rightpack.station.watch.bookkeeper import Bookkeeper
 from rightpack.station.watch.drift import DriftMonitor
 from rightpack.station.watch.jobs import Job, Jobs
 from rightpack.station.watch.judge import Judge
 from rightpack.station.watch.setup import WatchSetup
-from rightpack.station.watch.tally import CalledUp, Tally
+from rightpack.station.watch.tally import CalledUp, Tally, order_of
 from rightpack.station.watch.view import Thing, most_urgent, overlay
+from rightpack.station.watch.waiting import advice_for
 from rightpack.station.watch_events import CameraChanged, Event, LiveView, Notice, NoticeKind, Outline
 
 BEHIND_AFTER_S = 1.0
 LAST_REPORTS_S = 5.0  # for which the controller is waited for when watching ends
 _TICK_S = 0.1
+_RECORDED_WITHIN_S = 10.0
 _GATE_PAUSE_S = 0.2  # between two frames: after a longer one, a pack may be taken for its neighbour
 _SURFACE_EVERY_S = 0.5
 _BLIND = (CameraState.LOST, CameraState.FROZEN, CameraState.COVERED)
@@ -39,7 +41,7 @@ class Watcher:
     def __init__(
         self,
         source: Source,
-        recogniser: Recogniser,
+        recogniser: ViewRecogniser,
         on_event: Callable[[Event], None],
         tally: Tally | None = None,
         setup: WatchSetup | None = None,
@@ -54,7 +56,7 @@ class Watcher:
         self._jobs = Jobs(16 if self._hurried else 3, self._clock)
         self._orders = CalledUp(tally)
         self._at_gate = self._gate and AtGate(self._gate, self._orders, self._jobs, self._books, self._tell)
-        self._judged: deque[tuple[int, bool | None]] = deque()  # on their way back to the tracker
+        self._judged: deque[tuple[int, bool | None, bool]] = deque()  # on their way back to the tracker
         self._looks: set[int] = set()
         self._seen_s: dict[int, float] = {}  # when each appearance that waits for its verdict was last in view
 
@@ -108,6 +110,14 @@ class Watcher:
         """How many things that belong to this order still have to be judged, reported by the gate, or recorded."""
         return max(self._under_way(tally), self._jobs.waiting_for(tally)) + self._books.owes(tally)
 
+    def refer_waiting(self, tally: Tally | None = None) -> None:
+        """Puts the unclear packs that wait to be moved on record: those of that order, or else all."""
+        if arrivals := self._judge.waiting.those(lambda each: not tally or order_of(each.tally) == tally.order_id):
+            packs, done = [each.tracked for each in arrivals], threading.Event()
+            self._jobs.add(Job(partial(self._judge.refer_waiting, lambda each: each.tracked in packs), tally))
+            self._jobs.add(Job(done.set))
+            done.wait(_RECORDED_WITHIN_S)
+
     def view(self) -> LiveView:
         state, (frame, number, things) = self._state, self._shown
         view = LiveView(state, state.describe(self._source.name), frame_number=number, behind=self._behind)
@@ -115,20 +125,23 @@ class Watcher:
         stale = frame is not None and self._hurried and self._clock() - frame.arrived_s > LOST_AFTER_S
         if state is not CameraState.LIVE or frame is None or stale:
             return view
+        unclear = self._judge.waiting.those()
         if self._source.medium is Medium.PHOTOS:
             events = [event for event in self._judge.in_photo if event.picture is frame.picture]
             outlines = tuple(Outline(event.pack.outline, event.sequence, event.pack.verdict, True) for event in events)
             current = most_urgent(events)
         else:
-            outlines, current = overlay(things, self._judge.reported)
-        return replace(view, picture=frame.picture, outlines=outlines, current=current)
+            outlines, current = overlay(things, self._judge.reported, [each.look for each in unclear])
+        advice = next((advice_for(each.tracked.pack) for each in unclear), None)
+        return replace(view, picture=frame.picture, outlines=outlines, current=current, advice=advice)
 
     def _under_way(self, tally: Tally) -> int:
         """Counted in the order in which a pack moves on, so that none slips between two counts."""
         waiting = [self._orders.at(thing.came_s) for thing in self._shown[2] if thing.came_s is not None]
         in_view = sum(order is not None and order.order_id == tally.order_id for order in waiting)
         queued = self._jobs.waiting_for(tally, only_with_frames=True)
-        return in_view + queued + (self._at_gate.under_way(tally) if self._at_gate else 0)
+        unclear = len(self._judge.waiting.those(lambda each: order_of(each.tally) == tally.order_id))
+        return in_view + queued + unclear + (self._at_gate.under_way(tally) if self._at_gate else 0)
 
     def _guard(self, work: Callable[[], None]) -> None:
         try:
@@ -142,6 +155,7 @@ class Watcher:
     def _judge_all(self) -> None:
         try:
             self._jobs.work(when_idle=self._books.catch_up)
+            self._judge.refer_waiting(lambda _: True)
             self._books.catch_up()
             if not (self._cut_off or self._fault):
                 self._books.watch_for(None)
@@ -217,8 +231,10 @@ class Watcher:
             self._go_blind(CameraState.FROZEN)
             return
         while self._judged:
-            appearance_id, holds_packs = self._judged.popleft()
+            appearance_id, holds_packs, wants_view = self._judged.popleft()
             del self._seen_s[appearance_id]
+            if not wants_view:
+                self._tracker.settle(appearance_id)
             if holds_packs is not None:
                 (self._tracker.accept if holds_packs else self._tracker.dismiss)(appearance_id)
         due = self._tracker.update(frame)
@@ -309,7 +325,7 @@ class Watcher:
             others_wait=lambda: self._jobs.with_frames() > 1,
             seen_s=lambda: self._seen_s[appearance.id],
         )
-        self._judged.append((appearance.id, holds_packs))
+        self._judged.append((appearance.id, holds_packs, self._judge.wants_view(appearance.id)))
         self._note_troubles()
 
     def _enter(self, state: CameraState) -> None:

@@ -45,9 +45,14 @@ class AttendedTally:
         self._now().end(run)
 
     def count(
-        self, packs: Sequence[Pack], picture: Picture, run: str | None, together: str | None = None
+        self,
+        packs: Sequence[Pack],
+        picture: Picture,
+        run: str | None,
+        together: str | None = None,
+        views: Sequence[Picture] = (),
     ) -> list[Counted]:
-        return self._now().count(packs, picture, run, together)
+        return self._now().count(packs, picture, run, together, views)
 
     def take_out(self, entry: int, reason: str) -> None:
         self._now().take_out(entry, reason)

@@ -13,7 +13,7 @@ from rightpack.camera.push import PushSource
 from rightpack.camera.settings import USUAL_SIZE_PX, CameraSettings
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.picture import Picture
-from rightpack.domain.results import Recogniser
+from rightpack.domain.results import ViewRecogniser
 from rightpack.station.watch import Watcher, WatchSetup
 from rightpack.station.watch.tally import Tally
 from rightpack.station.watch_events import Event, LiveView, PackSeen
@@ -41,7 +41,7 @@ class WorkstationCamera:
     def __init__(
         self,
         source: Source | None,
-        recogniser: Recogniser,
+        recogniser: ViewRecogniser,
         tell: Callable[[Event], None],
         tally: AttendedTally,
         setup: WatchSetup | None = None,
@@ -122,6 +122,11 @@ class WorkstationCamera:
             self._tally = tally
             if watcher := self._watcher:
                 watcher.switch_order(tally)
+
+    def refer_waiting(self, tally: Tally | None = None) -> None:
+        """Puts the unclear packs that wait to be moved on record: those of that order, or else all."""
+        if watcher := self._watcher:
+            watcher.refer_waiting(tally)
 
     def unanswered(self, tally: Tally) -> int:
         """How many things of that order are not yet on record, whoever attended when they came."""

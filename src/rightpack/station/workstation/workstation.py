@@ -18,7 +18,7 @@ from rightpack.domain.codes import Code
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
-from rightpack.domain.results import Pack, Recognition
+from rightpack.domain.results import LocatedItem, Pack, Recognition, ViewsOfPack
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
 from rightpack.station.station import Station
@@ -69,6 +69,7 @@ class Workstation:
         self.checks = Checks(station.store, recogniser, self._on_step)
         self._accounts = Accounts(station.store)
         self._tally = AttendedTally(self.checks, None, Attendance(self._accounts, attendant))
+        setup = replace(setup or WatchSetup(), note_recognition=lambda seconds: self._tell(Recognised(seconds)))
         self.camera = WorkstationCamera(source, recogniser, self._tell, self._tally, setup, lent_settings)
         self._recent: deque[PackView] = deque(maxlen=RECENT_PACKS)
         self._numbers = count(1)
@@ -123,7 +124,9 @@ class Workstation:
     ) -> CheckView:
         """Seals the check and puts it away. One that is closed short stays called up, for its list and its owing."""
         order_id = self.checks.view(number).order_id
-        waiting = self.camera.unanswered(replace(self._tally, order_id=order_id))
+        tally = replace(self._tally, order_id=order_id)
+        self.camera.refer_waiting(tally)
+        waiting = self.camera.unanswered(tally)
         unchecked = (
             "a pack has no verdict yet, or has not reached the gate: wait for it, or take it away" if waiting else None
         )
@@ -190,6 +193,12 @@ class _PresentRecogniser:
         recognition = self.station.recogniser.recognise(picture)
         self.tell(Recognised(time.perf_counter() - started_s))
         return recognition
+
+    def items_in(self, picture: Picture) -> Sequence[LocatedItem]:
+        return self.station.recogniser.items_in(picture)
+
+    def viewing(self) -> ViewsOfPack:
+        return self.station.recogniser.viewing()
 
     def with_code(self, pack: Pack | None, code: Code, picture: Picture | None = None) -> Pack:
         return self.station.recogniser.with_code(pack, code, picture)

@@ -20,7 +20,18 @@ from rightpack.station.reports.check_json import CheckJson, ScanJson
 from rightpack.station.reports.check_report import discrepancy_list
 from rightpack.store.orders.orders import OrderSummary
 from rightpack.web.access import Operator, visible_check
-from rightpack.web.bodies import TAKES_FILE, File, Key, Limit, OptionalOrderId, OrderId, Sent, printable
+from rightpack.web.bodies import (
+    TAKES_FILE,
+    TAKES_FILES,
+    File,
+    Files,
+    Key,
+    Limit,
+    OptionalOrderId,
+    OrderId,
+    Sent,
+    printable,
+)
 from rightpack.web.decision_routes import add_decision_route
 from rightpack.web.services import Parts, Services
 
@@ -142,6 +153,44 @@ async def scan_photo(
     def scan() -> ScanJson:
         picture = decode_picture(data, "the file")
         return ScanJson.of(services.checks.add_photo(order_id, picture, person, distinct=distinct, key=key), limit)
+
+    return await services.in_turn(scan)
+
+
+@router.post("/scans/views", dependencies=_HOLDS_BACK_FINISH, **TAKES_FILES)
+async def scan_views(
+    person: Operator,
+    services: Parts,
+    files: Files,
+    order_id: OptionalOrderId = None,
+    distinct: Distinct = False,
+    key: Key = None,
+    limit: Limit = None,
+) -> ScanJson:
+    """Weighs up to five photos of one pack together, and records it once."""
+
+    def scan() -> ScanJson:
+        pictures = [decode_picture(data, f"file {number}") for number, data in enumerate(files, 1)]
+        return ScanJson.of(services.checks.add_views(order_id, pictures, person, distinct=distinct, key=key), limit)
+
+    return await services.in_turn(scan)
+
+
+@router.post("/scans/again", dependencies=_HOLDS_BACK_FINISH, **TAKES_FILE)
+async def scan_again(
+    person: Operator,
+    services: Parts,
+    data: File,
+    order_id: OrderId,
+    pack_number: int,
+    key: Key = None,
+    limit: Limit = None,
+) -> ScanJson:
+    """Weighs a further photo of an unclear pack with its earlier ones. It must show that pack alone."""
+
+    def scan() -> ScanJson:
+        picture = decode_picture(data, "the file")
+        return ScanJson.of(services.checks.see_again(order_id, pack_number, picture, person, key=key), limit)
 
     return await services.in_turn(scan)
 

@@ -18,7 +18,7 @@ from rightpack.camera.settings import CameraSettings
 from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.domain.picture import Picture, Point
 from rightpack.domain.quoted_words import without_quoted_words
-from rightpack.domain.results import Verdict
+from rightpack.domain.results import Doubt, Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
 from rightpack.station.watch_events import Outline, PackSeen
 from rightpack.station.workstation.attendance import NOBODY
@@ -73,6 +73,7 @@ class Current(BaseModel):
     sequence: int
     verdict: Verdict
     name: str | None
+    doubt: Doubt | None
     reason: str
     problems: list[str]
     may_pass: bool
@@ -91,6 +92,7 @@ class View(BaseModel):
     picture: str | None = Field(description="A small JPEG as a data URL; null unless the camera is live.")
     outlines: list[InView]
     current: Current | None = Field(description="The verdict that holds for what is in view now.")
+    advice: str | None = Field(description="What to do with an unclear pack, which waits for a further view.")
 
 
 @router.get("/station")
@@ -129,6 +131,13 @@ async def get_view(
     while services.workstation.camera.view().frame_number == after and time.monotonic() < until_s:
         await asyncio.sleep(0.015)
     return await run_in_threadpool(_view, services)
+
+
+@router.post("/station/refer")
+def refer_waiting(services: Parts) -> View:
+    """Puts the unclear packs that wait for a further view on record, for a person or a scanned code to settle."""
+    services.workstation.camera.refer_waiting()
+    return _view(services)
 
 
 @router.get("/station/picture", response_class=Jpeg)
@@ -214,6 +223,7 @@ def _view(services: Services) -> View:
         picture=None if view.picture is None else data_url(_shrunk(view.picture), 70),
         outlines=[_in_view(each, camera.judged(each.sequence)) for each in view.outlines],
         current=_current(services, view.current) if view.current else None,
+        advice=view.advice,
     )
 
 
@@ -234,6 +244,7 @@ def _current(services: Services, seen: PackSeen) -> Current:
     return Current(
         sequence=seen.sequence,
         verdict=seen.pack.verdict,
+        doubt=seen.pack.doubt,
         name=references[0].product_name if references else None,
         reason=without_quoted_words(seen.pack).reason,
         problems=list(seen.problems),

@@ -20,14 +20,16 @@ const PROBLEMS = {
   lot_unread: ["review", "Lot needed"],
   maybe_repeated: ["review", "Same pack?"],
 };
+const DOUBTS = { differs: { tone: "stop", word: "Differs" }, unclear: { tone: "review", word: "Unclear" } };
 
 /** `passes` must be true for a pack to be shown as good, and is null if there is no order that could take it. */
-export function signal({ verdict, problems, origin, taken_out, recorded, basis, units_left }, passes) {
+export function signal({ verdict, doubt, outdated, problems, origin, taken_out, recorded, basis, units_left }, passes) {
   if (recorded === false) return { tone: "stop", word: "Not recorded" };
   if (taken_out) return { tone: "idle", word: origin === "gap" ? "Recounted" : "Taken out" };
   if (origin === "gap" && !basis) return { tone: "review", word: "Recount" };
   const kind = Object.keys(PROBLEMS).find((each) => problems.includes(each) || (each === verdict && !basis));
   if (kind === "duplicate_serial" && units_left > 0) return { tone: "stop", word: `Only ${units_left} left` };
+  if (["review", "code_conflict"].includes(kind) && doubt && !basis && !outdated) return DOUBTS[doubt];
   if (kind) return { tone: PROBLEMS[kind][0], word: PROBLEMS[kind][1] };
   if (passes === null) return { tone: "idle", word: "Identified" };
   if (!passes) return { tone: "stop", word: "Not counted" };

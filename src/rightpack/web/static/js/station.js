@@ -136,7 +136,7 @@ export function listen() {
   const on = (name, handle) => events.addEventListener(name, (event) => handle(JSON.parse(event.data)));
   on("alive", () => (heardAt = performance.now()));
   on("changed", refresh);
-  on("notice", ({ message }) => toast(message, "review"));
+  on("notice", ({ kind, message }) => (kind === "unclear" ? play("review") : toast(message, "review")));
   on("camera", ({ state }) => ["lost", "frozen", "covered"].includes(state) && play("fault"));
   on("pack", (pack) => {
     play(signal(pack, pack.order_id ? pack.pass : null).tone);

@@ -1,6 +1,6 @@
 // Takes in scanned text, photos and order files, one after another.
 
-import { step } from "../api.js";
+import { call, step } from "../api.js";
 import { isPhoto } from "../catalogue/parts.js";
 import { counted, h } from "../dom.js";
 import { interruptedOrder } from "../restart.js";
@@ -55,7 +55,9 @@ export function takeText(text, view) {
   inTurn(async () => {
     if (await callsUp(text)) return [];
     const orderId = await presentOrder();
-    const pack_number = orderId ? packInView(view, orderId) : null;
+    // A code can only join a pack that is on record.
+    const seen = orderId && view?.advice ? await call("POST", "station/refer") : view;
+    const pack_number = orderId ? packInView(seen, orderId) : null;
     const json = { text, scanner: testedScanner(), counter: COUNTER, pack_number };
     const scan = await step("scans/code", { query: stepQuery(orderId), json }).catch((error) => {
       throw error.status === 400 ? new Error(`no order has that number, and ${error.message}`) : error;

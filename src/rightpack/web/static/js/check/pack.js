@@ -11,6 +11,7 @@ import { may } from "../session.js";
 import { packMessage, packSignal, partCount } from "../signals.js";
 import { refresh } from "../station.js";
 import { button, load, note } from "../widgets.js";
+import { anotherPhotoButton } from "./another_photo.js";
 import { decisions, details } from "./decisions.js";
 
 const MASK = "[see photo]";
@@ -59,7 +60,7 @@ export function openPack(pack, check, onChange = () => {}) {
       photoOffer(".quiet", pack, check?.order_id),
       learningOffer(".quiet", pack, check?.order_id),
     ];
-    fill(choices, h(".main", main), h(".actions", lesser));
+    fill(choices, h(".main", main, anotherPhotoButton(pack, check, done)), h(".actions", lesser));
   });
 }
 
@@ -94,6 +95,7 @@ function drawFacts(pack) {
     return h("p.muted", "Count the packs in the tote against the order, and show the camera any that it has missed.");
   const facts = [
     BASES[pack.basis],
+    pack.views > 1 && `From ${pack.views} views`,
     pack.substitute_for && `A substitute for ${pack.substitute_for}`,
     pack.level && sentence(levelOf(pack)),
     pack.lot ? `Lot ${pack.lot}, ${SOURCES[pack.lot_basis]}` : "Lot not read",

@@ -7,6 +7,7 @@ import { sign } from "../icons.js";
 import { checkName, closedWord, isCertainFault, isDelivery, packMessage, packSignal, partCount, signal } from "../signals.js";
 import { station } from "../station.js";
 import { button } from "../widgets.js";
+import { anotherPhotoButton } from "./another_photo.js";
 import { openPack } from "./pack.js";
 import { askSecondCheck } from "./second_check.js";
 
@@ -24,7 +25,7 @@ export function drawVerdict(element, verdict) {
   const pack = () => (station.check?.packs ?? station.recent).find((each) => each.number === packNumber);
   const isQuiet = ["pass", "idle"].includes(tone);
   element.dataset.tone = tone;
-  redraw(element, [verdict, Boolean(pack())], () => [
+  redraw(element, [verdict, Boolean(pack()), pack()?.may_see_again], () => [
     sign(shape),
     h(
       "div",
@@ -33,6 +34,7 @@ export function drawVerdict(element, verdict) {
       detail && h("p.detail", detail),
     ),
     awaitsSecondCheck && button(".large", "Open", () => askSecondCheck(station.check.order_id)),
+    anotherPhotoButton(pack(), station.check),
     // In a delivery, a pack that is right may still be damaged.
     pack() &&
       (!isQuiet || isDelivery(station.check)) &&
@@ -51,6 +53,7 @@ export function liveVerdict(view) {
     if (!view || view.state === "starting") return { tone: "idle", word: "Waiting…", detail: view?.message };
     if (view.state !== "live") return { tone: "fault", word: CAMERA_FAULTS[view.state], detail: view.message };
     if (view.current && !isSealedIn(view.current, check)) return currentVerdict(view.current);
+    if (view.advice) return adviceVerdict(view.advice);
     if (view.outlines.length && !view.current) return { tone: "idle", word: "Looking…" };
   }
   const standing = check && checkVerdict(check);
@@ -61,6 +64,12 @@ export function liveVerdict(view) {
     !check && "With no order, packs are only identified.",
   ];
   return { tone: "idle", word: isDelivery(check) ? "Goods in" : "Ready", detail: hints.filter(Boolean).join(" ") };
+}
+
+/** An unclear pack is confirmed by itself once it has been moved, so there is nothing to open. */
+function adviceVerdict(advice) {
+  const [word, ...doubt] = advice.split(": ");
+  return { tone: "idle", shape: "review", word, detail: sentence(doubt.join(": ")) };
 }
 
 const isSealedIn = ({ order_id, pack_number }, check) =>
