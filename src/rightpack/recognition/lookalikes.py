@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 from rightpack.domain.picture import Array, Homography, Quad
 from rightpack.domain.results import Finding
 from rightpack.imaging import geometry
-from rightpack.recognition.compare.comparison import compare
+from rightpack.recognition.compare.comparison import Depth, compare
 from rightpack.recognition.compare.parts import parts_of
 from rightpack.recognition.compare.places import real_finding
 from rightpack.recognition.compare.reading import with_reading
@@ -76,7 +76,7 @@ def _compare(first: Face, second: Face) -> LookalikePair | None:
     def in_second_photo(corners: Array | Quad) -> Quad:
         return second.in_real_photo(geometry.project(second.to_photo, corners))
 
-    evidence = compare(fit, thorough=True).evidence
+    evidence = compare(fit, depth=Depth.THOROUGH).evidence
     findings = findings_of(parts_of(first), [evidence], add_up([evidence]), None)
     failed = (real_finding(with_reading(each, fit.overlay), fit) for each in findings if tells_apart(each))
     differences = [replace(each, seen_at=each.seen_at and in_second_photo(each.seen_at)) for each in failed]

@@ -6,7 +6,7 @@ import numpy as np
 
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Array, Picture
-from rightpack.recognition.compare.comparison import Comparison, compare, glance
+from rightpack.recognition.compare.comparison import Comparison, Depth, compare, glance
 from rightpack.recognition.compare.reference_views import further_views
 from rightpack.recognition.match.fit import Fit, fit_like
 from rightpack.recognition.match.shortlist.shelf import Shelf
@@ -26,7 +26,7 @@ class PackView:
     position: int = 0  # among the pictures of its pack
     counts: bool = True  # if not, it can show a difference, and settles no doubt
     _fits: dict[Face, Fit | None] = field(default_factory=dict)
-    _glances: dict[Face, float] = field(default_factory=dict)
+    _glances: dict[tuple[Face, bool], float] = field(default_factory=dict)
     _comparisons: dict[Face, Comparison] = field(default_factory=dict)
 
     @property
@@ -47,14 +47,14 @@ class PackView:
             self._fits[fit.face] = self._fits.get(fit.face) or fit
         return fits
 
-    def glance(self, fit: Fit) -> float:
-        if fit.face not in self._glances:
-            self._glances[fit.face] = glance(fit)
-        return self._glances[fit.face]
+    def glance(self, fit: Fit, beside: bool = False) -> float:
+        if (fit.face, beside) not in self._glances:
+            self._glances[fit.face, beside] = glance(fit, beside)
+        return self._glances[fit.face, beside]
 
-    def compared_with(self, fit: Fit, shelf: Shelf, asked: Array | None, learnt: bool) -> Comparison:
+    def compared_with(self, fit: Fit, shelf: Shelf, asked: Array | None, learnt: bool, depth: Depth) -> Comparison:
         if fit.face not in self._comparisons:
-            self._comparisons[fit.face] = compare(fit, lambda: further_views(fit.face, shelf, learnt), asked)
+            self._comparisons[fit.face] = compare(fit, lambda: further_views(fit.face, shelf, learnt), asked, depth)
         return self._comparisons[fit.face]
 
     @property

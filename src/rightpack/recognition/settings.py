@@ -19,6 +19,7 @@ class Comparator:
     # Of the changes that the close comparator finds, those that the screen, and the quick one, would keep from it.
     lost_by_screen: float = 0.001
     lost_by_quick: float = 0.0005
+    lost_in_one_repeat: float = 0.05  # of the changes that only one repeat of a sheet has
     sure_margin: float = 5.0  # from here on the quick comparator needs no help
     # What each comparator is shown around a place. With less, the close one misses much of what it could see.
     context_px: int = 16
@@ -144,6 +145,7 @@ class Colour:
     shade_factor: float = 1.4
     shade_step: float = 0.16
     ink_step: float = 0.3  # the tint of a line's ink may differ by this much
+    most_repeats: int = 3  # of a line, whose ink is measured
     ink_contrast: float = 0.08  # below this, it cannot be measured
     agreeing_share: float = 0.3  # a patch agrees if so much of it does; the rest may lie in glare or shadow
     white_step: float = 0.33  # lamps tint the white by less; beyond it the card or foil itself has another colour
@@ -167,8 +169,9 @@ class Bending:
     foil_reach_px: int = 14
     # A pack needs no bending if so many of its corners are found, and so many of those this near to a plane.
     followed_share: float = 0.75
-    flat_share: float = 0.92
-    flat_px: float = 0.7
+    flat_share: float = 0.88
+    flat_px: float = 0.6
+    flat_foil_px: float = 1.0  # knurling makes a corner harder to place
     # On a bent sheet, print that correlates less than this over such a span has not been aligned.
     aligned_likeness: float = 0.4
     aligned_span_px: int = 56
@@ -184,6 +187,7 @@ class Candidates:
     # From this misfit on, a square that reaches so far around it is compared before the rest of the face.
     glance_misfit: float = 0.2
     glance_px: int = 20
+    suffix_heights: float = 1.5  # the room beside a line that a glance takes in, for a suffix
     rival_standing: float = 0.6  # a shortlisted reference that stands this close to the best must be ruled out
     rival_likeness_gap: float = 0.15  # one whose print correlates so much less than the proven reference's is
     same_artwork: float = 0.55  # from this likeness on, a pack shows a reference's artwork

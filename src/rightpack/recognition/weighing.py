@@ -8,7 +8,7 @@ import numpy as np
 from rightpack.domain.catalogue import Calibration, Kind, Reference
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
-from rightpack.recognition.compare.comparison import Comparison
+from rightpack.recognition.compare.comparison import Comparison, Depth
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
 from rightpack.recognition.compare.places import side_turned_away
@@ -77,7 +77,7 @@ class Weighing:
             return min(possible, key=lambda each: (each.differs, each.unsettled_share))
         return self.trial(fits[0].face, views) if trials else None
 
-    def trial(self, face: Face, views: Sequence[PackView]) -> Trial:
+    def trial(self, face: Face, views: Sequence[PackView], depth: Depth = Depth.USUAL) -> Trial:
         parts, compared = parts_of(face), []
         counted: list[Evidence] = []
         findings: list[Finding] = []
@@ -86,7 +86,7 @@ class Weighing:
             if (fit := view.fit_of(face)) is None:
                 findings.append(Finding("print", Outcome.NOT_VISIBLE, "another view could not be laid on this one"))
                 continue
-            comparison = view.compared_with(fit, self.shelf, total.unsettled if total else None, self.learnt)
+            comparison = view.compared_with(fit, self.shelf, total.unsettled if total else None, self.learnt, depth)
             compared.append((view, comparison))
             findings += self._size(view, fit)
             if view.counts or not counted:
@@ -153,8 +153,13 @@ class Weighing:
             if (
                 rival
                 and rival.likeness > comparison.fit.likeness - CANDIDATES.rival_likeness_gap
-                and all(each.glance(fit) < MARGINS.unoutvoted for each, fit in _fits_of(rival.face, views))
-                and not any(map(tells_apart, self.trial(rival.face, views).findings))
+                and all(
+                    each.glance(fit, beside=not excused) < MARGINS.unoutvoted
+                    for each, fit in _fits_of(rival.face, views)
+                )
+                and not any(
+                    map(tells_apart, self.trial(rival.face, views, Depth.USUAL if excused else Depth.BRIEF).findings)
+                )
             ):
                 yield other
 

@@ -1,7 +1,9 @@
 """Compares one picture of a pack with one reference, and gives the evidence."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from functools import cache
 
 import numpy as np
@@ -14,16 +16,24 @@ from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.excuses import Place, excuse
-from rightpack.recognition.compare.networks import differences
+from rightpack.recognition.compare.networks import quick_differences
 from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
 from rightpack.recognition.compare.pieces import Piece, piece_at, pieces_of
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.scores import Scores, score_piece
 from rightpack.recognition.compare.votes import Votes, votes_of
 from rightpack.recognition.match.fit import Fit
-from rightpack.recognition.settings import CANDIDATES, EXCUSES, MARGINS, OUTLINE, READER
+from rightpack.recognition.settings import CANDIDATES, COLOUR, EXCUSES, MARGINS, OUTLINE, READER
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
+
+
+class Depth(Enum):
+    """Which plain difference ends a comparison, before any print is read for an excuse."""
+
+    BRIEF = "any"  # for a rival of a reference that needed no excuse
+    USUAL = "one in a name or number"
+    THOROUGH = "none"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,24 +59,26 @@ class Comparison:
             yield place.lines_read if place.lines else []
 
 
-def glance(fit: Fit) -> float:
-    """The margin of just the worst place in the name and numbers, which rules out most of a medicine's other packs."""
-    piece = piece_at(fit.overlay, fit.worst_place(*IDENTIFYING)[1], CANDIDATES.glance_px)
-    found = differences(piece.overlay.known, piece.overlay.seen, piece.cells)
+def glance(fit: Fit, beside: bool) -> float:
+    """The margin of just the worst place in the name and numbers, which rules out most of a medicine's other packs.
+
+    `beside` takes in the room where a suffix would stand.
+    """
+    parts, room = parts_of(fit.face), CANDIDATES.suffix_heights * beside
+    piece = piece_at(fit.overlay, fit.worst_place(*IDENTIFYING, room=room)[1], CANDIDATES.glance_px)
+    found = quick_differences(piece.overlay.known, piece.overlay.seen, piece.cells)
     covered = cells.grown(np.maximum(found.covered, found.pen) > MARGINS.consult, 2)
-    return float(found.changed[piece.cells & piece.of_face(piece.parts.vital) & ~covered].max(initial=MARGINS.clear))
+    telling = parts.vital | parts.of_lines(fit.face.lines(AreaRole.NAME), room, -0.2) if beside else parts.vital
+    return float(found.changed[piece.cells & piece.of_face(telling) & ~covered].max(initial=MARGINS.clear))
 
 
 def compare(
     fit: Fit,
     further: Callable[[], Sequence[ReferenceView]] = tuple,
     asked: Array | None = None,
-    thorough: bool = False,
+    depth: Depth = Depth.USUAL,
 ) -> Comparison:
-    """`further` gives the reference's other views, and `asked` are cells that earlier views left in doubt.
-
-    Unless it is to be `thorough`, a plain difference in a name or number ends the comparison.
-    """
+    """`further` gives the reference's other views, and `asked` are cells that earlier views left in doubt."""
     parts, views = parts_of(fit.face), cache(further)
     pieces, beyond_share = pieces_of(fit.overlay)
     asked = np.zeros(parts.shape, bool) if asked is None else asked
@@ -75,11 +87,11 @@ def compare(
     evidence = Evidence(votes.margins, votes.obstacles, votes.weak, np.full(parts.shape, MARGINS.clear, np.float32))
     if not scores:
         return Comparison(fit, replace(evidence, objections=(_unseen("too little of the sheet is in view"),)))
-    vital = [
-        _difference(each, where) for each in scores for where in _plain_places(each, each.piece.of_face(parts.vital))
-    ]
-    if vital and not thorough:
-        return Comparison(fit, replace(evidence, differences=_gravest_first(vital)), scores)
+    final = {Depth.BRIEF: parts.own, Depth.USUAL: parts.vital, Depth.THOROUGH: np.zeros_like(parts.own)}[depth]
+    if ended := [
+        _difference(each, where) for each in scores for where in _plain_places(each, each.piece.of_face(final))
+    ]:
+        return Comparison(fit, replace(evidence, differences=_gravest_first(ended)), scores)
 
     places = _places_in_doubt(scores, votes)[: EXCUSES.most_places]
     excused, hidden_cells, added = excuse(places)
@@ -192,14 +204,18 @@ def _colours_against(known: Array, scores: Scores, usable: Array) -> ColourScore
     piece, face = scores.piece, scores.piece.overlay.face
     colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, len(face.features.repeat_steps) > 1)
     clear = usable & ~cells.grown(scores.in_doubt, 1)
-    lines = {
-        area: where
-        for area in face.lines(*IDENTIFYING, AreaRole.OTHER)
-        if area not in piece.parts.poor_lines
-        and Reading.of(area).weight > 0.9
-        and (where := piece.cells_of([area], 0, -0.15)).any()
-        and clear[where].all()
-    }
+    lines: dict[Area, Array] = {}
+    repeats = Counter[str]()
+    for area in face.lines(*IDENTIFYING, AreaRole.OTHER):
+        if (
+            repeats[area.text] < COLOUR.most_repeats
+            and area not in piece.parts.poor_lines
+            and Reading.of(area).weight > 0.9
+        ):
+            where = piece.cells_of([area], 0, -0.15)
+            if area not in lines and where.any() and clear[where].all():
+                lines[area] = where
+                repeats[area.text] += 1
     for area, margin in ink_margins(known, piece.overlay.seen, [(area, piece.box(area)) for area in lines]):
         if margin >= max(0, np.nanmax(colours.margins)):
             colours = replace(colours, worst=f"{naming.called(area)} is printed in another colour or shade")

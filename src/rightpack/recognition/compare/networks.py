@@ -5,6 +5,7 @@ docs/comparator.md is their model card.
 
 import functools
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ CELL_PX = 4
 BLOCK_PX = 8  # the screen's unit; the sides of a view are multiples of it
 OUTPUTS = "changed", "recoloured", "covered", "pen", "illegible"
 SCREENED = -9.0  # the margins of a cell that the comparator was spared
+Fold = Callable[[Array], Array]
+"""For a mask over the cells of a sheet, the share of each cell's repeats that it holds."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,14 +56,14 @@ class Differences:
         return np.asarray(self.planes[4])
 
 
-def screened_in(known: Picture, seen: Picture) -> Array:
+def screened_in(known: Picture, seen: Picture, fold: Fold | None = None) -> Array:
     """The cells of two aligned views that the screen could not clear."""
     screen = _networks()[0]
-    blocks = ~(screen.run(known, seen)[0] < screen.logit_at("lost", COMPARATOR.lost_by_screen))
-    return np.asarray(blocks.repeat(2, axis=0).repeat(2, axis=1))
+    logits = screen.run(known, seen)[0].repeat(2, axis=0).repeat(2, axis=1)
+    return _suspect(logits, screen, COMPARATOR.lost_by_screen, fold)
 
 
-def differences(known: Picture, seen: Picture, wanted: Array) -> Differences:
+def differences(known: Picture, seen: Picture, wanted: Array, fold: Fold | None = None) -> Differences:
     """Of two aligned views, in the wanted cells and those next to them. All other cells are SCREENED.
 
     The quick comparator sees them all. The close one, which takes five times as long, decides on changed print
@@ -69,11 +72,26 @@ def differences(known: Picture, seen: Picture, wanted: Array) -> Differences:
     _, quick, close = _networks()
     found = quick_differences(known, seen, wanted)
     sure = cv2.dilate((found.changed >= COMPARATOR.sure_margin).view(np.uint8), np.ones((7, 7), np.uint8))
-    least = quick.logit_at("lost", COMPARATOR.lost_by_quick) - quick.limits[0]
-    if (unsure := wanted & (found.changed >= least) & (sure == 0)).any():
+    unsure = wanted & (sure == 0) & _suspect(found.changed + quick.limits[0], quick, COMPARATOR.lost_by_quick, fold)
+    if unsure.any():
         closer = _margins(close, known, seen, unsure, COMPARATOR.close_context_px)[0]
         np.copyto(found.changed, closer, where=(closer > SCREENED) & (sure == 0))
     return found
+
+
+def _suspect(logits: Array, network: "_Network", lost_share: float, fold: Fold | None) -> Array:
+    """The cells that go on to the next network.
+
+    A look-alike differs in every repeat of its print, so on a sheet a faint suspicion counts only if
+    most repeats share it.
+    """
+    faint = network.logit_at("lost", lost_share)
+    suspect = ~(logits < faint)
+    if fold is None:
+        return np.asarray(suspect)
+    return np.asarray(
+        suspect & ((fold(suspect) >= 0.5) | ~(logits < network.logit_at("lost", COMPARATOR.lost_in_one_repeat)))
+    )
 
 
 def quick_differences(known: Picture, seen: Picture, wanted: Array) -> Differences:

@@ -9,13 +9,13 @@ from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array, Point, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.networks import BLOCK_PX, CELL_PX
+from rightpack.recognition.compare.networks import BLOCK_PX, CELL_PX, Fold
 from rightpack.recognition.compare.parts import FaceParts, parts_of
 from rightpack.recognition.match.align.overlay import Overlay
 from rightpack.recognition.match.align.sheets import repeats_over
 from rightpack.recognition.settings import COMPARATOR, OUTLINE
 
-MOST_PIECES = 16
+MOST_PIECES, MOST_FOLDED = 16, 25
 LEAST_WINDOW_PX = 48
 
 
@@ -27,6 +27,18 @@ class Piece:
     @property
     def parts(self) -> FaceParts:
         return parts_of(self.overlay.face)
+
+    @property
+    def fold(self) -> Fold | None:
+        """None unless its print repeats."""
+        steps = self.overlay.face.features.repeat_steps
+
+        def share_of_repeats(mask: Array) -> Array:
+            planes = np.dstack([mask & self.cells, self.cells]).astype(np.uint8)
+            held, repeats = cells.summed_over(planes, steps[:MOST_FOLDED]).transpose(2, 0, 1)
+            return np.asarray(held / repeats.clip(1))
+
+        return share_of_repeats if len(steps) > 1 else None
 
     def of_face(self, plane: Array) -> Array:
         """The piece's window of a plane over the whole face's cells."""

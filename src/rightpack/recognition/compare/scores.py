@@ -45,12 +45,12 @@ class Scores:
 
 def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[ReferenceView]]) -> Scores:
     """`asked` are cells that the comparator must see whatever the screen says. Lines with a number always are."""
-    known, seen, parts = piece.overlay.known, piece.overlay.seen, piece.parts
+    known, seen, parts = piece.overlay.known, piece.overlay.seen_on_sheet, piece.parts
     inner, fine = piece.of_face(parts.inner), piece.of_face(parts.in_poor_lines)
     wanted = asked | _number_cells(piece)
     if (piece.cells & ~wanted).any():
-        wanted |= screened_in(known, seen)
-    found = differences(known, seen, wanted & piece.cells)
+        wanted |= screened_in(known, seen, piece.fold)
+    found = differences(known, seen, wanted & piece.cells, piece.fold)
     tones = Tones.of(known), Tones.of(seen)
     lone, faded = unmatched_ink(*tones, piece.cells & piece.of_face(parts.printed), parts.on_foil)
     lone &= inner & ~fine & ~cells.grown(np.maximum(found.covered, found.pen) >= 0, 2)
@@ -91,6 +91,9 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
     at_cover = cells.joined_to(different | hidden, (found.covered > MARGINS.cover_nearby) | (found.pen > 0), 2)
     own_change = (margins >= MARGINS.plain) & piece.of_face(parts.vital) & ~cells.grown(covers > MARGINS.consult, 2)
     hidden |= at_cover & ~own_change
+    # What looks plainly changed beside a cover is no proof, and still has its vote.
+    suspect = at_cover & ~own_change & (margins >= MARGINS.plain) & (margins > covers) & piece.of_face(parts.printed)
+    margins[suspect], hidden[suspect] = MARGINS.plain - 0.1, False
     burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
     return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece))
 

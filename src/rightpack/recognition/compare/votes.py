@@ -50,7 +50,7 @@ def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
     hidden, blurred = (cells.grown(each & ~excused, 1) & shown & ~excused for each in (scores.hidden, scores.illegible))
     margins = np.where(shown & ~excused & ~scores.hidden, scores.margins, np.float32(MARGINS.clear))
     margins = np.maximum(cells.spread(margins) if repeats else margins, MARGINS.clear)
-    seen = shown & ~hidden & ~blurred
+    seen = shown & (~(hidden | blurred) | (scores.changed & (scores.margins >= MARGINS.unoutvoted)))
     weak = seen & (excused | (scores.burnt & (margins < 0)))
     voting = seen & ~weak
     glared = hidden & cells.joined_to(hidden, hidden & scores.burnt, 0) if hidden.any() else hidden

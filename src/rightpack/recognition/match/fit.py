@@ -80,9 +80,10 @@ class Fit:
         """At the worst glyph-sized place: 0 for the same strokes, about 1 for unrelated ones."""
         return float(self._misfits.max())
 
-    def worst_place(self, *roles: AreaRole) -> tuple[float, Point]:
-        """The largest misfit in lines of those roles, and where it is in the view."""
+    def worst_place(self, *roles: AreaRole, room: float = 0) -> tuple[float, Point]:
+        """The largest misfit in lines of those roles or so many heights beside them, and where it is in the view."""
         boxes = [self.face.in_view(area) / 2 for area in self.face.lines(*roles)]
+        boxes = [geometry.grown(box, room * geometry.sides(box)[1], 0) for box in boxes] if room else boxes
         _, misfit, _, (x, y) = cv2.minMaxLoc(
             self._misfits * (geometry.filled(boxes, self._misfits.shape) & self._inner)
         )

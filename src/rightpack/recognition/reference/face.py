@@ -16,6 +16,7 @@ from rightpack.recognition.reference.label import on_label
 from rightpack.recognition.threads import computed_once
 
 VIEWS_IN_MEMORY = 24
+SAME_STEP_PX = 14
 _KEYPOINT_BYTES = 30_000  # of a usual face
 
 
@@ -66,6 +67,14 @@ class Face:
         )
         found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own)
         return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
+
+    @computed_once
+    def far_steps(self) -> Array:
+        """The steps of its endless print, and the sums of two, which reach beyond the reference's own edge."""
+        steps = self.features.repeat_steps
+        steps = np.concatenate([steps, (steps[1:, None] + steps[None, 1:9]).reshape(-1, 2)])
+        places = steps @ np.array([1, 1j], np.complex64)
+        return np.asarray(steps[~np.tril(np.abs(places[:, None] - places) < SAME_STEP_PX, -1).any(axis=1)])
 
     @computed_once
     def is_artwork(self) -> bool:

@@ -53,6 +53,18 @@ class Overlay:
         moves = 2 * cv2.resize(self._bend, self.size_px, interpolation=cv2.INTER_LINEAR)
         return moved(flat, moves, cv2.INTER_CUBIC)
 
+    @computed_once
+    def seen_on_sheet(self) -> Picture:
+        """As `seen`, but a sheet goes on as its reference does. No two are cut alike, and an edge looks like print."""
+        if self.sheet is None or not self.shared.any():
+            return self.seen
+        ours, theirs = (np.array(cv2.mean(each[::2, ::2], self.shared)) for each in (self.known, self.seen))
+        beyond = cv2.multiply(self.known, (theirs + 1) / (ours + 1))
+        on_sheet = cv2.resize(
+            cv2.blur(cv2.dilate(self.shared, np.ones((2, 2), np.uint8)).astype(np.float32), (3, 3)), self.size_px
+        )
+        return cv2.blendLinear(self.seen, beyond, on_sheet, 1 - on_sheet)
+
     @property
     def known_strokes(self) -> Array:
         """At half scale, as are `seen_strokes` and `shared`."""

@@ -153,7 +153,8 @@ def refine(placement: Placement, picture: Picture, within: Array | None = None) 
             break
         matrix, frame = better, geometry.frame_of(seen)
         if np.abs(geometry.project(step, frame) - frame).max() < 4:
-            near = 2 * np.hypot(*(geometry.project(step, corners) - moved).T) < BENDING.flat_px
+            flat_px = BENDING.flat_foil_px if face.survey.kind is Kind.BLISTER else BENDING.flat_px
+            near = 2 * np.hypot(*(geometry.project(step, corners) - moved).T) < flat_px
             flat = bool(near.mean() > BENDING.flat_share and len(corners) > BENDING.followed_share * usable.sum())
             break
     return Placement(face, matrix, placement.support, placement.points, flat)

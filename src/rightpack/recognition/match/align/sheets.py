@@ -52,9 +52,7 @@ def place_sheet(face: Face, picture: Picture, corners: Array) -> Placement:
 def repeats_over(placement: Placement, sheet: Array) -> list[Placement]:
     """The reference at every step of its print that reaches the sheet, those that share most with it first."""
     face = placement.face
-    steps = face.features.repeat_steps
-    steps = np.concatenate([steps, (steps[1:, None] + steps[None, 1:9]).reshape(-1, 2)])
-    steps = steps[~np.tril(np.abs(steps[:, None] - steps).max(axis=2) < 12, -1).any(axis=1)]
+    steps = face.far_steps
     to_view = np.linalg.inv(placement.to_picture @ face.to_photo)
     on_view, outline = geometry.project(to_view, sheet), geometry.project(face.from_photo, face.outline)
     shared = np.array([geometry.shared_area(on_view, outline + step) for step in steps])
