@@ -32,7 +32,7 @@ class Depth(Enum):
     """Which plain difference ends a comparison, before any print is read for an excuse."""
 
     BRIEF = "any"  # for a rival of a reference that needed no excuse
-    USUAL = "one in a name or number"
+    USUAL = "one that nothing could excuse"
     THOROUGH = "none"
 
 
@@ -87,7 +87,9 @@ def compare(
     evidence = Evidence(votes.margins, votes.obstacles, votes.weak, np.full(parts.shape, MARGINS.clear, np.float32))
     if not scores:
         return Comparison(fit, replace(evidence, objections=(_unseen("too little of the sheet is in view"),)))
-    final = {Depth.BRIEF: parts.own, Depth.USUAL: parts.vital, Depth.THOROUGH: np.zeros_like(parts.own)}[depth]
+    # A mark on one repeat cannot excuse what many others do not show either.
+    inexcusable = parts.vital | ((votes.margins >= 0) & parts.has_many_repeats)
+    final = {Depth.BRIEF: parts.own, Depth.USUAL: inexcusable, Depth.THOROUGH: np.zeros_like(parts.own)}[depth]
     if ended := [
         _difference(each, where) for each in scores for where in _plain_places(each, each.piece.of_face(final))
     ]:
@@ -130,7 +132,9 @@ def _places_in_doubt(scores: Sequence[Scores], votes: Votes) -> list[Place]:
         for each in scores
         if (in_doubt := each.in_doubt).any()
         for cluster in cells.clusters(in_doubt, 2)
-        if (cluster & (each.piece.of_face(unproven) | each.plainly_changed)).any()
+        if (
+            cluster & (each.piece.of_face(unproven & (not each.piece.parts.has_many_repeats)) | each.plainly_changed)
+        ).any()
     ]
     return sorted(places, key=lambda place: -np.count_nonzero(place.cells))
 

@@ -21,7 +21,7 @@ from rightpack.recognition.compare.scores import Scores
 from rightpack.recognition.compare.symbols import symbol_around
 from rightpack.recognition.locate.stickers import paper_under, stock_labels
 from rightpack.recognition.reference.roles import Name, shows
-from rightpack.recognition.settings import EXCUSES, LEGIBILITY, MARGINS, READER
+from rightpack.recognition.settings import EXCUSES, MARGINS, READER
 from rightpack.recognition.text import batch, terms
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
@@ -232,7 +232,7 @@ def excuse(places: Sequence[Place]) -> tuple[dict[Scores, Array], int, list[tupl
         scores, face = place.scores, place.piece.overlay.face
         done = excused.setdefault(scores, np.zeros_like(place.cells))
         key = place.piece.cells_of(face.lines(AreaRole.NAME, AreaRole.STRENGTH), 0, -0.2)
-        if (place.cells & key).any() and len(face.features.repeat_steps) <= LEGIBILITY.many_repeats:
+        if (place.cells & key).any() and not place.piece.parts.has_many_repeats:
             continue
         covers = place.pen_mark, place.sticker, place.stock_label, place.under_enrolled_label
         for cells_of in (*covers, place.batch_print, place.batch_code):

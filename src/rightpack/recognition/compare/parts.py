@@ -27,6 +27,7 @@ class FaceParts:
         self.shape = face.size_px[1] // CELL_PX, face.size_px[0] // CELL_PX
         self.rim_px = max(OUTLINE.rim_px, OUTLINE.rim_share * (face.size_px[0] * face.size_px[1]) ** 0.5)
         self.on_foil = face.survey.kind is Kind.BLISTER
+        self.has_many_repeats = len(face.features.repeat_steps) > LEGIBILITY.many_repeats
         self.boxes = {area: face.in_view(area) for area in face.survey.areas}
 
     def of_lines(self, areas: Sequence[Area], along: float = 0, across: float = 0) -> Array:
@@ -112,7 +113,7 @@ class FaceParts:
     @computed_once
     def poor_lines(self) -> list[Area]:
         """Small lines that the reader cannot make out on the reference itself. Many repeats make up for a poor one."""
-        if len(self.face.features.repeat_steps) > LEGIBILITY.many_repeats:
+        if self.has_many_repeats:
             return []
         return [
             area

@@ -77,11 +77,14 @@ def cells_in_picture(overlay: Overlay) -> Array:
 def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], float]:
     parts, to_view = parts_of(overlay.face), np.linalg.inv(overlay.to_picture)
     own, frame = parts.own, geometry.grown(geometry.frame_of(overlay.picture), -1, -1)
-    sheet = geometry.grown(geometry.project(to_view, outline), -parts.rim_px, -parts.rim_px)
+    exact = overlay.table is not None  # each piece then sees for itself where the foil ends
+    rim_px = CELL_PX if exact else parts.rim_px
+    sheet = geometry.grown(geometry.project(to_view, outline), -rim_px, -rim_px)
     origin = np.floor(sheet.min(axis=0) / CELL_PX - 1) * CELL_PX
     shape = tuple(np.minimum(np.ptp(sheet, axis=0)[::-1] // CELL_PX + 4, 4 * max(own.shape)).astype(int).tolist())
     in_picture = geometry.project(to_view, geometry.common([outline, frame]))
-    on_sheet = cells.rounded(cells.within([sheet - origin], shape)) & cells.within([in_picture - origin], shape)
+    on_sheet = cells.within([sheet - origin], shape)
+    on_sheet = (on_sheet if exact else cells.rounded(on_sheet)) & cells.within([in_picture - origin], shape)
     placements = repeats_over(overlay.placement, outline)
     steps = [
         geometry.project(to_view @ each.to_picture @ overlay.to_photo, [(0, 0)])[0] - origin for each in placements
@@ -103,7 +106,11 @@ def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], flo
             part = part.in_register() if overlay.placement.flat else part
             pieces.append(Piece(part, _windowed(part, new)))
         left = left & ~reaches[best]
-    return pieces, float(cells.holding(left, 3, 6).sum() / (on_sheet.sum() + 1))
+    if exact:
+        pieces = [
+            Piece(each.overlay, each.cells & cells.shrunk(each.overlay.shared[::2, ::2] > 0, 1)) for each in pieces
+        ]
+    return pieces, float(cells.holding(left, *OUTLINE.word_cells).sum() / (on_sheet.sum() + 1))
 
 
 def piece_at(overlay: Overlay, point: Point, reach_px: int) -> Piece:

@@ -14,7 +14,7 @@ from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.witness import misread_cells, unsure_number_cells
 from rightpack.recognition.describe.strokes import local_correlation
-from rightpack.recognition.settings import BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, READER
+from rightpack.recognition.settings import BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, OUTLINE, READER
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,6 +28,7 @@ class Scores:
     illegible: Array
     burnt: Array  # by light, so that faint print would not show
     unaligned: Array  # on a bent sheet; what looks different there proves nothing
+    at_cut: Array  # beside a sheet's edge, where a glyph may be cut through
 
     @property
     def changed(self) -> Array:
@@ -36,7 +37,15 @@ class Scores:
 
     @property
     def plainly_changed(self) -> Array:
-        return np.asarray(self.piece.cells & (self.margins >= MARGINS.plain) & ~self.hidden & ~self.unaligned)
+        return np.asarray(
+            self.piece.cells & (self.margins >= MARGINS.plain) & ~self.hidden & ~self.unaligned & ~self.at_cut
+        )
+
+    @property
+    def may_veto(self) -> Array:
+        """Where one repeat's word counts against all the others: clear of covers, and of the sheet's edge."""
+        near_cover = cells.grown(np.maximum(self.found.covered, self.found.pen) > MARGINS.consult, 2)
+        return np.asarray(~near_cover & ~self.hidden & ~self.at_cut)
 
     @property
     def in_doubt(self) -> Array:
@@ -95,12 +104,14 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
     suspect = at_cover & ~own_change & (margins >= MARGINS.plain) & (margins > covers) & piece.of_face(parts.printed)
     margins[suspect], hidden[suspect] = MARGINS.plain - 0.1, False
     burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
-    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece))
+    at_cut = cells.grown(piece.overlay.shared[::2, ::2] == 0, OUTLINE.cut_cells) & parts.on_foil
+    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), at_cut)
 
 
 def _unaligned(piece: Piece) -> Array:
     overlay = piece.overlay
-    if overlay.placement.flat or not piece.parts.on_foil:
+    is_whole_and_flat = overlay.placement.flat and overlay.size_px == overlay.face.size_px
+    if is_whole_and_flat or not piece.parts.on_foil:
         return np.zeros_like(piece.cells)
     likeness = local_correlation(overlay.known_strokes, overlay.bent_strokes, BENDING.aligned_span_px // 2)
     return cells.grown(likeness[::2, ::2] < BENDING.aligned_likeness, 2)

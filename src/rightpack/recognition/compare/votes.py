@@ -10,10 +10,11 @@ from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.evidence import Obstacle
 from rightpack.recognition.compare.parts import FaceParts
 from rightpack.recognition.compare.scores import Scores
-from rightpack.recognition.settings import LEGIBILITY, MARGINS
+from rightpack.recognition.settings import MARGINS
 
 # What is counted in each cell.
 _MARGIN, _VOTES, _WEAK, _BLURRED, _COVERED, _GLARED, _VETOES = range(7)
+FEW_STEPS = 16  # with no more, a small piece may stand for the far end of the reference only by two steps
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,9 +32,11 @@ def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores
     for each in scores:
         planes = _counted(each, excused.get(each, np.zeros_like(each.hidden)), repeats=len(steps) > 1)
         each.piece.of_face(counts.transpose(2, 0, 1))[...] += planes
-    margin, votes, weak, blurred, covered, glared, vetoes = cells.summed_over(counts, steps).transpose(2, 0, 1)
+    margin, votes, weak, blurred, covered, glared, vetoes = cells.summed_over(
+        counts, steps if len(steps) > FEW_STEPS else parts.face.far_steps
+    ).transpose(2, 0, 1)
     margins = np.where(votes > 0, margin / votes.clip(1), np.float32(MARGINS.excused))
-    margins += MARGINS.repeated * (1 - votes.clip(1) ** -0.5)
+    margins += MARGINS.repeated * (1 - (votes / 2).clip(1) ** -0.5)
     margins = np.where(vetoes > 0, np.maximum(margins, MARGINS.unoutvoted), margins)
     causes = [votes + weak > 0, glared > 0, covered > 0, blurred > 0]
     obstacles = np.select(causes, [Obstacle.NONE, Obstacle.GLARE, Obstacle.COVER, Obstacle.BLUR], Obstacle.OUT_OF_VIEW)
@@ -42,7 +45,7 @@ def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores
 
 def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
     piece = scores.piece
-    if len(piece.overlay.face.features.repeat_steps) > LEGIBILITY.many_repeats:
+    if piece.parts.has_many_repeats:
         # A mark on one repeat cannot excuse what none of the others shows.
         shown, excused = piece.cells & ~excused, np.zeros_like(excused)
     else:
@@ -56,4 +59,4 @@ def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
     glared = hidden & cells.joined_to(hidden, hidden & scores.burnt, 0) if hidden.any() else hidden
     veto_from = np.where(piece.of_face(piece.parts.vital), MARGINS.unoutvoted, MARGINS.plain)
     vetoes = shown & ~excused & (scores.margins >= veto_from) & repeats
-    return np.array([margins * voting, voting, weak, blurred, hidden, glared, vetoes & ~scores.hidden], np.float32)
+    return np.array([margins * voting, voting, weak, blurred, hidden, glared, vetoes & scores.may_veto], np.float32)

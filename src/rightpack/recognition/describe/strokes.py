@@ -5,7 +5,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 
-SLIP_PX, SHIFT_REACH_PX = 1.5, 4
+SLIP_PX, SHIFT_REACH_PX = 1.5, 6
 _MIX = np.array([[0.38, 0.42, 0.2]], np.float32)  # more even than luminance, in which blue on red hardly shows
 
 

@@ -11,6 +11,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition.describe.strokes import bend, best_shift, moved, strokes
 from rightpack.recognition.match.align.mesh import mesh_moves
 from rightpack.recognition.match.align.placement import Placement
+from rightpack.recognition.match.align.table import shows_table, table_around
 from rightpack.recognition.settings import BENDING
 from rightpack.recognition.threads import computed_once
 
@@ -89,13 +90,27 @@ class Overlay:
             *([] if self.sheet is None else [self.sheet]),
         ]
         common = geometry.project(np.linalg.inv(self.to_picture @ geometry.zoom(2)), geometry.common(in_picture))
-        return cv2.erode(geometry.filled([common], self.known_strokes.shape), np.ones((5, 5), np.uint8))
+        shared = geometry.filled([common], self.known_strokes.shape)
+        if self.table is not None:  # a cut piece may have any shape
+            ours = cv2.resize(self.known, geometry.sides_px(shared), interpolation=cv2.INTER_NEAREST)
+            shared &= ~cv2.morphologyEx(
+                shows_table(self._flat, ours, self.table), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
+            )
+        return cv2.erode(shared, np.ones((5, 5), np.uint8))
+
+    @computed_once
+    def table(self) -> Array | None:
+        """The colour around a sheet, if that is plain and stands out from the foil."""
+        return None if self.sheet is None else table_around(self.picture, self.sheet)
+
+    @computed_once
+    def _flat(self) -> Picture:
+        """The picture at half scale, before any bending."""
+        return geometry.cut(self.picture, self.to_picture @ geometry.zoom(2), *geometry.sides_px(self.known_strokes))
 
     @computed_once
     def _flat_strokes(self) -> Array:
-        return strokes(
-            geometry.cut(self.picture, self.to_picture @ geometry.zoom(2), *geometry.sides_px(self.known_strokes))
-        )
+        return strokes(self._flat)
 
     @computed_once
     def _bend(self) -> Array:
