@@ -1,5 +1,6 @@
 """References learn further views from recorded packs, and no such view lets a look-alike through."""
 
+import io
 import json
 import shutil
 from dataclasses import replace
@@ -14,11 +15,12 @@ import sqlalchemy as sa
 from rightpack import Station
 from rightpack import simulator as sim
 from rightpack.checking.view import Status
+from rightpack.domain.catalogue import LearntView
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rightpack.domain.people import Person, Role
 from rightpack.domain.results import Doubt, Finding, Outcome, Verdict
 from rightpack.recognition.compare.parts import parts_of
-from rightpack.recognition.compare.reference_views import further_views
+from rightpack.recognition.compare.reference_views import align_view, further_views
 from rightpack.recognition.pipeline import PrintRecogniser
 from rightpack.recognition.settings import VIEWS
 from rightpack.recognition.threads import use_one_thread
@@ -72,7 +74,7 @@ class Counter:
     def resolve(self, picture=None):
         """The pack is recorded as unclear, whatever it shows, and a pharmacist says that it is the product."""
         picture = self.photo() if picture is None else picture
-        doubt = Finding("print", Outcome.NOT_VISIBLE, "a place is unclear")
+        doubt = Finding("print", Outcome.NOT_VISIBLE, "a place is unclear", looked_changed=True)
         unclear = replace(only_pack(self.station, picture), verdict=Verdict.REVIEW, product_id=None, findings=(doubt,))
         number = self.scan(picture, packs=[unclear]).number
         self.checks.resolve(ORDER, number, PRODUCT, PHARMACIST, "compared by eye")
@@ -353,6 +355,16 @@ def test_a_hidden_strength_is_not_settled_and_the_lesson_says_so(fresh):
     assert not confirmed_ids(fresh.station, picture)
 
 
+def test_a_pack_that_was_only_cut_off_takes_no_views_place(fresh):
+    cut_off = Finding("strength", Outcome.NOT_VISIBLE, "the strength is cut off")
+    pack = only_pack(fresh.station, picture := fresh.photo())
+    unclear = replace(pack, verdict=Verdict.REVIEW, product_id=None, findings=(cut_off,))
+    number = fresh.scan(picture, packs=[unclear]).number
+    fresh.checks.resolve(ORDER, number, PRODUCT, PHARMACIST, "read on the pack itself")
+    with pytest.raises(ConflictError, match="no view settles its doubt"):
+        fresh.station.learn_view(ORDER, number)
+
+
 def push(counter, picture):
     """Has the picture learnt in any way that is allowed."""
     try:
@@ -381,22 +393,15 @@ def test_a_look_alike_that_is_resolved_by_mistake_teaches_nothing(fresh, differe
     assert not any(confirmed_ids(fresh.station, each) for each in pictures)
 
 
-def test_other_small_print_is_not_learnt_where_blur_makes_it_a_slight_doubt(tmp_path):
+def test_a_view_has_no_vote_on_small_print_that_blur_makes_look_nearly_the_same(empty):
     injection = replace(TABLETS, note="For IV use only")
     twin = sim.Placed(sim.face_of(sim.look_alike(injection, sim.Difference.ROUTE)), angle_deg=110)
-    with Station(tmp_path / "store") as station:
-        enrol(station, injection)
-        add_typed_order(station.store, [TypedLine(PRODUCT, 1, in_units=False)], OPERATOR, ORDER)
-        pictures = [sim.photograph([twin], sim.Camera(blur_px=each), 2) for each in (1.7, 2.1, 2.5)]
-        unclear = [each for each in pictures if only_pack(station, each).doubt is Doubt.UNCLEAR]
-        for picture in unclear:
-            push(Counter(station), picture)
-            assert not confirmed_ids(station, picture)
-        shelf = station.recogniser.shelf
-        face = shelf.face(Counter(station).reference.id)
-        note = parts_of(face).of_lines([each for each in face.survey.areas if "only" in each.text], 0, -0.2)
-        assert unclear and note.any()
-        assert not any((each.cells & note).any() for each in further_views(face, shelf))
+    face = empty.recogniser.shelf.read_face(enrol(empty, injection))
+    note = parts_of(face).of_lines([each for each in face.survey.areas if "only" in each.text], 0, -0.2)
+    for blur_px in (1.7, 2.1, 2.5):
+        picture = sim.photograph([twin], sim.Camera(blur_px=blur_px), 2)
+        aligned = align_view(face, LearntView("", only_pack(empty, picture).outline), picture)
+        assert note.any() and not (np.load(io.BytesIO(aligned))["voting"] & note).any()
 
 
 @pytest.mark.parametrize("difference", [sim.Difference.COLOUR, sim.Difference.SHADE])

@@ -1,5 +1,6 @@
 """A pharmacist has a resolved pack learnt with one tap, and removes the view again, in a real Chromium."""
 
+from functools import partial
 from types import SimpleNamespace
 
 from playwright.sync_api import expect
@@ -11,7 +12,8 @@ from tests.web.test_page import browser, call_up, drop, page, press, pytestmark,
 __all__ = ["browser", "page", "pytestmark", "visit"]
 
 
-def test_one_tap_learns_a_resolved_pack_and_the_products_page_removes_it(page, visit, services, station):
+def test_one_tap_learns_a_resolved_pack_and_the_products_page_removes_it(page, visit, services, station, monkeypatch):
+    monkeypatch.setattr(rig, "Finding", partial(rig.Finding, looked_changed=True))
     recogniser = station.recogniser
     recogniser.why_not_learnable = lambda *_given, resolved: None
     recogniser.aligned_view = lambda *_given: ("view:test", b"")

@@ -102,6 +102,11 @@ class Pack:
         return Doubt.DIFFERS if self.differs else Doubt.UNCLEAR
 
     @property
+    def has_slight_doubt(self) -> bool:
+        """It is unclear, and some place was seen and looked changed. Only that can a learnt view settle."""
+        return self.doubt is Doubt.UNCLEAR and any(finding.looked_changed for finding in self.findings)
+
+    @property
     def reference_id(self) -> int | None:
         return self.candidates[0].reference_id if self.candidates else None
 

@@ -120,7 +120,8 @@ def align_view(face: Face, view: LearntView, photo: Picture) -> bytes | None:
     if not fit or not pieces or pieces[0].overlay is not fit.overlay:
         return None
     found = differences(face.view, fit.overlay.seen, pieces[0].cells)
-    limits = np.where(parts_of(face).unteachable, 0, MARGINS.plain)
+    parts = parts_of(face)
+    limits = np.select([parts.numbers, parts.unteachable], [-MARGINS.in_numbers, 0], MARGINS.plain)
     unfit = np.maximum.reduce([found.covered, found.pen, found.illegible]) > 0
     voting = pieces[0].cells & ~cells.grown(unfit | (np.maximum(found.changed, found.recoloured) > limits), 2)
     voting &= ~unwitnessed_cells(pieces[0], found.changed > MARGINS.consult)

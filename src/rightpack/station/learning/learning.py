@@ -96,6 +96,8 @@ class Learning:
             raise ConflictError(f"pack {item.number} differs from the enrolled one. {_NEW_ARTWORK}")
         if pack.doubt is not Doubt.UNCLEAR or not (item.photo_sha256 and pack.outline):
             raise ConflictError(f"pack {item.number} is not learnt by hand: only a photo that was unclear is")
+        if not pack.has_slight_doubt:
+            raise ConflictError(f"pack {item.number} is not learnt, since no view settles its doubt: {pack.reason}")
         if item.resolution is None or referred_packs([item], products):
             raise ConflictError(f"say first what pack {item.number} is")
         if not stands(item, check):

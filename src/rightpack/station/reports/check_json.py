@@ -59,12 +59,17 @@ class CheckedPackJson(PackJson):
     substitute_for: str | None = Field(description="The product that was ordered, if a pharmacist supplied this one.")
     outdated: bool = Field(description="The catalogue has changed since it was checked.")
     units_left: int | None = Field(description="What other orders have left of a split pack that has a problem.")
+    has_slight_doubt: bool = Field(description="Once it is resolved, a pharmacist can have it learnt as a view.")
     likely_product_id: str | None = Field(description="Its first candidate, if it really resembles that.")
 
     @classmethod
     def of(cls, pack: PackView) -> Self:
         in_check = {field.name: getattr(pack, field.name) for field in fields(pack)}
-        derived = {"level": pack.level and str(pack.level), "likely_product_id": likely_product_id(pack.pack)}
+        derived: dict[str, object] = {
+            "level": pack.level and str(pack.level),
+            "likely_product_id": likely_product_id(pack.pack),
+        }
+        derived["has_slight_doubt"] = pack.pack.has_slight_doubt
         return cls.model_validate(pack_json(pack.pack) | in_check | derived)
 
 

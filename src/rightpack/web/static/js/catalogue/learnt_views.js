@@ -11,7 +11,7 @@ import { button, toast } from "../widgets.js";
 /**
  * @typedef {object} Pack
  * @property {number} number
- * @property {string | null} doubt
+ * @property {boolean} has_slight_doubt
  * @property {string | null} basis
  * @property {string | null} photo_sha256
  * @property {string | null} damage
@@ -20,13 +20,13 @@ import { button, toast } from "../widgets.js";
  */
 
 /**
- * A button, if this pack was unclear and a person has said what it is.
+ * A button, if this pack had a slight doubt and a person has said what it is.
  * @param {string} spec
  * @param {Pack | undefined} pack
  * @param {string | undefined} orderId
  */
 export function learningOffer(spec, pack, orderId) {
-  if (!may("pharmacist") || !orderId || pack?.doubt !== "unclear" || pack.basis !== "person") return null;
+  if (!may("pharmacist") || !orderId || !pack?.has_slight_doubt || pack.basis !== "person") return null;
   if (!pack.photo_sha256 || !pack.outline.length || pack.taken_out || pack.damage) return null;
   const place = h("span.offer");
   const learn = async () => {
