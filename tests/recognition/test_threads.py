@@ -1,5 +1,8 @@
 """Spare cores and callers on several threads change no verdict."""
 
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -39,3 +42,16 @@ def test_the_caller_does_an_errand_that_no_spare_core_has_begun(two_cores):
     assert threads.Errand(threading.current_thread).result is threading.current_thread()
     release.set()
     assert all(each.result for each in blocking)
+
+
+def test_a_new_process_loads_models_without_telemetry_and_on_the_cores_that_it_may_use():
+    script = """
+import os, sys
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+from rightpack.recognition.locate.items import WEIGHTS
+from rightpack.recognition.threads import open_model
+assert "onnxruntime" not in sys.modules
+print(open_model(WEIGHTS).get_session_options().intra_op_num_threads, os.environ["ORT_DISABLE_TELEMETRY"])
+"""
+    unset = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=unset, text=True).split() == ["1", "1"]
