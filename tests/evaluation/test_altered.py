@@ -13,8 +13,9 @@ def test_altered_photos_of_confirmed_packs_are_kept_and_none_is_confirmed(rightp
     (tmp_path / "queries.csv").write_text("\n".join(rows))
     ran = rightpack("evaluate", tmp_path, "--alter", "--keep", tmp_path / "kept", "--json")
     figures = {row["case"]: (row["pictures"], row["wrong"]) for row in map(json.loads, ran.out.splitlines())}
-    assert figures == {"all": (6, 0), "letters-moved": (2, 0), "print-added": (2, 0), "print-erased": (2, 0)}
-    assert len(list((tmp_path / "kept").iterdir())) == 6
+    kinds = "letters-moved", "print-erased", "point-added", "accent-added", "rule-added", "print-added"
+    assert figures == {"all": (12, 0)} | dict.fromkeys(kinds, (2, 0))
+    assert len(list((tmp_path / "kept").iterdir())) == 12
 
 
 def test_keep_needs_alter(rightpack, tmp_path):

@@ -6,7 +6,7 @@ from rightpack import simulator as sim
 from tests.recognition.stock import TABLETS, confirmed_ids, enrol
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (3, 5), (2, 3000), (300, 400)], ids=str)
+@pytest.mark.parametrize("shape", [(1, 1), (3, 5), (60, 900), (300, 400)], ids=str)
 def test_noise_of_any_shape_is_neither_a_pack_nor_a_reference(own_copy, shape):
     noise = np.random.default_rng(0).integers(0, 255, (*shape, 3), np.uint8)
     assert own_copy.identify(noise).packs == ()

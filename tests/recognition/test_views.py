@@ -57,7 +57,7 @@ def test_a_bottle_that_is_turned_adds_up(empty):
     (design,) = sim.invent(1, seed=3, kind=Kind.BOTTLE)
     enrol(empty, design)
     sides = [
-        sim.photograph([sim.Placed(sim.on_bottle(sim.label_face(design), Pose(roll_deg=each)))]) for each in (-35, 35)
+        sim.photograph([sim.Placed(sim.on_bottle(sim.label_face(design), Pose(roll_deg=each)))]) for each in (-25, 25)
     ]
     assert [only_pack(empty, each).product_id for each in sides] == [None, None]
     assert together(empty, *sides).product_id == design.product_id

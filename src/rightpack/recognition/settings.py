@@ -90,6 +90,7 @@ class Outline:
     rim_share: float = 0.03
     near_rims: float = 2.2  # so far from the edge, blank card has an allowance
     colour_rims: float = 1.5
+    foil_levels: int = 25  # beyond a sheet's print, what is this near to the foil's colour is its blank margin
     word_cells: tuple[int, int] = 4, 7  # rows and columns: the smallest place that could hold a word
     cut_cells: int = 3  # so many beside a place that is out of view count as out of view too
     beyond_share: float = 0.08  # no more of a sheet may lie beyond what its reference shows
@@ -120,7 +121,7 @@ class Excuses:
 @dataclass(frozen=True, slots=True)
 class Reader:
     trusted: float = 0.9  # no reading is quoted, or held against a pack, below this certainty
-    # A character that reads this surely as another gains this margin. It never gets to differ plainly by that alone.
+    # A character that reads this surely as another gains this margin. That alone makes no difference plain.
     accusing: float = 0.8
     accused_margin: float = 3.5
     most_lines: int = 4
@@ -132,7 +133,7 @@ class Reader:
 
 @dataclass(frozen=True, slots=True)
 class Colour:
-    margin_per_limit: float = 7.0  # so a colour that is half as far again as its limit differs plainly
+    margin_per_limit: float = 10.0  # so a colour that is a third beyond its limit differs plainly
     unmeasured: float = -1.5  # the margin where there is no flat patch to differ
     hue_degrees: float = 30.0  # makers step their colour codes by far more, and lamps shift a hue by less
     # Hues are compared from this chroma on, and must then differ by this much of it.

@@ -127,15 +127,13 @@ def compare(
 def _places_in_doubt(scores: Sequence[Scores], votes: Votes) -> list[Place]:
     """Largest first. On endless print, a place that the other repeats show needs no excuse."""
     unproven = (votes.margins >= 0) | (votes.obstacles > Obstacle.OUT_OF_VIEW)
-    places = [
-        Place(each, cluster)
-        for each in scores
-        if (in_doubt := each.in_doubt).any()
-        for cluster in cells.clusters(in_doubt, 2)
-        if (
-            cluster & (each.piece.of_face(unproven & (not each.piece.parts.has_many_repeats)) | each.plainly_changed)
-        ).any()
-    ]
+    places = []
+    for each in scores:
+        matters = each.piece.of_face(unproven & (not each.piece.parts.has_many_repeats)) | each.vetoes
+        if (matters := each.in_doubt & (matters | each.plainly_changed)).any():
+            places += [
+                Place(each, cluster) for cluster in cells.clusters(each.in_doubt, 2) if (cluster & matters).any()
+            ]
     return sorted(places, key=lambda place: -np.count_nonzero(place.cells))
 
 

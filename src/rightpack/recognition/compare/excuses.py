@@ -133,9 +133,14 @@ class Place:
         return cells.grown(self._under_harmless(stock_labels(overlay.seen, lines, is_name)), 2)
 
     def under_enrolled_label(self) -> Array:
-        """The reference's own stock label hides what belongs there. Only small print that states nothing passes."""
+        """A label or price sticker on the reference hides what belongs there. Only small print that states nothing
+        passes.
+        """
         face = self.piece.overlay.face
-        covered = self._under_harmless(map(self.piece.in_window, face.survey.stock_labels))
+        prices = [self.piece.box(area) for area in self.piece.parts.batch_lines if batch.has_price(area.text)]
+        papers = (paper_under(self.piece.overlay.known, box) for box in prices)
+        stickers = [each.corners for each in papers if each and each.may_be_sticker]
+        covered = self._under_harmless([*map(self.piece.in_window, face.survey.stock_labels), *stickers])
         if not (covered & self.cells).any():
             return np.zeros_like(self.cells)
         name_px = max((geometry.sides(self.piece.box(area))[1] for area in face.lines(AreaRole.NAME)), default=0)

@@ -149,11 +149,15 @@ class FaceParts:
         return cells.shrunk(cells.within([frame], self.shape), 1)
 
     def _without_table(self, inner: Array) -> Array:
-        """A sheet that was not outlined on a plain background takes in some table."""
+        """A sheet that was not outlined on a plain background takes in some table, which has another colour."""
         if not self.on_foil or self.face.survey.frame_px or not self.printed.any():
             return inner
         hull = cv2.convexHull(cv2.findNonZero(self.printed.view(np.uint8)))
-        return np.asarray(inner & cells.grown(geometry.filled([hull], self.shape), 2))
+        among_print = cells.grown(geometry.filled([hull], self.shape), 2)
+        colours = cv2.medianBlur(cv2.resize(self.face.view, self.shape[::-1], interpolation=cv2.INTER_AREA), 5)
+        like_foil = np.abs(colours - np.median(colours[among_print], axis=0)).max(axis=2) < OUTLINE.foil_levels
+        margins = cells.joined_to(cells.shrunk(like_foil, 2), among_print, 0)
+        return np.asarray(inner & (among_print | margins))
 
 
 parts_of = lru_cache(_FACES_KEPT)(FaceParts)

@@ -15,9 +15,10 @@ from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.witness import misread_cells, unsure_number_cells
 from rightpack.recognition.describe.strokes import local_correlation
 from rightpack.recognition.settings import BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, OUTLINE, READER
+from rightpack.recognition.threads import computed_once
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Scores:
     """Planes over the cells of one piece."""
 
@@ -41,11 +42,17 @@ class Scores:
             self.piece.cells & (self.margins >= MARGINS.plain) & ~self.hidden & ~self.unaligned & ~self.at_cut
         )
 
-    @property
-    def may_veto(self) -> Array:
+    @computed_once
+    def vetoes(self) -> Array:
         """Where one repeat's word counts against all the others: clear of covers, and of the sheet's edge."""
+        parts = self.piece.parts
+        if len(parts.face.features.repeat_steps) < 2 or self.margins.max() < MARGINS.unoutvoted:
+            return np.zeros_like(self.hidden)
+        # With few repeats, a blank place may be a margin, which the others do not stand for.
+        alone = parts.vital if parts.has_many_repeats else parts.vital | ~parts.inked
+        loud = self.margins >= np.where(self.piece.of_face(alone), MARGINS.unoutvoted, MARGINS.plain)
         near_cover = cells.grown(np.maximum(self.found.covered, self.found.pen) > MARGINS.consult, 2)
-        return np.asarray(~near_cover & ~self.hidden & ~self.at_cut)
+        return np.asarray(loud & ~near_cover & ~self.hidden & ~self.at_cut)
 
     @property
     def in_doubt(self) -> Array:
@@ -85,13 +92,12 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
     allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
     margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, SCREENED))
     if not (piece.cells & (margins >= MARGINS.plain)).any():
-        # These weigh against a place, and do not make its difference plain.
-        weighed = (
-            margins
-            + READER.accused_margin * misread_cells(piece, margins)
-            + MARGINS.in_numbers * piece.of_face(parts.numbers)
-        )
-        margins = np.maximum(margins, np.minimum(weighed, MARGINS.plain - 0.1, dtype=np.float32))
+        # These weigh against a place. They make its difference plain only in a number, and only if both speak.
+        in_numbers = piece.of_face(parts.numbers)
+        weighed = (margins + MARGINS.in_numbers * in_numbers).astype(np.float32)
+        misread = misread_cells(piece, weighed)
+        most = np.where(misread & in_numbers & (weighed >= 0), MARGINS.plain, MARGINS.plain - 0.1)
+        margins = np.maximum(margins, np.minimum(weighed + READER.accused_margin * misread, most), dtype=np.float32)
         illegible |= unsure_number_cells(piece)
     covers = np.maximum(found.covered, found.pen)
     hidden = piece.cells & inner & (covers >= 0)

@@ -57,6 +57,5 @@ def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
     weak = seen & (excused | (scores.burnt & (margins < 0)))
     voting = seen & ~weak
     glared = hidden & cells.joined_to(hidden, hidden & scores.burnt, 0) if hidden.any() else hidden
-    veto_from = np.where(piece.of_face(piece.parts.vital), MARGINS.unoutvoted, MARGINS.plain)
-    vetoes = shown & ~excused & (scores.margins >= veto_from) & repeats
-    return np.array([margins * voting, voting, weak, blurred, hidden, glared, vetoes & scores.may_veto], np.float32)
+    vetoes = shown & ~excused & scores.vetoes
+    return np.array([margins * voting, voting, weak, blurred, hidden, glared, vetoes], np.float32)

@@ -79,7 +79,9 @@ def _suspect_lines(piece: Piece, margins: Array, near: Array) -> Iterator[Area]:
         and ((where := piece.cells_of([area], 0, -0.1)) & near).any()
         and piece.cells[where].all()
     }
-    yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < MARGINS.unoutvoted)
+    # A number is read on until its difference is plain, since its pack then needs no second look.
+    enough = {area: np.inf if area in piece.parts.number_lines else MARGINS.unoutvoted for area in peaks}
+    yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < enough[area])
 
 
 def _around(box: Array, place: float, shape: tuple[int, ...]) -> Array:

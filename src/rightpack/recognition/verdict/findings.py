@@ -26,7 +26,8 @@ def findings_of(parts: FaceParts, views: Sequence[Evidence], total: Sum, turned_
     """
     doubts = [*_out_of_view(parts, total, turned_away), *_unseen(parts, total), *_looking_changed(parts, views, total)]
     findings = [difference for each in views for difference in each.differences]
-    findings += [finding for _, finding in sorted(doubts, key=lambda each: each[0])]
+    differing = {each.area for each in findings}
+    findings += [finding for _, finding in sorted(doubts, key=lambda each: each[0]) if finding.area not in differing]
     findings += dict.fromkeys(objection for each in views for objection in each.objections)
     if all(each.colour_obstacle for each in views):
         findings.append(Finding("colour", Outcome.NOT_VISIBLE, views[-1].colour_obstacle or ""))

@@ -93,9 +93,8 @@ class Overlay:
         shared = geometry.filled([common], self.known_strokes.shape)
         if self.table is not None:  # a cut piece may have any shape
             ours = cv2.resize(self.known, geometry.sides_px(shared), interpolation=cv2.INTER_NEAREST)
-            shared &= ~cv2.morphologyEx(
-                shows_table(self._flat, ours, self.table), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
-            )
+            table = shows_table(self._flat, ours, self.table)
+            shared[cv2.morphologyEx(table, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0] = 0
         return cv2.erode(shared, np.ones((5, 5), np.uint8))
 
     @computed_once
