@@ -97,6 +97,11 @@ def finger(x, y, width):
     return np.full(mask.shape, 170, np.uint8), mask
 
 
+def glare(x):
+    mask = cv2.circle(np.zeros((480, 640), np.uint8), (x, 150), 30, 1, cv2.FILLED) > 0
+    return np.full(mask.shape, 255, np.uint8), mask
+
+
 STEPS = np.linspace(0, 1, 12)
 
 
@@ -104,11 +109,18 @@ STEPS = np.linspace(0, 1, 12)
     ("scenes", "ends_at"),
     [
         ([[printed(200 + 60 * s, turn=20 * s), finger(200 + 60 * s, 150, 40)] for s in STEPS], (260, 150)),
+        ([[printed(200 + 220 * s), glare(310)] for s in STEPS], (420, 150)),
         ([[printed(200), finger(200, 400 - 340 * s, 200)] for s in STEPS] + [[printed(200)]], None),
         ([[printed(200), printed(400 - 200 * s)] for s in STEPS], None),
         ([[printed(200), printed(400 - 200 * s)] for s in np.linspace(0, 1, 70)], None),
     ],
-    ids=["pushed and turned", "hidden by a hand", "a twin slid over it", "a twin crept over it"],
+    ids=[
+        "pushed and turned",
+        "pushed through a glare",
+        "hidden by a hand",
+        "a twin slid over it",
+        "a twin crept over it",
+    ],
 )
 def test_a_trail_holds_only_while_most_of_the_pack_stays_in_sight(scenes, ends_at):
     def frame(layers):

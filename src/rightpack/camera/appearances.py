@@ -1,7 +1,7 @@
 """What tracking hands to recognition: the views of one thing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import cv2
@@ -14,6 +14,7 @@ from rightpack.imaging import geometry
 
 _CLEAR_MARGIN_PX = 6  # of the shrunk frame
 _SHARPNESS_WINDOW_PX = 128
+_CUTTING_MARGIN = 0.25  # of a thing's shorter extent: a pack is found by the background around it
 _LEAST_POINTS = 4
 _FOLLOWED_SHARE = 0.55  # of a pack's points. A hand that covers more may have swapped it
 _SLACK_SHARE = 0.03  # of its length, by which they may stray from moving as one: a rolled bottle's do
@@ -50,6 +51,15 @@ class View:
         mask = np.zeros(self.blob.mask.shape, np.uint8)
         cv2.fillPoly(mask, [np.round(outline / self.scale - 0.5).astype(np.int32)], 1)
         return mask.view(bool)
+
+    def cutting(self) -> tuple[Frame, Array]:
+        """The part of the frame around the thing, and the thing's outline in that."""
+        outline = np.array(self.outline(), np.float32)
+        margin_px = _CUTTING_MARGIN * float(np.ptp(outline, axis=0).min())
+        corners = np.maximum([outline.min(axis=0) - margin_px, outline.max(axis=0) + margin_px], 0).astype(int)
+        (left, top), (right, bottom) = corners
+        picture = np.ascontiguousarray(self.frame.picture[top:bottom, left:right])
+        return replace(self.frame, picture=picture), geometry.hull((outline - corners[0]).astype(np.float32))
 
     def tidied(self, empty_view: Picture) -> Picture:
         """The frame without the hands and half packs at its edges, which cost time and have their own turn.
@@ -89,9 +99,10 @@ def merit_of(frame: Frame, blob: Blob) -> float:
 class Trail:
     """Points on a thing's print, in pixels of the frame: where they lay at its look, and where they are now."""
 
+    first: Array  # the frame of that look, small and grey
     then: Array
     now: Array
-    kept: Array  # whether each was seen in every frame between
+    kept: Array  # whether each is surely still in sight
 
     def follow(self, outline: Array) -> Array | None:
         """Where the pack that had this outline is now. None unless it has surely stayed in sight."""
@@ -118,3 +129,4 @@ class Appearance:
     riding: bool
     heading: Array | None  # x, y: the way that it moves
     too_long: bool  # longer than the view, so that no frame showed all of it
+    of_other_cameras: tuple[tuple[View, ...], ...] = ()  # for each further camera, the views that surely show it

@@ -124,11 +124,12 @@ class Track:
             best_at = {_stretch(each): each for each in sorted([*self.views, view], key=lambda kept: kept.merit)}
             self.views = sorted(best_at.values(), key=lambda kept: -kept.merit)[:KEPT_VIEWS]
 
-    def ready(self) -> Occasion | None:
+    def ready(self, at_middle: bool) -> Occasion | None:
+        """With `at_middle`, what a halted belt has not yet brought that far has its turn later."""
         if self.answered_by is not None:
             return None
         if self.blob.whole:
-            if self.still_s >= SETTLE_S:
+            if self.still_s >= SETTLE_S and not (at_middle and self.carried and self._before_middle()):
                 return Occasion.FOUND if self.from_start and not self.carried else Occasion.PRESENTED
             if self.riding and self.moving and (self._past_middle() or self._about_to_leave()):
                 return Occasion.PRESENTED
@@ -145,7 +146,7 @@ class Track:
         if self.answered_by is not None or not self.views:
             return None
         if self.views[0].blob.whole:
-            return Occasion.PRESENTED if self.riding else Occasion.GLIMPSED
+            return Occasion.PRESENTED if self.riding or self.carried else Occasion.GLIMPSED
         return Occasion.GLIMPSED if self.from_start and not self.touched else None
 
     def best_views(self) -> tuple[View, ...]:
@@ -185,6 +186,11 @@ class Track:
         heading = self.run.travel / np.hypot(*self.run.travel)
         axis = int(np.abs(heading).argmax())
         return bool((self.blob.centre[axis] / size[axis] - 0.5) * np.sign(heading[axis]) > _PAST_MIDDLE_SHARE)
+
+    def _before_middle(self) -> bool:
+        axis = int(np.abs(self.journey.travel).argmax())
+        start, end = self.blob.box[axis::2] - self.blob.mask.shape[1 - axis] / 2
+        return bool(end < 0 if self.journey.travel[axis] > 0 else start > 0)
 
     def _about_to_leave(self) -> bool:
         ahead = self.blob.box + np.tile(self.step, 2)

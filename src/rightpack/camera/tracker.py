@@ -38,7 +38,9 @@ class _Whereabouts:
 
 
 class Tracker:
-    def __init__(self) -> None:
+    def __init__(self, at_middle: bool = False) -> None:
+        """`at_middle` lets a pack on a halted belt wait until it gets there, where other cameras see it too."""
+        self._at_middle = at_middle
         self.tracks: list[Track] = []
         self.covered = False
         self._background: Background | None = None
@@ -67,7 +69,7 @@ class Tracker:
             track.wants_view = track.answered_by in self._trails.of_looks
         self._follow(find_blobs(foreground), frame, first)
         for track in sorted(self.tracks, key=lambda track: -self._lead(track)):
-            if track.seen_s == frame.time_s and (occasion := track.ready()):
+            if track.seen_s == frame.time_s and (occasion := track.ready(self._at_middle)):
                 self._sight(track, occasion, frame.arrived_s)
         return self._take_due()
 

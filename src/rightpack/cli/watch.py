@@ -1,11 +1,13 @@
 """rightpack watch"""
 
 import math
+import os
 import signal
 import sys
 import threading
 import time
-from contextlib import closing, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,6 +18,7 @@ from rightpack.cli.options import DEFAULT_STORE, ActorOption, JsonOption, StoreO
 from rightpack.cli.orders.check import NOT_COMPLETE
 from rightpack.cli.output import BAD_INPUT, VERDICT_STYLES, plain, print_json, say, warn
 from rightpack.domain.errors import InputError, StoreError
+from rightpack.domain.people import Role
 from rightpack.domain.quoted_words import without_quoted_words
 
 if TYPE_CHECKING:
@@ -34,6 +37,14 @@ SourceArgument = Annotated[
         help="A camera's number (0 is the first), an rtsp:// or http:// address, a video file or a folder.",
     ),
 ]
+SourcesArgument = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="SOURCE...",
+        help="A camera's number (0 is the first), an rtsp:// or http:// address, a video file or a folder. "
+        "Further ones see the same place of a belt from other sides. The default is RIGHTPACK_SOURCE.",
+    ),
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -41,7 +52,7 @@ def register(app: typer.Typer) -> None:
 
 
 def watch(
-    source: SourceArgument,
+    sources: SourcesArgument = None,
     store: StoreOption = DEFAULT_STORE,
     order: Annotated[str | None, typer.Option(help="Check the packs against this order: its number or file.")] = None,
     order_id: Annotated[str | None, typer.Option(help="Which order, if the file holds several.")] = None,
@@ -50,6 +61,7 @@ def watch(
     record: Annotated[bool, typer.Option(help="Record each pack with its photo. An order always does.")] = True,
     real_time: Annotated[bool, typer.Option("--real-time", help="Play a video file at its own speed.")] = False,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for ever for a camera's first picture.")] = False,
+    teach: Annotated[bool, typer.Option("--teach", help="Enrol the faces of each pack that its code names.")] = False,
     camera_size: rig.SizeOption = None,
     camera_fps: rig.FpsOption = None,
     exposure_ms: rig.ExposureOption = None,
@@ -63,22 +75,35 @@ def watch(
     camera_lag_ms: rig.CameraLagOption = 0,
 ) -> None:
     """Follow a camera, stream, video file or folder, and report each pack once. Ctrl-C ends it."""
+    from rightpack.camera.frames import Medium
+    from rightpack.camera.other_camera import require_one_belt
     from rightpack.camera.sources import open_source
     from rightpack.station.checks import Checks
     from rightpack.station.orders import Orders
     from rightpack.station.station import Station
     from rightpack.station.watch import Watcher
+    from rightpack.station.watch.teaching import Teacher
+    from rightpack.station.watch_events import PackSeen
     from rightpack.station.watch_order import CheckTally
 
+    # One address may hold spaces, so the variable is not split as Typer would.
+    if not (sources := sources or list(filter(None, [os.environ.get("RIGHTPACK_SOURCE")]))):
+        raise InputError("give the SOURCE to watch, or set RIGHTPACK_SOURCE")
+    if teach and order is not None:
+        raise InputError("a teaching run changes the catalogue, so it cannot check an order")
     if order_id is not None and order is None:
         raise InputError("--order-id chooses among the orders in a file: give that file with --order")
     camera = rig.camera_settings(camera_size, camera_fps, exposure_ms, focus, white_balance)
     belt = rig.BeltOptions(deadline_ms, gate_port, gate_controller, barrier, camera_lag_ms)
-    # Photos left over from an earlier order must not fill this one.
-    frames = open_source(
-        source, paced=real_time or gate_port is not None, include_present=order is None, settings=camera
-    )
-    with closing(frames), Station(store, create=False) as station:
+    with ExitStack() as stack:
+        # Photos left over from an earlier order must not fill this one.
+        opened = partial(open_source, paced=real_time or gate_port is not None, include_present=order is None)
+        frames = stack.enter_context(closing(opened(sources[0], settings=camera)))
+        others = [stack.enter_context(closing(opened(each, settings=camera))) for each in sources[1:]]
+        require_one_belt([frames, *others])
+        if teach and frames.medium is Medium.PHOTOS:
+            raise InputError("a teaching run needs a camera or a video file: list photos for `rightpack enroll`")
+        station = stack.enter_context(Station(store, create=False))
         person, checks = acting(by), Checks(station.store)
         number = None if order is None else Orders(station.store).call_up(order, person, order_id)
         if number is not None:
@@ -86,8 +111,15 @@ def watch(
         recogniser = station.recogniser
         recogniser.warm_up()
         printer = EventPrinter(station, json)
+        teacher = stack.enter_context(closing(Teacher(station, acting(by, Role.PHARMACIST), warn))) if teach else None
+
+        def on_event(event: "Event") -> None:
+            printer.show(event)
+            if teacher and isinstance(event, PackSeen):
+                teacher.see(event)
+
         with rig.watch_setup(station, frames, person, belt, new_baseline) as setup:
-            watcher = Watcher(frames, recogniser, printer.show, CheckTally(checks, number, person, record), setup)
+            watcher = Watcher(frames, recogniser, on_event, CheckTally(checks, number, person, record), setup, others)
             if not run_watcher(watcher, printer.connected, math.inf if wait else FIRST_FRAME_S):
                 raise InputError(f"no picture came from {frames.name} in {FIRST_FRAME_S:.0f} s; --wait keeps trying")
         complete = number is None or _conclude(checks, number, person, printer.failed, json)

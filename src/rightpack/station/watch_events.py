@@ -1,10 +1,11 @@
 """What a watcher tells its listener, and what it shows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
+from rightpack.camera.appearances import View
 from rightpack.camera.health import CameraState
 from rightpack.domain.picture import Picture, Point
 from rightpack.domain.results import Pack, Verdict
@@ -25,6 +26,7 @@ class PackSeen:
     time_s: float = 0.0  # of the frame, on the source's clock
     late: bool = False  # a belt had carried it past its deadline, so it does not count
     diverted: bool = False  # the gate does not let it pass, whatever its verdict
+    faces: Sequence[View] = ()  # the best view of each camera that saw it alone and whole
 
     @property
     def may_pass(self) -> bool:
@@ -62,6 +64,7 @@ class NoticeKind(StrEnum):
     COLOUR = "colour"
     REFERRALS = "referrals"
     CAMERA_SETTINGS = "camera_settings"  # the camera does not give what it was asked for
+    OTHER_CAMERA = "other_camera"  # its packs cannot be paired with the first camera's
     NO_CONTROLLER = "no_controller"
     OUT_OF_STEP = "out_of_step"  # the light barrier's packs and the camera's
 

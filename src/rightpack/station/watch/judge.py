@@ -74,6 +74,9 @@ class Judge:
         shown = [each for each in look.packs if each in followed or each in news]
         settled = self._hold_back([self._arrival(each, appearance, look, tally) for each in shown], appearance)
         events = self._record_arrivals(settled)
+        if len(look.packs) == 1 and not appearance.earlier:
+            best = [look.view, *(views[0] for views in appearance.of_other_cameras if views)]
+            events = [replace(event, faces=[each for each in best if each.blob.whole]) for event in events]
         has_deadline = self._hurried and not all(each.on_plate for each in settled)
         if has_deadline and self._setup.clock() - seen_s() > self._setup.deadline_s:
             events = [replace(event, late=True) for event in events]

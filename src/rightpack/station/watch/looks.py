@@ -41,15 +41,18 @@ class Looker:
     def look(
         self, appearance: Appearance, followed: dict[TrackedPack, Array], has_time: Callable[[float], bool]
     ) -> Look:
-        """Adds one view after another, while a doubt is left and there is time for one as slow as the last.
+        """Adds one view after another, while a doubt is left and there is time for one as slow as the first.
 
         `followed` holds the packs of earlier looks that want a further view, and where each surely is now.
         """
         first, *further = appearance.views
         started_s = time.perf_counter()
         packs = self._add_view(first, appearance, followed, np.zeros(2))
+        took_s = time.perf_counter() - started_s
+        if len(packs) == 1 and not appearance.earlier:  # of several, nobody knows which another camera shows
+            for camera, views in enumerate(appearance.of_other_cameras, 1):
+                self._add_other_camera(packs[0], camera, views, lambda: has_time(took_s))
         for view in further:
-            took_s, started_s = time.perf_counter() - started_s, time.perf_counter()
             if (packs and not any(each.wants_frame for each in packs)) or not has_time(took_s):
                 break
             shift = first.blob.step_to(view.blob) * first.scale
@@ -84,6 +87,21 @@ class Looker:
             packs.append(pack)
         self._note_seconds(time.perf_counter() - started_s)
         return packs
+
+    def _add_other_camera(
+        self, pack: TrackedPack, camera: int, views: Sequence[View], has_time: Callable[[], bool]
+    ) -> None:
+        """Its best view is always weighed, since it may show an expiry or a difference.
+
+        Only a cutting is recognised: the rig's calibration and fixtures, which go by a frame's size, are not its own.
+        """
+        for view in views:
+            frame, outline = view.cutting()
+            items = [each for each in self._recogniser.items_in(frame.picture) if _overlap(each.outline, outline)]
+            if len(items) == 1:
+                pack.add(items[0], frame, camera)
+            if not (pack.wants_frame and has_time()):
+                return
 
     def _items_in(self, view: View, appearance: Appearance) -> Sequence[LocatedItem]:
         if view.blob.whole and self._last and self._last[0] is view.frame:

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from rightpack.camera.appearances import Appearance
 from rightpack.camera.folder import FolderSource
 from rightpack.camera.frames import Frame, Medium, Source
 from rightpack.camera.health import LOST_AFTER_S, RECONNECT_EVERY_S, CameraState, FreezeDetector, StallDetector
+from rightpack.camera.other_camera import CLEAR_S, OtherCamera, require_one_belt
 from rightpack.camera.tracker import Tracker
 from rightpack.domain.errors import InputError
 from rightpack.domain.results import ViewRecogniser
@@ -45,11 +46,15 @@ class Watcher:
         on_event: Callable[[Event], None],
         tally: Tally | None = None,
         setup: WatchSetup | None = None,
+        other_sources: Sequence[Source] = (),
     ) -> None:
+        """`other_sources` see the same place of a belt from other sides. They add views, and never packs."""
+        require_one_belt([source, *other_sources])
+        self._others = [OtherCamera(each) for each in other_sources]
         setup = setup or WatchSetup()
         self._source, self._on_event, self._clock, self._gate = source, on_event, setup.clock, setup.gate
         self._hurried = source.medium in (Medium.CAMERA, Medium.PLAYBACK)
-        self._tracker, self._freeze, self._stalls = Tracker(), FreezeDetector(), StallDetector()
+        self._tracker, self._freeze, self._stalls = Tracker(bool(other_sources)), FreezeDetector(), StallDetector()
         self._drift = setup.drift or DriftMonitor()
         self._books = Bookkeeper(self._tell, lambda tally: self._under_way(tally) > 0)
         self._judge = Judge(recogniser, self._tell, self._books, replace(setup, drift=self._drift), self._hurried)
@@ -98,7 +103,7 @@ class Watcher:
         self._cut_off |= cut_off
         self._stopping.set()
         if self._threads[0].ident is None:
-            self._source.close()
+            self._close_sources()
         self.wait()
 
     def switch_order(self, tally: Tally | None) -> None:
@@ -187,7 +192,11 @@ class Watcher:
             self._shown = (None, self._shown[1], ())
             if self._gate:
                 self._gate.close()
-            self._source.close()
+            self._close_sources()
+
+    def _close_sources(self) -> None:
+        for source in (self._source, *(each.source for each in self._others)):
+            source.close()
 
     def _await_reports(self) -> None:
         """Packs that have left the view are still on their way to the gate."""
@@ -238,7 +247,7 @@ class Watcher:
             if holds_packs is not None:
                 (self._tracker.accept if holds_packs else self._tracker.dismiss)(appearance_id)
         due = self._tracker.update(frame)
-        self._pass_on(due, frame)
+        self._pass_on(self._with_other_cameras(due, frame), frame)
         in_view = (track for track in self._tracker.tracks if track.seen_s == frame.time_s and not track.dismissed)
         self._shown = (frame, self._shown[1] + 1, tuple(map(Thing.of, in_view)))
         self._enter(CameraState.COVERED if self._tracker.covered else CameraState.LIVE)
@@ -248,6 +257,20 @@ class Watcher:
         ):
             self._surface_s = frame.time_s
             self._drift.see_surface(empty_view)
+
+    def _with_other_cameras(self, appearances: list[Appearance], frame: Frame) -> list[Appearance]:
+        for camera in self._others:
+            try:
+                camera.keep_up(frame, self._tracker.tracks)
+            except InputError as error:
+                self._tell(Notice(NoticeKind.UNREADABLE, str(error)))
+        joined = [
+            replace(each, of_other_cameras=tuple(camera.views_of(each.track_id) for camera in self._others))
+            for each in appearances
+        ]
+        for camera in self._others:
+            camera.forget_all_but(self._tracker.tracks)
+        return joined
 
     def _go_blind(self, state: CameraState) -> None:
         if self._state is not state:
@@ -282,6 +305,11 @@ class Watcher:
             troubles = dict(self._drift.troubles)
             if self._shortfalls:
                 troubles[NoticeKind.CAMERA_SETTINGS] = f"The camera {', and '.join(self._shortfalls)}"
+            if names := " and ".join(each.source.name for each in self._others if not each.in_step):
+                troubles[NoticeKind.OTHER_CAMERA] = (
+                    f"The packs in {names} do not pass with those in {self._source.name}, so their views do not count: "
+                    f"aim all cameras at one place, and hold packs back for {CLEAR_S:.0f} seconds"
+                )
             if self._at_gate:
                 if self._clock() - self._started_s > LOST_AFTER_S:  # a controller needs a moment to connect
                     troubles |= self._at_gate.troubles()
