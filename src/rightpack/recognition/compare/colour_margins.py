@@ -10,8 +10,7 @@ from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import ranks
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.colour import Palette, Patch, inks_of, palette
-from rightpack.recognition.compare.tone_curve import toned_like
+from rightpack.recognition.compare.colour import Patch, inks_of, palette
 from rightpack.recognition.settings import COLOUR, MARGINS
 
 _HUES = "red orange yellow green green green turquoise blue blue violet pink pink".split()  # noqa: SIM905
@@ -37,14 +36,7 @@ def score_colours(
     if (is_grey := _is_grey(seen)) != _is_grey(known):
         which = "picture" if is_grey else "enrolled photo"
         return ColourScores(margins, obstacle=f"the {which} is grey, so the colours cannot be checked")
-    scores = _scores_of(palette(known, seen, usable), margins, usable, on_foil, repeats)
-    if scores.worst and (toned := toned_like(known, seen, usable)) is not None:
-        return _scores_of(palette(toned, seen, usable), margins, usable, on_foil, repeats)
-    return scores
-
-
-def _scores_of(colours: Palette, margins: Array, usable: Array, on_foil: bool, repeats: bool) -> ColourScores:
-    margins = margins.copy()
+    colours = palette(known, seen, usable)
     if (margin := _margin(abs(colours.known_white - colours.seen_white) / COLOUR.white_step)) >= 0:
         detail = f"the pack looks {_named(colours.seen_white)}, enrolled is {_named(colours.known_white)}"
         return ColourScores(np.where(usable, np.float32(margin), margins), detail)

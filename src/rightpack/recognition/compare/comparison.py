@@ -1,6 +1,5 @@
 """Compares one picture of a pack with one reference, and gives the evidence."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -13,9 +12,9 @@ from rightpack.domain.picture import Array
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells, naming
-from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.excuses import Place, excuse
+from rightpack.recognition.compare.face_colours import colours_of
 from rightpack.recognition.compare.networks import quick_differences
 from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
 from rightpack.recognition.compare.pieces import Piece, piece_at, pieces_of
@@ -23,7 +22,7 @@ from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.scores import Scores, score_piece
 from rightpack.recognition.compare.votes import Votes, votes_of
 from rightpack.recognition.match.fit import Fit
-from rightpack.recognition.settings import CANDIDATES, COLOUR, EXCUSES, MARGINS, OUTLINE, READER
+from rightpack.recognition.settings import CANDIDATES, EXCUSES, MARGINS, OUTLINE, READER
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 
@@ -101,7 +100,7 @@ def compare(
     if any(each.any() for each in excused.values()):
         votes = votes_of(parts, scores, excused)
     plain = [_difference(each, where) for each in scores for where in _plain_places(each, ~excused[each])]
-    colours = _colours(scores[0], excused[scores[0]], views)
+    colours = colours_of(scores[0], excused[scores[0]], views)
     if (plain_colour := colours.margins >= MARGINS.plain).any() and colours.worst:
         plain.append((len(AreaRole), _found_at(scores[0].piece, plain_colour, None, "colour", colours.worst)))
     objections = []
@@ -180,46 +179,3 @@ def _on_face(piece: Piece, plane: Array) -> Array:
     whole = np.full(piece.parts.shape, False if plane.dtype == bool else MARGINS.clear, plane.dtype)
     piece.of_face(whole)[...] = plane
     return whole
-
-
-def _colours(scores: Scores, excused: Array, views: Callable[[], Sequence[ReferenceView]]) -> ColourScores:
-    """Against the reference's own photo and, if that leaves a doubt, the mean over its views."""
-    piece = scores.piece
-    usable = piece.cells & piece.of_face(piece.parts.coloured) & ~cells.grown(excused | scores.hidden, 2)
-    own = _colours_against(piece.overlay.known, scores, usable)
-    if own.obstacle or not (own.margins >= 0).any():
-        return own
-    enrolled, learnt = [own.margins], list[Array]()
-    for view in views():
-        if not (view.learnt and (own.margins >= MARGINS.plain).any()):
-            voting = usable & piece.of_face(view.cells)
-            theirs = _colours_against(view.picture[piece.overlay.window], scores, voting)
-            (learnt if view.learnt else enrolled).append(
-                np.where(voting & (not theirs.obstacle), theirs.margins, np.nan)
-            )
-    means = [np.nansum(each, axis=0) / np.isfinite(each).sum(axis=0).clip(1) for each in (enrolled, enrolled + learnt)]
-    mean = np.minimum(*means)  # a learnt view raises no doubt
-    return replace(own, margins=np.where(own.margins >= 0, mean, own.margins).astype(np.float32))
-
-
-def _colours_against(known: Array, scores: Scores, usable: Array) -> ColourScores:
-    piece, face = scores.piece, scores.piece.overlay.face
-    colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, len(face.features.repeat_steps) > 1)
-    clear = usable & ~cells.grown(scores.in_doubt, 1)
-    lines: dict[Area, Array] = {}
-    repeats = Counter[str]()
-    for area in face.lines(*IDENTIFYING, AreaRole.OTHER):
-        if (
-            repeats[area.text] < COLOUR.most_repeats
-            and area not in piece.parts.poor_lines
-            and Reading.of(area).weight > 0.9
-        ):
-            where = piece.cells_of([area], 0, -0.15)
-            if area not in lines and where.any() and clear[where].all():
-                lines[area] = where
-                repeats[area.text] += 1
-    for area, margin in ink_margins(known, piece.overlay.seen, [(area, piece.box(area)) for area in lines]):
-        if margin >= max(0, np.nanmax(colours.margins)):
-            colours = replace(colours, worst=f"{naming.called(area)} is printed in another colour or shade")
-        colours.margins[lines[area]] = np.fmax(colours.margins[lines[area]], margin)
-    return colours

@@ -1,0 +1,75 @@
+"""Holds a pack's colours against each view of its reference."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rightpack.domain.catalogue import Area, AreaRole
+from rightpack.domain.picture import Array
+from rightpack.recognition.compare import cells, naming
+from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
+from rightpack.recognition.compare.parts import IDENTIFYING
+from rightpack.recognition.compare.reference_views import ReferenceView
+from rightpack.recognition.compare.scores import Scores
+from rightpack.recognition.compare.tone_curve import toned_like
+from rightpack.recognition.settings import COLOUR, MARGINS
+from rightpack.recognition.text.reader import Reading
+
+
+def colours_of(scores: Scores, excused: Array, views: Callable[[], Sequence[ReferenceView]]) -> ColourScores:
+    """Against the reference's own photo and, if that leaves a doubt, the mean over its views.
+
+    A colour that plainly agrees with another enrolled photo passes, since gloss may have tinted the first.
+    """
+    piece = scores.piece
+    usable = piece.cells & piece.of_face(piece.parts.coloured) & ~cells.grown(excused | scores.hidden, 2)
+    own = _against(piece.overlay.known, scores, usable)
+    if own.obstacle or not (own.margins >= 0).any():
+        return own
+    enrolled, learnt = [own.margins], list[Array]()
+    for view in views():
+        if not (view.learnt and (own.margins >= MARGINS.plain).any()):
+            voting = usable & piece.of_face(view.cells)
+            theirs = _against(view.picture[piece.overlay.window], scores, voting)
+            (learnt if view.learnt else enrolled).append(
+                np.where(voting & (not theirs.obstacle), theirs.margins, np.nan)
+            )
+    means = [np.nansum(each, axis=0) / np.isfinite(each).sum(axis=0).clip(1) for each in (enrolled, enrolled + learnt)]
+    mean = np.minimum(*means)  # a learnt view raises no doubt
+    best = np.fmin.reduce(enrolled)
+    mean = np.where(best < COLOUR.unmeasured, np.minimum(mean, COLOUR.unmeasured), mean)
+    return replace(own, margins=np.where(own.margins >= 0, mean, own.margins).astype(np.float32))
+
+
+def _against(known: Array, scores: Scores, usable: Array) -> ColourScores:
+    """A photograph on a pack shows each camera's own tone curve, so one view makes no colour of it differ plainly."""
+    colours = _measured(known, scores, usable)
+    if colours.worst and (toned := toned_like(known, scores.piece.overlay.seen, usable)) is not None:
+        colours = _measured(toned, scores, usable)
+        return replace(colours, margins=np.minimum(colours.margins, MARGINS.unoutvoted))
+    return colours
+
+
+def _measured(known: Array, scores: Scores, usable: Array) -> ColourScores:
+    piece, face = scores.piece, scores.piece.overlay.face
+    colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, len(face.features.repeat_steps) > 1)
+    clear = usable & ~cells.grown(scores.in_doubt, 1)
+    lines: dict[Area, Array] = {}
+    repeats = Counter[str]()
+    for area in face.lines(*IDENTIFYING, AreaRole.OTHER):
+        if (
+            repeats[area.text] < COLOUR.most_repeats
+            and area not in piece.parts.poor_lines
+            and Reading.of(area).weight > 0.9
+        ):
+            where = piece.cells_of([area], 0, -0.15)
+            if area not in lines and where.any() and clear[where].all():
+                lines[area] = where
+                repeats[area.text] += 1
+    for area, margin in ink_margins(known, piece.overlay.seen, [(area, piece.box(area)) for area in lines]):
+        if margin >= max(0, np.nanmax(colours.margins)):
+            colours = replace(colours, worst=f"{naming.called(area)} is printed in another colour or shade")
+        colours.margins[lines[area]] = np.fmax(colours.margins[lines[area]], margin)
+    return colours
