@@ -10,7 +10,7 @@ from rightpack.imaging.views import BEYOND_PHOTO
 from rightpack.station.catalogue.retiring import retire
 from rightpack.station.evidence import explain
 from rightpack.station.evidence.comparison import OUTCOME_COLOURS, Comparison, EnrolledPhoto
-from rightpack.station.evidence.picture import WIDTH_PX, close_up, deciding_finding
+from rightpack.station.evidence.picture import WIDTH_PX, deciding_finding
 from rightpack.store.record import photos
 from tests.catalogues import PHARMACIST
 from tests.evidence.scenes import CARTON, enrol, pixels_of, seen, strength_finding
@@ -88,11 +88,11 @@ def test_the_gravest_finding_is_the_one_enlarged(store, reference):
     assert deciding_finding(replace(pack, findings=(unseen_name, strength), reason=unseen_name.detail)) == unseen_name
 
 
-def test_print_that_passed_is_not_enlarged_for_a_referred_pack(store, reference):
-    picture, pack = seen(reference, CARTON, Outcome.FAILED)
-    assert close_up(store.catalogue, picture, pack) is not None
+def test_print_that_passed_is_not_enlarged_for_a_referred_pack(reference):
+    _, pack = seen(reference, CARTON, Outcome.FAILED)
+    assert deciding_finding(pack) is not None
     findings = (strength_finding(Outcome.PASSED), Finding("colour", Outcome.FAILED, "the colours differ"))
-    assert close_up(store.catalogue, picture, replace(pack, findings=findings)) is None
+    assert deciding_finding(replace(pack, findings=findings)) is None
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,6 @@ def test_a_pack_with_no_alignment_still_gets_a_picture(store, reference, changes
     picture, pack = seen(reference, CARTON, Outcome.FAILED)
     pack = replace(pack, **changes)
     assert explain(store.catalogue, picture, pack).shape[0] > 300
-    assert close_up(store.catalogue, picture, pack) is None
 
 
 def test_an_unknown_pack_is_not_shown_beside_a_product(store, reference):

@@ -119,8 +119,9 @@ def worker_pool(workers: int) -> Iterator[Executor]:
         return
     from loky import ProcessPoolExecutor
 
-    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    processes = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread)
+    # By default loky takes the reader's 300 MB for a leak, and restarts the worker.
+    env = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+    processes = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=env)
     try:
         yield processes
     except BaseException:

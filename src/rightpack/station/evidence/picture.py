@@ -60,21 +60,6 @@ def explain(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture
     return page.finish()
 
 
-def close_up(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture | None:
-    """Only the deciding print: this pack's above the enrolled one's. None if no place decided."""
-    finding, reference = deciding_finding(pack), _reference(catalogue, pack)
-    if not (finding and reference and pack.reference_to_picture):
-        return None
-    if not (enrolled := EnrolledPhoto.load(catalogue, reference)):
-        return None
-    views = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture).close_ups(finding, (720, 220))
-    page = _Page(max(views[0].shape[1], 200) + 2 * _GUTTER_PX)
-    top = _GUTTER_PX // 2
-    for label, view in zip(("This pack", "Enrolled"), views, strict=True):
-        top = page.panel(label, view, _GUTTER_PX, top, page.picture.shape[1]) + _GUTTER_PX // 2
-    return page.finish()
-
-
 def deciding_finding(pack: Pack) -> Finding | None:
     """The place to enlarge. Print that passed is never enlarged for a referred pack: it would argue for passing it."""
     placed = [finding for finding in gravest_first(pack.findings) if finding.area]
