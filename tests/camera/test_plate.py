@@ -75,6 +75,12 @@ def test_something_unrecognised_that_touches_a_pack_is_reported():
     assert watch(EMPTY + rest(1, A, Box(None, 158, 80, width=60))).names == ["A", "unknown"]
 
 
+def test_a_pack_that_leaves_what_it_touched_is_not_taken_for_the_next_one():
+    reflection = Box(None, 158, 80, width=60)
+    film = EMPTY + rest(0.5, A, reflection) + rest(0.5, reflection) + rest(0.5, A, reflection)
+    assert watch(film).names == ["A", "unknown", "A"]
+
+
 def test_a_pack_cut_in_two_by_print_of_the_plates_colour_is_one_pack():
     class SeesOnePack(ByColour):
         def recognise(self, picture):

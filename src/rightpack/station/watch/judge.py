@@ -119,9 +119,9 @@ class Judge:
         counted = self._counted_before(appearance, tally) if appearance.occasion is Occasion.FOUND else None
         for earlier in self.waiting.those(lambda each: each.tracked is tracked):
             tally, on_plate, counted = earlier.tally, earlier.on_plate, earlier.counted_before
-        under, beside = look.tracks_under(tracked), frozenset(self.reported.in_view_with(appearance, look))
+        place, beside = look.footprint(tracked), frozenset(self.reported.in_view_with(appearance, look))
         due_s = appearance.due_s
-        return Arrival(tracked, appearance.id, appearance.track_id, under, due_s, tally, on_plate, counted, beside)
+        return Arrival(tracked, appearance.id, appearance.track_id, place, due_s, tally, on_plate, counted, beside)
 
     def _hold_back(self, arrivals: list[Arrival], appearance: Appearance) -> list[Arrival]:
         """Those that go on record now. The others wait for a further view, and a person is told what to do."""
@@ -155,7 +155,7 @@ class Judge:
     def _report(self, arrivals: list[Arrival], events: list[PackSeen], in_sight: bool = True) -> None:
         for each, event in zip(arrivals, events, strict=True):
             if in_sight:
-                self.reported.add(event, each.look, each.track_id, each.other_tracks)
+                self.reported.add(event, each.look, each.track_id, each.footprint)
             self.waiting.remove(each.tracked)
             self._tell(event)
             if not in_sight:

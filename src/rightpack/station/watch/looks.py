@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from rightpack.camera.appearances import Appearance, Occasion, View
-from rightpack.camera.blobs import find_blobs
+from rightpack.camera.blobs import Blob, find_blobs
 from rightpack.camera.frames import Frame
 from rightpack.domain.picture import Array
 from rightpack.domain.results import LocatedItem, Pack, Verdict, ViewRecogniser
@@ -22,14 +22,30 @@ _SPECK = np.ones((5, 5), np.uint8)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Footprint:
+    """Where a pack lay, in pixels of the shrunk frame."""
+
+    mask: Array
+    blob_area: int  # with whatever touched it
+    other_tracks: frozenset[int]  # under it: print in the belt's own colour can cut one pack into several
+
+    def is_vacated(self, blob: Blob) -> bool:
+        """Whether that later blob is only what the pack touched: its place is bare, and its area is missing."""
+        if blob.mask.shape != self.mask.shape:
+            return False
+        lost_share = (self.blob_area - blob.area) / max(1, int(np.count_nonzero(self.mask)))
+        return _share(self.mask, blob.mask) < _BELONGS_SHARE < lost_share
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Look:
     view: View  # the one that the packs' places are in
     packs: tuple[TrackedPack, ...]
 
-    def tracks_under(self, pack: TrackedPack) -> set[int]:
-        """Print in the belt's own colour can cut one pack into several tracks."""
+    def footprint(self, pack: TrackedPack) -> Footprint:
         mask = self.view.mask_of(pack.place)
-        return {track for track, blob in self.view.neighbours.items() if _share(blob.mask, mask) > _BELONGS_SHARE}
+        under = {track for track, blob in self.view.neighbours.items() if _share(blob.mask, mask) > _BELONGS_SHARE}
+        return Footprint(mask, self.view.blob.area, frozenset(under))
 
 
 class Looker:

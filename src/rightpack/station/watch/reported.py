@@ -5,12 +5,12 @@ again, and only here is it decided whether that is news.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from rightpack.camera.appearances import Appearance
 from rightpack.checking.sightings import refer
 from rightpack.domain.results import Pack, Verdict
-from rightpack.station.watch.looks import Look
+from rightpack.station.watch.looks import Footprint, Look
 from rightpack.station.watch.tracked import TrackedPack
 from rightpack.station.watch_events import PackSeen
 
@@ -21,7 +21,7 @@ class _Known:
     shown_by: int  # the newest appearance that showed it
     track_id: int  # of that appearance
     looks: set[int]  # it has left when none of these appearances is in view
-    other_tracks: set[int] = field(default_factory=set)
+    footprint: Footprint
 
 
 class ReportedPacks:
@@ -38,7 +38,7 @@ class ReportedPacks:
         unclaimed = [
             known
             for known in self._known
-            if known.looks & appearance.earlier.keys() or appearance.track_id in known.other_tracks
+            if known.looks & appearance.earlier.keys() or appearance.track_id in known.footprint.other_tracks
         ]
         fresh = list(packs)
         same_tests: list[Callable[[Pack, Pack], bool]] = [_same_confirmed, _same_referred]
@@ -49,7 +49,7 @@ class ReportedPacks:
                 near = [known for known in unclaimed if _in_place(known, pack, appearance, look)]
                 if match := next((known for known in near if is_same(known.event.pack, pack.pack)), None):
                     match.shown_by, match.track_id, match.looks = appearance.id, appearance.track_id, {appearance.id}
-                    match.other_tracks = look.tracks_under(pack)
+                    match.footprint = look.footprint(pack)
                     unclaimed.remove(match)
                     fresh.remove(pack)
 
@@ -58,11 +58,12 @@ class ReportedPacks:
                 each.pack, each.viewing = doubted, None
         if not look.packs or any(not (each.pack.product_id or each.pack.differs) for each in fresh):
             for known in unclaimed:  # it may be this one, badly seen, and must not count again when it is seen well
-                known.looks.add(appearance.id)
+                if appearance.riding or not known.footprint.is_vacated(look.view.blob):
+                    known.looks.add(appearance.id)
         return fresh
 
-    def add(self, event: PackSeen, appearance_id: int, track_id: int, other_tracks: Collection[int]) -> None:
-        self._known = [*self._known, _Known(event, appearance_id, track_id, {appearance_id}, set(other_tracks))]
+    def add(self, event: PackSeen, appearance_id: int, track_id: int, footprint: Footprint) -> None:
+        self._known = [*self._known, _Known(event, appearance_id, track_id, {appearance_id}, footprint)]
 
     def in_view_with(self, appearance: Appearance, look: Look) -> set[int]:
         """The sequence numbers of those that lie in this look's frame, with no hand on them."""
@@ -84,7 +85,7 @@ class ReportedPacks:
 def _in_place(known: _Known, pack: TrackedPack, appearance: Appearance, look: Look) -> bool:
     """On a belt, the next pack of the same product is told apart by where it is."""
     box = appearance.earlier.get(known.shown_by)
-    if box is None or appearance.track_id in known.other_tracks:
+    if box is None or appearance.track_id in known.footprint.other_tracks:
         return True
     centre = pack.place.mean(axis=0) / look.view.scale
     return bool((box[:2] <= centre).all() and (centre <= box[2:]).all())

@@ -7,6 +7,7 @@ from rightpack.camera.appearances import Appearance
 from rightpack.domain.picture import Array
 from rightpack.domain.quoted_words import without_quoted_words
 from rightpack.domain.results import Pack
+from rightpack.station.watch.looks import Footprint
 from rightpack.station.watch.tally import Tally
 from rightpack.station.watch.tracked import TrackedPack
 
@@ -18,7 +19,7 @@ class Arrival:
     tracked: TrackedPack
     look: int  # the newest appearance that showed it
     track_id: int  # of that appearance
-    other_tracks: Collection[int]  # that lie under it
+    footprint: Footprint
     due_s: float
     tally: Tally | None  # of the order under which it came
     on_plate: bool
