@@ -18,7 +18,7 @@ STEP_PX = 0.25
 DEPTHS_PX = np.arange(-5, 10, STEP_PX, dtype=np.float32)  # at which the edge is sampled, from the table inwards
 CLEAR_LEVELS, CLEAR_SHARE = 30, 0.75  # of 255 between foil and table, along this share of the outline
 # A lower sheet shows if a side lacks this much more brightness than the sharpest side: that of so many pixels of foil.
-LOWER_SHEET_PX = 0.125
+LOWER_SHEET_PX = 0.148
 SCORE_PX = 2.0  # a cut side may also lack that of a score of this width
 JUTTING_PX = 1.1  # out of a straight side
 # A corner is round if the outline, so far to either side of it, makes a blunter angle than this.
@@ -89,10 +89,11 @@ def _across_side(start: Array, end: Array, corner_px: int) -> Array:
 
 def _dimness(levels: Array, table: float) -> float:
     """How much of the foil's brightness is missing just inside a dark table, in pixels, along much of a side."""
-    shares = (levels - table) / np.maximum(levels[:, DEPTHS_PX > 4].mean(axis=1, keepdims=True) - table, 1)
+    foil = levels[:, (DEPTHS_PX > 3) & (DEPTHS_PX < 7)].mean(axis=1, keepdims=True)
+    shares = (levels - table) / np.maximum(foil - table, 1)
     inside = np.maximum.accumulate(shares, axis=1) > 0.45
     near = inside & (np.cumsum(inside, axis=1) < 4 / STEP_PX)
-    missing = STEP_PX * np.where(near, np.clip(1 - shares, 0, 0.5), 0).sum(axis=1)
+    missing = STEP_PX * np.where(near, np.clip(1 - shares, -0.1, 0.5), 0).sum(axis=1)  # knurling cancels out
     stretches = np.lib.stride_tricks.sliding_window_view(missing, min(len(missing), STRETCH))
     return float(np.sort(stretches, axis=1)[:, stretches.shape[1] // 4].max())
 
