@@ -25,6 +25,8 @@ def test_the_demo_shows_what_its_captions_promise(rightpack, tmp_path, monkeypat
 
     with Station(tmp_path / "rightpack-demo" / "store") as station:
         problems = Checks(station.store).view("DEMO-1").problems
+        sheets = station.identify(tmp_path / "rightpack-demo" / "photos" / "sheets.jpg").packs
+        assert sum(pack.units for pack in sheets) == demo.PRESCRIBED_TABLETS
         assert demo.place_order(station) == "DEMO-2"
     expected = {("missing", demo.LOW_DOSE.product_id), ("not_ordered", demo.HIGH_DOSE.product_id)}
     assert {(problem.kind, problem.product_id) for problem in problems} == expected

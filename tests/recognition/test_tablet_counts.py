@@ -127,8 +127,11 @@ def test_a_piece_with_something_in_its_notch_is_not_counted(pharmacy):
     assert 9 not in [pack.units for pack in pharmacy.identify(picture).packs]
 
 
-def test_a_piece_that_runs_out_of_the_picture_is_not_counted(pharmacy):
-    pack = assert_nothing_is_proven(pharmacy, sim.photograph([sim.Placed(piece(), (76, 0))]))
+@pytest.mark.parametrize("surface", [sim.Surface.BELT, sim.Surface.DESK])
+@pytest.mark.parametrize("right_mm", [76, 80])
+def test_the_edge_of_the_picture_is_not_taken_for_a_cut(pharmacy, right_mm, surface):
+    picture = sim.photograph([sim.Placed(piece(), (right_mm, 0))], sim.Camera(surface=surface))
+    pack = assert_nothing_is_proven(pharmacy, picture)
     assert pack.most_units is None
 
 

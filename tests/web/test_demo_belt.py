@@ -51,7 +51,7 @@ def test_the_prescription_comes_as_a_piece_and_a_bundle(stocked):
     workstation, belt = start(stocked)
     workstation.call_up("RX-1", LOCAL)
     piece, bundle = belt.next_packs()
-    assert piece.size_mm[0] < demo.SHEET.size_mm[0] < bundle.size_mm[0]
+    assert piece.size_mm[0] < bundle.size_mm[0] == demo.SHEET.size_mm[0]
 
 
 def test_a_restart_adds_no_order_and_passes_over_the_photographed_tray(stocked, services):

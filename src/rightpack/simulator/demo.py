@@ -84,7 +84,7 @@ def sheet_with(tablets: int, seed: int = 0) -> Face:
 
 
 def _dispensed_sheets() -> Picture:
-    places = ((-52, -42), 4), ((50, -8), -97), ((-40, 30), 188)
+    places = ((-38, -38), 4), ((58, -4), -97), ((-40, 34), 188)
     tablets = range(PRESCRIBED_TABLETS, 0, -SHEET.count)
     return photograph(
         [Placed(sheet_with(left, seed=left), *place) for left, place in zip(tablets, places, strict=True)]

@@ -24,7 +24,7 @@ _FPS = 15  # the film is shown slower than it was made, so that each verdict can
 _SPEED_MM_S = 125
 _GAP_MM = 220
 DEADLINE_S = 3.0  # the belt is slow
-_BUNDLE = Sheet(banded=True, stacked=True)
+_BUNDLE = Sheet(banded=True)  # from above, only its top sheet shows
 _PAUSE_S = 8.0  # with nothing called up, before the next order comes
 
 

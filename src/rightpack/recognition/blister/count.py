@@ -53,7 +53,7 @@ def count_sheet(face: Face, picture: Picture, to_picture: Array, outline: Array,
     grid = grid_of(face)
     uncut = _is_uncut(sheet, piece, marks.creased)
     edge = examine_edge(sheet, piece, picture, marks.printed | cv2.dilate(marks.dark, square(5)), uncut)
-    stacked = marks.crossed or (edge.layered and not marks.creased)
+    stacked = marks.crossed or (edge.layered and not (marks.creased or piece.cut_off))
     fitting = (_laid_whole if uncut else fit_piece)(sheet, grid, piece) if grid else None
     marked = marks.broad | (marks.fine & _where_no_stamp_is(sheet, piece, grid, fitting))
     pockets = _pockets(piece, grid, fitting, marked, marks) if grid and fitting else ()

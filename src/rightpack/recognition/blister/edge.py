@@ -19,6 +19,7 @@ DEPTHS_PX = np.arange(-5, 10, STEP_PX, dtype=np.float32)  # at which the edge is
 CLEAR_LEVELS, CLEAR_SHARE = 30, 0.75  # of 255 between foil and table, along this share of the outline
 # A lower sheet shows if a side lacks this much more brightness than the sharpest side: that of so many pixels of foil.
 LOWER_SHEET_PX = 0.148
+INK_SHARE = 0.62  # of the foil's brightness. A stamp is darker than this, and a sheet's shadow is not
 SCORE_PX = 2.0  # a cut side may also lack that of a score of this width
 JUTTING_PX = 1.1  # out of a straight side
 # A corner is round if the outline, so far to either side of it, makes a blunter angle than this.
@@ -53,9 +54,12 @@ def examine_edge(sheet: FlatSheet, piece: Piece, picture: Picture, printed: Arra
         # Scissors wander, but the sheet's own sides are straight.
         if not is_cut[axis] and np.abs(bounds[:, axis] - start[axis]).min() < CORNER_PX:
             juts_out |= _juts_out(DEPTHS_PX[(unlike_table > 0.3 * contrast).argmax(axis=1)])
-        bare = ~cv2.remap(printed, places[:, DEPTHS_PX > -1], None, cv2.INTER_NEAREST).any(axis=1)
+        levels = geometry.grey(colours).astype(np.float32)
+        inner = levels[:, DEPTHS_PX > 3]
+        is_stamped = np.convolve(inner.min(axis=1) < INK_SHARE * inner.max(axis=1), np.ones(5))[2:-2] > 0
+        bare = ~(is_stamped | cv2.remap(printed, places[:, DEPTHS_PX > -1], None, cv2.INTER_NEAREST).any(axis=1))
         if foil.mean() > table.mean() + 2 * CLEAR_LEVELS and np.count_nonzero(bare) > STRETCH / 2:
-            found = _dimness(geometry.grey(colours)[bare].astype(np.float32), float(table.mean()))
+            found = _dimness(levels[bare], float(table.mean()))
             dimness.append((found, SCORE_PX * is_cut[axis] * sheet.score_depths[axis]))
     sharpest = min((found for found, _ in dimness), default=0)
     layered = juts_out or any(found - sharpest > LOWER_SHEET_PX + leeway for found, leeway in dimness)

@@ -16,6 +16,7 @@ MARGIN_PX = 8
 COARSE_PX = 4  # how far a contour may be from the edge
 LARGEST_PILE = 2.5  # times the sheet's longer side. Anything larger is no edge of this sheet
 LEAST_AREA_PX = 400
+BORDER_SHARE = 0.005  # of the picture's longer side. A contour that comes nearer to its edge may go on beyond it
 # A patch that fills less of its rectangle, and differs from the table by fewer levels of 255, may be incomplete.
 FILLED_SHARE, FAINT_LEVELS = 0.99, 60
 OWN_SHARE = 0.5  # of a patch, that must lie within the pack's rough outline
@@ -55,7 +56,10 @@ def find_piece(
     mask = cv2.fillPoly(np.zeros((height, width), np.uint8), [np.round(contour).astype(np.int32)], (1,))
     view = softly_cut(picture, to_picture, width, height)
     corners = geometry.facing(corners - origin, 0)
-    return Piece(view, mask, _without_table(view, mask), contour, corners, to_picture, -origin, cutout.cut_off)
+    border_px = BORDER_SHARE * max(picture.shape)
+    in_frame = geometry.inside(geometry.grown(geometry.frame_of(picture), -border_px, -border_px), cutout.contour)
+    cut_off = cutout.cut_off or not in_frame.all()
+    return Piece(view, mask, _without_table(view, mask), contour, corners, to_picture, -origin, cut_off)
 
 
 def notch_is_bare(piece: Piece) -> bool:
