@@ -6,7 +6,8 @@ import numpy as np
 
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Array, Picture
-from rightpack.recognition.compare.comparison import Comparison, Depth, compare, glance
+from rightpack.recognition.compare.comparison import Comparison, Depth, compare
+from rightpack.recognition.compare.glance import glance
 from rightpack.recognition.compare.reference_views import further_views
 from rightpack.recognition.match.fit import Fit, fit_like
 from rightpack.recognition.match.shortlist.shelf import Shelf

@@ -15,14 +15,13 @@ from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.excuses import Place, excuse
 from rightpack.recognition.compare.face_colours import colours_of
-from rightpack.recognition.compare.networks import quick_differences
-from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
-from rightpack.recognition.compare.pieces import Piece, piece_at, pieces_of
+from rightpack.recognition.compare.parts import parts_of
+from rightpack.recognition.compare.pieces import Piece, pieces_of
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.scores import Scores, score_piece
 from rightpack.recognition.compare.votes import Votes, votes_of
 from rightpack.recognition.match.fit import Fit
-from rightpack.recognition.settings import CANDIDATES, EXCUSES, MARGINS, OUTLINE, READER
+from rightpack.recognition.settings import EXCUSES, MARGINS, OUTLINE, READER
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 
@@ -56,19 +55,6 @@ class Comparison:
         ]
         for place in sorted(places, key=lambda each: -np.count_nonzero(each.cells))[: EXCUSES.most_stamps]:
             yield place.lines_read if place.lines else []
-
-
-def glance(fit: Fit, beside: bool) -> float:
-    """The margin of just the worst place in the name and numbers, which rules out most of a medicine's other packs.
-
-    `beside` takes in the room where a suffix would stand.
-    """
-    parts, room = parts_of(fit.face), CANDIDATES.suffix_heights * beside
-    piece = piece_at(fit.overlay, fit.worst_place(*IDENTIFYING, room=room)[1], CANDIDATES.glance_px)
-    found = quick_differences(piece.overlay.known, piece.overlay.seen, piece.cells)
-    covered = cells.grown(np.maximum(found.covered, found.pen) > MARGINS.consult, 2)
-    telling = parts.vital | parts.of_lines(fit.face.lines(AreaRole.NAME), room, -0.2) if beside else parts.vital
-    return float(found.changed[piece.cells & piece.of_face(telling) & ~covered].max(initial=MARGINS.clear))
 
 
 def compare(

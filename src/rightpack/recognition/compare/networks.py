@@ -58,9 +58,11 @@ class Differences:
 
 def screened_in(known: Picture, seen: Picture, fold: Fold | None = None) -> Array:
     """The cells of two aligned views that the screen could not clear."""
-    screen = _networks()[0]
-    logits = screen.run(known, seen)[0].repeat(2, axis=0).repeat(2, axis=1)
-    return _suspect(logits, screen, COMPARATOR.lost_by_screen, fold)
+    return _suspect(screen_logits(known, seen), _networks()[0], COMPARATOR.lost_by_screen, fold)
+
+
+def screen_logits(known: Picture, seen: Picture) -> Array:
+    return np.asarray(_networks()[0].run(known, seen)[0].repeat(2, axis=0).repeat(2, axis=1))
 
 
 def differences(known: Picture, seen: Picture, wanted: Array, fold: Fold | None = None) -> Differences:
