@@ -20,6 +20,7 @@ from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.pack_view import PackView
 from rightpack.recognition.settings import CANDIDATES
 from rightpack.recognition.verdict import decide
+from rightpack.recognition.verdict.findings import NO_WHOLE_REPEAT
 from rightpack.recognition.weighing import Trial, Weighing
 
 
@@ -107,7 +108,7 @@ def _outline(view: PackView, fit: Fit) -> Quad:
 
 
 def _counted(pack: Pack, trial: Trial, reported: PackView) -> Pack:
-    """A count is proven only if every view proves the same."""
+    """A count is proven only if every view proves the same, and none shows a cover, which may be a band."""
     counts = {
         view: count_sheet(
             trial.face,
@@ -120,8 +121,11 @@ def _counted(pack: Pack, trial: Trial, reported: PackView) -> Pack:
     }
     count = counts[reported]
     agreed = all((each.whole, each.units) == (count.whole, count.units) for each in counts.values())
+    agreed &= not any(each.shows_a_cover for _, each in trial.compared)
+    is_too_small = count.most_units is not None and pack.reason.startswith(NO_WHOLE_REPEAT)
     return replace(
         pack,
+        reason=f"the piece is too small: {pack.reason}" if is_too_small else pack.reason,
         whole=count.whole and agreed,
         units=count.units if agreed and pack.product_id else None,
         units_seen=count.units_seen,

@@ -92,6 +92,8 @@ class Outline:
     colour_rims: float = 1.5
     foil_levels: int = 25  # beyond a sheet's print, what is this near to the foil's colour is its blank margin
     word_cells: tuple[int, int] = 4, 7  # rows and columns: the smallest place that could hold a word
+    word_at_cut_cells: tuple[int, int] = 6, 7  # a piece of one row loses a blank band at its cuts, lower than a name
+    cover_cells: tuple[int, int] = 6, 6  # a cover of this size is no stamp, and may hide a pocket
     cut_cells: int = 3  # so many beside a place that is out of view count as out of view too
     beyond_share: float = 0.08  # no more of a sheet may lie beyond what its reference shows
     # Die-cutting, the pack's height above the belt and the outline's own error stay within this.

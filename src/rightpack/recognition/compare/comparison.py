@@ -41,6 +41,12 @@ class Comparison:
     scores: Sequence[Scores] = ()  # one for each piece
     places: Sequence[Place] = ()  # those in doubt for which an excuse was sought
 
+    @property
+    def shows_a_cover(self) -> bool:
+        """Something that is larger than a word, and has no excuse, lies on the face clear of its edge."""
+        covers = (each.hidden & (each.found.covered >= 0) & ~each.at_cut for each in self.scores)
+        return not self.evidence.excused and any(cells.holding(each, *OUTLINE.cover_cells).any() for each in covers)
+
     def other_new_print(self) -> Iterator[list[Line]]:
         """Reads the largest differing places that needed no excuse, such as a stamp that repeats outvote."""
         parts, read = parts_of(self.fit.face), [place for place in self.places if place.lines_read]

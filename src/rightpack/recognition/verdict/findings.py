@@ -11,6 +11,7 @@ from rightpack.recognition.compare.parts import IDENTIFYING, FaceParts
 from rightpack.recognition.settings import OUTLINE
 from rightpack.recognition.verdict.adding_up import Sum
 
+NO_WHOLE_REPEAT = "no whole repeat"
 MOST_NAMED = 4  # places of each kind
 _UNSEEN = {
     Obstacle.GLARE: "glare covers {}",
@@ -57,14 +58,13 @@ def _out_of_view(parts: FaceParts, total: Sum, turned_away: str | None) -> Itera
     if not absent.any():
         return
     sliver = 2 if parts.on_foil else 1  # repeats are laid on each other to the nearest cell
-    lost = cells.holding(absent, *OUTLINE.word_cells) | (
-        cells.holding(absent, sliver, sliver) & parts.printed & parts.inked
-    )
+    word = OUTLINE.word_at_cut_cells if parts.on_foil else OUTLINE.word_cells
+    lost = cells.holding(absent, *word) | (cells.holding(absent, sliver, sliver) & parts.printed & parts.inked)
     if not lost.any():
         return
     area = naming.line_at(parts, lost)
     if parts.on_foil:
-        detail = f"no whole repeat of {naming.called(area) if area else 'the print'} is in view"
+        detail = f"{NO_WHOLE_REPEAT} of {naming.called(area) if area else 'the print'} is in view"
     elif turned_away:
         detail = f"{naming.called(area)} is turned away: turn the container to show more of its label's {turned_away}"
     else:
