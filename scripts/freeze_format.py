@@ -19,7 +19,7 @@ from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
 from rightpack.store import schema
 from rightpack.store.orders.refusals import Channel
-from rightpack.store.record import photos
+from rightpack.store.record import learnt_views, photos
 from rightpack.store.rigs.calibration import save_calibration
 from rightpack.store.store import Store
 from rightpack.store.upkeep.transfer import back_up
@@ -53,7 +53,7 @@ def fill_checks(store, carton):
 
     open_order(store, "O2", 3)
     doubtful = replace(seen.pack, verdict=Verdict.REVIEW, product_id=None, reason="glare covers the strength", codes=())
-    checks.add_photo("O2", noise_picture(3), OPERATOR, packs=[doubtful, doubtful])
+    resolved, _ = checks.add_photo("O2", noise_picture(3), OPERATOR, packs=[doubtful, doubtful]).packs
     checks.resolve("O2", 1, "A", PHARMACIST, "read by eye")
     checks.take_out("O2", 2, OPERATOR, "dented")
     checks.give_lot("O2", 1, "L2", OPERATOR)
@@ -61,6 +61,10 @@ def fill_checks(store, carton):
     checks.undo("O2", OPERATOR, "it is whole")
     Recalls(store).import_bytes(b"product_id,lot\nA,L9\n", "recalls.csv", PHARMACIST)
     with store.write() as connection:
+        view = learnt_views.RecordedPack(
+            order_id="O2", pack_number=1, photo_sha256=resolved.photo_sha256, outline=OUTLINE
+        )
+        learnt_views.add(connection, carton.id, view, "view", PHARMACIST, vouched=True)
         photos.erase(connection, seen.photo_sha256, PHARMACIST, "shows a label")
 
 

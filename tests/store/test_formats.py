@@ -44,6 +44,7 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         assert (carton.product_name, carton.gtin, carton.units_per_pack) == ("Alpha 20 mg 錠", "04006381333931", 30)
         assert (bag.product_id, bag.codes, retired.kind, retired.active) == ("007", ("BAG5",), Kind.BLISTER, False)
         assert (retired.in_error, retired.replaced, retired.retirement.by) == (False, False, "pharmacist")
+        assert [each.vouched_by for each in carton.learnt_views] == ([] if fixture.name < "0016" else ["pharmacist"])
         survey = store.catalogue.survey(carton.id)
         assert survey.areas == store.catalogue.marks(carton.id) == (Area(OUTLINE, AreaRole.STRENGTH, "20 mg"),)
         assert (survey.marked_by, survey.size_mm, station.calibration) == (
