@@ -41,7 +41,7 @@ def test_on_windows_ffmpeg_is_silenced_in_its_own_c_library(monkeypatch):
 
 def test_waiting_for_a_camera_leaves_gaps_for_ctrl_c():
     watcher, connected = Mock(), Mock(**{"wait.side_effect": [False, False, KeyboardInterrupt]})
-    watch._run(watcher, connected, math.inf)
+    watch.run_watcher(watcher, connected, math.inf)
     assert [call.args[0] <= 1 for call in connected.wait.call_args_list] == [True] * 3
     watcher.stop.assert_called_once_with(cut_off=False)
 
