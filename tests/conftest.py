@@ -68,6 +68,13 @@ def rightpack(capsys):
     return run
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not {"chromium", "browser"}.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.browser)
+
+
 def pytest_sessionfinish(session):
     """CI sets RIGHTPACK_TEST_NO_SKIPS, so that a missing database or browser cannot pass unnoticed."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
