@@ -59,12 +59,21 @@ def test_a_strength_that_the_name_leaves_out_is_needed_all_the_same(station, enr
 def test_approval_asks_what_an_unreadable_face_shows(station, enrol):
     front, back = (enrol(text, name="Варфарин 1 мг") for text in ("B?a?p?", "X?p?a?H?"))
     with pytest.raises(InputError, match="approved by itself"):
+        station.approve("W", "seen", shows=list(Fact))
+    with pytest.raises(InputError, match="say which of name, strength and count"):
         station.approve("W", "seen")
     with pytest.raises(InputError, match="say which of name, strength and count"):
         station.approve("W", "seen", reference_id=back.id)
     station.approve("W", "seen", reference_id=front.id, shows=list(Fact))
     station.approve("W", "seen")
     assert lacks(station) == [set(), {NAME, STRENGTH, COUNT}]
+
+
+def test_an_approved_face_whose_brand_is_in_another_script_lacks_nothing(station, enrol):
+    for texts in (("Marevan", "Warfarin", "1 mg"), ("M?p?B?H", "Warfarin", "1 mg"), ("M?p?B?H", "1 mg")):
+        enrol(*texts, name="Marevan Warfarin 1 mg")
+    assert len(station.approve("W", "seen")) == 2
+    assert lacks(station) == [set(), set(), {NAME}]
 
 
 def test_a_pharmacist_can_say_that_a_count_was_only_misread(station, enrol):

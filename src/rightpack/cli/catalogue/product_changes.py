@@ -39,7 +39,7 @@ def approve(
     ] = None,
     by: ActorOption = None,
 ) -> None:
-    """Vouch that one photo is of its product, where its print could not settle that."""
+    """Vouch that a product's waiting photos are of it, where their print could not settle that."""
     with open_station(store) as station:
         person = acting(by, Role.PHARMACIST)
         facts = None if shows is None else _facts(shows)

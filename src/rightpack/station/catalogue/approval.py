@@ -24,7 +24,7 @@ def approve(
     shows: Collection[Fact] | None = None,
     revision: int | None = None,
 ) -> list[Reference]:
-    """Approves one photo and gives it, or gives nothing if none waits.
+    """Approves the waiting photos and gives them. One that contradicts, or has `shows`, is approved by itself.
 
     A contradiction is overruled only by repeating the photo's text, which shows that it was seen. `shows` says what
     the face shows beyond what was read, and may also be given for a photo that no longer waits. `revision` is the
@@ -38,19 +38,21 @@ def approve(
         if poor := next((each.assessment.problem for each in meant if each.assessment.problem), None):
             raise ConflictError(f"it needs a better photo, and no approval mends that: {poor}")
         return []
-    photo = the_only(waiting, f"each photo of {product.id} is approved by itself, once you have looked at it")
-    if photo.awaits_approval:
-        _refuse_unseen_contradiction(photo, product, overrule)
-    if shows is None and (unknown := facts_to_ask(photo, product)) and _has_other_faces(store, product, photo):
-        raise InputError(
-            f"the {Fact.in_words(unknown)} could be read on no photo of {product.id}: say which of name, "
-            "strength and count this face shows (with --shows, on the command line)"
-        )
-    overruled = tuple(each.text for each in contradictions(photo, product))
-    answer = None if shows is None else tuple(sorted(set(map(Fact, shows))))
-    photo.approval = Approval(by.name, overruled, photo.pack_size.units_per_pack, answer)
-    action = "contradiction_overruled" if overruled else "reference_approved"
-    return [save(store, product, action, by, reason).of(photo)]
+    if shows is not None or any(each.assessment.contradicting_text for each in waiting):
+        waiting = [the_only(waiting, f"each photo of {product.id} is approved by itself, once you have looked at it")]
+    for photo in waiting:
+        if photo.awaits_approval:
+            _refuse_unseen_contradiction(photo, product, overrule)
+        if shows is None and (unknown := facts_to_ask(photo, product)) and _has_other_faces(store, product, photo):
+            raise InputError(
+                f"the {Fact.in_words(unknown)} could be read on no photo of {product.id}: say which of name, "
+                "strength and count each face shows (with --reference and --shows, on the command line)"
+            )
+        overruled = tuple(each.text for each in contradictions(photo, product))
+        answer = None if shows is None else tuple(sorted(set(map(Fact, shows))))
+        photo.approval = Approval(by.name, overruled, photo.pack_size.units_per_pack, answer)
+    saved = save(store, product, "contradiction_overruled" if overruled else "reference_approved", by, reason)
+    return [saved.of(photo) for photo in waiting]
 
 
 def withdraw_approval(

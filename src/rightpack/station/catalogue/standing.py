@@ -87,6 +87,16 @@ class _Face:
         return facts_read(self.photo.survey, self.name)
 
     @property
+    def has_all_but_its_brand(self) -> bool:
+        """Its ingredient and strength were read, as on a face whose brand is in another script."""
+        from rightpack.recognition.reference.roles import shows  # slow to import
+
+        assert self.photo.survey
+        name, lines = self.name, [area.text for area in self.photo.survey.areas]
+        unread = [word for word in (name.brand, *name.words) if not any(shows(word, line) for line in lines)]
+        return bool(name.words) and not name.marks and unread == [name.brand] and Fact.STRENGTH in self.read
+
+    @property
     def shown(self) -> frozenset[Fact]:
         return self.read.union(self.photo.approval.shows or ()) if self.photo.approval else self.read
 
@@ -120,7 +130,7 @@ class _Faces:
             return needed - face.shown
         # With no answer, an approval vouches for name and strength only where no other face is known to have them.
         vouched = face.named_facts.difference(*(each.shown for each in self.besides(face)))
-        return needed - face.read - vouched
+        return needed - face.read - vouched - ({Fact.NAME} if face.has_all_but_its_brand else set())
 
     def _sound_others(self, face: _Face) -> list[_Face]:
         others = (each for each in self._faces.values() if each is not face and not is_misfiled(each.photo))
