@@ -32,7 +32,8 @@ def test_a_muted_stripe_or_small_patch_in_another_hue_differs(place, ours, their
 @pytest.mark.parametrize("colour", [YELLOW, PURPLE])
 def test_a_darker_shade_differs_but_a_darker_picture_does_not(colour):
     known = face(STRIPE, colour)
-    assert outcome(known, face(STRIPE, np.multiply(colour, 0.6))) is DIFFERS
+    assert outcome(known, face(STRIPE, np.multiply(colour, 0.5))) is DIFFERS
+    assert outcome(known, face(STRIPE, np.multiply(colour, 0.6))) is not AGREES
     assert outcome(known, known * 0.6) is AGREES
 
 

@@ -15,6 +15,7 @@ from rightpack.domain.catalogue import AreaRole, Kind, Survey
 from rightpack.imaging import geometry
 from rightpack.recognition import fingerprint
 from rightpack.recognition.compare import networks, scores
+from rightpack.recognition.compare.ink import Tones, unmatched_ink
 from rightpack.recognition.reference.features import describe_reference, features_key, load_features
 from rightpack.recognition.unprotected import unprotected_print
 from rightpack.simulator import Case, Difference
@@ -141,6 +142,15 @@ def test_a_lone_letter_is_noticed_even_if_the_comparator_sees_nothing(empty, mon
     monkeypatch.setattr(scores, "differences", blind)
     assert_confirmed(empty, printed_on(TABLETS, f"{enrolled} ", BLANK_MM), TABLETS)
     assert_referred(empty, printed_on(TABLETS, f"{shown} ", BLANK_MM), TABLETS)
+
+
+def test_added_ink_is_noticed_in_a_part_that_is_lit_more_brightly():
+    known = np.full((120, 240, 3), 180, np.uint8)
+    cv2.putText(known, "Alpha", (5, 70), cv2.FONT_HERSHEY_SIMPLEX, 1, (20, 20, 20), 2)
+    lit = (known * np.interp(np.arange(240), (90, 170), (1, 1.25))[:, None]).astype(np.uint8)
+    added = cv2.putText(lit.copy(), "XR", (180, 70), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (40, 40, 40), 2)
+    lone = [unmatched_ink(Tones.of(known), Tones.of(each), np.ones((30, 60), bool), False)[0] for each in (lit, added)]
+    assert [each.any() for each in lone] == [False, True]
 
 
 @pytest.mark.parametrize("role", [AreaRole.NAME, AreaRole.STRENGTH])

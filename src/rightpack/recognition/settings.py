@@ -79,6 +79,7 @@ class Ink:
     blank_levels: float = 2.5
     lone_share: float = 0.45
     lone_margin: float = 2.0  # that such a stroke has, whatever the comparator says
+    dark_share: float = 0.7  # of the reference's ground. So dark a stroke is no gleam, however bright the light there
     knurling_gain: float = 1.4  # on foil, blank is what has less than so many times the contrast of its quieter parts
     glare_gain: float = 1.1  # light explains lost contrast where the ground is so much brighter than elsewhere
 
@@ -135,7 +136,7 @@ class Reader:
 
 @dataclass(frozen=True, slots=True)
 class Colour:
-    margin_per_limit: float = 10.0  # so a colour that is a third beyond its limit differs plainly
+    margin_per_limit: float = 7.0  # so a colour that is half as far again as its limit differs plainly
     unmeasured: float = -1.5  # the margin where there is no flat patch to differ
     hue_degrees: float = 30.0  # makers step their colour codes by far more, and lamps shift a hue by less
     # Hues are compared from this chroma on, and must then differ by this much of it.

@@ -204,7 +204,7 @@ class Station:
         shows: Collection[Fact] | None = None,
         by: Person | None = None,
     ) -> list[Reference]:
-        """Vouches that the waiting photos are of their product. `shows` gives the facts of one face that were not read.
+        """Vouches that the waiting photos are of their product. `shows` gives the unread facts of one face.
 
         To `overrule` a contradiction, give its `contradicting_text`.
         """

@@ -18,14 +18,16 @@ class Tones:
 
     contrast: Array  # of its strokes
     palest: Array
+    darkest: Array
 
     @classmethod
     def of(cls, view: Picture) -> "Tones":
         small = cv2.resize(view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         strokes = geometry.strongest_channel(cv2.absdiff(small, cv2.blur(small, (5, 5))))
         contrast = cv2.boxFilter(strokes, cv2.CV_32F, (5, 5))
-        palest = cv2.dilate(geometry.grey(small), np.ones((5, 5), np.uint8))
-        return cls(contrast[1::2, 1::2].copy(), palest[1::2, 1::2].astype(np.float32))
+        grey, around = geometry.grey(small), np.ones((5, 5), np.uint8)
+        planes = contrast, cv2.dilate(grey, around), cv2.erode(grey, around)
+        return cls(*(each[1::2, 1::2].astype(np.float32) for each in planes))
 
 
 def unmatched_ink(known: Tones, seen: Tones, printed: Array, on_foil: bool) -> tuple[Array, Array]:
@@ -34,10 +36,11 @@ def unmatched_ink(known: Tones, seen: Tones, printed: Array, on_foil: bool) -> t
     if not bold.any():
         return bold, bold
     light, kept = seen.palest / (known.palest + 1), seen.contrast / (known.contrast + 0.01)
-    light /= max(ranks.quantile(light[bold], 0.5), 0.01)
+    light /= (exposure := max(ranks.quantile(light[bold], 0.5), 0.01))
     brighter, burnt = light > INK.glare_gain, seen.palest > LEGIBILITY.burnt_level
     # A pale stroke may be a gleam, which is for the comparator to tell from print.
-    added = _alone(seen, known, bold, on_foil) & ~cells.grown(brighter, 1)
+    is_dark = seen.darkest < INK.dark_share * exposure * known.darkest
+    added = _alone(seen, known, bold, on_foil) & (~cells.grown(brighter, 1) | (is_dark & (not on_foil)))
     gone = _alone(known, seen, bold, on_foil) & ~brighter & ~burnt & ~cells.grown(light < 1 / INK.glare_gain, 1)
     faded = bold & ~brighter & ~burnt & (kept < INK.faded_share * ranks.quantile(kept[bold], 0.5))
     return cells.holding(added | gone, 2, 2), faded & (not on_foil)  # foil's contrast changes with every crease
