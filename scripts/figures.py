@@ -48,7 +48,7 @@ def main() -> None:
         print(text, flush=True)
         page = PAGE.read_text(encoding="utf-8")
         between_marks = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        PAGE.write_text(between_marks.sub(lambda _, text=text: text, page), encoding="utf-8")
+        PAGE.write_text(between_marks.sub(lambda _, text=text: text, page, count=1), encoding="utf-8")
 
 
 class Bench:
