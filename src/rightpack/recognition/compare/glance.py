@@ -28,8 +28,8 @@ def _margin_at(fit: Fit, place: Point, telling: Array) -> float:
     margin = MARGINS.clear
     for comparator in (quick_differences, differences):
         found = comparator(piece.overlay.known, piece.overlay.seen, piece.cells)
-        covered = cells.grown(np.maximum(found.covered, found.pen) > MARGINS.consult, 2)
-        margin = float(found.changed[piece.cells & piece.of_face(telling) & ~covered].max(initial=MARGINS.clear))
+        counted = piece.cells & piece.of_face(telling) & ~found.near_cover
+        margin = float(found.changed[counted].max(initial=MARGINS.clear))
         if not MARGINS.consult < margin < MARGINS.plain:
             break
     return margin

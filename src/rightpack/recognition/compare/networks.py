@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
-from rightpack.recognition.settings import COMPARATOR
+from rightpack.recognition.settings import COMPARATOR, MARGINS
 from rightpack.recognition.threads import computed_once, open_model
 
 WEIGHTS = [Path(__file__).with_name(f"{name}.onnx") for name in ("screen", "quick_comparator", "close_comparator")]
@@ -49,6 +49,16 @@ class Differences:
     @property
     def pen(self) -> Array:
         return np.asarray(self.planes[3])
+
+    @property
+    def covers(self) -> Array:
+        """That anything lies on the print: a cover or a pen mark."""
+        return np.asarray(np.maximum(self.covered, self.pen))
+
+    @property
+    def near_cover(self) -> Array:
+        """The cells so close to a possible cover that their print may look changed by it."""
+        return cv2.dilate((self.covers > MARGINS.consult).view(np.uint8), np.ones((5, 5), np.uint8)) > 0
 
     @property
     def illegible(self) -> Array:

@@ -51,8 +51,7 @@ class Scores:
         # With few repeats, a blank place may be a margin, which the others do not stand for.
         alone = parts.vital if parts.has_many_repeats else parts.vital | ~parts.inked
         loud = self.margins >= np.where(self.piece.of_face(alone), MARGINS.unoutvoted, MARGINS.plain)
-        near_cover = cells.grown(np.maximum(self.found.covered, self.found.pen) > MARGINS.consult, 2)
-        return np.asarray(loud & ~near_cover & ~self.hidden & ~self.at_cut)
+        return np.asarray(loud & ~self.found.near_cover & ~self.hidden & ~self.at_cut)
 
     @property
     def in_doubt(self) -> Array:
@@ -69,7 +68,7 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
     found = differences(known, seen, wanted & piece.cells, piece.fold)
     tones = Tones.of(known), Tones.of(seen)
     lone, faded = unmatched_ink(*tones, piece.cells & piece.of_face(parts.printed), parts.on_foil)
-    lone &= inner & ~fine & ~cells.grown(np.maximum(found.covered, found.pen) >= 0, 2)
+    lone &= inner & ~fine & ~cells.grown(found.covers >= 0, 2)
     found.changed[lone] = np.maximum(found.changed[lone], INK.lone_margin)
     if (near := piece.cells & (found.planes.max(axis=0) > MARGINS.consult)).any():
         found = _with_further_views(piece, found, near, further())
@@ -99,12 +98,12 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
         most = np.where(misread & in_numbers & (weighed >= 0), MARGINS.plain, MARGINS.plain - 0.1)
         margins = np.maximum(margins, np.minimum(weighed + READER.accused_margin * misread, most), dtype=np.float32)
         illegible |= unsure_number_cells(piece)
-    covers = np.maximum(found.covered, found.pen)
+    covers = found.covers
     hidden = piece.cells & inner & (covers >= 0)
     # Print that is half hidden looks changed. It stays unseen, but says nothing against the pack.
     different = piece.cells & (margins >= 0)
     at_cover = cells.joined_to(different | hidden, (found.covered > MARGINS.cover_nearby) | (found.pen > 0), 2)
-    own_change = (margins >= MARGINS.plain) & piece.of_face(parts.vital) & ~cells.grown(covers > MARGINS.consult, 2)
+    own_change = (margins >= MARGINS.plain) & piece.of_face(parts.vital) & ~found.near_cover
     hidden |= at_cover & ~own_change
     # What looks plainly changed beside a cover is no proof, and still has its vote.
     suspect = at_cover & ~own_change & (margins >= MARGINS.plain) & (margins > covers) & piece.of_face(parts.printed)
