@@ -12,7 +12,7 @@ from tests.stations import plain_station
 from tests.web.rig import services_for
 
 ROOT = Path(__file__).parents[1]
-DOCS = sorted((ROOT / "docs").glob("*.md"))
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
 each_page = pytest.mark.parametrize("page", [*sorted(ROOT.glob("*.md")), *DOCS], ids=lambda page: page.name)
 
 
@@ -47,8 +47,9 @@ def test_the_files_and_tests_that_it_names_exist(page):
         assert not test or f"def {test}(" in (ROOT / path).read_text(encoding="utf-8"), f"{path}::{test}"
 
 
-def test_the_readme_leads_to_every_page():
-    assert set(DOCS) - {file for file, _ in links(ROOT / "README.md")} == set()
+def test_the_index_leads_to_every_page():
+    index = ROOT / "docs/README.md"
+    assert set(DOCS) - {file for file, _ in links(index)} == {index}
 
 
 def test_the_http_api_lists_the_routes_that_are_served(tmp_path):

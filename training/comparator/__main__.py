@@ -1,4 +1,7 @@
-"""Trains the screen and the two comparators: python -m training.comparator SET... See docs/comparator.md."""
+"""Trains the screen and the two comparators: python -m training.comparator SET...
+
+docs/contributing/comparator.md is their model card.
+"""
 
 import argparse
 import json

@@ -61,7 +61,9 @@ class Glyph:
 def fonts_with(letters: str) -> list[Path]:
     found = [path for path, known in _fonts().items() if set(letters) <= known]
     if not found:
-        raise SystemExit(f"no font in {FONT_FOLDER} has {letters[:8]}: install those that docs/comparator.md lists")
+        raise SystemExit(
+            f"no font in {FONT_FOLDER} has {letters[:8]}: install those that docs/contributing/comparator.md lists"
+        )
     return found
 
 

@@ -1,4 +1,4 @@
-"""Trains the finder and writes its weights: python -m training.finder FOLDER... See docs/finder.md."""
+"""Trains the finder and writes its weights: python -m training.finder FOLDER... See docs/contributing/finder.md."""
 
 import argparse
 import random

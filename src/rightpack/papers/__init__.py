@@ -1,4 +1,4 @@
-"""Two published methods, for comparison only: no check of an order uses them. See docs/papers.md."""
+"""Two published methods, for comparison only: no check of an order uses them. See docs/contributing/papers.md."""
 
 from pathlib import Path
 

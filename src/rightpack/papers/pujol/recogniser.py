@@ -25,7 +25,7 @@ FULL_FRAME = (2048, 2048)
 MOST_VIEWS = 6
 MOST_CANDIDATES = 5
 
-# The paper gives neither its similarity nor its threshold; docs/papers.md says how these were set.
+# The paper gives neither its similarity nor its threshold; docs/contributing/papers.md says how these were set.
 USUAL_DISTANCES = (8.5, 680.0, 95.0)  # colour, appearance and edges, between two pictures of one box
 LEAST_SIMILARITY = 0.35
 

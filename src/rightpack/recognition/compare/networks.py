@@ -1,6 +1,6 @@
 """Runs the comparators, which tell changed print from light and wear, and the screen, which says where to look.
 
-docs/comparator.md is their model card.
+docs/contributing/comparator.md is their model card.
 """
 
 import functools

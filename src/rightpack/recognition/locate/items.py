@@ -1,4 +1,4 @@
-"""Outlines every item in a picture, whatever it is. docs/finder.md is the model card.
+"""Outlines every item in a picture, whatever it is. docs/contributing/finder.md is the model card.
 
 Each cell of the picture says whether it lies on an item, and votes for that item's rectangle.
 """
