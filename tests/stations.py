@@ -61,7 +61,7 @@ def named(station, image):
 
 def entries(store):
     with store.read() as connection:
-        return list(audit.search(connection, audit.Query()))
+        return list(audit.search(connection, audit.EntryFilter()))
 
 
 def use_plain_stations(monkeypatch):

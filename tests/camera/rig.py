@@ -9,7 +9,7 @@ import numpy as np
 from rightpack.camera.frames import Frame, Medium
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Recognition, Verdict
 from rightpack.station.watch import Watcher
-from rightpack.station.watch.tally import Counted
+from rightpack.station.watch.tally import TalliedPack
 from rightpack.station.watch_events import CameraChanged, Notice, PackSeen
 from tests.viewing import WeighsViews
 
@@ -178,7 +178,7 @@ class Order:
 
     def count(self, packs, picture, run, together=None, views=()):
         self.packs += [pack.product_id or pack.verdict.value for pack in packs]
-        return [Counted(pack, len(self.packs)) for pack in packs]
+        return [TalliedPack(pack, len(self.packs)) for pack in packs]
 
     def take_out(self, entry, reason):
         self.packs[entry - 1] = "taken out"

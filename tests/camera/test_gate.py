@@ -96,7 +96,7 @@ def test_a_pack_that_only_the_barrier_saw_is_diverted_and_on_record(line, pharma
     assert list(belt.controller.answers.values()) == [PASS, UNSEEN, PASS]
     assert belt.through == counted(belt.view())
     with pharmacy.read() as connection:
-        (entry,) = audit.search(connection, audit.Query(order_id="9", action="diverted_unseen"))
+        (entry,) = audit.search(connection, audit.EntryFilter(order_id="9", action="diverted_unseen"))
     assert "pack 2 was diverted" in entry.reason
     assert rightpack("audit", "verify").status == 0
 

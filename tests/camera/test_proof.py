@@ -28,7 +28,7 @@ def test_the_report_names_what_was_tried_and_its_hash_is_on_record(prove, pharma
     for words in ("Passed.", "Inspector", rules_fingerprint(), "256 &times; 192", "Approved by", "&lt;b&gt;40 mg"):
         assert words in report
     with pharmacy.read() as connection:
-        (entry,) = audit.search(connection, audit.Query(action="challenge_run"))
+        (entry,) = audit.search(connection, audit.EntryFilter(action="challenge_run"))
     assert hashlib.sha256(Path("proof.html").read_bytes()).hexdigest() in entry.details
     assert "exists already" in prove(["A"]).err
 

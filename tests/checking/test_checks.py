@@ -177,7 +177,7 @@ def test_scanned_text_that_is_no_product_code_is_not_stored(bench):
     with pytest.raises(InputError, match="no code of any product"):
         bench.checks.add_code("O1", "Patient Doe 1970-01-01", OPERATOR)
     with bench.store.read() as connection:
-        (entry,) = audit.search(connection, audit.Query(action="scan_refused"))
+        (entry,) = audit.search(connection, audit.EntryFilter(action="scan_refused"))
     assert "DOE" not in repr(entry).upper()
 
 

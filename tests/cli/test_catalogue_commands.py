@@ -92,7 +92,8 @@ def test_changes_are_recorded_with_who_and_why(rightpack, monkeypatch):
     assert [each["product_id"] for each in lines(rightpack("products", "list", "--json"))] == ["007"]
     with Store("store") as store, store.read() as connection:
         assert [
-            (each.action, each.actor, each.reason) for each in audit.search(connection, audit.Query(product_id="B"))
+            (each.action, each.actor, each.reason)
+            for each in audit.search(connection, audit.EntryFilter(product_id="B"))
         ] == [
             ("product_enrolled", "chief", ""),
             ("reference_marked", "deputy", ""),

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binom
 
 from rightpack.domain.results import Candidate, Pack, Verdict
-from rightpack.evaluation.answers import Answer
+from rightpack.evaluation.answers import QueryResult
 from rightpack.evaluation.figures import TOTAL, Figures, tally, tally_by_case, threshold_curve, timings
 from rightpack.evaluation.queries import Query
 
@@ -19,7 +19,7 @@ def referred(ranked):
 
 def answer(shown, *packs, case="photo", **rest):
     """Each letter of `shown` is a product."""
-    return Answer(Query(Path("q.jpg"), tuple(shown), case), packs, **rest)
+    return QueryResult(Query(Path("q.jpg"), tuple(shown), case), packs, **rest)
 
 
 @pytest.mark.parametrize(

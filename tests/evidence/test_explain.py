@@ -9,7 +9,7 @@ from rightpack.imaging import geometry
 from rightpack.imaging.views import BEYOND_PHOTO
 from rightpack.station.catalogue.retiring import retire
 from rightpack.station.evidence import explain
-from rightpack.station.evidence.comparison import OUTCOME_COLOURS, Comparison, EnrolledPhoto
+from rightpack.station.evidence.comparison import OUTCOME_COLOURS, EnrolledPhoto, PhotoPair
 from rightpack.station.evidence.picture import WIDTH_PX, deciding_finding
 from rightpack.store.record import photos
 from tests.catalogues import PHARMACIST
@@ -25,7 +25,7 @@ def reference(store):
 
 def enlarged(store, reference, picture, pack):
     enrolled = EnrolledPhoto.load(store.catalogue, reference)
-    comparison = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture)
+    comparison = PhotoPair(enrolled, picture, pack.outline, pack.reference_to_picture)
     return comparison.close_ups(deciding_finding(pack), (440, 180))
 
 
@@ -62,7 +62,7 @@ def test_a_box_that_runs_through_print_hides_none_of_it(store, reference):
     name, strength = pack.findings
     through_name = np.add(name.area, (0, geometry.sides(name.area)[1] / 2))
     enrolled = EnrolledPhoto.load(store.catalogue, reference)
-    comparison = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture)
+    comparison = PhotoPair(enrolled, picture, pack.outline, pack.reference_to_picture)
     plain = comparison.faces([], (440, 330))[1]
     marked = comparison.faces([replace(strength, area=geometry.as_quad(through_name))], (440, 330))[1]
     in_name = geometry.filled([enrolled.window((440, 330)).place(name.area)], plain.shape[:2]) > 0

@@ -11,7 +11,7 @@ def crash(*_arguments, **_options):
 
 def entries(store):
     with store.read() as connection:
-        return list(audit.search(connection, audit.Query()))
+        return list(audit.search(connection, audit.EntryFilter()))
 
 
 def pick_list(order_id, *lines):

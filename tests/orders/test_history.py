@@ -19,7 +19,7 @@ from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.reports.check_report import html_report
 from rightpack.station.reports.day_counts import day_counts
 from rightpack.station.reports.export import write_checks, write_entries
-from rightpack.station.reports.records import Search, count_entries, find_checks, find_entries, read_checks
+from rightpack.station.reports.records import RecordSearch, count_entries, find_checks, find_entries, read_checks
 from rightpack.station.reports.summaries import summary
 from rightpack.store.record import audit, photos
 from rightpack.store.store import Store
@@ -55,8 +55,8 @@ def in_tokyo():
 
 def orders_found(store, **wanted):
     """Checks and entries are searched in different ways, which must agree."""
-    numbers = sorted(find_checks(store, Search(**wanted)))
-    with find_entries(store, Search(**wanted)) as entries:
+    numbers = sorted(find_checks(store, RecordSearch(**wanted)))
+    with find_entries(store, RecordSearch(**wanted)) as entries:
         assert sorted({entry.order_id for entry in entries} - {None}) == numbers
     return numbers
 
@@ -115,7 +115,7 @@ def test_checks_of_the_first_release_are_found(store_location, tmp_path):
     with Store(store_location) as store:
         assert orders_found(store, serial="s1") == orders_found(store, lot="l1") == ["RX1"]
         assert orders_found(store, text="錠") == orders_found(store, person="OPER") == ["O2", "RX1"]
-        with find_entries(store, Search()) as entries:
+        with find_entries(store, RecordSearch()) as entries:
             summaries = {entry.action: summary(entry) for entry in entries}
     assert summaries["account_added"] == "the account of admin (admin)"
     assert (summaries["recalled"], summaries["shelf_life_set"]) == ("A, lot L9", "a pack must keep for 30 more days")
@@ -127,7 +127,7 @@ def test_entries_about_accounts_say_whose(sqlite_bench):
     accounts.add("Zoë", Role.OPERATOR, None, admin)
     accounts.issue_token("Zoë", "belt", admin)
     accounts.change("Zoë", admin, active=False)
-    with find_entries(sqlite_bench.store, Search(), latest=2) as entries:
+    with find_entries(sqlite_bench.store, RecordSearch(), latest=2) as entries:
         assert list(map(summary, entries)) == ["the account of Zoë (operator, disabled)", 'the token "belt" of Zoë']
 
 
@@ -179,8 +179,8 @@ def test_no_cell_of_an_export_is_a_formula_whatever_the_list_separator(sqlite_be
     sqlite_bench.order("A20,1", order_id="=O1")
     with store.write() as connection:
         audit.append(connection, audit.Event("logged_in", Person(text), text, lots=[text]))
-    with find_entries(store, Search(person=text)) as entries:
-        checks = read_checks(store, find_checks(store, Search()))
+    with find_entries(store, RecordSearch(person=text)) as entries:
+        checks = read_checks(store, find_checks(store, RecordSearch()))
         assert (write_entries(entries, file), write_checks(checks, file)) == (1, 1)
     for separator in ",;\t":
         rows = csv.reader(io.StringIO(file.getvalue(), newline=""), delimiter=separator)
@@ -200,7 +200,7 @@ def test_the_command_line_says_which_page_it_shows(sqlite_bench, rightpack, tmp_
 
     latest, older = search("--person", "ZOË"), search("zoe", "--page", 2)
     assert "page 1 of 2, of 130 matches" in latest.err and "shift-30." in latest.out and "shift-29." not in latest.out
-    assert older.out.count("shift-") == 30 and count_entries(store, Search(person="zo")) == 130
+    assert older.out.count("shift-") == 30 and count_entries(store, RecordSearch(person="zo")) == 130
     assert json.loads(search("--serial", "n7", "--json").out)["serials"] == ["SN77"]
     assert "Alpha 20 mg" in search("--serial", "n7", "--checks").out
     assert [search("--checks", "--csv", tmp_path / "checks.csv").status for _ in range(2)] == [0, 2]
@@ -233,14 +233,16 @@ def test_what_was_closed_short_or_received_never_shows_as_a_complete_order(store
     bench.checks.finish("D1", OPERATOR)
     bench.checks.finish("D2", OPERATOR, short_reason="one was not ordered")
 
-    found = {each.order_id: (each.direction, each.outcome) for each in read_checks(store, find_checks(store, Search()))}
+    found = {
+        each.order_id: (each.direction, each.outcome) for each in read_checks(store, find_checks(store, RecordSearch()))
+    }
     assert found == {
         "O1": ("out", "short"),
         "O1-owed": ("out", None),
         "D1": ("in", "complete"),
         "D2": ("in", "discrepant"),
     }
-    assert [len(find_checks(store, Search(), State.FINISHED, each)) for each in Direction] == [1, 2]
+    assert [len(find_checks(store, RecordSearch(), State.FINISHED, each)) for each in Direction] == [1, 2]
     day = day_counts(store, noon.date())
     assert (day.orders_finished, day.orders_short, day.deliveries_finished, day.deliveries_amiss) == (1, 1, 2, 1)
     for order_id, words in {

@@ -72,4 +72,4 @@ def test_a_scan_in_the_search_finds_its_pack_lot_product_or_delivery(bench, scan
     bench.type(gs1(serial="S1"))
     bench.type(f"01{GTIN_A20}21XY7710L8")
     bench.delivery(f"A40,1,{SSCC}", columns="product_id,quantity,sscc")
-    assert records.find_checks(bench.store, records.Search(scanned)) == found
+    assert records.find_checks(bench.store, records.RecordSearch(scanned)) == found

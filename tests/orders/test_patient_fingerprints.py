@@ -87,6 +87,6 @@ def test_an_unkeyed_fingerprint_of_an_older_store_still_works_and_is_never_shown
     older = replace(stored(bench), patient=unkeyed)
     with bench.store.write() as connection:
         record_order(connection, older, Check(), "order_changed", OPERATOR)
-        assert not [entry for entry in audit.search(connection, audit.Query()) if unkeyed[0] in entry.details]
+        assert not [entry for entry in audit.search(connection, audit.EntryFilter()) if unkeyed[0] in entry.details]
     assert bench.send(change(patient="78")) == ["refused"]
     assert bench.send(change()) == ["changed"]

@@ -5,7 +5,7 @@ import pytest
 from rightpack.domain.catalogue import Kind, Reference
 from rightpack.domain.errors import InputError
 from rightpack.orders.lines import find_line
-from rightpack.orders.model import Identifier, Naming, Request, Source
+from rightpack.orders.model import Identifier, Naming, OrderFormat, Request
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import agreed_unit
 from tests.orders.bench import GTIN_BOX, GTIN_CASE, OPERATOR, STOCK, confirmed, kinds
@@ -26,7 +26,7 @@ MORE = [
 PRODUCTS = Products([*STOCK.values(), *MORE])
 
 
-def line_for(code, quantity, unit, source=Source.PRESCRIPTION):
+def line_for(code, quantity, unit, source=OrderFormat.PRESCRIPTION):
     identifier = code if isinstance(code, Identifier) else Identifier(Naming.CODE, code)
     line = find_line(Request("row 1", "", (identifier,), quantity, unit), source, PRODUCTS)
     return line.quantity, line.unit
@@ -80,7 +80,7 @@ def test_units_that_would_be_a_guess(code, unit):
 
 
 def test_a_list_needs_no_unit_beside_the_number_of_a_carton():
-    assert line_for(GTIN_BOX, 2, "", Source.PICK_LIST) == (2, "carton of 100")
+    assert line_for(GTIN_BOX, 2, "", OrderFormat.PICK_LIST) == (2, "carton of 100")
 
 
 @pytest.mark.parametrize(("code", "text"), [("mL", "g"), ("TAB", "ml")])
@@ -103,4 +103,4 @@ def test_an_ndc_whose_padding_fits_two_products_is_refused():
         for number, (each, code) in enumerate(codes.items())
     )
     with pytest.raises(InputError, match="fits X and Y"):
-        find_line(Request("row 1", "", (Identifier(Naming.CODE, "12345067809"),), 1), Source.PICK_LIST, products)
+        find_line(Request("row 1", "", (Identifier(Naming.CODE, "12345067809"),), 1), OrderFormat.PICK_LIST, products)

@@ -6,7 +6,7 @@ import pytest
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.lines import find_line
-from rightpack.orders.model import Identifier, Naming, Request, Source
+from rightpack.orders.model import Identifier, Naming, OrderFormat, Request
 from rightpack.orders.products import Products
 from tests.orders.bench import STOCK
 
@@ -16,7 +16,7 @@ PRODUCTS = Products([NORVATEL, STOCK["box"], STOCK["syrup"]])
 
 def line(*words, product_id="A20", unit="", naming=Naming.CODE):
     request = Request("", identifiers=(Identifier(naming, product_id),), quantity=1, unit=unit, descriptions=words)
-    return find_line(request, Source.PICK_LIST, PRODUCTS)
+    return find_line(request, OrderFormat.PICK_LIST, PRODUCTS)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from rightpack import papers
 from rightpack import simulator as sim
 from rightpack.domain.catalogue import AreaRole, Kind, Reference
 from rightpack.domain.results import Verdict
-from rightpack.papers.saitoh.align import Features, correspond, local_ransac
+from rightpack.papers.saitoh.align import FreakFeatures, correspond, local_ransac
 from rightpack.papers.saitoh.inspection import Inspection, colour_similarity, ncc
 from rightpack.papers.saitoh.ranking import VotingTree
 from rightpack.papers.saitoh.recogniser import Ranked, judge
@@ -40,9 +40,9 @@ def test_300_features_vote_for_the_owners_of_their_nearest_neighbours(rng):
 
 
 def test_points_correspond_only_within_the_descriptor_and_scale_limits():
-    template = Features(np.zeros((1, 2)), np.array([3.0]), with_bits(0)[None])
+    template = FreakFeatures(np.zeros((1, 2)), np.array([3.0]), with_bits(0)[None])
     descriptors = np.array([with_bits(count) for count in (159, 160, 0, 0)])
-    query = Features(np.arange(8).reshape(4, 2), np.array([3.0, 3.0, 4.0, 4.1]), descriptors)
+    query = FreakFeatures(np.arange(8).reshape(4, 2), np.array([3.0, 3.0, 4.0, 4.1]), descriptors)
     assert correspond(query, template)[0].tolist() == [[0, 1], [4, 5]]
 
 

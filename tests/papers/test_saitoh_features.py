@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rightpack.papers.saitoh import freak
-from rightpack.papers.saitoh.hessian import Keypoints, detect, determinant
+from rightpack.papers.saitoh.hessian import HessianKeypoints, detect, determinant
 
 
 def blob(sigma, x=100.3, y=80.6):
@@ -64,9 +64,9 @@ def test_the_chosen_pairs_are_512_and_less_correlated_than_any_512(texture):
 def test_descriptors_survive_turning_scaling_and_dimming(texture, angle_deg, scale):
     found = detect(texture)
     central = np.linalg.norm(found.points - 250, axis=1) < 90
-    before = Keypoints(found.points[central], found.sigmas[central])
+    before = HessianKeypoints(found.points[central], found.sigmas[central])
     warp = cv2.getRotationMatrix2D((250, 250), angle_deg, scale)
-    after = Keypoints(before.points @ warp[:, :2].T + warp[:, 2], before.sigmas * scale)
+    after = HessianKeypoints(before.points @ warp[:, :2].T + warp[:, 2], before.sigmas * scale)
     pairs = freak.select_pairs(freak.sample_fields(texture, found))
     first = freak.encode(freak.sample_fields(texture, before), pairs)
     second = freak.encode(freak.sample_fields(cv2.warpAffine(texture, warp, (500, 500)) // 2 + 20, after), pairs)

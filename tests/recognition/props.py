@@ -14,7 +14,7 @@ def pill_side(foil=(175, 178, 182)):
         x, y = 12 + 17 * column, 10.5 + 17 * row
         cv2.circle(pixels, to_px((x + 0.7, y + 0.7)), *to_px([6.3]), (*(0.6 * each for each in foil), 255), -1)
         cv2.circle(pixels, to_px((x, y)), *to_px([5.5]), (238, 236, 230, 255), -1)
-    return sim.Face(pixels, thickness_mm=5)
+    return sim.DrawnFace(pixels, thickness_mm=5)
 
 
 def amber_bottle():
@@ -26,7 +26,7 @@ def amber_bottle():
         cv2.rectangle(pixels, to_px(box[:2]), to_px(box[2:]), colour, -1)
     roundness = 0.5 + 0.5 * np.sin(np.linspace(0, np.pi, len(pixels)))
     pixels[..., :3] = pixels[..., :3] * roundness[:, None, None]
-    return sim.Face(pixels, thickness_mm=36)
+    return sim.DrawnFace(pixels, thickness_mm=36)
 
 
 def on_steel(placed):

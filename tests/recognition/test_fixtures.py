@@ -24,7 +24,7 @@ def test_a_marked_fixture_is_no_item_until_the_marking_is_removed(own_copy):
 
 def test_what_lies_on_a_fixture_or_in_its_place_is_reported(own_copy):
     own_copy.mark_fixtures(sim.photograph([STAND]))
-    scrap = replace(STAND, face=sim.Face(cv2.resize(pill_side().pixels, None, fx=0.2, fy=0.2), thickness_mm=2))
+    scrap = replace(STAND, face=sim.DrawnFace(cv2.resize(pill_side().pixels, None, fx=0.2, fy=0.2), thickness_mm=2))
     for packs in ([STAND, scrap], [replace(STAND, face=pill_side())], [replace(STAND, centre_mm=(-65, 0))]):
         assert own_copy.identify(sim.photograph(packs)).packs
 

@@ -85,7 +85,7 @@ class Counter:
 
     def entries(self, action):
         with self.store.read() as connection:
-            return list(audit.search(connection, audit.Query(action=action)))
+            return list(audit.search(connection, audit.EntryFilter(action=action)))
 
     def cached_views(self):
         key = catalogue_tables.derived.c.key

@@ -74,7 +74,7 @@ def test_the_label_that_alone_names_a_plain_box_is_compared_once_it_is_approved(
         canvas = Canvas.blank(TABLETS.size_mm, (205, 180, 140))
         canvas.text((6, 12), "Keep out of the reach of children", 5, BLACK, AreaRole.OTHER)
         canvas.text((6, 20), "Store in a cool and dry place", 5, BLACK, AreaRole.OTHER)
-        face = sim.with_stock_label(sim.Face(canvas.pixels()), name, ON_BAND)
+        face = sim.with_stock_label(sim.DrawnFace(canvas.pixels()), name, ON_BAND)
         return sim.photograph([sim.Placed(face, angle_deg=3)], sim.Camera(px_per_mm=9))
 
     assert enrol(empty, TABLETS, plain_box(NAME)).awaits_approval

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from rightpack.domain.people import Person
 from rightpack.store.record import audit, photos
-from rightpack.store.record.audit import Event, Query
+from rightpack.store.record.audit import EntryFilter, Event
 from rightpack.store.store import Store
 from rightpack.store.tables.record import audit_entries, state
 from rightpack.store.upkeep.verify import verify_chain
@@ -41,12 +41,12 @@ def verified(store, **options):
 
 def found(store, **conditions):
     with store.read() as connection:
-        return [entry.sequence for entry in audit.search(connection, Query(**conditions))]
+        return [entry.sequence for entry in audit.search(connection, EntryFilter(**conditions))]
 
 
 def test_entries_come_back_as_they_were_written(store, entries):
     with store.read() as connection:
-        assert list(audit.search(connection, Query())) == entries
+        assert list(audit.search(connection, EntryFilter())) == entries
     report = verified(store, anchor=entries[2].hash)
     assert (report.intact, report.entries, report.head_hash) == (True, 5, entries[-1].hash)
 

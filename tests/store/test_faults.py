@@ -120,7 +120,7 @@ def test_a_database_crash_in_mid_order():
         server.start()
         assert_goes_on(store, checks, reference)
         with store.read() as connection:
-            assert not list(audit.search(connection, audit.Query(action="never committed")))
+            assert not list(audit.search(connection, audit.EntryFilter(action="never committed")))
         server.crash()
         server.start()
         assert store.catalogue.revision() == 1  # a restart between two steps is not even noticed

@@ -79,7 +79,7 @@ def test_its_search_terms_are_those_that_its_entries_would_get_today(fixture, tm
     with Store(tmp_path) as store, store.read() as connection:
         expected = {
             tuple(row.values())
-            for entry in audit.search(connection, audit.Query())
+            for entry in audit.search(connection, audit.EntryFilter())
             for serials in [[each["folded"] for each in serial_rows(entry.sequence, entry.details)]]
             for row in term_rows(entry.at, entry.actor, entry.subjects, serials)
         }

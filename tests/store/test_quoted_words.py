@@ -36,7 +36,7 @@ def bench(store):
 
 def all_that_is_shown(bench):
     exported = io.StringIO()
-    with records.find_entries(bench.store, records.Search()) as entries:
+    with records.find_entries(bench.store, records.RecordSearch()) as entries:
         export.write_entries(entries, exported)
     return (
         exported.getvalue() + html_report(bench.store, "O1") + CheckJson.of(bench.checks.view("O1")).model_dump_json()
@@ -85,7 +85,7 @@ def test_those_that_an_older_store_holds_are_masked_and_its_chain_still_verifies
     assert bench.checks.view("O1").packs[0].reason == f'the pack has added print: "{MASK}"'
     with bench.store.read() as connection:
         assert verify_chain(connection).intact
-        assert all(json.loads(entry.details) for entry in audit.search(connection, audit.Query(order_id="O1")))
+        assert all(json.loads(entry.details) for entry in audit.search(connection, audit.EntryFilter(order_id="O1")))
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_a_server_that_freezes_in_mid_step_keeps_none_of_it(server):
             connection.connection.driver_connection.answer_wait_s = 0.3
             audit.append(connection, audit.Event("never done", PHARMACIST))
         with store.write() as connection:
-            assert list(audit.search(connection, audit.Query())) == []
+            assert list(audit.search(connection, audit.EntryFilter())) == []
 
 
 def test_only_upkeep_may_take_long(postgresql_location, monkeypatch):

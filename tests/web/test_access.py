@@ -145,7 +145,7 @@ def test_a_new_password_revokes_tokens_and_the_record_says_whose_and_what(client
     assert client.get("/api/station", headers=as_role["operator"]).status_code == 401
     client.patch("/api/accounts", json={"role": "pharmacist", "active": False}, **admin)
     with services.store.read() as connection:
-        reasons = [entry.reason for entry in audit.search(connection, audit.Query())]
+        reasons = [entry.reason for entry in audit.search(connection, audit.EntryFilter())]
     assert [each for each in reasons if each.startswith("operator: ")] == [
         "operator: added as operator",
         f'operator: token {token_id} ("test") issued',

@@ -10,7 +10,7 @@ import math
 import cv2
 import numpy as np
 
-from rightpack.camera.surface import LEAST_CONTRAST, Surface, contrast, find_surface, refit_surface
+from rightpack.camera.surface import LEAST_CONTRAST, BareSurface, contrast, find_surface, refit_surface
 from rightpack.domain.picture import Array, Picture
 
 SMALL_SIDE_PX = 256
@@ -94,7 +94,7 @@ class Background:
         """Keep both backgrounds near the present light, so that the limits of contrast mean the same all day."""
         light = self._light
         tolerance = max(LEAST_CONTRAST, self._surface.tolerance * float(light.mean()))
-        self._scene, self._surface = self._scene * light, Surface(self._surface.colour * light, tolerance)
+        self._scene, self._surface = self._scene * light, BareSurface(self._surface.colour * light, tolerance)
         self.levelled, self._usual_light = self.levelled * light, self._usual_light / light
         self._light, self._refitted_s = np.ones(3, np.float32), -math.inf
 

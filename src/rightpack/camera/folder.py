@@ -16,7 +16,7 @@ UNFINISHED_S = 3.0  # a file that cannot be read is given this long to grow befo
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class _Version:
+class _PhotoVersion:
     """A camera that overwrites one file gives a new version of it."""
 
     modified_ns: int
@@ -35,8 +35,8 @@ class FolderSource:
         except OSError as error:
             raise InputError(f"{folder} cannot be read: {error.strerror}") from None
         self._done = set() if include_present else set(self._listed)
-        self._steady: deque[_Version] = deque()
-        self._failing_since_s: dict[_Version, float] = {}
+        self._steady: deque[_PhotoVersion] = deque()
+        self._failing_since_s: dict[_PhotoVersion, float] = {}
         self._closed = False
         self.reachable = True
 
@@ -81,12 +81,12 @@ class FolderSource:
             version: since for version, since in self._failing_since_s.items() if version in listed
         }
 
-    def _list(self) -> set[_Version]:
+    def _list(self) -> set[_PhotoVersion]:
         versions = set()
         for path in self._folder.iterdir():
             if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith("."):
                 with suppress(FileNotFoundError):
                     status = path.stat()
                     if S_ISREG(status.st_mode):
-                        versions.add(_Version(status.st_mtime_ns, path.name, status.st_size))
+                        versions.add(_PhotoVersion(status.st_mtime_ns, path.name, status.st_size))
         return versions

@@ -23,7 +23,7 @@ class Medium(Enum):
     PHOTOS = auto()  # single pictures that have nothing to do with each other
 
 
-class Source(Protocol):
+class FrameSource(Protocol):
     @property
     def name(self) -> str:
         """Safe to show: never holds a password."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rightpack.camera.appearances import View
-from rightpack.camera.frames import Frame, Medium, Source
+from rightpack.camera.frames import Frame, FrameSource, Medium
 from rightpack.camera.track import Track
 from rightpack.camera.tracker import Tracker
 from rightpack.domain.errors import InputError
@@ -39,7 +39,7 @@ class _Crossing:
 class OtherCamera:
     """Only the thread that follows the first camera may use it."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: FrameSource) -> None:
         self.source = source
         self.in_step = True
         self._tracker = Tracker()
@@ -108,7 +108,7 @@ class OtherCamera:
                 self._own.setdefault(track, _Crossing(track)).views = appearance.views
 
 
-def require_one_belt(sources: Sequence[Source]) -> None:
+def require_one_belt(sources: Sequence[FrameSource]) -> None:
     """Refuses sources whose frames cannot be of the same moments."""
     if len(sources) > 1 and any(each.medium is Medium.PHOTOS for each in sources):
         raise InputError("a folder of photos cannot be watched together with another source")

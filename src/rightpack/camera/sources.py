@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rightpack.camera.capture import CameraSource, FilmSource, PlaybackSource, open_device, open_stream
 from rightpack.camera.folder import FolderSource
-from rightpack.camera.frames import Source
+from rightpack.camera.frames import FrameSource
 from rightpack.camera.settings import USUAL_SIZE_PX, CameraSettings
 from rightpack.domain.errors import InputError
 from rightpack.imaging.read import IMAGE_SUFFIXES
@@ -19,7 +19,7 @@ _ADDRESS = re.compile(r"(?:[^/?#]*@)?(?P<host>(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::
 
 def open_source(
     text: str, *, paced: bool = False, include_present: bool = False, settings: CameraSettings | None = None
-) -> Source:
+) -> FrameSource:
     """A camera or stream need not answer yet: it is tried until it does.
 
     `paced` plays a file at its own speed. `include_present` also reads the photos that a folder already holds.
@@ -47,7 +47,7 @@ def open_source(
     return PlaybackSource(film) if paced else film
 
 
-def _stream(scheme: str, rest: str, settings: CameraSettings) -> Source:
+def _stream(scheme: str, rest: str, settings: CameraSettings) -> FrameSource:
     if settings.has_controls:
         raise InputError("a stream's exposure, focus and white balance are set on the camera's own page")
     if scheme not in STREAM_SCHEMES:

@@ -15,7 +15,7 @@ _LEAST_BORDER_SHARE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Surface:
+class BareSurface:
     colour: Array  # float32, of the frame's shape: smooth, as lamp and lens shade it
     tolerance: float  # how far its texture, moving or not, strays from that colour
 
@@ -26,7 +26,7 @@ def contrast(first: Array, second: Array) -> Array:
     return cv2.max(cv2.max(red, green), blue)
 
 
-def find_surface(small: Array) -> Surface:
+def find_surface(small: Array) -> BareSurface:
     """The surface is the commonest colour among those that make up a fair part of the frame's border."""
     samples = _sample(small)
     border = np.ones(samples.shape[:2], bool)
@@ -39,7 +39,7 @@ def find_surface(small: Array) -> Surface:
     return _fit(small, alike[merit.argmax()], rounds=5)
 
 
-def refit_surface(small: Array, surface: Surface, free: Array) -> Surface:
+def refit_surface(small: Array, surface: BareSurface, free: Array) -> BareSurface:
     """Follow a change of light, on the pixels that `free` marks. With too few of them, nothing changes."""
     bare = _sample(free & (contrast(small, surface.colour) < surface.tolerance))
     return _fit(small, bare, rounds=2) if bare.mean() > 0.3 else surface
@@ -50,7 +50,7 @@ def _sample(small: Array) -> Array:
     return small[stride // 2 :: stride, stride // 2 :: stride]
 
 
-def _fit(small: Array, bare: Array, rounds: int) -> Surface:
+def _fit(small: Array, bare: Array, rounds: int) -> BareSurface:
     height, width = small.shape[:2]
     x, y = np.meshgrid(np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32))
     terms = np.dstack((np.ones_like(x), x, y, x * x, x * y, y * y))
@@ -60,4 +60,4 @@ def _fit(small: Array, bare: Array, rounds: int) -> Surface:
         strays = np.abs(sampled_terms @ weights - samples).max(axis=2)
         tolerance = max(LEAST_CONTRAST, _TEXTURE_SPREADS * float(np.median(strays[bare])))
         bare = strays < tolerance
-    return Surface((terms.reshape(-1, 6) @ weights).reshape(small.shape).astype(np.float32), tolerance)
+    return BareSurface((terms.reshape(-1, 6) @ weights).reshape(small.shape).astype(np.float32), tolerance)

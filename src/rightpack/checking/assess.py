@@ -10,7 +10,7 @@ from zlib import crc32
 
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.discrepancies import barred_at_seal, discrepancies, faults_set_aside, sealed_status
-from rightpack.checking.filling import Filling, Place
+from rightpack.checking.filling import Filling, LineShare
 from rightpack.checking.gate import QUESTIONS, pack_problems, second_person_problems
 from rightpack.checking.hazards import Facts, hazards
 from rightpack.checking.later_events import later_events
@@ -29,7 +29,7 @@ from rightpack.checking.steps import (
     packs_touched,
 )
 from rightpack.checking.turned_away import TurnedAway
-from rightpack.checking.view import Basis, CheckView, PackView, Problem, ProblemKind, State, Status
+from rightpack.checking.view import Basis, CheckView, PackInCheck, Problem, ProblemKind, State, Status
 from rightpack.domain.codes import Detail
 from rightpack.orders.model import Direction, Order
 
@@ -56,7 +56,7 @@ class Assessment:
         self._controlled: frozenset[str] = frozenset()  # those that the check holds
         self._hazards: dict[int, tuple[Problem, ...]] = {}  # by pack number, as the next
         self._misfits: dict[int, Problem] = {}
-        self._packs: tuple[PackView, ...] = ()
+        self._packs: tuple[PackInCheck, ...] = ()
         self._asked: frozenset[int] = frozenset()  # the packs that carry a maybe_repeated
         self._before_last: Self | None = None  # as it stood before its last pack came
         self._undone = tuple(
@@ -210,7 +210,7 @@ class Assessment:
             self._packs = tuple(packs)
         self._packs += tuple(map(self._pack_view, added))
 
-    def _pack_view(self, number: int) -> PackView:
+    def _pack_view(self, number: int) -> PackInCheck:
         problems = [*self._hazards.get(number, ()), *filter(None, [self._misfits.get(number)])]
         kinds = [each.kind for each in problems] + [ProblemKind.MAYBE_REPEATED] * (number in self._asked)
         place = None if self._stopped and not self._seal else self._filling.places.get(number)
@@ -219,20 +219,20 @@ class Assessment:
         return pack_view(item, kinds, place, left)
 
 
-def pack_alone(item: CheckedPack, facts: Facts) -> PackView:
+def pack_alone(item: CheckedPack, facts: Facts) -> PackInCheck:
     """The view of a pack that belongs to no order."""
     return pack_view(item, [problem.kind for problem in hazards(item, facts)])
 
 
 def pack_view(
-    item: CheckedPack, problems: Sequence[ProblemKind], place: Place | None = None, left: int | None = None
-) -> PackView:
+    item: CheckedPack, problems: Sequence[ProblemKind], place: LineShare | None = None, left: int | None = None
+) -> PackInCheck:
     pack, identity = item.sighting.pack, item.identity
     by_person = item.resolution or item.scan.origin is Origin.HAND
     doubts = (item.batch.doubts or (Detail.LOT,)) if ProblemKind.CODE_DOUBT in problems else ()
     if identity and ProblemKind.REVIEW in problems and Detail.EXPIRY not in doubts:
         doubts = (*doubts, Detail.EXPIRY)
-    return PackView(
+    return PackInCheck(
         number=item.number,
         origin=item.scan.origin,
         verdict=pack.verdict,

@@ -6,7 +6,7 @@ from datetime import date
 
 from rightpack.checking.view import Basis
 from rightpack.codes.keyboard import spellings
-from rightpack.domain.codes import Code, Detail, Reading
+from rightpack.domain.codes import Code, CodeReading, Detail
 from rightpack.domain.printed import PrintedExpiry, PrintedLot
 from rightpack.orders.recalls import could_be_misread, lot_key
 
@@ -22,7 +22,7 @@ class Said:
 
 
 @dataclass(frozen=True, slots=True)
-class Batch:
+class PackBatch:
     lots: tuple[str, ...]  # more than one only if its codes, or a code and a person, disagree
     possible_lots: frozenset[str]  # what a keyboard may have turned into those
     expiry: date | None
@@ -48,10 +48,10 @@ class Batch:
         return None if not self.lots or may_be_misread or lot_key(lot) in map(lot_key, self.possible_lots) else False
 
 
-def batch_of(codes: Sequence[Code], said: Said) -> Batch:
+def batch_of(codes: Sequence[Code], said: Said) -> PackBatch:
     sound = [code for code in codes if not code.problem]
     sure_lots = _present(said.lot, *(code.lot for code in sound if is_verbatim(code)))
-    known = Reading(
+    known = CodeReading(
         next(iter(sure_lots + _present(*(code.lot for code in sound))), None),
         said.expiry or min((code.expiry for code in sound if code.expiry), default=None),
         next((code.serial for code in sound if code.serial), None),
@@ -77,7 +77,7 @@ def batch_of(codes: Sequence[Code], said: Said) -> Batch:
             if said.expiry and (hidden := _hidden_expiries(code, said.expiry)):
                 causes.append(f"it may say {hidden[0]}, and the typed expiry {said.expiry} is nowhere in it")
     expiry = min((day for day in days if day), default=None)
-    return Batch(
+    return PackBatch(
         tuple({lot_key(lot): lot for lot in lots}.values()),
         frozenset(possible_lots),
         expiry,
@@ -93,7 +93,7 @@ def batch_of(codes: Sequence[Code], said: Said) -> Batch:
 
 def disagreement(codes: Sequence[Code]) -> Detail | None:
     """A detail in which the codes differ however they are read, so that they cannot be those of one pack."""
-    meanings: dict[Detail, Callable[[Code, Reading], Collection[object]]] = {
+    meanings: dict[Detail, Callable[[Code, CodeReading], Collection[object]]] = {
         Detail.LOT: lambda code, reading: _keys(_spelt(code, reading.lot)),
         Detail.EXPIRY: lambda _, reading: {reading.expiry} - {None},
         Detail.SERIAL: lambda code, reading: {serial.upper() for serial in _spelt(code, reading.serial)},
@@ -122,10 +122,10 @@ def is_verbatim(code: Code) -> bool:
     return code.layout_known and not code.readings
 
 
-def _fitting_readings(code: Code, known: Reading) -> list[Reading]:
+def _fitting_readings(code: Code, known: CodeReading) -> list[CodeReading]:
     """What is known from elsewhere chooses among a doubted code's readings."""
     readings = list(code.readings) or [_literal(code)]
-    tests: list[Callable[[Reading], bool]] = [
+    tests: list[Callable[[CodeReading], bool]] = [
         lambda each: known.lot is not None and lot_key(known.lot) in _keys(_spelt(code, each.lot)),
         lambda each: known.expiry is not None and _is_same_month(each.expiry, known.expiry),
         lambda each: known.serial is not None and known.serial.upper() in map(str.upper, _spelt(code, each.serial)),
@@ -135,7 +135,7 @@ def _fitting_readings(code: Code, known: Reading) -> list[Reading]:
     return readings
 
 
-def _unsettled(code: Code, readings: Sequence[Reading], known: Reading, said: Said) -> list[Detail]:
+def _unsettled(code: Code, readings: Sequence[CodeReading], known: CodeReading, said: Said) -> list[Detail]:
     """A person cannot give a serial. One that stays unknown is covered by `serial_keys`."""
     doubts = _doubts(code)
     expiry_is_clear = bool(code.readings) and _agree_on_expiry(readings)
@@ -160,7 +160,7 @@ def _is_same_month(coded: date | None, typed: date) -> bool:
     return coded is not None and (coded.year, coded.month) == (typed.year, typed.month)
 
 
-def _agree_on_expiry(readings: Sequence[Reading]) -> bool:
+def _agree_on_expiry(readings: Sequence[CodeReading]) -> bool:
     return len({each.expiry for each in readings}) == 1
 
 
@@ -173,8 +173,8 @@ def _longest(serials: Sequence[str]) -> list[str]:
     return [each for each in serials if not any(other != each and other.startswith(each) for other in serials)]
 
 
-def _literal(code: Code) -> Reading:
-    return Reading(code.lot, code.expiry, code.serial)
+def _literal(code: Code) -> CodeReading:
+    return CodeReading(code.lot, code.expiry, code.serial)
 
 
 def _spelt(code: Code, text: str | None) -> set[str]:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from datetime import date
 
-from rightpack.checking.batch import Batch
+from rightpack.checking.batch import PackBatch
 from rightpack.checking.view import Basis
 from rightpack.domain.printed import PrintedExpiry
 from rightpack.domain.results import Pack
 
 
-def with_print(batch: Batch, pack: Pack) -> Batch:
+def with_print(batch: PackBatch, pack: Pack) -> PackBatch:
     if (lot := pack.printed_lot) and batch.lot_basis is not Basis.PERSON:
         batch = replace(batch, printed_lot=lot)
         if lot.sure and not batch.lots:

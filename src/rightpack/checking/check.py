@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rightpack.checking import steps as did
-from rightpack.checking.batch import Batch, Said, batch_of
+from rightpack.checking.batch import PackBatch, Said, batch_of
 from rightpack.checking.batch_print import with_print
 from rightpack.checking.contents import Contents, counted_contents, labelled_contents
 from rightpack.checking.sheet_counts import proven_units
@@ -81,7 +81,7 @@ class CheckedPack:
         return tuple(dict.fromkeys(named + self.sighting.coded_product_ids))
 
     @cached_property
-    def batch(self) -> Batch:
+    def batch(self) -> PackBatch:
         lot, expiry = (self.given.lot, self.given.expiry) if self.given else (None, None)
         said = Said(lot, expiry, self.count is not None, self.resolution is not None)
         batch = with_print(batch_of(self.sighting.pack.codes, said), self.sighting.pack)

@@ -2,7 +2,7 @@
 
 from rightpack.checking.check import Check, CheckedPack
 from rightpack.checking.steps import Origin
-from rightpack.domain.codes import Code, Detail, Reading
+from rightpack.domain.codes import Code, CodeReading, Detail
 
 
 def continued_pack(check: Check, code: Code, source: str) -> CheckedPack | None:
@@ -29,7 +29,7 @@ def continued_pack(check: Check, code: Code, source: str) -> CheckedPack | None:
         lacks_only_count = code.doubts in ((), (Detail.COUNT,)) and Detail.COUNT in batch.doubts
         is_other_half = not code.has_details or (lacks_only_count and not repeats_a_detail)
         return last if last.resolution is None and is_other_half else None
-    reading = Reading(code.lot, code.expiry, code.serial)
+    reading = CodeReading(code.lot, code.expiry, code.serial)
     is_rescan = any(each.products == code.products and reading in each.readings for each in codes)
     return last if batch.doubts and is_rescan and not code.problem else None
 

@@ -11,11 +11,11 @@ from rightpack.checking.check import CheckedPack
 from rightpack.checking.layered_dict import LayeredDict
 from rightpack.checking.sheet_counts import why_uncounted
 from rightpack.checking.view import LineView, Problem, ProblemKind
-from rightpack.orders.model import Direction, Level, Line, Order, UnmatchedLine
+from rightpack.orders.model import Direction, Level, Order, OrderLine, UnmatchedLine
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class LineShare:
     line: int  # its index in the order
     amount: int  # that the line takes, in its own unit
     excess: int  # that it has no room for
@@ -36,7 +36,7 @@ class Filling:
         self._contested: frozenset[int] = frozenset()  # lines that accept a pack which another line accepts too
         self._missing = [_missing(line) for line in self._empty]
         self.lines = list(self._empty)
-        self.places = LayeredDict[int, Place]()  # by pack number
+        self.places = LayeredDict[int, LineShare]()  # by pack number
 
     def with_packs(self, added: Sequence[CheckedPack], items: Mapping[int, CheckedPack]) -> tuple[Self, list[int]]:
         """The filling with these packs, and the numbers of all that were placed anew. `items` holds every pack."""
@@ -82,7 +82,7 @@ class Filling:
         return bool(lots) and all(lot and item.batch.is_of(lot) is False for lot in lots)
 
     def _place(self, chosen: Mapping[int, int | None], items: Mapping[int, CheckedPack]) -> None:
-        places, filled, numbers = dict[int, Place](), dict[int, int](), defaultdict[int, list[int]](list)
+        places, filled, numbers = dict[int, LineShare](), dict[int, int](), defaultdict[int, list[int]](list)
         for number, choice in sorted(chosen.items(), key=lambda each: each[1] is None):
             options = self._options[number]
             room = {each: self.lines[each].ordered - filled.get(each, self.lines[each].confirmed) for each in options}
@@ -90,7 +90,7 @@ class Filling:
             # A case that is too large for an order must be opened. One that was delivered has come all the same.
             fits = options[index] <= room[index] or self._order.direction is Direction.IN
             amount = min(options[index], room[index]) if fits else 0
-            places[number] = Place(index, amount, options[index] - amount)
+            places[number] = LineShare(index, amount, options[index] - amount)
             if amount:
                 filled[index] = filled.get(index, self.lines[index].confirmed) + amount
                 numbers[index].append(number)
@@ -119,14 +119,14 @@ class Filling:
         return amounts
 
     @staticmethod
-    def _has_lot(item: CheckedPack, line: Line) -> bool:
+    def _has_lot(item: CheckedPack, line: OrderLine) -> bool:
         return line.lot is None or (len(item.batch.lots) == 1 and item.batch.is_of(line.lot) is True)
 
     @property
     def _paper(self) -> str:
         return "note" if self._order.direction is Direction.IN else "order"
 
-    def _surplus(self, item: CheckedPack, place: Place) -> tuple[ProblemKind, str]:
+    def _surplus(self, item: CheckedPack, place: LineShare) -> tuple[ProblemKind, str]:
         line = self._order.lines[place.line]
         if place.amount:
             return ProblemKind.SURPLUS, f"it holds {place.excess} more than the note lists"
@@ -162,7 +162,7 @@ class Filling:
         return ProblemKind.NOT_ORDERED, f"it holds {item.units}, and the {self._paper} asks for a whole {takers[0][1]}"
 
 
-def _line_view(line: Line, controlled: Collection[str]) -> LineView:
+def _line_view(line: OrderLine, controlled: Collection[str]) -> LineView:
     product_ids = tuple(choice.product_id for choice in line.choices)
     is_controlled = any(each in controlled for each in product_ids)
     return LineView(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from rightpack.checking.batch import Batch
+from rightpack.checking.batch import PackBatch
 from rightpack.checking.batch_print import disagrees
 from rightpack.checking.check import CheckedPack
 from rightpack.checking.serials import SerialUse
@@ -106,13 +106,13 @@ def other_delivery_problem(item: CheckedPack, facts: Facts) -> Problem | None:
     )
 
 
-def _sure_expiry_fault(batch: Batch, facts: Facts) -> str | None:
+def _sure_expiry_fault(batch: PackBatch, facts: Facts) -> str | None:
     """Print that has several meanings must fail in the latest of them."""
     expiry = batch.printed_expiry.latest if batch.printed_expiry and batch.expiry_basis is Basis.PRINT else batch.expiry
     return _expiry_fault(expiry, facts) if expiry else None
 
 
-def _printed_expiry_doubt(batch: Batch, facts: Facts) -> str | None:
+def _printed_expiry_doubt(batch: PackBatch, facts: Facts) -> str | None:
     if (printed := batch.printed_expiry) is None:
         return None
     if batch.expiry and batch.expiry_basis is Basis.CODE:

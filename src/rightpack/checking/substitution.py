@@ -6,7 +6,7 @@ from rightpack.checking.check import CheckedPack
 from rightpack.checking.sightings import coded_product_ids
 from rightpack.checking.steps import Origin, Substituted
 from rightpack.domain.errors import ConflictError, InputError
-from rightpack.orders.model import Direction, Identity, Line, Order
+from rightpack.orders.model import Direction, Identity, Order, OrderLine
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import LARGEST_QUANTITY
 from rightpack.orders.strengths import contradicts_strength
@@ -40,7 +40,7 @@ def substitution(
 
 
 def _unlisted(
-    item: CheckedPack, line: Line, ordered_id: str, name: str, units_per_pack: int | None, products: Products
+    item: CheckedPack, line: OrderLine, ordered_id: str, name: str, units_per_pack: int | None, products: Products
 ) -> Identity:
     """It is taken to be a pack like the ordered one, with the units that the pharmacist gives."""
     if item.scan.origin is Origin.GAP:

@@ -92,7 +92,7 @@ class LineView:
 
 
 @dataclass(frozen=True, slots=True)
-class PackView:
+class PackInCheck:
     number: int
     origin: Origin
     verdict: Verdict  # the machine's; a person's resolution shows in `product_id` and `basis`
@@ -133,11 +133,11 @@ class CheckView:
     state: State
     stopped: str | None
     lines: tuple[LineView, ...]
-    packs: tuple[PackView, ...]
+    packs: tuple[PackInCheck, ...]
     problems: tuple[Problem, ...]
     last_step: int | None  # the one that an undo would take back
-    undone_packs: tuple[PackView, ...] = ()  # those of scans that were undone
-    late_packs: tuple[PackView, ...] = ()  # those that the camera saw after the finish
+    undone_packs: tuple[PackInCheck, ...] = ()  # those of scans that were undone
+    late_packs: tuple[PackInCheck, ...] = ()  # those that the camera saw after the finish
     later: tuple[LaterEvent, ...] = ()
     direction: Direction = Direction.OUT
     sequel_of: Sequel | None = None  # if it is an owing or a repeat
@@ -151,7 +151,7 @@ class CheckView:
     def title(self) -> str:
         return f"{self.direction.noun} {self.order_id}"
 
-    def pack(self, number: int) -> PackView | None:
+    def pack(self, number: int) -> PackInCheck | None:
         for packs in (self.packs, self.late_packs):
             place = bisect_left(packs, number, key=lambda pack: pack.number)
             if place < len(packs) and packs[place].number == number:
@@ -161,6 +161,6 @@ class CheckView:
 
 @dataclass(frozen=True, slots=True)
 class ScanResult:
-    packs: tuple[PackView, ...]  # those of this scan
+    packs: tuple[PackInCheck, ...]  # those of this scan
     check: CheckView | None
     delivery_id: str | None = None  # the delivery that a scanned SSCC calls up; nothing was added then

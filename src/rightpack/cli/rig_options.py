@@ -13,7 +13,7 @@ from rightpack.cli.output import warn
 from rightpack.domain.errors import InputError
 
 if TYPE_CHECKING:
-    from rightpack.camera.frames import Source
+    from rightpack.camera.frames import FrameSource
     from rightpack.domain.people import Person
     from rightpack.station.station import Station
     from rightpack.station.watch import WatchSetup
@@ -99,7 +99,7 @@ class BeltOptions:
 
 @contextmanager
 def watch_setup(
-    station: "Station", source: "Source | None", person: "Person", belt: BeltOptions, new_baseline: bool
+    station: "Station", source: "FrameSource | None", person: "Person", belt: BeltOptions, new_baseline: bool
 ) -> Iterator["WatchSetup"]:
     """The gate, if there is one, answers its controller until the block ends."""
     from rightpack.camera.frames import Medium

@@ -12,7 +12,7 @@ from biip.gs1_application_identifiers import GS1ApplicationIdentifier
 from biip.gs1_element_strings import GS1ElementString
 
 from rightpack.codes.numbers import from_aic, from_gtin, from_pzn, other_number
-from rightpack.domain.codes import Code, Detail, ProductCode, Reading
+from rightpack.domain.codes import Code, CodeReading, Detail, ProductCode
 
 SEPARATOR = "\x1d"
 _SSCC, _GTIN, _CONTENT, _LOT, _SERIAL = "00", "01", "02", "10", "21"
@@ -158,9 +158,9 @@ def _products(fields: _Fields) -> tuple[ProductCode, ...]:
     return tuple(dict.fromkeys(number for spelled in numbers for number in spelled))
 
 
-def _reading(fields: _Fields) -> Reading:
+def _reading(fields: _Fields) -> CodeReading:
     last_days = [day for ai, element in fields.items() if _EXPIRY.fullmatch(ai) and (day := _last_good_day(element))]
-    return Reading(
+    return CodeReading(
         fields[_LOT].value if _LOT in fields else None,
         min(last_days, default=None),
         fields[_SERIAL].value if _SERIAL in fields else None,

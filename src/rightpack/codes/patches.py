@@ -32,7 +32,7 @@ _DOTTED_PATCH_MODULES = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Patch:
+class BarcodePatch:
     grey: Array  # uint8
     to_source: Array  # 2x3
 
@@ -47,7 +47,7 @@ class Texture:
     Patches are cut from `source`, the picture that the pack was cut from: each resampling costs narrow bars contrast.
     """
 
-    def __init__(self, pack: Patch, source: Array) -> None:
+    def __init__(self, pack: BarcodePatch, source: Array) -> None:
         self._pack, self._source = pack, source
         grey = pack.grey
         shrink = math.ceil(max(grey.shape) / _SEARCH_LONG_SIDE_PX)
@@ -70,7 +70,7 @@ class Texture:
     def fits(grey: Array) -> bool:
         return bool(min(grey.shape) >= 2 * _CELL_PX * math.ceil(max(grey.shape) / _SEARCH_LONG_SIDE_PX))
 
-    def striped(self) -> Iterator[Patch]:
+    def striped(self) -> Iterator[BarcodePatch]:
         """Possible linear codes, largest first, with their bars upright."""
         for ys, xs, angle in self._striped_blobs():
             low, size = self._bounds(ys, xs, angle)
@@ -107,7 +107,7 @@ class Texture:
         for blob in fitting[np.argsort(-cells[fitting])][:_MOST_STRIPED]:
             yield all_ys[label == blob], all_xs[label == blob], doubled[blob] / 2
 
-    def chequered(self) -> Iterator[Patch]:
+    def chequered(self) -> Iterator[BarcodePatch]:
         """Possible matrix codes, square to the axes and enlarged."""
         busy = (self._energy > _LEAST_CHEQUERED_SLOPE**2).astype(np.uint8)
         solid = cv2.morphologyEx(cv2.medianBlur(busy, 3), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
@@ -122,7 +122,7 @@ class Texture:
                 low, size = low - 3 * self._cell_px, size + 6 * self._cell_px
                 yield self._cut_out(angle, low, size, np.full(2, min(2.0, 400 / size.max())))
 
-    def dotted(self) -> Iterator[Patch]:
+    def dotted(self) -> Iterator[BarcodePatch]:
         """Possible matrix codes of separate dots, square to the axes and at `MODULE_PX`."""
         busy = (cv2.blur(self._energy, (2, 2)) > _LEAST_DOTTED_SLOPE**2).astype(np.uint8)
         solid = cv2.medianBlur(cv2.morphologyEx(busy, cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8)), 3)
@@ -145,12 +145,12 @@ class Texture:
         turned = (np.column_stack([xs, ys]) + 0.5) * self._cell_px @ _axes(angle)
         return turned.min(axis=0), np.ptp(turned, axis=0)
 
-    def _cut_out(self, angle: float, low: Array, size: Array, zoom: Array) -> Patch:
+    def _cut_out(self, angle: float, low: Array, size: Array, zoom: Array) -> BarcodePatch:
         to_pack = np.vstack([np.column_stack([_axes(angle) / zoom, _axes(angle) @ low]), (0, 0, 1)])
         return _warp(self._source, self._pack.to_source @ to_pack, size * zoom)
 
 
-def straightened(grey: Array, outline: Array) -> Patch:
+def straightened(grey: Array, outline: Array) -> BarcodePatch:
     """The smallest rectangle around an outline, which is float32, n x 2."""
     angle = math.radians(cv2.minAreaRect(outline)[2])
     turned = outline @ _axes(angle)
@@ -158,10 +158,10 @@ def straightened(grey: Array, outline: Array) -> Patch:
     return _warp(grey, np.column_stack([_axes(angle), _axes(angle) @ low]), size)
 
 
-def _warp(grey: Array, to_source: Array, size: Array) -> Patch:
+def _warp(grey: Array, to_source: Array, size: Array) -> BarcodePatch:
     width, height = (max(1, int(side)) for side in size)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return Patch(
+    return BarcodePatch(
         cv2.warpAffine(grey, to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE), to_source
     )
 

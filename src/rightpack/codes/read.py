@@ -12,7 +12,7 @@ from zxingcpp import BarcodeFormat
 from rightpack.codes.dots import joined
 from rightpack.codes.numbers import from_gtin, spelled_numbers
 from rightpack.codes.parse import parse_symbol
-from rightpack.codes.patches import Patch, Texture, straightened
+from rightpack.codes.patches import BarcodePatch, Texture, straightened
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Array, Picture, Point
 
@@ -54,7 +54,7 @@ def read_codes(picture: Picture, outline: Sequence[Point]) -> tuple[Code, ...]:
     return tuple(codes.values())
 
 
-def _symbols(pack: Patch, source: Array) -> list[tuple[zxingcpp.Barcode, Point]]:
+def _symbols(pack: BarcodePatch, source: Array) -> list[tuple[zxingcpp.Barcode, Point]]:
     grey = pack.grey
     matrices = zxingcpp.read_barcodes(grey, _MATRIX, try_downscale=max(grey.shape) > _LARGE_PX, text_mode=_PLAIN)
     found = list(_placed(matrices, pack))
@@ -69,22 +69,22 @@ def _symbols(pack: Patch, source: Array) -> list[tuple[zxingcpp.Barcode, Point]]
     return found + (linear or _read_data_bars(pack))
 
 
-def _read_dotted(pack: Patch, source: Array, texture: Texture) -> list[tuple[zxingcpp.Barcode, Point]]:
+def _read_dotted(pack: BarcodePatch, source: Array, texture: Texture) -> list[tuple[zxingcpp.Barcode, Point]]:
     """In a close-up the dots lie too far apart to look like one patch, so a large pack is searched again, reduced."""
     if found := [each for patch in texture.dotted() for each in _placed(_read_dots(patch.grey), patch)]:
         return found
     if max(pack.grey.shape) < _CLOSE_UP_PX or not Texture.fits(reduced := cv2.pyrDown(pack.grey)):
         return []
-    small = Patch(reduced, pack.to_source * (2, 2, 1))
+    small = BarcodePatch(reduced, pack.to_source * (2, 2, 1))
     return _read_dotted(small, source, Texture(small, source))
 
 
-def _read_data_bars(pack: Patch) -> list[tuple[zxingcpp.Barcode, Point]]:
+def _read_data_bars(pack: BarcodePatch) -> list[tuple[zxingcpp.Barcode, Point]]:
     """A DataBar's rows may be too low to show as stripes, but it is printed square to its pack."""
     grey, step = pack.grey, _DATA_BAR_ROW_STEP
     scans = (
-        Patch(np.ascontiguousarray(grey[::step]), pack.to_source * (1, step, 1)),
-        Patch(cv2.transpose(np.ascontiguousarray(grey[:, ::step])), pack.to_source[:, (1, 0, 2)] * (1, step, 1)),
+        BarcodePatch(np.ascontiguousarray(grey[::step]), pack.to_source * (1, step, 1)),
+        BarcodePatch(cv2.transpose(np.ascontiguousarray(grey[:, ::step])), pack.to_source[:, (1, 0, 2)] * (1, step, 1)),
     )
     is_dark = cv2.mean(scans[0].grey)[0] < _DARK_PACK
     return [
@@ -123,7 +123,7 @@ def _read_dots(grey: Array) -> list[zxingcpp.Barcode]:
     return []
 
 
-def _placed(symbols: list[zxingcpp.Barcode], patch: Patch) -> Iterator[tuple[zxingcpp.Barcode, Point]]:
+def _placed(symbols: list[zxingcpp.Barcode], patch: BarcodePatch) -> Iterator[tuple[zxingcpp.Barcode, Point]]:
     return ((symbol, patch.source_point(_centre(symbol))) for symbol in symbols)
 
 

@@ -26,7 +26,7 @@ class Detail(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class CodeReading:
     """One way to divide a code's text into fields."""
 
     lot: str | None = None
@@ -48,7 +48,7 @@ class Code:
     problem: str | None = None
     centre: Point | None = None
     doubts: tuple[Detail, ...] = ()  # what must be learnt elsewhere to settle the problem
-    readings: tuple[Reading, ...] = ()  # all that it may say, if separators may be lost and that would matter
+    readings: tuple[CodeReading, ...] = ()  # all that it may say, if separators may be lost and that would matter
     layout_known: bool = True  # False if a keyboard may have exchanged letters
     count: int | None = None  # GS1's (30), of what is inside this one item; or (37), of the items that (02) names
     on_case: bool = False  # by GS1's (02), `products` are what the labelled case holds

@@ -13,7 +13,7 @@ READING = "read file"
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class QueryResult:
     query: Query
     packs: tuple[Pack, ...] = ()
     elapsed_ms: float = 0.0  # from opening the file to the verdict
@@ -21,15 +21,15 @@ class Answer:
     error: str | None = None  # why the picture could not be read
 
 
-def ask(recogniser: Recogniser, query: Query) -> Answer:
+def ask(recogniser: Recogniser, query: Query) -> QueryResult:
     """A folder holds views of one pack. A method that cannot add them up is shown the first."""
     start = time.perf_counter()
     try:
         pictures = [read_picture(each) for each in views_in(query.image)]
     except InputError as error:
-        return Answer(query, error=str(error))
+        return QueryResult(query, error=str(error))
     reading_ms = (time.perf_counter() - start) * 1000
     weigh = getattr(recogniser, "recognise_views", None) if query.image.is_dir() else None
     recognition = weigh(pictures) if weigh else recogniser.recognise(pictures[0])
     elapsed_ms = (time.perf_counter() - start) * 1000
-    return Answer(query, recognition.packs, elapsed_ms, {READING: reading_ms, **recognition.stage_ms})
+    return QueryResult(query, recognition.packs, elapsed_ms, {READING: reading_ms, **recognition.stage_ms})

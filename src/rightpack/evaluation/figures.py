@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from rightpack.domain.results import Doubt, Verdict
-from rightpack.evaluation.answers import Answer
+from rightpack.evaluation.answers import QueryResult
 from rightpack.evaluation.queries import SEVERAL
 
 TOTAL = "file to verdict"
@@ -47,15 +47,15 @@ class Timing:
     p99_ms: float
 
 
-def wrongly_confirmed(answer: Answer) -> list[str]:
+def wrongly_confirmed(answer: QueryResult) -> list[str]:
     return list((_confirmed(answer) - Counter(answer.query.confirmable)).elements())
 
 
-def _confirmed(answer: Answer) -> Counter[str]:
+def _confirmed(answer: QueryResult) -> Counter[str]:
     return Counter(pack.product_id for pack in answer.packs if pack.verdict is Verdict.CONFIRMED and pack.product_id)
 
 
-def _found_among(answer: Answer, ranks: int) -> int:
+def _found_among(answer: QueryResult, ranks: int) -> int:
     """How many true packs are among the first candidates of a reported pack. Each report is used once."""
     missing = Counter(answer.query.confirmable)
     unused = list(answer.packs)
@@ -67,7 +67,7 @@ def _found_among(answer: Answer, ranks: int) -> int:
     return len(answer.packs) - len(unused)
 
 
-def _figures_of(answer: Answer) -> Figures:
+def _figures_of(answer: QueryResult) -> Figures:
     wrong = len(wrongly_confirmed(answer))
     return Figures(
         pictures=1,
@@ -83,18 +83,18 @@ def _figures_of(answer: Answer) -> Figures:
     )
 
 
-def tally(answers: Iterable[Answer]) -> Figures:
+def tally(answers: Iterable[QueryResult]) -> Figures:
     return Figures(*map(sum, zip(*(astuple(_figures_of(answer)) for answer in answers), strict=True)))
 
 
-def tally_by_case(answers: Iterable[Answer]) -> dict[str, Figures]:
-    cases: dict[str, list[Answer]] = defaultdict(list)
+def tally_by_case(answers: Iterable[QueryResult]) -> dict[str, Figures]:
+    cases: dict[str, list[QueryResult]] = defaultdict(list)
     for answer in answers:
         cases[answer.query.case].append(answer)
     return {case: tally(cases[case]) for case in sorted(cases)}
 
 
-def timings(answers: Iterable[Answer]) -> dict[str, Timing]:
+def timings(answers: Iterable[QueryResult]) -> dict[str, Timing]:
     """For each stage, and last for TOTAL. A stage that a picture did not need counts as 0 ms."""
     spent = [{**answer.stage_ms, TOTAL: answer.elapsed_ms} for answer in answers if answer.error is None]
     stages = sorted(dict.fromkeys(stage for row in spent for stage in row), key=TOTAL.__eq__)
@@ -103,7 +103,7 @@ def timings(answers: Iterable[Answer]) -> dict[str, Timing]:
     }
 
 
-def threshold_curve(answers: Sequence[Answer]) -> list[tuple[int, int]]:
+def threshold_curve(answers: Sequence[QueryResult]) -> list[tuple[int, int]]:
     """Wrong and right confirmations if each first candidate above some score were confirmed, as that score falls."""
     right_by_score: dict[float, list[bool]] = defaultdict(list)
     for answer in answers:

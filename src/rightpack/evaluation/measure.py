@@ -10,7 +10,7 @@ import psutil
 
 from rightpack.allocator import keep_freed_memory
 from rightpack.domain.catalogue import Catalogue
-from rightpack.evaluation.answers import Answer, ask
+from rightpack.evaluation.answers import QueryResult, ask
 from rightpack.evaluation.methods import OURS, build_method
 from rightpack.evaluation.queries import Query
 from rightpack.evaluation.withheld import WithheldCatalogue, enrolled_products
@@ -23,7 +23,7 @@ GROWTH_DIVISORS = (10, 3)  # besides the whole catalogue, a tenth and a third of
 @dataclass(frozen=True, slots=True)
 class Measurement:
     method: str
-    answers: Sequence[Answer]
+    answers: Sequence[QueryResult]
     photos_per_s: float
     memory_mb: float  # the most that was resident after any query
     growth: Sequence[tuple[int, float]]  # products, and the median time in ms with that many
@@ -70,5 +70,5 @@ def _with_fewer_products(
     return times
 
 
-def _median_ms(answers: Sequence[Answer]) -> float:
+def _median_ms(answers: Sequence[QueryResult]) -> float:
     return statistics.median(answer.elapsed_ms for answer in answers)

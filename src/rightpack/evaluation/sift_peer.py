@@ -30,7 +30,7 @@ CHECKS = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Index:
+class SiftIndex:
     features: Sequence[Description]  # points and SIFT descriptors, for each reference
     ballot: Ballot
 
@@ -67,10 +67,10 @@ class SiftPeer:
             pack = Pack(Verdict.REVIEW if most else Verdict.UNKNOWN, None, f"only {most} inliers", candidates, ())
         return Recognition((pack,), watch.stage_ms)
 
-    def _learn(self, references: Sequence[Reference]) -> Index:
+    def _learn(self, references: Sequence[Reference]) -> SiftIndex:
         features = describe_all(self._catalogue, references, self._folder, lambda photo, _: _features(photo))
         rooted = [_rooted(descriptors) for _, descriptors in features]
-        return Index(features, Ballot(rooted, KD_FOREST, Distance.EUCLIDEAN, CHECKS))
+        return SiftIndex(features, Ballot(rooted, KD_FOREST, Distance.EUCLIDEAN, CHECKS))
 
 
 def _features(picture: Picture) -> tuple[Array, Array]:

@@ -7,18 +7,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rightpack.domain.catalogue import Catalogue
-from rightpack.evaluation.answers import Answer, ask
+from rightpack.evaluation.answers import QueryResult, ask
 from rightpack.evaluation.methods import build_method
 from rightpack.evaluation.queries import Query
 from rightpack.evaluation.withheld import WithheldCatalogue, enrolled_products
 
 
-def as_enrolled(method: str, catalogue: Catalogue, cache_dir: Path, queries: Sequence[Query]) -> Iterator[Answer]:
+def as_enrolled(method: str, catalogue: Catalogue, cache_dir: Path, queries: Sequence[Query]) -> Iterator[QueryResult]:
     recogniser = build_method(method, catalogue, cache_dir)
     return (ask(recogniser, query) for query in queries)
 
 
-def own_product_withheld(method: str, catalogue: Catalogue, queries: Sequence[Query]) -> Iterator[Answer]:
+def own_product_withheld(method: str, catalogue: Catalogue, queries: Sequence[Query]) -> Iterator[QueryResult]:
     """Each query is tried as if its products had never been enrolled, so every confirmation is wrong."""
     view = WithheldCatalogue(catalogue)
     with TemporaryDirectory(prefix="rightpack-", ignore_cleanup_errors=True) as cache_dir:
@@ -30,7 +30,7 @@ def own_product_withheld(method: str, catalogue: Catalogue, queries: Sequence[Qu
 
 def within_an_order(
     method: str, catalogue: Catalogue, cache_dir: Path, queries: Sequence[Query], order_size: int
-) -> Iterator[Answer]:
+) -> Iterator[QueryResult]:
     """Pujol et al.'s own mode, which looks only among the products of an order.
 
     The order holds the query's products, and others at random. A pack that is not enrolled was picked in mistake for

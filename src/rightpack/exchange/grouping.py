@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rightpack.orders.model import Request, RequestedOrder, Source
+from rightpack.orders.model import OrderFormat, Request, RequestedOrder
 from rightpack.orders.revise import MOST_LINES
 
 
 @dataclass(frozen=True, slots=True)
 class Filed:
     request: Request
-    source: Source
+    source: OrderFormat
     group: str | None  # the prescription's own number, if it has one
     group_issuer: str | None
     recipient: str | None  # the same within this file for one patient or destination

@@ -6,9 +6,9 @@ import re
 from rightpack.exchange.lists.json_list import numbers_in_json
 from rightpack.exchange.lists.pick_list import numbers_in_list
 from rightpack.exchange.read import Format, format_of
-from rightpack.orders.model import Source
+from rightpack.orders.model import OrderFormat
 
-_FHIR_SOURCES = (Source.PRESCRIPTION, Source.SUPPLY)
+_FHIR_SOURCES = (OrderFormat.PRESCRIPTION, OrderFormat.SUPPLY)
 # In JSON and XML alike: an identifier's value, or a request that a transaction deletes or patches.
 _FHIR_NUMBER = re.compile(
     r"""(?:"value"\s*:\s*"|[<:]value\s+value\s*=\s*["'](?![^>]*>\s*<(?:\w+:)?(?:unit|system|code)\b)"""
@@ -22,17 +22,17 @@ _STOPPING = re.compile(
 _NOT_LIVE = re.compile(r"[TD]")  # MSH-11: training or debugging
 
 
-def mentioned_numbers(data: bytes, name: str) -> tuple[tuple[Source, ...], set[str]]:
+def mentioned_numbers(data: bytes, name: str) -> tuple[tuple[OrderFormat, ...], set[str]]:
     """The kinds of order that such a file can change, and all in it that may be the number of one."""
     kind = format_of(data)
     if kind is Format.LIST:
-        return (Source.PICK_LIST,), numbers_in_list(data, name)
+        return (OrderFormat.PICK_LIST,), numbers_in_list(data, name)
     text = data.decode(json.detect_encoding(data), "replace")
     if kind is Format.HL7:
-        return (Source.HL7,), _hl7_numbers(text)
+        return (OrderFormat.HL7,), _hl7_numbers(text)
     numbers = {number.strip() for number in _FHIR_NUMBER.findall(text)}
     if kind is Format.JSON_LIST:  # or FHIR that was cut short before its resourceType
-        return (Source.PICK_LIST, *_FHIR_SOURCES), numbers | numbers_in_json(text)
+        return (OrderFormat.PICK_LIST, *_FHIR_SOURCES), numbers | numbers_in_json(text)
     return _FHIR_SOURCES, numbers
 
 

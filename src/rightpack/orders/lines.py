@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from rightpack.codes.numbers import from_ndc
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Choice, Identifier, Level, Line, Naming, Request, Source, Stamp
+from rightpack.orders.model import Choice, Identifier, Level, Naming, OrderFormat, OrderLine, Request, VersionStamp
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import Packaging, amount_meant
 from rightpack.orders.strengths import contradicts_strength
 from rightpack.orders.wording import claims, contradicts_form, names_another_medicine, other_pack_size
 
 
-def find_line(request: Request, source: Source, products: Products, chosen: Sequence[Choice] = ()) -> Line:
+def find_line(request: Request, source: OrderFormat, products: Products, chosen: Sequence[Choice] = ()) -> OrderLine:
     """The line that a request comes to. Where `chosen` gives a level, that product's others are left aside."""
     product_ids = _products_meant(request, products)
     packagings = {each: _packaging(each, request.identifiers, products) for each in product_ids}
@@ -37,7 +37,7 @@ def find_line(request: Request, source: Source, products: Products, chosen: Sequ
             f"the unit {request.unit!r} cannot be converted: the catalogue gives no units_per_pack for {product_ids[0]}"
         )
     is_controlled = not products.controlled.isdisjoint(product_ids)
-    return Line(
+    return OrderLine(
         tuple(Choice(product_id, amount.level) for product_id, amount in amounts.items()),
         products.name(product_ids[0]) + (f" (or {len(amounts) - 1} more)" if len(amounts) > 1 else ""),
         first.quantity,
@@ -104,7 +104,7 @@ def _products_meant(request: Request, products: Products) -> list[str]:
 def _as_kept(request: Request, names: Sequence[str]) -> Request:
     """All that decides its product and amount, and nothing that differs between two copies of it."""
     words = tuple(dict.fromkeys(filter(None, (claims(each, names) for each in request.descriptions))))
-    return replace(request, place="", stamp=Stamp(), key="", aliases=(), issuer=None, descriptions=words)
+    return replace(request, place="", stamp=VersionStamp(), key="", aliases=(), issuer=None, descriptions=words)
 
 
 def _refuse_other_size(request: Request, level: Level, is_numbered: bool) -> None:

@@ -9,7 +9,7 @@ from rightpack.orders.import_rules import UnreadPart
 from rightpack.orders.units import MEASURES
 
 
-class Source(StrEnum):
+class OrderFormat(StrEnum):
     PICK_LIST = "pick list"
     PRESCRIPTION = "FHIR MedicationRequest"
     SUPPLY = "FHIR SupplyRequest"
@@ -66,7 +66,7 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Stamp:
+class VersionStamp:
     """What tells the versions of a request apart. The first field or time that differs says which is newer."""
 
     number: int | None = None
@@ -85,7 +85,7 @@ class Effect(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Version:
     content: str  # a digest
-    stamp: Stamp
+    stamp: VersionStamp
     effect: Effect
     saved_at: datetime | None = None  # of a list's file
 
@@ -120,7 +120,7 @@ class Request:
     issuer: str | None = None  # whose number it is
     key: str = ""  # its number in the form of an alias
     aliases: tuple[str, ...] = ()  # its other numbers, by which a later message may name it
-    stamp: Stamp = Stamp()
+    stamp: VersionStamp = VersionStamp()
     descriptions: tuple[str, ...] = ()  # of the product, in words
     pack_size: int | None = None
     pack_measure: str | None = None  # of a pack size in ml, g or the like
@@ -136,7 +136,7 @@ class Request:
 @dataclass(frozen=True, slots=True)
 class RequestedOrder:
     order_id: str | None  # None if the file gives no number
-    source: Source
+    source: OrderFormat
     requests: tuple[Request, ...]
     issuer: str | None = None  # whose numbering it is
     patient: tuple[str, ...] = field(default=(), repr=False)  # identifiers, which are compared and never stored
@@ -196,7 +196,7 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class OrderLine:
     choices: tuple[Choice, ...]
     name: str
     quantity: int
@@ -211,7 +211,7 @@ class Line:
     fault: str | None = None  # why the catalogue, as it has become, no longer bears it out
 
     @property
-    def demand(self) -> "Line":
+    def demand(self) -> "OrderLine":
         """What must be packed, however it is worded."""
         return replace(self, name="", identifiers=(), validity=Validity(), repeats=None, requests=(), fault=None)
 
@@ -281,8 +281,8 @@ class Refusal:
 @dataclass(frozen=True, slots=True)
 class Order:
     order_id: str
-    source: Source
-    lines: tuple[Line, ...]
+    source: OrderFormat
+    lines: tuple[OrderLine, ...]
     issuer: str | None = None
     refusals: tuple[Refusal, ...] = ()
     version: int = 1  # grows when what must be packed changes
@@ -304,7 +304,7 @@ class Order:
         return self.amended or self
 
     @property
-    def demands(self) -> set[Line | Request]:
+    def demands(self) -> set[OrderLine | Request]:
         return {line.demand for line in self.lines} | {line.demand for line in self.unmatched}
 
     @property

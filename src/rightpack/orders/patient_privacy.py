@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from rightpack.orders.model import Naming, Request, Stamp, UnmatchedLine
+from rightpack.orders.model import Naming, Request, UnmatchedLine, VersionStamp
 from rightpack.orders.products import Products
 from rightpack.orders.units import THINGS, unit_name
 
@@ -27,7 +27,7 @@ def unmatched_line(request: Request, cause: str, products: Products) -> Unmatche
             break
     if not request.number:  # a row of a list
         request = replace(request, descriptions=tuple(filter(_describes_a_medicine, request.descriptions)))
-    return UnmatchedLine(replace(request, stamp=Stamp()), f"{request.place}: {cause}")
+    return UnmatchedLine(replace(request, stamp=VersionStamp()), f"{request.place}: {cause}")
 
 
 def with_codes(cause: str, requests: Iterable[Request]) -> str:

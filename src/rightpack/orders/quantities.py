@@ -8,13 +8,13 @@ from enum import Enum, auto
 
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Level, Source
+from rightpack.orders.model import Level, OrderFormat
 from rightpack.orders.units import MEASURES, THINGS, THOUSANDS, conversion, unit_name, unit_word
 
 LARGEST_QUANTITY = 1_000_000
 
 
-class Unit(Enum):
+class QuantityUnit(Enum):
     UNSTATED = auto()
     PACK = auto()
     CARTON = auto()
@@ -28,14 +28,16 @@ _CONTAINERS = ("bottle", "tube", "jar", "inhaler", "\u672c")
 _VAGUE_WORDS = ("each", "ea", "piece", "pc", "item", "st\xfcck", "stk", "st", "\u500b")
 # By `unit_name`. Any other thing that is counted is a dose.
 _WORDS = {
-    Unit.PACK: "pack pk pkg pck package packet packung packungen op",
-    Unit.CARTON: "carton ctn box boxe bx caja \u7bb1",
-    Unit.SHEET: "sheet blister strip blisterpack \u30b7\u30fc\u30c8",
-    Unit.CASE: "case outer shipper",
-    Unit.DOSE: "unit",
-    Unit.PIECE: " ".join((*_VAGUE_WORDS, *_CONTAINERS, "bag device kit")),
+    QuantityUnit.PACK: "pack pk pkg pck package packet packung packungen op",
+    QuantityUnit.CARTON: "carton ctn box boxe bx caja \u7bb1",
+    QuantityUnit.SHEET: "sheet blister strip blisterpack \u30b7\u30fc\u30c8",
+    QuantityUnit.CASE: "case outer shipper",
+    QuantityUnit.DOSE: "unit",
+    QuantityUnit.PIECE: " ".join((*_VAGUE_WORDS, *_CONTAINERS, "bag device kit")),
 }
-_UNITS = dict.fromkeys(THINGS, Unit.DOSE) | {word: unit for unit, words in _WORDS.items() for word in words.split()}
+_UNITS = dict.fromkeys(THINGS, QuantityUnit.DOSE) | {
+    word: unit for unit, words in _WORDS.items() for word in words.split()
+}
 _MEASURED_IN_UNITS = re.compile(r"insulin|heparin|\d\s*(i\.?[ue]|u\.?i|u|units?|e)\b|\bu-?\d{2,3}\b", re.IGNORECASE)
 _SOLID_DOSES = re.compile(r"\b(tab|cap|comprim|kaps)|tablet", re.IGNORECASE)
 _PORTION = re.compile(r"([0-9]{1,7}\.[0-9]{1,30}) (\w+)")
@@ -64,9 +66,9 @@ class Packaging:
         return " or a ".join(map(str, self.levels))
 
 
-def known_unit(text: str) -> Unit | None:
+def known_unit(text: str) -> QuantityUnit | None:
     """The kind of unit that a word names. None for a measure, such as ml, and for an unknown word."""
-    return _UNITS.get(unit_name(text)) if unit_word(text) else Unit.UNSTATED
+    return _UNITS.get(unit_name(text)) if unit_word(text) else QuantityUnit.UNSTATED
 
 
 def agreed_unit(code: str, text: str) -> str:
@@ -91,7 +93,7 @@ def stated_amount(value: Decimal, unit: str) -> tuple[int, str]:
 
 def stated_pack_size(value: Decimal, unit: str) -> tuple[int | None, str | None]:
     """The units in one pack and their measure, where a catalogue could state the same."""
-    if known_unit(unit) in (Unit.DOSE, Unit.PIECE, Unit.UNSTATED):
+    if known_unit(unit) in (QuantityUnit.DOSE, QuantityUnit.PIECE, QuantityUnit.UNSTATED):
         return whole_quantity(value), None
     size, unit = stated_amount(value, unit) if unit_name(unit) in MEASURES else (None, "")
     return (size, unit_name(unit)) if unit_name(unit) in MEASURES else (None, None)
@@ -111,7 +113,7 @@ def whole_quantity(value: Decimal) -> int:
     return int(value)
 
 
-def amount_meant(quantity: int, unit_text: str, source: Source, packaging: Packaging) -> Amount:
+def amount_meant(quantity: int, unit_text: str, source: OrderFormat, packaging: Packaging) -> Amount:
     if _PORTION.fullmatch(unit_text):
         raise InputError(f"{unit_text} is not a whole number, and cannot be checked: order it in whole packs or units")
     _refuse_vague_unit(unit_text, source, packaging)
@@ -120,13 +122,13 @@ def amount_meant(quantity: int, unit_text: str, source: Source, packaging: Packa
         return _measured(quantity, unit_text, packaging)
     names_contents = any(level.unit == name for level in packaging.levels) and name not in _VAGUE_WORDS
     has_sheets = any(level.kind is Kind.BLISTER for level in packaging.levels)
-    if names_contents and (unit in (None, Unit.PIECE) or (unit is Unit.SHEET and not has_sheets)):
-        unit = Unit.DOSE
+    if names_contents and (unit in (None, QuantityUnit.PIECE) or (unit is QuantityUnit.SHEET and not has_sheets)):
+        unit = QuantityUnit.DOSE
     elif unit_word(unit_text) in ("pen", "pens") and not any(level.units_per_pack for level in packaging.levels):
-        unit = Unit.PIECE
+        unit = QuantityUnit.PIECE
     if unit is None:
         raise InputError(f"the unit {unit_text!r} cannot be converted to packs or tablets")
-    if unit is Unit.DOSE:
+    if unit is QuantityUnit.DOSE:
         _refuse_other_contents(unit_text, packaging)
         return Amount(quantity)
     return Amount(quantity, _level_meant(unit, unit_text, packaging))
@@ -142,9 +144,9 @@ def _is_same_unit(one: str, other: str) -> bool:
     return len(names) == 1 or (known_unit(one) is known_unit(other) is not None and not names <= THINGS)
 
 
-def _refuse_vague_unit(unit_text: str, source: Source, packaging: Packaging) -> None:
+def _refuse_vague_unit(unit_text: str, source: OrderFormat, packaging: Packaging) -> None:
     """A store counts packs, but a prescriber counts what the patient takes, and "units" may be those of a dose."""
-    word, is_prescription = unit_name(unit_text), source in (Source.PRESCRIPTION, Source.HL7)
+    word, is_prescription = unit_name(unit_text), source in (OrderFormat.PRESCRIPTION, OrderFormat.HL7)
     name, levels = packaging.name, [level for level in packaging.levels if not level.inner]
     is_single = all(level.units_per_pack == 1 for level in levels)
     if is_prescription and word in ("", *_VAGUE_WORDS) and not is_single:
@@ -176,26 +178,26 @@ def _refuse_other_contents(unit_text: str, packaging: Packaging) -> None:
         )
 
 
-def _level_meant(unit: Unit, unit_text: str, packaging: Packaging) -> Level:
+def _level_meant(unit: QuantityUnit, unit_text: str, packaging: Packaging) -> Level:
     """A case is meant only where the line says so, by that word or by the case's own number."""
     product_id, packs = packaging.product_id, [level for level in packaging.levels if not level.inner]
     meant = list(packaging.named or packs)
     # A sheet's number often comes with a count of tablets.
     is_named = len(packaging.named) == 1 and meant[0].kind is not Kind.BLISTER
-    if unit is Unit.UNSTATED and len(packs) > 1 and not is_named:
+    if unit is QuantityUnit.UNSTATED and len(packs) > 1 and not is_named:
         raise InputError(
             f"the unit is missing, and {product_id} comes as a {packaging}: say cartons, sheets or tablets"
         )
-    if unit is Unit.PIECE and any((level.units_per_pack or 1) > 1 for level in (*packs, *meant)):
+    if unit is QuantityUnit.PIECE and any((level.units_per_pack or 1) > 1 for level in (*packs, *meant)):
         meant = [level for level in meant if _is_one_container(level, unit_name(unit_text), packaging.name)]
         if not meant:
             raise InputError(f"the unit {unit_text!r} could mean a {packaging} or one unit of it: say packs or units")
-    if unit is Unit.CASE:
+    if unit is QuantityUnit.CASE:
         cases = [level for level in packaging.levels if level.inner]
         is_largest = is_named and len(packs) > 1 and meant[0] == max(packs, key=lambda each: each.units_per_pack or 0)
         own = [case for case in cases if case in meant or case.inner in meant]
         meant = own or (meant if is_largest else [])
-    elif kind := {Unit.CARTON: Kind.CARTON, Unit.SHEET: Kind.BLISTER}.get(unit):
+    elif kind := {QuantityUnit.CARTON: Kind.CARTON, QuantityUnit.SHEET: Kind.BLISTER}.get(unit):
         kind_unstated = kind is Kind.CARTON and len(packs) == 1 and packs[0].kind is None
         meant = [level for level in meant if level.kind is kind or kind_unstated]
     if not meant:

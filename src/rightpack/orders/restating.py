@@ -5,7 +5,7 @@ from dataclasses import replace
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import InputError
 from rightpack.orders.lines import find_line
-from rightpack.orders.model import Identifier, Line, Naming, Order, Request, Source
+from rightpack.orders.model import Identifier, Naming, Order, OrderFormat, OrderLine, Request
 from rightpack.orders.products import Products
 from rightpack.orders.revise import versioned
 
@@ -22,7 +22,7 @@ def restated(order: Order, products: Products) -> Order:
     return order if is_same else versioned(replace(order, lines=lines), order)
 
 
-def _restated_line(line: Line, source: Source, products: Products) -> Line:
+def _restated_line(line: OrderLine, source: OrderFormat, products: Products) -> OrderLine:
     try:
         if all(each.level and products.is_retired(each.product_id, each.level) for each in line.choices):
             raise InputError(f"the {line.unit} that it asks for has been retired")
@@ -40,7 +40,7 @@ def _restated_line(line: Line, source: Source, products: Products) -> Line:
     return line if new == line and repr(new.choices) == repr(line.choices) else new
 
 
-def _found_again(request: Request, line: Line, source: Source, products: Products) -> Line:
+def _found_again(request: Request, line: OrderLine, source: OrderFormat, products: Products) -> OrderLine:
     """A pack size that was enrolled since does not put in doubt which one was meant."""
     try:
         return find_line(request, source, products)
@@ -48,7 +48,7 @@ def _found_again(request: Request, line: Line, source: Source, products: Product
         return find_line(request, source, products, line.choices)
 
 
-def _requests(line: Line, products: Products) -> tuple[Request, ...]:
+def _requests(line: OrderLine, products: Products) -> tuple[Request, ...]:
     """A line that was stored without its requests is held to the name that it was stored with."""
     if line.requests:
         return line.requests

@@ -10,12 +10,12 @@ from rightpack.orders.lines import find_line
 from rightpack.orders.model import (
     Effect,
     History,
-    Line,
     Order,
+    OrderFormat,
+    OrderLine,
     Refusal,
     Request,
     RequestedOrder,
-    Source,
     Stage,
     UnmatchedLine,
 )
@@ -50,7 +50,7 @@ class _Item:
     """What becomes of the requests that have one number."""
 
     age: Age
-    lines: Sequence[Line]
+    lines: Sequence[OrderLine]
     unmatched: Sequence[UnmatchedLine]
     refusals: Sequence[Refusal]
     history: History | None
@@ -174,7 +174,7 @@ def _next_item(
     """`requested` holds only the requests of one number."""
     if old and any(refusal.cancelled for refusal in old.refusals):
         return replace(old, age=Age.SAME)  # a late copy of the first message must not bring it back
-    requests, source, is_list = requested.requests, requested.source, requested.source is Source.PICK_LIST
+    requests, source, is_list = requested.requests, requested.source, requested.source is OrderFormat.PICK_LIST
     first, version = requests[0], version_of(requests, requested.saved_at if is_list else None)
     causes = {each: each.refusal or each.validity.fault(now) for each in requests}
     refusals = [
@@ -219,9 +219,9 @@ def _next_item(
 
 
 def _match(
-    requests: Sequence[Request], source: Source, products: Products
-) -> tuple[tuple[Line, ...], tuple[UnmatchedLine, ...]]:
-    lines: list[Line] = []
+    requests: Sequence[Request], source: OrderFormat, products: Products
+) -> tuple[tuple[OrderLine, ...], tuple[UnmatchedLine, ...]]:
+    lines: list[OrderLine] = []
     unmatched: dict[Request, UnmatchedLine] = {}
     for request in requests:
         try:
@@ -236,9 +236,9 @@ def _match(
     return _merged(lines), tuple(unmatched.values())
 
 
-def _merged(lines: Sequence[Line]) -> tuple[Line, ...]:
+def _merged(lines: Sequence[OrderLine]) -> tuple[OrderLine, ...]:
     """Rows that ask for the same thing become one line."""
-    merged: dict[Line, Line] = {}
+    merged: dict[OrderLine, OrderLine] = {}
     for line in lines:
         same = replace(line, quantity=0, identifiers=(), requests=())
         if first := merged.get(same):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from enum import Enum, auto
 
-from rightpack.orders.model import Effect, History, Request, Stage, Stamp, Version
+from rightpack.orders.model import Effect, History, Request, Stage, Version, VersionStamp
 
 
 class Age(Enum):
@@ -34,7 +34,7 @@ def age(new: Version, history: History, by_arrival: bool) -> Age:
     if new.content == latest.content:
         return Age.UNKNOWN if latest.effect is Effect.DISPUTED else Age.SAME
     # Two holds without a time cannot be told apart, and it is safe to take the second for a new one.
-    if _fingerprint(new) in history.earlier and (new.effect is Effect.ASKS or new.stamp != Stamp()):
+    if _fingerprint(new) in history.earlier and (new.effect is Effect.ASKS or new.stamp != VersionStamp()):
         return Age.OLDER
     if by_arrival and new.effect is Effect.ASKS and _was_saved_before(new, latest):
         return Age.UNKNOWN
@@ -64,7 +64,7 @@ def _content(request: Request) -> str:
     return ascii((codes, request.quantity, request.unit, request.pack_size, period, request.refusal, *more))
 
 
-def _by_clock(new: Stamp, old: Stamp) -> Age | None:
+def _by_clock(new: VersionStamp, old: VersionStamp) -> Age | None:
     if new.number is not None and old.number is not None and new.number != old.number:
         return Age.NEWER if new.number > old.number else Age.OLDER
     for ours, theirs in zip(new.times, old.times, strict=False):

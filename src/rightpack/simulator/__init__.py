@@ -5,7 +5,7 @@ from rightpack.simulator.blister import Sheet
 from rightpack.simulator.bottle import Pose, label_face, on_bottle
 from rightpack.simulator.carton import Batch, gs1_text
 from rightpack.simulator.designs import Design, Difference, Sign, Symbol, Typeface, as_cream, invent, look_alike
-from rightpack.simulator.face import Face
+from rightpack.simulator.face import DrawnFace
 from rightpack.simulator.films import FILM_CAMERA, FILM_FPS, belt_film, hand, hand_photo, plate_film, write_film
 from rightpack.simulator.scene import Camera, Placed, line_corners, outline, photograph, project
 from rightpack.simulator.sets import save_photo, write_catalogue, write_test_set
@@ -20,7 +20,7 @@ __all__ = [
     "Case",
     "Design",
     "Difference",
-    "Face",
+    "DrawnFace",
     "Placed",
     "Pose",
     "Sheet",

@@ -12,10 +12,10 @@ from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Array, Point
 from rightpack.simulator.designs import Colour
-from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, Face, to_px
+from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, DrawnFace, to_px
 
 
-def with_price_sticker(face: Face, price: str = "$ 7.95") -> Face:
+def with_price_sticker(face: DrawnFace, price: str = "$ 7.95") -> DrawnFace:
     """The sticker lies clear of the identifying print."""
     if face.spare_mm is None:
         raise InputError("this face has no room for a price sticker")
@@ -26,7 +26,7 @@ def with_price_sticker(face: Face, price: str = "$ 7.95") -> Face:
     return replace(face, pixels=canvas.pixels(), lines=(*face.lines, *canvas.lines))
 
 
-def with_stock_label(face: Face, name: str, corner_mm: Point, paper: Colour = (255, 255, 255)) -> Face:
+def with_stock_label(face: DrawnFace, name: str, corner_mm: Point, paper: Colour = (255, 255, 255)) -> DrawnFace:
     """A pharmacy's own, of 36 x 15 mm, with a QR code, the name and a price."""
     canvas, (left, top) = Canvas(Image.fromarray(face.pixels)), corner_mm
     canvas.box((left, top, left + 36, top + 15), paper, 1)
@@ -39,7 +39,7 @@ def with_stock_label(face: Face, name: str, corner_mm: Point, paper: Colour = (2
     return replace(face, pixels=canvas.pixels())
 
 
-def with_cover(face: Face, role: AreaRole = AreaRole.STRENGTH) -> Face:
+def with_cover(face: DrawnFace, role: AreaRole = AreaRole.STRENGTH) -> DrawnFace:
     """Blank tape over every line of that role."""
     canvas = Canvas(Image.fromarray(face.pixels))
     for left, top, right, bottom in face.boxes(role):
@@ -49,7 +49,7 @@ def with_cover(face: Face, role: AreaRole = AreaRole.STRENGTH) -> Face:
     return replace(face, pixels=pixels)
 
 
-def with_glare(face: Face, centre_mm: Point, radius_mm: float = 10) -> Face:
+def with_glare(face: DrawnFace, centre_mm: Point, radius_mm: float = 10) -> DrawnFace:
     """A lamp's reflection, burnt out within the radius and fading beyond it."""
     rows, columns = face.pixels.shape[:2]
     across = np.arange(columns, dtype=np.float32) / FACE_PX_PER_MM - centre_mm[0]
@@ -60,7 +60,7 @@ def with_glare(face: Face, centre_mm: Point, radius_mm: float = 10) -> Face:
     return replace(face, pixels=pixels)
 
 
-def with_pen_tick(face: Face) -> Face:
+def with_pen_tick(face: DrawnFace) -> DrawnFace:
     """In blue, right of the print."""
     (width, height), pixels = face.size_mm, face.pixels.copy()
     tick = [to_px((width - 30 + x, 0.62 * height + y)) for x, y in ((0, 0), (2.5, 3.5), (9, -6))]
@@ -68,7 +68,7 @@ def with_pen_tick(face: Face) -> Face:
     return replace(face, pixels=pixels)
 
 
-def with_braille(face: Face, seed: int = 0) -> Face:
+def with_braille(face: DrawnFace, seed: int = 0) -> DrawnFace:
     """Embossed across the name."""
     rng, height = random.Random(seed), np.zeros(face.pixels.shape[:2], np.float32)
     for _ in range(30):
@@ -76,7 +76,7 @@ def with_braille(face: Face, seed: int = 0) -> Face:
     return _shaded(face, 1 + 0.16 * np.clip(cv2.Sobel(cv2.GaussianBlur(height, (0, 0), 3), -1, 0, 1), -1, 0.2))
 
 
-def with_crease(face: Face, seed: int = 0) -> Face:
+def with_crease(face: DrawnFace, seed: int = 0) -> DrawnFace:
     rng, (rows, columns) = random.Random(seed), face.pixels.shape[:2]
     light = np.ones((rows, columns), np.float32)
     cv2.line(
@@ -85,13 +85,13 @@ def with_crease(face: Face, seed: int = 0) -> Face:
     return _shaded(face, cv2.GaussianBlur(light, (0, 0), 2))
 
 
-def with_shadow(face: Face, seed: int = 0) -> Face:
+def with_shadow(face: DrawnFace, seed: int = 0) -> DrawnFace:
     """Over the left part, with a soft edge."""
     across = np.linspace(0, 1, face.pixels.shape[1])[None] - random.Random(seed).uniform(0.25, 0.65)
     return _shaded(face, 0.85 + 0.15 * np.tanh(30 * across))
 
 
-def _shaded(face: Face, light: Array) -> Face:
+def _shaded(face: DrawnFace, light: Array) -> DrawnFace:
     pixels = face.pixels.copy()
     pixels[..., :3] = np.clip(pixels[..., :3] * light[..., None], 0, 255)
     return replace(face, pixels=pixels)

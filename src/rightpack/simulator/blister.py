@@ -12,7 +12,7 @@ from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Point
 from rightpack.simulator.carton import Batch
 from rightpack.simulator.designs import Colour, Design
-from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, Face, text_width_mm, tint, to_px
+from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, DrawnFace, text_width_mm, tint, to_px
 
 _FOIL: Colour = (206, 209, 214)
 _RUBBER: Colour = (186, 132, 70)
@@ -34,7 +34,7 @@ class Sheet:
     stacked: bool = False  # a second sheet shows from under this one
 
 
-def blister_face(design: Design, seed: int = 0, sheet: Sheet | None = None, batch: Batch | None = None) -> Face:
+def blister_face(design: Design, seed: int = 0, sheet: Sheet | None = None, batch: Batch | None = None) -> DrawnFace:
     """The seed sets the phase of the print and which pockets are emptied."""
     sheet = sheet or Sheet()
     rng = random.Random(seed)
@@ -60,7 +60,7 @@ def blister_face(design: Design, seed: int = 0, sheet: Sheet | None = None, batc
         pixels = _stack(pixels, blister_face(design, seed + 1).pixels)
     if sheet.banded:
         pixels = _band(pixels, rng)
-    return Face(pixels, tuple(canvas.lines), thickness_mm=5)
+    return DrawnFace(pixels, tuple(canvas.lines), thickness_mm=5)
 
 
 def _cut(pixels: Array, design: Design, sheet: Sheet) -> Array:

@@ -11,7 +11,7 @@ from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array
 from rightpack.simulator.carton import Batch
 from rightpack.simulator.designs import Design
-from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, WHITE, Canvas, Face, text_width_mm, tint
+from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, WHITE, Canvas, DrawnFace, text_width_mm, tint
 
 _LABEL_RADIANS = math.radians(110)
 _CAMERA_HEIGHT_MM = 350.0
@@ -26,7 +26,7 @@ class Pose:
     lengthwise: bool = False  # the print runs along the axis, as on an ampoule
 
 
-def label_face(design: Design, batch: Batch | None = None) -> Face:
+def label_face(design: Design, batch: Batch | None = None) -> DrawnFace:
     rng, (width, height) = random.Random(design.artwork), design.size_mm
     canvas = Canvas.blank(design.size_mm, WHITE, design.typeface)
     canvas.box((0, 0, width, rng.uniform(4, 7)), tint(design.ink, 0.5))
@@ -46,10 +46,10 @@ def label_face(design: Design, batch: Batch | None = None) -> Face:
     canvas.sign(design.sign, (width - 10, 39), 2.6, design.ink, WHITE)
     if batch:
         line(52, f"LOT {batch.lot}  EXP {batch.expiry:%m/%Y}", 3.2, AreaRole.VARIABLE)
-    return Face(canvas.pixels(), tuple(canvas.lines))
+    return DrawnFace(canvas.pixels(), tuple(canvas.lines))
 
 
-def on_bottle(label: Face, pose: Pose) -> Face:
+def on_bottle(label: DrawnFace, pose: Pose) -> DrawnFace:
     pixels = np.ascontiguousarray(np.rot90(label.pixels)) if pose.lengthwise else label.pixels
     width, height = (side / FACE_PX_PER_MM for side in pixels.shape[1::-1])
     radius, top = width / _LABEL_RADIANS, -height / 2 - _BARE_MM
@@ -70,7 +70,7 @@ def on_bottle(label: Face, pose: Pose) -> Face:
         seen[on_side, :3], seen[on_end, :3] = np.clip(lit[on_side], 0, 255), 215
         seen[on_side | on_end, 3] = 255
     left, upper, columns, rows = cv2.boundingRect(seen[..., 3])
-    return Face(seen[upper : upper + rows, left : left + columns], thickness_mm=2 * radius)
+    return DrawnFace(seen[upper : upper + rows, left : left + columns], thickness_mm=2 * radius)
 
 
 def _hits(eye: Array, rays: Array, radius: float, first: float, last: float) -> tuple[Array, Array, Array, Array]:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from rightpack.domain.catalogue import AreaRole
 from rightpack.simulator.designs import INKS, Design, Symbol
-from rightpack.simulator.face import BLACK, WHITE, Canvas, Face, text_width_mm, tint, to_px
+from rightpack.simulator.face import BLACK, WHITE, Canvas, DrawnFace, text_width_mm, tint, to_px
 
 _MARGIN_MM = 7.0
 _SIDE_PANEL_MM = 34.0
@@ -26,7 +26,7 @@ class Batch:
     serial: str | None = None
 
 
-def carton_face(design: Design, batch: Batch | None = None) -> Face:
+def carton_face(design: Design, batch: Batch | None = None) -> DrawnFace:
     """With a batch, its lot and expiry are printed, and go into a DataMatrix if the design has one."""
     rng = random.Random(design.artwork)
     width, height = design.size_mm
@@ -39,7 +39,9 @@ def carton_face(design: Design, batch: Batch | None = None) -> Face:
             canvas.text((panel_left + 7, height - rise), text, 3.0, BLACK, AreaRole.VARIABLE)
     if design.symbol:
         _print_symbol(canvas, design, batch)
-    return Face(canvas.pixels(), tuple(canvas.lines), spare_mm=(width - 24, height - 10.5, width - 4, height - 1.5))
+    return DrawnFace(
+        canvas.pixels(), tuple(canvas.lines), spare_mm=(width - 24, height - 10.5, width - 4, height - 1.5)
+    )
 
 
 def _draw_ornament(canvas: Canvas, design: Design, rng: random.Random) -> None:

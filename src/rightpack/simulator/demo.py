@@ -17,7 +17,7 @@ from rightpack.domain.picture import Picture
 from rightpack.orders.model import Direction
 from rightpack.simulator.blister import Sheet
 from rightpack.simulator.designs import INKS, Design, Difference, as_cream, invent, look_alike
-from rightpack.simulator.face import Face
+from rightpack.simulator.face import DrawnFace
 from rightpack.simulator.scene import Placed, photograph
 from rightpack.simulator.sets import write_catalogue
 from rightpack.simulator.shots import Case, Spacing, face_of, pile, shoot
@@ -77,7 +77,7 @@ def scenes() -> Iterator[Scene]:
     yield Scene("pile", "Three packs, one of them not enrolled", pile([CREAM, stranger, SHEET], Spacing.TOUCHING, 5))
 
 
-def sheet_with(tablets: int, seed: int = 0) -> Face:
+def sheet_with(tablets: int, seed: int = 0) -> DrawnFace:
     """A piece of SHEET with so many tablets, or a whole one if it holds no more."""
     cut = Sheet(kept_columns=math.ceil(tablets / 2), odd=tablets % 2 == 1) if tablets < SHEET.count else None
     return face_of(SHEET, seed, sheet=cut)

@@ -13,7 +13,7 @@ from rightpack.simulator import demo
 from rightpack.simulator.blister import Sheet
 from rightpack.simulator.controller import SimulatedController
 from rightpack.simulator.designs import Design, Difference, look_alike
-from rightpack.simulator.face import Face
+from rightpack.simulator.face import DrawnFace
 from rightpack.simulator.films import Belt
 from rightpack.simulator.shots import face_of
 from rightpack.station.orders import Orders
@@ -60,13 +60,13 @@ class DemoBelt(threading.Thread):
         self._stopping.set()
         self.join()
 
-    def next_packs(self) -> Iterator[Design | Face]:
+    def next_packs(self) -> Iterator[Design | DrawnFace]:
         """For the order that is called up. They stop coming as soon as it no longer is."""
         if (order_id := self._workstation.order_id) is None:
             return iter(())
         return takewhile(lambda _: self._is_being_checked(order_id), self._wanted_by(order_id))
 
-    def _wanted_by(self, order_id: str) -> Sequence[Design | Face]:
+    def _wanted_by(self, order_id: str) -> Sequence[Design | DrawnFace]:
         checks = self._workstation.checks
         if self._workstation.camera.unanswered(CheckTally(checks, order_id, self._workstation.attendant)):
             return ()

@@ -30,7 +30,7 @@ class PrintedLine:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Face:
+class DrawnFace:
     pixels: Array  # height x width x RGBA, uint8, at FACE_PX_PER_MM
     lines: tuple[PrintedLine, ...] = ()
     thickness_mm: float = 18.0  # sets the shadow

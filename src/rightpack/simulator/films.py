@@ -12,7 +12,7 @@ import numpy as np
 from rightpack.domain.errors import InputError
 from rightpack.domain.picture import Picture, Point
 from rightpack.simulator.designs import Design
-from rightpack.simulator.face import FACE_PX_PER_MM, Face, to_px
+from rightpack.simulator.face import FACE_PX_PER_MM, DrawnFace, to_px
 from rightpack.simulator.scene import Camera, Placed, Sprite, expose, outline, sprite
 from rightpack.simulator.shots import face_of
 
@@ -28,7 +28,7 @@ class Belt:
 
     def __init__(
         self,
-        packs: Iterable[Design | Face],
+        packs: Iterable[Design | DrawnFace],
         seed: int = 0,
         speed_mm_s: float = 200,
         gap_mm: float = 90,
@@ -70,7 +70,7 @@ class Belt:
         self._travel_px += self._step_px
         self._ends_px = {n: self._ends_px[n] for n, front in self.fronts().items() if front < _BELT_LENGTH}
 
-    def _load(self, face: Face) -> None:
+    def _load(self, face: DrawnFace) -> None:
         placed = Placed(face, (0, self._rng.uniform(-6, 6)), self._rng.choice((0, 180)) + self._rng.uniform(-14, 14))
         item, across = sprite(placed, self._camera), outline(placed, self._camera)[:, 0]
         right_px = self._next_entry_px + item.corner_px[0] + item.colour.shape[1]
@@ -81,7 +81,7 @@ class Belt:
 
 
 def belt_film(
-    packs: Iterable[Design | Face],
+    packs: Iterable[Design | DrawnFace],
     seed: int = 0,
     *,
     speed_mm_s: float = 200,
@@ -100,7 +100,7 @@ def belt_film(
 
 
 def plate_film(
-    packs: Iterable[Design | Face],
+    packs: Iterable[Design | DrawnFace],
     seed: int = 0,
     *,
     rest_s: float = 1.2,
@@ -153,11 +153,11 @@ def hand_photo(camera: Camera | None = None) -> Picture:
     return expose([(sprite(Placed(hand(), (10, 45), -12), camera), (0, 0))], camera, 0)
 
 
-def _face(pack: Design | Face, seed: int) -> Face:
-    return pack if isinstance(pack, Face) else face_of(pack, seed)
+def _face(pack: Design | DrawnFace, seed: int) -> DrawnFace:
+    return pack if isinstance(pack, DrawnFace) else face_of(pack, seed)
 
 
-def hand() -> Face:
+def hand() -> DrawnFace:
     """Fingers up, to be placed like a pack."""
     width, height = to_px((110, 170))
     mask = np.zeros((height, width), np.uint8)
@@ -166,4 +166,4 @@ def hand() -> Face:
         cv2.line(mask, to_px(start), to_px(end), 255, thickness_mm * FACE_PX_PER_MM)
     roundness = 0.7 + 0.3 * cv2.blur(mask, (90, 90)).astype(np.float32) / 255
     skin = (roundness[..., None] * np.array((222, 170, 140), np.float32)).astype(np.uint8)
-    return Face(np.dstack((skin, mask)), thickness_mm=25)
+    return DrawnFace(np.dstack((skin, mask)), thickness_mm=25)

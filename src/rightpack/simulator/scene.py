@@ -11,7 +11,7 @@ import numpy as np
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Picture, Point, Quad
 from rightpack.imaging.geometry import as_quad
-from rightpack.simulator.face import FACE_PX_PER_MM, Face
+from rightpack.simulator.face import FACE_PX_PER_MM, DrawnFace
 from rightpack.simulator.surfaces import Surface, surface_picture
 
 _CAMERA_HEIGHT_MM = 350.0
@@ -30,7 +30,7 @@ class Camera:
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    face: Face
+    face: DrawnFace
     centre_mm: Point = (0.0, 0.0)  # from the middle of the view, right and down
     angle_deg: float = 0.0  # clockwise
     tilt_deg: float = 0.0  # about the face's short axis

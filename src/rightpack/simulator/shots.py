@@ -24,7 +24,7 @@ from rightpack.simulator.blister import Sheet, blister_face
 from rightpack.simulator.bottle import Pose, label_face, on_bottle
 from rightpack.simulator.carton import Batch, carton_face
 from rightpack.simulator.designs import Design
-from rightpack.simulator.face import Face
+from rightpack.simulator.face import DrawnFace
 from rightpack.simulator.scene import Camera, Placed, photograph
 from rightpack.simulator.surfaces import Surface
 
@@ -96,7 +96,7 @@ _POSES = {
 _GAP_MM = {Spacing.APART: 16.0, Spacing.TOUCHING: 0.0, Spacing.OVERLAPPING: -6.0}
 
 
-def face_of(design: Design, seed: int = 0, batch: Batch | None = None, sheet: Sheet | None = None) -> Face:
+def face_of(design: Design, seed: int = 0, batch: Batch | None = None, sheet: Sheet | None = None) -> DrawnFace:
     if design.kind is Kind.BOTTLE:
         return on_bottle(label_face(design, batch), Pose())
     return carton_face(design, batch) if design.kind is Kind.CARTON else blister_face(design, seed, sheet, batch)
@@ -145,7 +145,7 @@ def shoot(
     return photograph([placed], camera, seed)
 
 
-def _blemished(face: Face, case: Case, seed: int) -> Face:
+def _blemished(face: DrawnFace, case: Case, seed: int) -> DrawnFace:
     if wear := {Case.BRAILLE: with_braille, Case.CREASED: with_crease, Case.SHADOW: with_shadow}.get(case):
         return wear(face, seed)
     if case is Case.PEN:

@@ -92,7 +92,7 @@ class RigReadings:
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
+class LiveOutline:
     """Something in view, in pixels of the frame. Until it has a verdict, `sequence` and `verdict` are None."""
 
     points: tuple[Point, ...]
@@ -107,7 +107,7 @@ class LiveView:
     message: str
     picture: Picture | None = None  # the newest frame; None unless the camera is live
     frame_number: int = 0
-    outlines: tuple[Outline, ...] = ()
+    outlines: tuple[LiveOutline, ...] = ()
     current: PackSeen | None = None  # the verdict that holds for what is in view now
     advice: str | None = None  # what to do with an unclear pack that waits for a further view
     behind: bool = False

@@ -10,7 +10,7 @@ from rightpack.domain.people import Person
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack
 from rightpack.station.checks import Checks
-from rightpack.station.watch.tally import Counted
+from rightpack.station.watch.tally import TalliedPack
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +37,9 @@ class CheckTally:
         run: str | None,
         together: str | None = None,
         views: Sequence[Picture] = (),
-    ) -> list[Counted]:
+    ) -> list[TalliedPack]:
         if self.order_id is None and not self.record:
-            return [Counted(view.pack, None, view.problems) for view in self.checks.preview(packs)]
+            return [TalliedPack(view.pack, None, view.problems) for view in self.checks.preview(packs)]
         if run:
             add = partial(self.checks.add_tracked, self.order_id, run=run, together=together, views=views)
             scans = [add(pack, picture, self.person) for pack in packs]
@@ -47,7 +47,7 @@ class CheckTally:
             scans = [self.checks.add_photo(self.order_id, picture, self.person, packs=packs)]
         shown = [view for scan in scans for view in scan.packs]
         has_order = self.order_id is not None
-        return [Counted(view.pack, view.number, view.problems, has_order and not view.counted) for view in shown]
+        return [TalliedPack(view.pack, view.number, view.problems, has_order and not view.counted) for view in shown]
 
     def take_out(self, entry: int, reason: str) -> None:
         if self.order_id is not None:

@@ -10,14 +10,14 @@ MOST_ROWS_ABOVE_HEADER = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class GridRow:
     number: int
     cells: Sequence[Cell]
     fault: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
-    lines: Iterator[Line]
+class CellGrid:
+    lines: Iterator[GridRow]
     sheet: str | None = None  # None for text
     hidden: bool = False

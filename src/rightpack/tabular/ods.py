@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from rightpack.domain.errors import InputError
 from rightpack.tabular.cell_formats import PLAIN, shown, spreadsheet_error
-from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, Sheet, SizeGuard, Workbook
+from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, SizeGuard, Workbook, Worksheet
 
 # Formats are not followed to the cell, so one that could change a value refuses the workbook.
 _CHANGING_FORMATS = {
@@ -39,7 +39,7 @@ def read_ods(data: bytes, archive: ZipFile, name: str, guard: SizeGuard) -> Work
     book = Workbook([], layout.asides, [each.decode(errors="replace") for each in words])
     opened = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for listed in opened.sheets_metadata:
-        sheet = Sheet(listed.name, listed.visible != SheetVisibleEnum.Visible)
+        sheet = Worksheet(listed.name, listed.visible != SheetVisibleEnum.Visible)
         source = opened.get_sheet_by_name(listed.name, load_merged_cells=False)
         rows: Sequence[Sequence[object]] = source.to_python(skip_empty_area=False, preserve_errors=True)
         for row, values in enumerate(rows):

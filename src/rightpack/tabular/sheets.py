@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from rightpack.domain.errors import InputError
-from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, Line
+from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, GridRow
 from rightpack.tabular.rows import Cell, MergedText, Spoilt
 
 MAX_CELLS = 5_000_000
@@ -60,7 +60,7 @@ class SizeGuard:
 
 
 @dataclass(slots=True)
-class Sheet:
+class Worksheet:
     name: str
     hidden: bool
     rows: dict[int, list[Cell]] = field(default_factory=dict)  # those with a filled cell, counted from 0
@@ -87,8 +87,8 @@ class Sheet:
                 if row in self.rows and not self._cell(row, columns.start):
                     self.put(row, columns.start, MergedText(value) if isinstance(value, str) else value)
 
-    def lines(self) -> Iterator[Line]:
-        return (Line(row + 1, cells) for row, cells in sorted(self.rows.items()))
+    def lines(self) -> Iterator[GridRow]:
+        return (GridRow(row + 1, cells) for row, cells in sorted(self.rows.items()))
 
     def _uncover(self, rows: range, columns: range) -> Cell:
         """The value that a merged cell shows. What it covers is emptied, or spoilt if it says something else."""
@@ -106,6 +106,6 @@ class Sheet:
 
 @dataclass(slots=True)
 class Workbook:
-    sheets: list[Sheet] = field(default_factory=list)
+    sheets: list[Worksheet] = field(default_factory=list)
     asides: set[Aside] = field(default_factory=set)
     captions: list[str] = field(default_factory=list)  # page headers and footers, and the words in number formats

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rightpack.domain.errors import InputError
 from rightpack.files import read_file
-from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, Grid, Line
+from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, CellGrid, GridRow
 from rightpack.tabular.rows import STRUCK, UNREADABLE, Cell, Row
 from rightpack.tabular.sheets import Aside, Workbook
 from rightpack.tabular.text import text_grids
@@ -44,11 +44,11 @@ class Table:
 
 @dataclass(frozen=True, slots=True)
 class _Header:
-    grid: Grid
-    line: Line
+    grid: CellGrid
+    line: GridRow
     positions: Mapping[str, Sequence[int]]
     missing: Sequence[str]
-    above: Sequence[Line]
+    above: Sequence[GridRow]
 
 
 def read_table(path: Path, columns: Columns, required: Required) -> list[Row]:
@@ -92,7 +92,7 @@ def likely_header(data: bytes, name: str, columns: Columns, matches: Matches) ->
     return max(full, key=lambda headers: sum(column is not None for _, column in headers), default=[])
 
 
-def every_grid(data: bytes, name: str) -> list[Grid]:
+def every_grid(data: bytes, name: str) -> list[CellGrid]:
     """Each sheet, or each way to divide a text into cells, whether or not it has a header."""
     return _grids(data, name)[0]
 
@@ -107,7 +107,7 @@ def layout_of(headers: Iterable[Cell]) -> str:
     return hashlib.sha256(" ".join(sorted(set(map(header_key, headers)) - {""})).encode()).hexdigest()
 
 
-def _grids(data: bytes, name: str) -> tuple[list[Grid], Workbook]:
+def _grids(data: bytes, name: str) -> tuple[list[CellGrid], Workbook]:
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     if not data.strip():
@@ -115,18 +115,18 @@ def _grids(data: bytes, name: str) -> tuple[list[Grid], Workbook]:
     if not is_workbook(data):
         return text_grids(data, name), Workbook()
     book = read_workbook(data, name)
-    return [Grid(sheet.lines(), sheet.name, sheet.hidden) for sheet in book.sheets], book
+    return [CellGrid(sheet.lines(), sheet.name, sheet.hidden) for sheet in book.sheets], book
 
 
-def _named(line: Line, positions: Mapping[str, Sequence[int]]) -> list[tuple[str, str | None]]:
+def _named(line: GridRow, positions: Mapping[str, Sequence[int]]) -> list[tuple[str, str | None]]:
     columns = {at: column for column, places in positions.items() for at in places}
     return [(str(cell).strip(), columns.get(at)) for at, cell in enumerate(line.cells) if header_key(cell)]
 
 
-def _find_header(grid: Grid, columns: Columns, required: Required, matches: Matches) -> _Header | None:
+def _find_header(grid: CellGrid, columns: Columns, required: Required, matches: Matches) -> _Header | None:
     """The first line with all required columns, which leaves the grid's lines just below it; else the nearest miss."""
     needs = [(need,) if isinstance(need, str) else need for need in required]
-    nearest, above = None, list[Line]()
+    nearest, above = None, list[GridRow]()
     for line in islice(grid.lines, MOST_ROWS_ABOVE_HEADER + 1):
         positions = _positions(line, columns, matches)
         missing = [" or ".join(need) for need in needs if not positions.keys() & need]
@@ -139,7 +139,7 @@ def _find_header(grid: Grid, columns: Columns, required: Required, matches: Matc
     return nearest
 
 
-def _positions(line: Line, columns: Columns, matches: Matches) -> dict[str, list[int]]:
+def _positions(line: GridRow, columns: Columns, matches: Matches) -> dict[str, list[int]]:
     """A user's match wins over a column's own name, and that over its other headers."""
     keys = [header_key(cell) for cell in line.cells]
     chosen = matches.get(layout_of(line.cells), {})
@@ -169,7 +169,7 @@ def _choose(headers: Sequence[_Header], name: str) -> _Header:
     return header
 
 
-def _rows(header: _Header, lines: Iterable[Line]) -> Iterator[Row]:
+def _rows(header: _Header, lines: Iterable[GridRow]) -> Iterator[Row]:
     width = len(header.line.cells)
     read = {at for (at,) in header.positions.values()}
     for line in lines:
@@ -191,7 +191,7 @@ def _text(cell: Cell) -> str:
     return cell.strip() if isinstance(cell, str) else UNREADABLE
 
 
-def _filled(line: Line) -> list[str]:
+def _filled(line: GridRow) -> list[str]:
     return list(filter(None, map(_text, line.cells)))
 
 

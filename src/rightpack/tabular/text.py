@@ -9,7 +9,7 @@ from itertools import count
 from charset_normalizer import from_bytes
 
 from rightpack.domain.errors import InputError
-from rightpack.tabular.grids import MAX_ROWS, Grid, Line
+from rightpack.tabular.grids import MAX_ROWS, CellGrid, GridRow
 
 # The first that fits wins. A short list has too few accents for a guess, which would read some UTF-8 as Windows-1252.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -25,7 +25,7 @@ _MOST_LINES_IN_A_ROW = 1000
 _MOST_BROKEN_ROWS = 100
 
 
-def text_grids(data: bytes, name: str) -> list[Grid]:
+def text_grids(data: bytes, name: str) -> list[CellGrid]:
     """The text, split at each of the usual separators."""
     fitting = from_bytes(data, threshold=0.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     decoded = min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
@@ -40,10 +40,10 @@ def text_grids(data: bytes, name: str) -> list[Grid]:
         raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
     if any(len(line) > _LONGEST_LINE for line in lines):
         raise InputError(f"{name} has a line of more than {_LONGEST_LINE:,} characters")
-    return [Grid(_split(lines, separator, name)) for separator in ",;\t"]
+    return [CellGrid(_split(lines, separator, name)) for separator in ",;\t"]
 
 
-def _split(lines: Sequence[str], separator: str, name: str) -> Iterator[Line]:
+def _split(lines: Sequence[str], separator: str, name: str) -> Iterator[GridRow]:
     start, broken = 0, []
     for number in count(1):
         if start >= len(lines):
@@ -53,7 +53,7 @@ def _split(lines: Sequence[str], separator: str, name: str) -> Iterator[Line]:
         rest = (lines[index].rstrip(" \n") + "\n" for index in range(start, end))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            yield Line(number, next(reader))
+            yield GridRow(number, next(reader))
             start += reader.line_num
         except csv.Error:  # go on at the next line, or a stray quotation mark would swallow the good rows after it
             broken.append(number)
@@ -61,5 +61,5 @@ def _split(lines: Sequence[str], separator: str, name: str) -> Iterator[Line]:
                 raise InputError(
                     f"{name}: over {_MOST_BROKEN_ROWS} rows have a stray quotation mark, the first in row {broken[0]}"
                 ) from None
-            yield Line(number, (), "a quotation mark is not closed, or has text after it")
+            yield GridRow(number, (), "a quotation mark is not closed, or has text after it")
             start += 1

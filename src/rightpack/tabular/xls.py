@@ -18,7 +18,7 @@ from rightpack.tabular.cell_formats import (
     spreadsheet_error,
 )
 from rightpack.tabular.rows import STRUCK, Cell
-from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, Sheet, SizeGuard, Workbook
+from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, SizeGuard, Workbook, Worksheet
 
 _FILE_PASS, _HEADER, _FOOTER, _NOTE, _OBJ = 0x2F, 0x14, 0x15, 0x1C, 0x5D
 _TEXT_BOX = b"\x15\x00\x12\x00\x06\x00"  # how an Obj record of that type begins
@@ -43,8 +43,8 @@ def read_xls(data: bytes, guard: SizeGuard) -> Workbook:
     return book
 
 
-def _sheet(source: Any, formats: dict[int, CellFormat], book: Workbook, guard: SizeGuard) -> Sheet:
-    sheet = Sheet(source.name, bool(source.visibility))
+def _sheet(source: Any, formats: dict[int, CellFormat], book: Workbook, guard: SizeGuard) -> Worksheet:
+    sheet = Worksheet(source.name, bool(source.visibility))
     for row in range(source.nrows):
         for column, value in enumerate(source.row_values(row)):
             if value != "":

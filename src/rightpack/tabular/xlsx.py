@@ -30,7 +30,7 @@ from rightpack.tabular.cell_formats import (
     spreadsheet_error,
 )
 from rightpack.tabular.rows import STRUCK, UNCALCULATED, Cell
-from rightpack.tabular.sheets import Aside, MergedRange, Sheet, SizeGuard, Workbook
+from rightpack.tabular.sheets import Aside, MergedRange, SizeGuard, Workbook, Worksheet
 
 _STRICT_NS = b"http://purl.oclc.org/ooxml/spreadsheetml/main"  # "Strict Open XML" differs only by this name
 _LARGEST_TREE_MB = 20  # of what is held as elements at one time: an index, or one row
@@ -55,7 +55,7 @@ def read_xlsx(archive: ZipFile, guard: SizeGuard) -> Workbook:
     sheets = {}
     for listed in _tree(archive, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
         part = by_id[{key.rpartition("}")[2]: value for key, value in listed.items()}["id"]]
-        sheets[part] = Sheet(listed.attrib["name"], listed.get("state", "visible") != "visible")
+        sheets[part] = Worksheet(listed.attrib["name"], listed.get("state", "visible") != "visible")
         guard.allow_rows(sum(map(_part(archive, part).count, (b"</v></c></row>", b"</is></c></row>"))))
     if not sheets:
         raise ValueError("no sheet")
@@ -74,7 +74,7 @@ def read_xlsx(archive: ZipFile, guard: SizeGuard) -> Workbook:
     return book
 
 
-def _read_sheet(xml: bytes, parser: Any, styles: _Styles, sheet: Sheet, book: Workbook, guard: SizeGuard) -> None:
+def _read_sheet(xml: bytes, parser: Any, styles: _Styles, sheet: Worksheet, book: Workbook, guard: SizeGuard) -> None:
     row_ends = (0, *(found.end() for found in re.finditer(b"row>", xml)), len(xml))
     if any(end - start > _LARGEST_TREE_MB * 1_000_000 for start, end in pairwise(row_ends)):
         raise ValueError("a row without end")

@@ -18,7 +18,7 @@ from rightpack.domain.errors import InputError
 from rightpack.domain.people import Role
 
 if TYPE_CHECKING:
-    from rightpack.station.reports.records import Search
+    from rightpack.station.reports.records import RecordSearch
     from rightpack.store.store import Store
 
 _FAULT_FOUND = 1
@@ -63,11 +63,11 @@ def search(
     json: JsonOption = False,
 ) -> None:
     """Find entries or checks by order, product, lot, serial, person and day, in part and in any case."""
-    from rightpack.station.reports.records import Search
+    from rightpack.station.reports.records import RecordSearch
     from rightpack.store.store import Store
 
     days = since.date() if since else None, until.date() if until else None
-    wanted = Search(text, order, product, lot, serial, person, exact, *days)
+    wanted = RecordSearch(text, order, product, lot, serial, person, exact, *days)
     if packs and not (csv or json):
         raise InputError("--packs needs --csv or --json")
     with Store(store) as opened:
@@ -160,7 +160,7 @@ def erase_photo(
     say("The photo is erased.")
 
 
-def _write_entries(store: "Store", wanted: "Search", csv: Path | None) -> None:
+def _write_entries(store: "Store", wanted: "RecordSearch", csv: Path | None) -> None:
     from rightpack.station.reports.export import write_entries
     from rightpack.station.reports.records import entry_fields, find_entries
 
@@ -172,7 +172,7 @@ def _write_entries(store: "Store", wanted: "Search", csv: Path | None) -> None:
                 print_json({**entry_fields(entry), "details": loads(entry.details)})
 
 
-def _write_checks(store: "Store", wanted: "Search", csv: Path | None) -> None:
+def _write_checks(store: "Store", wanted: "RecordSearch", csv: Path | None) -> None:
     from rightpack.station.reports.export import write_checks
     from rightpack.station.reports.records import find_checks, read_checks
 
@@ -184,7 +184,7 @@ def _write_checks(store: "Store", wanted: "Search", csv: Path | None) -> None:
             print_json(asdict(check))
 
 
-def _write_packs(store: "Store", wanted: "Search", csv: Path | None) -> None:
+def _write_packs(store: "Store", wanted: "RecordSearch", csv: Path | None) -> None:
     from rightpack.station.reports.export import write_packs
     from rightpack.station.reports.pack_records import packs_of_checks
     from rightpack.station.reports.records import find_checks
@@ -203,7 +203,7 @@ def _save(csv: Path, what: str, write: Callable[[TextIO], int]) -> None:
         warn(f"{what} written to {csv}: {write(file):,}", "")
 
 
-def _show_entries(store: "Store", wanted: "Search", page: int) -> None:
+def _show_entries(store: "Store", wanted: "RecordSearch", page: int) -> None:
     from rightpack.station.reports.local_time import local_text
     from rightpack.station.reports.records import count_entries, find_entries
     from rightpack.station.reports.summaries import summary
@@ -214,7 +214,7 @@ def _show_entries(store: "Store", wanted: "Search", page: int) -> None:
     _show_page(headers, rows, page, count_entries(store, wanted), "entry")
 
 
-def _show_checks(store: "Store", wanted: "Search", page: int) -> None:
+def _show_checks(store: "Store", wanted: "RecordSearch", page: int) -> None:
     from rightpack.station.reports.local_time import local_text
     from rightpack.station.reports.records import find_checks, read_checks
 

@@ -16,7 +16,7 @@ from rightpack.domain.errors import InputError
 from rightpack.evaluation.methods import METHODS, OURS, require_known
 
 if TYPE_CHECKING:
-    from rightpack.evaluation.answers import Answer
+    from rightpack.evaluation.answers import QueryResult
     from rightpack.evaluation.queries import Query
     from rightpack.store.store import Store
 
@@ -92,14 +92,14 @@ def _altered(store: "Store", queries: Sequence["Query"], folder: Path) -> list["
     return altered
 
 
-def _print_figures(answers: Sequence["Answer"]) -> None:
+def _print_figures(answers: Sequence["QueryResult"]) -> None:
     from rightpack.evaluation.figures import tally, tally_by_case
 
     for case, figures in [("all", tally(answers)), *tally_by_case(answers).items()]:
         print_json({"case": case, **asdict(figures), "wrong_bound": figures.wrong_bound})
 
 
-def _show_figures(answers: Sequence["Answer"], folder: Path) -> None:
+def _show_figures(answers: Sequence["QueryResult"], folder: Path) -> None:
     from rightpack.evaluation.figures import TOTAL, tally, tally_by_case, timings, wrongly_confirmed
     from rightpack.evaluation.tables import FIGURE_HEADERS, figure_cells
 

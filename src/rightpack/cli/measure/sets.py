@@ -12,7 +12,7 @@ from rightpack.cli.catalogue.enroll import enrolment_progress
 from rightpack.cli.output import BAD_INPUT, counted, warn
 
 if TYPE_CHECKING:
-    from rightpack.evaluation.answers import Answer
+    from rightpack.evaluation.answers import QueryResult
     from rightpack.evaluation.queries import Query
     from rightpack.store.store import Store
 
@@ -62,7 +62,7 @@ def sample_rate(folder: Path, photos: int) -> float:
         return enrol_sample(folder, Path(scratch) / "store", photos, progress).photos_per_s
 
 
-def end_if_unreadable(answers: Sequence["Answer"]) -> None:
+def end_if_unreadable(answers: Sequence["QueryResult"]) -> None:
     errors = [answer.error for answer in answers if answer.error]
     for error in errors:
         warn(f"Counted as not recognised: {error}", "red")

@@ -11,7 +11,7 @@ from rightpack.cli.output import BAD_INPUT, print_json, warn
 from rightpack.domain.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
-    from rightpack.checking.view import PackView
+    from rightpack.checking.view import PackInCheck
 
 NOT_COMPLETE = 1
 
@@ -50,7 +50,7 @@ def check(
         raise InputError("--scan belongs to one pack, so give one photo at most; or use rightpack orders attach")
     run = secrets.token_hex(8) if distinct else None  # it says nothing of the packs of an earlier command
     errors: list[str] = []
-    in_view: tuple[PackView, ...] = ()
+    in_view: tuple[PackInCheck, ...] = ()
     with Station(store, create=False) as station:
         number = Orders(station.store).call_up(order, person, order_id)
         checks = Checks(station.store, station.recogniser if paths or scan else None)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from rightpack.checking.gate import finish_objection
 from rightpack.checking.steps import Discrepancy
-from rightpack.checking.view import CheckView, PackView, Problem, ProblemKind, State, Status
+from rightpack.checking.view import CheckView, PackInCheck, Problem, ProblemKind, State, Status
 from rightpack.cli.output import VERDICT_STYLES, counted, plain, print_json, say, show_table
 from rightpack.orders.model import Direction
 from rightpack.station.reports.check_json import CheckJson
@@ -66,7 +66,7 @@ def show_tables(view: CheckView) -> None:
     say()
 
 
-def _pack_row(pack: PackView) -> tuple[object, ...]:
+def _pack_row(pack: PackInCheck) -> tuple[object, ...]:
     return (
         pack.number,
         plain(pack.verdict, VERDICT_STYLES[pack.verdict]),
@@ -80,7 +80,7 @@ def _pack_row(pack: PackView) -> tuple[object, ...]:
     )
 
 
-def _pack_outcome(pack: PackView) -> str:
+def _pack_outcome(pack: PackInCheck) -> str:
     if pack.taken_out or pack.returned:
         return "taken out" if pack.taken_out else "returned"
     if pack.counted and pack.substitute_for:
@@ -88,7 +88,7 @@ def _pack_outcome(pack: PackView) -> str:
     return "counted" if pack.counted else ", ".join(pack.problems)
 
 
-def _nearest(pack: PackView) -> str:
+def _nearest(pack: PackInCheck) -> str:
     return "".join(f"nearest: {candidate.product_id}" for candidate in pack.pack.candidates[:1])
 
 

@@ -52,7 +52,7 @@ def import_orders(
 ) -> None:
     """Add orders, or change or stop those that are there. Importing a file again changes nothing."""
     from rightpack.station.orders import Orders
-    from rightpack.station.orders.importing import Outcome
+    from rightpack.station.orders.importing import ImportOutcome
     from rightpack.store.store import Store
 
     refused, person = False, acting(by, Role.PHARMACIST if latest else Role.OPERATOR)
@@ -65,11 +65,11 @@ def import_orders(
                 warn(f"error: {error}", "red")
                 continue
             for result in results:
-                is_fault = result.outcome is Outcome.REFUSED or result.faulty
+                is_fault = result.outcome is ImportOutcome.REFUSED or result.faulty
                 refused |= is_fault
                 if json:
                     print_json({"file": str(file), **asdict(result)})
-                elif is_fault and result.outcome in (Outcome.ADDED, Outcome.CHANGED):
+                elif is_fault and result.outcome in (ImportOutcome.ADDED, ImportOutcome.CHANGED):
                     what = f"{result.order_id} is {result.outcome}, but cannot be completed"
                     warn(f"error: {file}: {what}: {result.cause}", "red")
                 elif is_fault:

@@ -11,9 +11,9 @@ from typing import Any
 from fhir.resources.R4B.bundle import Bundle
 
 from rightpack.checking.steps import Step
-from rightpack.checking.view import CheckView, LaterKind, PackView
+from rightpack.checking.view import CheckView, LaterKind, PackInCheck
 from rightpack.domain.catalogue import Reference
-from rightpack.orders.model import History, Line, Order, Source
+from rightpack.orders.model import History, Order, OrderFormat, OrderLine
 from rightpack.orders.systems import GTIN_SYSTEM, PRODUCT_SYSTEM
 
 _DISPENSE_SYSTEM = "urn:rightpack:dispense"
@@ -40,8 +40,8 @@ class Wording:
 @dataclass(frozen=True, slots=True)
 class _Dispense:
     id: str
-    line: Line
-    packs: Sequence[PackView]
+    line: OrderLine
+    packs: Sequence[PackInCheck]
 
 
 def dispense_json(seals: Sequence[Seal], wording: Wording) -> str:
@@ -148,7 +148,7 @@ def _resource(dispense: _Dispense, seal: Seal, wording: Wording, replaced: Seque
     }
 
 
-def _medication(line: Line, batch: Sequence[PackView]) -> dict[str, Any]:
+def _medication(line: OrderLine, batch: Sequence[PackInCheck]) -> dict[str, Any]:
     first = batch[0]
     numbers = (number for pack in batch for code in pack.pack.codes for number in code.products)
     codings = [(PRODUCT_SYSTEM, " ".join((first.product_id or "").split()))]
@@ -169,9 +169,9 @@ def _medication(line: Line, batch: Sequence[PackView]) -> dict[str, Any]:
     return medication
 
 
-def _prescription(order: Order, line: Line, wording: Wording) -> dict[str, Any]:
+def _prescription(order: Order, line: OrderLine, wording: Wording) -> dict[str, Any]:
     system = {"system": wording.systems[line.request_number]} if line.request_number in wording.systems else {}
     reference: dict[str, Any] = {"identifier": {**system, "value": line.request_number or order.order_id}}
-    if order.source is Source.PRESCRIPTION and line.resource_id:
+    if order.source is OrderFormat.PRESCRIPTION and line.resource_id:
         reference["reference"] = f"MedicationRequest/{line.resource_id}"
     return reference

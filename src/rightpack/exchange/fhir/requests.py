@@ -19,7 +19,7 @@ from rightpack.exchange.grouping import Filed, group_requests, in_too_long_order
 from rightpack.exchange.notes import refuse_unread_notes
 from rightpack.exchange.periods import moment, overlap, validity
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, unread_parts
-from rightpack.orders.model import Request, RequestedOrder, Source, Stamp
+from rightpack.orders.model import OrderFormat, Request, RequestedOrder, VersionStamp
 from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
 from rightpack.orders.revise import TOO_MANY_LINES
 from rightpack.orders.systems import coded
@@ -29,7 +29,7 @@ _Element = TypeVar("_Element", bound=BaseModel)
 _SHAPE_ERRORS = (AttributeError, KeyError, TypeError, RecursionError)
 _WRONG_SHAPE = "an element is missing or has the wrong type"
 _KINDS_NAMED = 20
-_SOURCES = {"MedicationRequest": Source.PRESCRIPTION, "SupplyRequest": Source.SUPPLY}
+_SOURCES = {"MedicationRequest": OrderFormat.PRESCRIPTION, "SupplyRequest": OrderFormat.SUPPLY}
 _ORDER_INTENTS = ("order", "original-order", "reflex-order", "filler-order", "instance-order")
 _CANCELLED = ("cancelled", "stopped", "entered-in-error")
 _EVERYWHERE = "resourceType id meta language text contained extension modifierExtension identifier status"
@@ -138,11 +138,11 @@ def _read_or_refused(request: Request, entry: BundleEntry, rules: ImportRules) -
         return replace(request, stops=stops, cancelled=status in _CANCELLED, fulfilled=status == "completed")
 
 
-def _stamp(entry: BundleEntry) -> Stamp:
+def _stamp(entry: BundleEntry) -> VersionStamp:
     meta = entry.resource.get("meta", {})
     version = str(meta.get("versionId", ""))
     times = (meta.get("lastUpdated"), entry.resource.get("authoredOn"), entry.bundle.timestamp)
-    return Stamp(int(version) if re.fullmatch("[0-9]{1,15}", version) else None, tuple(map(moment, times)))
+    return VersionStamp(int(version) if re.fullmatch("[0-9]{1,15}", version) else None, tuple(map(moment, times)))
 
 
 def _recipient(entry: BundleEntry) -> str | None:

@@ -19,7 +19,7 @@ _UNSUPPORTED_TYPE = "200", "Unsupported message type"
 _OTHER_ERROR = "207", "Application internal error"  # the table's code for all that has no other
 
 
-class Answer(Enum):
+class AcknowledgementCode(Enum):
     """MSA-1 as an application acknowledgement, and as a commit acknowledgement that is the only answer."""
 
     ACCEPTED = "AA", "CA"
@@ -39,24 +39,27 @@ def header_of(message: bytes) -> Segment | None:
     return None
 
 
-def acknowledgements(header: Segment | None, answer: Answer, cause: str = "") -> list[bytes]:
+def acknowledgements(header: Segment | None, answer: AcknowledgementCode, cause: str = "") -> list[bytes]:
     """None, one or two, as MSH-15 and MSH-16 ask. In ASCII, which the sender's character set includes."""
     codes = _codes(answer, header.text(15), header.text(16)) if header else [answer.value[0]]
-    return [_acknowledgement(header, answer, code, "" if code in Answer.ACCEPTED.value else cause) for code in codes]
+    return [
+        _acknowledgement(header, answer, code, "" if code in AcknowledgementCode.ACCEPTED.value else cause)
+        for code in codes
+    ]
 
 
-def _codes(answer: Answer, commit_condition: str, application_condition: str) -> list[str]:
+def _codes(answer: AcknowledgementCode, commit_condition: str, application_condition: str) -> list[str]:
     application, commit = answer.value
-    met = ("AL", "SU" if answer is Answer.ACCEPTED else "ER")
+    met = ("AL", "SU" if answer is AcknowledgementCode.ACCEPTED else "ER")
     # A refusal is committed too. But where no application acknowledgement follows, only CE can tell of it.
-    if application_condition in met and answer in (Answer.ACCEPTED, Answer.REFUSED):
+    if application_condition in met and answer in (AcknowledgementCode.ACCEPTED, AcknowledgementCode.REFUSED):
         return ["CA", application] if commit_condition in ("AL", "SU") else [application]
     if commit_condition in met:
         return [commit]
     return [application] if application_condition in (*met, "") else []
 
 
-def _acknowledgement(header: Segment | None, answer: Answer, code: str, cause: str) -> bytes:
+def _acknowledgement(header: Segment | None, answer: AcknowledgementCode, code: str, cause: str) -> bytes:
     original = hl7.parse("MSH|^~\\&|")
 
     def escaped(text: str) -> str:
@@ -77,8 +80,8 @@ def _acknowledgement(header: Segment | None, answer: Answer, code: str, cause: s
     if cause:
         ack["MSA.3"] = escaped(cause[:_LONGEST_TEXT])
     segments = [str(segment) for segment in ack]
-    if code not in Answer.ACCEPTED.value:
-        number, meaning = _UNSUPPORTED_TYPE if answer is Answer.UNSUPPORTED else _OTHER_ERROR
+    if code not in AcknowledgementCode.ACCEPTED.value:
+        number, meaning = _UNSUPPORTED_TYPE if answer is AcknowledgementCode.UNSUPPORTED else _OTHER_ERROR
         text = escaped(cause[:_LONGEST_USER_MESSAGE])
         is_old = re.match(r"2\.[1-4](\.|$)", ack["MSH.12"])  # ERR had only its first field then
         old, new = f"ERR|^^^{number}&{text}&{_ERROR_TABLE}", f"ERR|||{number}^{meaning}^{_ERROR_TABLE}|E||||{text}"

@@ -10,11 +10,11 @@ from rightpack.domain.errors import InputError
 from rightpack.exchange.grouping import Filed
 from rightpack.exchange.hl7.charsets import is_japanese
 from rightpack.exchange.hl7.message import Segment, read_messages
-from rightpack.exchange.hl7.prescriptions import Item, group_items
+from rightpack.exchange.hl7.prescriptions import OrderGroup, group_items
 from rightpack.exchange.notes import refuse_unread_notes
 from rightpack.exchange.periods import moment, validity
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadError, UnreadPart, unread_parts
-from rightpack.orders.model import Identifier, Naming, Request, RequestedOrder, Source, Stage, Stamp
+from rightpack.orders.model import Identifier, Naming, OrderFormat, Request, RequestedOrder, Stage, VersionStamp
 from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
 from rightpack.orders.revise import MOST_LINES
 from rightpack.orders.systems import coded
@@ -67,12 +67,12 @@ def _read_message(message: Sequence[Segment], name: str, rules: ImportRules) -> 
     patient, items = _patient_ids(patients[0]) if patients else (), []
     patient_name = f"{patients[0].text(5)} {patients[0].text(5, 2)}" if patients else ""
     unread = _unread(message, patient_name, rules)
-    stamp = Stamp(None, (moment(header.text(7)),), header.text(10)[:200])
+    stamp = VersionStamp(None, (moment(header.text(7)),), header.text(10)[:200])
     for position, segments in enumerate(groups, start=1):
         request = _request(_numbered(segments[0], stamp, position), segments, unread, patient_name, rules)
         group = segments[0].text(4) or None
-        filed = Filed(request, Source.HL7, group, _namespace(segments[0], 4), "the message's patient", patient)
-        items.append(Item(filed, next((each.text(2) for each in segments if each.name == "RXE"), "")))
+        filed = Filed(request, OrderFormat.HL7, group, _namespace(segments[0], 4), "the message's patient", patient)
+        items.append(OrderGroup(filed, next((each.text(2) for each in segments if each.name == "RXE"), "")))
     orders = group_items(items, is_japanese(header.texts(18)) or header.text(17) == "JPN")
     if header.text(11) not in ("P", "") or header.text(11, 2) not in ("T", ""):
         fault = "it is not a live order: MSH-11 marks it as training, debugging, an archive or a reload"
@@ -90,7 +90,7 @@ def _namespace(orc: Segment, field: int) -> str | None:
     return orc.text(field, 2) or orc.text(field, 3) or None
 
 
-def _numbered(orc: Segment, of_message: Stamp, position: int) -> Request:
+def _numbered(orc: Segment, of_message: VersionStamp, position: int) -> Request:
     """The placer's number names it. A later message may give only the filler's."""
     field, filler = 2 if orc.text(2) else 3, f"filler {_namespace(orc, 3) or ''}|{orc.text(3)}"
     times = (moment(orc.text(9)), *of_message.times)
@@ -100,7 +100,7 @@ def _numbered(orc: Segment, of_message: Stamp, position: int) -> Request:
         issuer=_namespace(orc, field),
         key=filler if field == 3 else "",
         aliases=(filler,) if orc.text(2) and orc.text(3) else (),
-        stamp=Stamp(None, times, of_message.message_id, _STAGES.get(orc.text(1), Stage.CHANGE)),
+        stamp=VersionStamp(None, times, of_message.message_id, _STAGES.get(orc.text(1), Stage.CHANGE)),
     )
 
 

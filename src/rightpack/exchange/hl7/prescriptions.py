@@ -12,16 +12,16 @@ from rightpack.orders.model import Request, RequestedOrder
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class OrderGroup:
     """An ORC with the segments that belong to it."""
 
     filed: Filed
     product: str  # its code, even if the request is refused
 
 
-def group_items(items: Sequence[Item], is_japanese: bool) -> list[RequestedOrder]:
+def group_items(items: Sequence[OrderGroup], is_japanese: bool) -> list[RequestedOrder]:
     """The medicines of a prescription keep its one number, so that a later message replaces or cancels them all."""
-    by_number: dict[object, list[Item]] = defaultdict(list)
+    by_number: dict[object, list[OrderGroup]] = defaultdict(list)
     for place, item in enumerate(items):
         request = item.filed.request
         by_number[(request.issuer, request.number) if request.number else place].append(item)
@@ -42,13 +42,13 @@ def group_items(items: Sequence[Item], is_japanese: bool) -> list[RequestedOrder
     ]
 
 
-def _is_prescription(fellows: Sequence[Item], is_japanese: bool) -> bool:
+def _is_prescription(fellows: Sequence[OrderGroup], is_japanese: bool) -> bool:
     number, groups = fellows[0].filed.request.number, {each.filed.group or "" for each in fellows}
     is_numbered_so = all(group.startswith(f"{number}_") for group in groups)
     return bool(number) and (is_japanese or is_numbered_so or (len(groups) > 1 and "" not in groups))
 
 
-def _medicines(fellows: Sequence[Item]) -> list[Request]:
+def _medicines(fellows: Sequence[OrderGroup]) -> list[Request]:
     aliases = tuple(dict.fromkeys(alias for each in fellows for alias in each.filed.request.aliases))
     requests = [replace(each.filed.request, aliases=aliases) for each in fellows]
     wanted = [request for request in requests if not request.cancelled]

@@ -16,7 +16,7 @@ from rightpack.exchange.lists.unread import (
     unread_surroundings,
 )
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadPart
-from rightpack.orders.model import Direction, Identifier, Naming, Request, RequestedOrder, Source, Stamp
+from rightpack.orders.model import Direction, Identifier, Naming, OrderFormat, Request, RequestedOrder, VersionStamp
 from rightpack.orders.quantities import stated_amount
 from rightpack.orders.recalls import valid_lot
 from rightpack.orders.revise import MOST_LINES, TOO_MANY_LINES
@@ -120,15 +120,15 @@ def _order(
     """`rows` are by their places."""
     try:
         if len(rows) > MOST_LINES and sum(not is_cancelled(row) for row in rows.values()) > MOST_LINES:
-            return RequestedOrder(number, Source.PICK_LIST, (Request(next(iter(rows))),), fault=TOO_MANY_LINES)
+            return RequestedOrder(number, OrderFormat.PICK_LIST, (Request(next(iter(rows))),), fault=TOO_MANY_LINES)
         direction = _direction(rows.values())
     except InputError as error:
-        return RequestedOrder(number, Source.PICK_LIST, (Request(next(iter(rows)), refusal=str(error)),))
+        return RequestedOrder(number, OrderFormat.PICK_LIST, (Request(next(iter(rows)), refusal=str(error)),))
     requests = [_request(row, place, rules) for place, row in rows.items()]
     wanted = [request for request in requests if not request.cancelled] or requests[:1]
     if active := {request.place: rows[request.place] for request in wanted if not request.stops}:
         wanted[:0] = _refusal_of_unread(active, around, direction, rules)
-    return RequestedOrder(number, Source.PICK_LIST, tuple(wanted), direction=direction)
+    return RequestedOrder(number, OrderFormat.PICK_LIST, tuple(wanted), direction=direction)
 
 
 def is_cancelled(row: Row) -> bool:
@@ -189,7 +189,7 @@ def _request(row: Row, place: str, rules: ImportRules) -> Request:
             lot=valid_lot(row.text("lot")) if not rules.ignores("lot") and row.text("lot") else None,
             repeats=row.whole_number("repeats"),
             sscc=_sscc(row.text("sscc")),
-            stamp=Stamp(None if rules.ignores("version") else row.whole_number("version")),
+            stamp=VersionStamp(None if rules.ignores("version") else row.whole_number("version")),
         )
     except InputError as error:
         return Request(place, refusal=str(error))

@@ -31,7 +31,7 @@ _LONGEST_QUOTE = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class RecallNotice:
     product_id: str
     name: str
     lot: str
@@ -41,12 +41,12 @@ class Notice:
 @dataclass(frozen=True, slots=True)
 class RefusedRow:
     cause: str
-    holds: tuple[Notice, ...] = ()  # the products that it seems to name, each with its words for the lots
+    holds: tuple[RecallNotice, ...] = ()  # the products that it seems to name, each with its words for the lots
 
 
 @dataclass(frozen=True, slots=True)
 class RecallList:
-    notices: list[Notice]
+    notices: list[RecallNotice]
     refused: list[RefusedRow]  # also a sheet, or the comments
     unread_columns: list[str]
 
@@ -72,14 +72,14 @@ def read_recall_list(data: bytes, name: str, products: Products, exact: bool = F
     return RecallList(notices, refused, list(dict.fromkeys(header for row in table.rows for header in row.unread)))
 
 
-def _notices(row: Row, products: Products, exact: bool) -> list[Notice]:
+def _notices(row: Row, products: Products, exact: bool) -> list[RecallNotice]:
     if not (identifiers := row_identifiers(row)) and _description(row):
         raise InputError("it names its product in words")
     lots = lots_in(row.text("lot"), exact)
     for header, text in _stray_lots(row, [] if exact else lots):
         raise InputError(f"the column {header[:40]!r} may hold more lots ({text[:40]}): list them all under lot")
     product_ids = agreed_products(identifiers, products)
-    return [Notice(each, products.name(each), lot, row.text("reason")) for each in product_ids for lot in lots]
+    return [RecallNotice(each, products.name(each), lot, row.text("reason")) for each in product_ids for lot in lots]
 
 
 def _stray_lots(row: Row, lots: list[str]) -> list[tuple[str, str]]:
@@ -118,13 +118,13 @@ class _FreeText:
     def _proposals(self) -> ProductProposals:
         return ProductProposals(self._products.references)
 
-    def holds(self, row: Row) -> tuple[Notice, ...]:
+    def holds(self, row: Row) -> tuple[RecallNotice, ...]:
         lots, description = _words_for_lots(row), _description(row)
         codes = " ; ".join(map(row.as_written, PRODUCT_COLUMNS))
         product_ids = self._identified(row) or self._proposals.named_in(f"{description} ; {codes}", lots)
         quote = f"The notice is about: {description[:_LONGEST_QUOTE]}" if description else ""
         reason = " ".join(filter(None, (row.as_written("reason")[:_LONGEST_QUOTE], quote)))
-        return tuple(Notice(each, self._products.name(each), lots, reason) for each in product_ids)
+        return tuple(RecallNotice(each, self._products.name(each), lots, reason) for each in product_ids)
 
     def _identified(self, row: Row) -> list[str]:
         """The products of each of its ids and codes, even if they disagree."""

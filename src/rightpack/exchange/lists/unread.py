@@ -7,7 +7,7 @@ from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.columns import ColumnKind, kind_of
 from rightpack.exchange.notes import is_harmless, without_harmless_phrases, wording_of
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadPart
-from rightpack.orders.quantities import Unit, known_unit
+from rightpack.orders.quantities import QuantityUnit, known_unit
 from rightpack.orders.units import unit_name
 from rightpack.tabular import Row, Table
 
@@ -86,4 +86,4 @@ def _telling_word(text: str) -> str | None:
 
 
 def _is_part_of_a_pack(unit: str) -> bool:
-    return known_unit(unit) in (Unit.DOSE, Unit.SHEET) or unit_name(unit) in ("ml", "g", "st\xfcck")
+    return known_unit(unit) in (QuantityUnit.DOSE, QuantityUnit.SHEET) or unit_name(unit) in ("ml", "g", "st\xfcck")

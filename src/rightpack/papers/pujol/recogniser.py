@@ -46,7 +46,7 @@ class Cluster:
 
 
 @dataclass(frozen=True, slots=True)
-class Index:
+class ClusterIndex:
     sizes: SizeClusters
     clusters: dict[int, Cluster]
 
@@ -102,7 +102,7 @@ class PujolRecogniser:
         box = locate_box(frame)
         return () if box is None else (np.array([box.long_px, box.short_px]), normalise(frame, box))
 
-    def _learn(self, references: Sequence[Reference]) -> Index | None:
+    def _learn(self, references: Sequence[Reference]) -> ClusterIndex | None:
         views: Counter[str] = Counter()
         members = []
         for owner, view in enumerate(describe_all(self._catalogue, references, self._folder, self._describe_view)):
@@ -121,7 +121,7 @@ class PujolRecogniser:
             by_descriptor = zip(*(descriptors[row] for row in rows), strict=True)
             spaces = tuple(Eigenspace.learn(np.array(vectors)) for vectors in by_descriptor)
             clusters[int(label)] = Cluster(np.array(owners)[rows], spaces)
-        return Index(sizes, clusters)
+        return ClusterIndex(sizes, clusters)
 
 
 def _judge(candidates: tuple[Candidate, ...], outline: Quad) -> Pack:

@@ -16,13 +16,13 @@ MOST_SCORED = 3000  # of the trials that meet condition (3)
 
 
 @dataclass(frozen=True, slots=True)
-class Features:
+class FreakFeatures:
     points: Array  # n x 2
     sigmas: Array
     descriptors: Array  # n x 64, uint8
 
 
-def correspond(query: Features, template: Features) -> tuple[Array, Array]:
+def correspond(query: FreakFeatures, template: FreakFeatures) -> tuple[Array, Array]:
     """The query's and the template's points, for each query feature whose best match under (2) also meets (1)."""
     if not len(template.points):
         return template.points, template.points

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array
-from rightpack.papers.saitoh.hessian import SIGMA_PER_SIDE, Keypoints
+from rightpack.papers.saitoh.hessian import SIGMA_PER_SIDE, HessianKeypoints
 
 BITS = 512
 FIELDS = 43
@@ -30,7 +30,7 @@ ORIENTATION_PAIRS = np.array(
 )
 
 
-def sample_fields(grey: Array, keypoints: Keypoints) -> Array:
+def sample_fields(grey: Array, keypoints: HessianKeypoints) -> Array:
     """n x 43 mean intensities, with the pattern turned to each keypoint's own orientation."""
     integral = cv2.integral(grey)
     upright = _field_means(integral, keypoints, np.zeros(len(keypoints.sigmas)))
@@ -45,7 +45,7 @@ def orientations(fields: Array) -> Array:
     return angles
 
 
-def _field_means(integral: Array, keypoints: Keypoints, angles: Array) -> Array:
+def _field_means(integral: Array, keypoints: HessianKeypoints, angles: Array) -> Array:
     reach = keypoints.sigmas[:, None] * REACH_PER_SIGMA
     offsets = reach * np.exp(1j * angles)[:, None] * FIELD_CENTRES
     radii = reach * FIELD_RADII

@@ -15,16 +15,16 @@ MOST_KEYPOINTS = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Keypoints:
+class HessianKeypoints:
     points: Array  # n x 2: x, y
     sigmas: Array
 
 
-def detect(grey: Array, mask: Array | None = None) -> Keypoints:
+def detect(grey: Array, mask: Array | None = None) -> HessianKeypoints:
     """The strongest blobs of a uint8 image, inside the mask if there is one."""
     left, top, width, height = (0, 0, grey.shape[1], grey.shape[0]) if mask is None else cv2.boundingRect(mask)
     if not width:
-        return Keypoints(np.empty((0, 2), np.float32), np.empty(0, np.float32))
+        return HessianKeypoints(np.empty((0, 2), np.float32), np.empty(0, np.float32))
     margin = OCTAVES[-1][-1] // 2 + 1
     padded = cv2.copyMakeBorder(grey, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
     integral = cv2.integral(padded[top : top + height + 2 * margin, left : left + width + 2 * margin])
@@ -34,7 +34,7 @@ def detect(grey: Array, mask: Array | None = None) -> Keypoints:
         x, y = np.rint(found[:, :2]).astype(int).T
         found = found[mask[y, x] > 0]
     found = found[np.argsort(-found[:, 3], kind="stable")[:MOST_KEYPOINTS]].astype(np.float32)
-    return Keypoints(found[:, :2].copy(), found[:, 2] * SIGMA_PER_SIDE)
+    return HessianKeypoints(found[:, :2].copy(), found[:, 2] * SIGMA_PER_SIDE)
 
 
 def determinant(integral: Array, margin: int, side: int, step: int) -> Array:

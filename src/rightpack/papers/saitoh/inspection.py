@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
-from rightpack.papers.saitoh.align import Features, correspond, local_ransac
+from rightpack.papers.saitoh.align import FreakFeatures, correspond, local_ransac
 
 T_SHAPE = 0.80
 T_COLOUR = 0.70
@@ -20,7 +20,7 @@ LEAST_SATURATION = 48  # of 255; the hue of greyer pixels, such as bare foil, is
 @dataclass(frozen=True, slots=True)
 class Template:
     image: Picture
-    features: Features  # in the template's pixels
+    features: FreakFeatures  # in the template's pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Inspection:
 
 def inspect(
     picture: Picture,
-    features: Features,
+    features: FreakFeatures,
     template: Template,
     telling_areas: Sequence[tuple[slice, slice]],
     rng: np.random.Generator,

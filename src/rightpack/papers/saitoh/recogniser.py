@@ -14,7 +14,7 @@ from rightpack.domain.results import Candidate, Pack, Recognition, Verdict
 from rightpack.papers.frame import as_quad, fit_within, foreground
 from rightpack.papers.gallery import Description, Gallery, Learned, describe_all
 from rightpack.papers.saitoh import freak
-from rightpack.papers.saitoh.align import Features
+from rightpack.papers.saitoh.align import FreakFeatures
 from rightpack.papers.saitoh.hessian import detect
 from rightpack.papers.saitoh.inspection import Inspection, Template, inspect
 from rightpack.papers.saitoh.ranking import VotingTree
@@ -37,7 +37,7 @@ class EnrolledTemplate:
 
 
 @dataclass(frozen=True, slots=True)
-class Database:
+class TemplateIndex:
     pairs: Array
     tree: VotingTree
     entries: Sequence[EnrolledTemplate]
@@ -105,7 +105,7 @@ class SaitohRecogniser:
         image = cv2.warpAffine(photo, layout.from_photo, layout.size_px, borderMode=cv2.BORDER_REPLICATE)
         return keypoints.points / scale, keypoints.sigmas, freak.sample_fields(grey, keypoints), image, np.array(scale)
 
-    def _learn(self, references: Sequence[Reference]) -> Database:
+    def _learn(self, references: Sequence[Reference]) -> TemplateIndex:
         described = describe_all(self._catalogue, references, self._folder, self._describe_reference)
         samples = np.concatenate([np.empty((0, freak.FIELDS), np.float16), *(parts[2] for parts in described)])
         pairs = freak.select_pairs(samples[:: 1 + len(samples) // PAIR_SAMPLES])
@@ -117,11 +117,11 @@ class SaitohRecogniser:
             descriptors.append(freak.encode(fields, pairs))
             placed = layout.place(points).astype(np.float32)
             inside = ((placed >= 0) & (placed < layout.size_px)).all(axis=1)
-            template = Template(image, Features(placed[inside], sigmas[inside], descriptors[-1][inside]))
+            template = Template(image, FreakFeatures(placed[inside], sigmas[inside], descriptors[-1][inside]))
             namesakes = by_first_word[tuple(references[owner].product_name.casefold().split()[:1])]
             namesakes.append(owner)
             entries.append(EnrolledTemplate(template, layout, printed_texts(survey.areas), namesakes))
-        return Database(pairs, VotingTree(descriptors), entries)
+        return TemplateIndex(pairs, VotingTree(descriptors), entries)
 
 
 def judge(ranked: Sequence[Ranked], outline: Quad) -> Pack:
@@ -143,7 +143,7 @@ def _one_each(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
     return tuple(first.values())
 
 
-def _look_alike_areas(learned: Learned[Database], owner: int) -> list[tuple[slice, slice]]:
+def _look_alike_areas(learned: Learned[TemplateIndex], owner: int) -> list[tuple[slice, slice]]:
     entries, product_id = learned.model.entries, learned.references[owner].product_id
     similar = [
         entries[other].texts
@@ -153,10 +153,10 @@ def _look_alike_areas(learned: Learned[Database], owner: int) -> list[tuple[slic
     return telling_areas(entries[owner].layout, similar)
 
 
-def _query_features(frame: Picture, pairs: Array) -> Features:
+def _query_features(frame: Picture, pairs: Array) -> FreakFeatures:
     grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
     keypoints = detect(grey, _placed_area(frame))
-    return Features(keypoints.points, keypoints.sigmas, freak.encode(freak.sample_fields(grey, keypoints), pairs))
+    return FreakFeatures(keypoints.points, keypoints.sigmas, freak.encode(freak.sample_fields(grey, keypoints), pairs))
 
 
 def _placed_area(frame: Picture) -> Array:

@@ -25,7 +25,7 @@ _DEEPEST = 20
 logger = logging.getLogger(__name__)
 
 
-class Stage(StrEnum):
+class UploadStage(StrEnum):
     UPLOADING = "uploading"
     PREVIEWING = "previewing"
     PREVIEWED = "previewed"
@@ -34,13 +34,13 @@ class Stage(StrEnum):
     FAILED = "failed"
 
 
-_OPEN = (Stage.UPLOADING, Stage.PREVIEWED)
+_OPEN = (UploadStage.UPLOADING, UploadStage.PREVIEWED)
 
 
 @dataclass(frozen=True, slots=True)
 class UploadStatus:
     id: str
-    stage: Stage = Stage.UPLOADING
+    stage: UploadStage = UploadStage.UPLOADING
     path: str | None = None  # of the list
     keep_unlisted: bool = False
     rows_done: int = 0
@@ -65,7 +65,7 @@ class ListUploads:
     def begin(self, by: Person) -> UploadStatus:
         by.require(Role.PHARMACIST, "change the catalogue")
         with self._lock:
-            if self.latest and self.latest.stage in (Stage.PREVIEWING, Stage.ENROLLING):
+            if self.latest and self.latest.stage in (UploadStage.PREVIEWING, UploadStage.ENROLLING):
                 raise ConflictError("another list is being enrolled: wait until it is done")
             self._clear_away()
             self._folder = tempfile.TemporaryDirectory(prefix="rightpack-list-")
@@ -97,7 +97,7 @@ class ListUploads:
     ) -> UploadStatus:
         with self._list(upload_id, list_path) as file:
             assert self._folder
-            stage = Stage.PREVIEWING if dry_run else Stage.ENROLLING
+            stage = UploadStage.PREVIEWING if dry_run else UploadStage.ENROLLING
             status = self.latest = UploadStatus(upload_id, stage, list_path, keep_unlisted)
             self._enrolling = threading.Thread(target=self._enrol, args=(status, file, self._folder.name, by))
             self._enrolling.start()
@@ -136,7 +136,7 @@ class ListUploads:
             status = self.latest = replace(status, rows_done=rows_done, rows=rows)
 
         workers = min(max(1, (os.cpu_count() or 1) - 1), MAX_WORKERS)  # a core stays free for the camera
-        dry_run = status.stage is Stage.PREVIEWING
+        dry_run = status.stage is UploadStage.PREVIEWING
         try:
             report = self._station.enroll(
                 file,
@@ -149,15 +149,15 @@ class ListUploads:
                 surveys=self._surveys,
             )
             refused = tuple(replace(fault, cause=_as_uploaded(fault.cause, folder)) for fault in report.refused)
-            stage = Stage.PREVIEWED if dry_run else Stage.DONE
+            stage = UploadStage.PREVIEWED if dry_run else UploadStage.DONE
             status = replace(status, stage=stage, report=replace(report, refused=refused))
         except RightpackError as error:
-            status = replace(status, stage=Stage.FAILED, error=_as_uploaded(str(error), folder))
+            status = replace(status, stage=UploadStage.FAILED, error=_as_uploaded(str(error), folder))
         except Exception:
             logger.exception("Enrolling an uploaded list failed")
-            status = replace(status, stage=Stage.FAILED, error="enrolment failed: the station's log says why")
+            status = replace(status, stage=UploadStage.FAILED, error="enrolment failed: the station's log says why")
         with self._lock:
-            if status.stage is not Stage.PREVIEWED:
+            if status.stage is not UploadStage.PREVIEWED:
                 self._clear_away()
             self.latest = status
 

@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.picture import Picture
 from rightpack.imaging.read import encode_jpeg
-from rightpack.station.evidence.comparison import Comparison, EnrolledPhoto, gravest_first
+from rightpack.station.evidence.comparison import EnrolledPhoto, PhotoPair, gravest_first
 from rightpack.store.catalogue.reading import StoredCatalogue
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def _show(catalogue: StoredCatalogue, pair: "LookalikePair") -> _ShownPair:
     first_photo, second_photo = EnrolledPhoto.load(catalogue, first), EnrolledPhoto.load(catalogue, second)
     views: list[tuple[Picture, Picture]] = []
     if first_photo and second_photo:
-        comparison = Comparison(first_photo, second_photo.photo, second_photo.survey.outline, pair.first_to_second)
+        comparison = PhotoPair(first_photo, second_photo.photo, second_photo.survey.outline, pair.first_to_second)
         # A pair gives places in the first photo only.
         placed = [replace(finding, seen_at=None) for finding in gravest_first(pair.differences) if finding.area]
         views = [comparison.faces(placed, _FACE_PX)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from rightpack.domain.catalogue import Fact, Standing
 from rightpack.recognition.text.names import Name
 from rightpack.station.catalogue.contradictions import Contradiction, contradictions, is_misfiled
-from rightpack.store.catalogue.drafts import Approval, Assessment, ProductDraft, ReferenceDraft
+from rightpack.store.catalogue.drafts import Approval, PhotoAssessment, ProductDraft, ReferenceDraft
 from rightpack.store.catalogue.reading import NOT_JUDGED
 
 
@@ -30,7 +30,7 @@ def facts_to_ask(photo: ReferenceDraft, product: ProductDraft) -> frozenset[Fact
     return face.named_facts.difference(face.read, *(other.shown for other in others)) if others else frozenset()
 
 
-def _can_take_over(new: Assessment, old: Assessment) -> bool:
+def _can_take_over(new: PhotoAssessment, old: PhotoAssessment) -> bool:
     return bool(old.problem) or (not new.problem and new.lacks <= old.lacks)
 
 
@@ -42,14 +42,14 @@ def _assess(product: ProductDraft) -> None:
     for photo in product.photos:
         assert photo.survey
         if photo.survey.judgement is None or photo.survey.problem:  # no approval mends a poor photo
-            photo.assessment = Assessment(photo.survey.problem if photo.survey.judgement else NOT_JUDGED)
+            photo.assessment = PhotoAssessment(photo.survey.problem if photo.survey.judgement else NOT_JUDGED)
             continue
         found = list(contradictions(photo, product))
         unsettled = [each for each in found if not _overrules(photo.approval, each, photo)]
         approval = None if unsettled else photo.approval
         photo.pack_size.count_disputed |= bool(unsettled) and all(each.of_count for each in unsettled)
         cause = "; ".join(each.cause for each in unsettled) or photo.survey.judgement.cause
-        photo.assessment = Assessment(
+        photo.assessment = PhotoAssessment(
             None if approval else cause,
             Standing.CONTRADICTS if found else photo.survey.judgement.standing,
             "; ".join(each.text for each in found) or None,

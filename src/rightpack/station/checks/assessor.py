@@ -17,7 +17,7 @@ from rightpack.orders.model import Direction, Order
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import RecalledLots
 from rightpack.store.orders import orders, recalls, serials
-from rightpack.store.orders.chain_marks import Mark, only_steps_since, present_mark
+from rightpack.store.orders.chain_marks import ChainMark, only_steps_since, present_mark
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -27,7 +27,7 @@ _CHECKS_KEPT = 8
 
 @dataclass(frozen=True, slots=True)
 class _Kept:
-    mark: Mark
+    mark: ChainMark
     assessment: Assessment
     # No other order can take a serial that this one holds alone, so only the others are looked up again.
     open_serials: frozenset[str]

@@ -14,7 +14,7 @@ from rightpack.checking.gate import finish_objection
 from rightpack.checking.rules import Rules
 from rightpack.checking.sightings import sight, unseen, with_details
 from rightpack.checking.steps import Action, Discrepancy, Origin, SeenAgain, Sighting, Step
-from rightpack.checking.view import CheckView, PackView, ScanResult, State, Status
+from rightpack.checking.view import CheckView, PackInCheck, ScanResult, State, Status
 from rightpack.codes.gs1 import SEPARATOR, sscc_in
 from rightpack.codes.numbers import other_number
 from rightpack.codes.parse import parse_scan
@@ -157,7 +157,7 @@ class Checks(Decisions):
 
         return self._ledger.record(attempt, scan, *(further or [photo]))
 
-    def preview(self, packs: Sequence[Pack]) -> tuple[PackView, ...]:
+    def preview(self, packs: Sequence[Pack]) -> tuple[PackInCheck, ...]:
         """Judges packs that belong to no order, and records nothing."""
         return self._ledger.preview(self._sight(packs))
 

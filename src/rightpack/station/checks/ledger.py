@@ -25,11 +25,11 @@ from rightpack.checking.steps import (
     Undone,
     packs_touched,
 )
-from rightpack.checking.view import CheckView, PackView, ScanResult
+from rightpack.checking.view import CheckView, PackInCheck, ScanResult
 from rightpack.domain.errors import InputError, NotFoundError
 from rightpack.domain.people import Person
 from rightpack.imaging.clean import CleanPhoto
-from rightpack.orders.model import Order, Source
+from rightpack.orders.model import Order, OrderFormat
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import lot_key
 from rightpack.orders.restating import restated
@@ -56,7 +56,7 @@ if TYPE_CHECKING:
 
 LONGEST_REASON = 500
 LONGEST_KEY = 200
-_NO_ORDER = Order("", Source.PICK_LIST, ())
+_NO_ORDER = Order("", OrderFormat.PICK_LIST, ())
 
 OnStep = Callable[[Action, ScanResult], None]
 """Is told of each step once it is committed, and not of a retry."""
@@ -124,7 +124,7 @@ class Ledger:
             products, (order, check) = self.products(connection), self.load(connection, order_id)
             return self._assess(connection, self._restated(order, check, products), check, products)
 
-    def preview(self, sightings: tuple[Sighting, ...]) -> tuple[PackView, ...]:
+    def preview(self, sightings: tuple[Sighting, ...]) -> tuple[PackInCheck, ...]:
         """What a scan without an order would show. Nothing is recorded."""
         check, products = replay([Step(1, local_now(), "", "", Scanned(Origin.CAMERA, 1, sightings))]), self.products()
         with self.store.read() as connection:

@@ -67,7 +67,7 @@ class EnrolledPhoto:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Comparison:
+class PhotoPair:
     """Each pair of pictures has the other photo first and the enrolled one second."""
 
     enrolled: EnrolledPhoto

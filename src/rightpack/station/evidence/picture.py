@@ -9,9 +9,9 @@ from rightpack.domain.catalogue import Reference
 from rightpack.domain.picture import Picture
 from rightpack.domain.results import Finding, Outcome, Pack, Verdict
 from rightpack.imaging.lettering import LEFT_OUT, Colour, Pen
-from rightpack.imaging.signs import Sign, draw_sign
+from rightpack.imaging.signs import StatusSign, draw_sign
 from rightpack.imaging.views import Window
-from rightpack.station.evidence.comparison import OUTCOME_COLOURS, Comparison, EnrolledPhoto, gravest_first
+from rightpack.station.evidence.comparison import OUTCOME_COLOURS, EnrolledPhoto, PhotoPair, gravest_first
 from rightpack.store.catalogue.reading import StoredCatalogue
 
 WIDTH_PX = 1280
@@ -29,15 +29,15 @@ _TALLEST_PX = 1100
 _MOST_CHECKS = 7
 
 # Each with the colour of its banner and of the text on it.
-_BANNERS: dict[Verdict, tuple[Sign, Colour, Colour]] = {
-    Verdict.CONFIRMED: (Sign.TICK, OUTCOME_COLOURS[Outcome.PASSED], _WHITE),
-    Verdict.REVIEW: (Sign.WARNING, (255, 190, 40), _INK),
-    Verdict.UNKNOWN: (Sign.QUESTION, (170, 32, 44), _WHITE),
+_BANNERS: dict[Verdict, tuple[StatusSign, Colour, Colour]] = {
+    Verdict.CONFIRMED: (StatusSign.TICK, OUTCOME_COLOURS[Outcome.PASSED], _WHITE),
+    Verdict.REVIEW: (StatusSign.WARNING, (255, 190, 40), _INK),
+    Verdict.UNKNOWN: (StatusSign.QUESTION, (170, 32, 44), _WHITE),
 }
 _OUTCOMES = {
-    Outcome.PASSED: (Sign.TICK, "the same"),
-    Outcome.FAILED: (Sign.CROSS, "differs"),
-    Outcome.NOT_VISIBLE: (Sign.WARNING, "not seen clearly"),
+    Outcome.PASSED: (StatusSign.TICK, "the same"),
+    Outcome.FAILED: (StatusSign.CROSS, "differs"),
+    Outcome.NOT_VISIBLE: (StatusSign.WARNING, "not seen clearly"),
 }
 
 
@@ -49,7 +49,7 @@ def explain(catalogue: StoredCatalogue, picture: Picture, pack: Pack) -> Picture
     top = _draw_banner(page, pack, reference) + _GUTTER_PX
     _draw_checks(page, pack, _draw_photo(page, picture, pack, top) + _GUTTER_PX // 2)
     if reference and enrolled and pack.reference_to_picture:
-        comparison = Comparison(enrolled, picture, pack.outline, pack.reference_to_picture)
+        comparison = PhotoPair(enrolled, picture, pack.outline, pack.reference_to_picture)
         top = _draw_pair(
             page, ("This pack", _enrolled_label(reference)), comparison.faces_of(pack, pack.product_id, _FACE_PX), top
         )

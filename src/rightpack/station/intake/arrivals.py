@@ -14,7 +14,7 @@ from rightpack.orders.patient_privacy import without_quoted_cells
 from rightpack.station.checks.ledger import Ledger, stated_reason
 from rightpack.station.orders import Orders
 from rightpack.station.orders.halting import RefusedChangeError, read_or_halt
-from rightpack.station.orders.importing import ImportResult, Outcome, import_order
+from rightpack.station.orders.importing import ImportOutcome, ImportResult, import_order
 from rightpack.store.orders import refusals
 from rightpack.store.orders.refusals import Arrived, Channel, RefusedOrder
 from rightpack.store.store import Store
@@ -118,10 +118,10 @@ class Arrivals:
             # Each file without a number is a new order, and the same one when it is read again after a crash.
             spare_number = f"L-{arrival.reference}{f'-{place + 1}' if place else ''}" if is_file else None
             result = import_order(self._ledger, requested, sender, spare_number=spare_number)
-            if result.outcome not in (Outcome.UNCHANGED, Outcome.REFUSED):
+            if result.outcome not in (ImportOutcome.UNCHANGED, ImportOutcome.REFUSED):
                 self._on_change(result.order_id)
             if _needs_a_person(requested, result):
-                is_unnamed = result.outcome is Outcome.REFUSED and requested.order_id is None
+                is_unnamed = result.outcome is ImportOutcome.REFUSED and requested.order_id is None
                 cause = result.cause or f"it is {result.outcome}"
                 faults.append(Fault(None if is_unnamed else result.order_id, cause, result.unread))
         return faults
@@ -129,7 +129,7 @@ class Arrivals:
 
 def _needs_a_person(requested: RequestedOrder, result: ImportResult) -> bool:
     """Whether the order did not become what its sender asked for. A hold that took effect is what was asked for."""
-    if result.outcome in (Outcome.REFUSED, Outcome.AMENDED) or result.disputed:
+    if result.outcome in (ImportOutcome.REFUSED, ImportOutcome.AMENDED) or result.disputed:
         return True
     return result.faulty and (result.superseded or not all(request.stops for request in requested.requests))
 

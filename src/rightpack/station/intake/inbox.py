@@ -39,27 +39,27 @@ _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class _Version:
+class _FileVersion:
     modified_ns: int
     path: Path
     size: int
 
     @staticmethod
-    def of(path: Path) -> "_Version | None":
+    def of(path: Path) -> "_FileVersion | None":
         """None unless it is an ordinary file."""
         try:
             status = path.lstat()
         except FileNotFoundError:
             return None
-        return _Version(status.st_mtime_ns, path, status.st_size) if stat.S_ISREG(status.st_mode) else None
+        return _FileVersion(status.st_mtime_ns, path, status.st_size) if stat.S_ISREG(status.st_mode) else None
 
 
 class Inbox:
     def __init__(self, folder: Path, arrivals: Arrivals) -> None:
         self._folder, self._arrivals = folder, arrivals
         self._taking, self._done, self._refused = (folder / name for name in ("taking", "done", "refused"))
-        self._seen_since_s: dict[_Version, float] = {}
-        self._filed: dict[Path, tuple[_Version, float]] = {}  # as each was read, and when
+        self._seen_since_s: dict[_FileVersion, float] = {}
+        self._filed: dict[Path, tuple[_FileVersion, float]] = {}  # as each was read, and when
         self._first_names: dict[str, str] = {}  # under which each came, by its kept name
 
     def look(self, now_s: float | None = None) -> None:
@@ -74,12 +74,12 @@ class Inbox:
         with suppress(Timeout), FileLock(self._taking / ".lock", blocking=False):
             self._take_all(ready, now_s)
 
-    def _take_all(self, ready: list[_Version], now_s: float) -> None:
+    def _take_all(self, ready: list[_FileVersion], now_s: float) -> None:
         for claimed in self._claimed():
             self._take(claimed, now_s)
         stuck = None
         for version in ready:
-            if _Version.of(version.path) != version:  # another station has taken it, or it has grown
+            if _FileVersion.of(version.path) != version:  # another station has taken it, or it has grown
                 continue
             try:
                 claimed = self._join_to_earlier(version.path) or self._claim(version.path)
@@ -97,7 +97,9 @@ class Inbox:
 
     def _join_to_earlier(self, path: Path) -> Path | None:
         """A writer that opens its file anew for each line goes on in a new file, once the first part is moved away."""
-        earlier = [each for each in self._filed if self._first_names.get(each.name) == path.name and _Version.of(each)]
+        earlier = [
+            each for each in self._filed if self._first_names.get(each.name) == path.name and _FileVersion.of(each)
+        ]
         if not earlier or path.stat().st_size > MAX_FILE_MB * 1_000_000:
             return None
         if not lacks_a_beginning(path.read_bytes()):
@@ -116,7 +118,7 @@ class Inbox:
         return not is_open_for_writing(closed)
 
     def _take(self, claimed: Path, now_s: float) -> None:
-        arrival, version = Arrival(Channel.FOLDER, SENDER, claimed.name.partition("_")[0]), _Version.of(claimed)
+        arrival, version = Arrival(Channel.FOLDER, SENDER, claimed.name.partition("_")[0]), _FileVersion.of(claimed)
         try:
             data = read_file(claimed, MAX_FILE_MB)
         except InputError as error:
@@ -136,17 +138,17 @@ class Inbox:
             (self._refused / f"{arrival.reference}.txt").write_text(causes, "utf-8", "replace")
         filed = claimed.replace((self._refused if faults else self._done) / claimed.name)
         if version:
-            self._filed[filed] = _Version(version.modified_ns, filed, version.size), now_s
+            self._filed[filed] = _FileVersion(version.modified_ns, filed, version.size), now_s
 
     def _claimed(self) -> list[Path]:
-        return sorted(path for path in self._taking.glob("*") if _KEPT_NAME.match(path.name) and _Version.of(path))
+        return sorted(path for path in self._taking.glob("*") if _KEPT_NAME.match(path.name) and _FileVersion.of(path))
 
-    def _ready(self, now_s: float) -> list[_Version]:
+    def _ready(self, now_s: float) -> list[_FileVersion]:
         """Quiet is timed by this machine's clock, as a file server's may differ."""
         self._filed = {path: kept for path, kept in self._filed.items() if now_s - kept[1] < GROWTH_WATCH_S}
         self._first_names = {path.name: name for path in self._filed if (name := self._first_names.get(path.name))}
         paths = [*filter(_is_offered, self._folder.iterdir()), *self._filed]
-        versions = set(filter(None, map(_Version.of, paths))) - {version for version, _ in self._filed.values()}
+        versions = set(filter(None, map(_FileVersion.of, paths))) - {version for version, _ in self._filed.values()}
         self._seen_since_s = {version: self._seen_since_s.get(version, now_s) for version in versions}
         return sorted(
             version

@@ -12,7 +12,7 @@ from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
 from rightpack.domain.errors import InputError, StoreError
-from rightpack.exchange.hl7.acknowledgement import Answer, acknowledgements, header_of
+from rightpack.exchange.hl7.acknowledgement import AcknowledgementCode, acknowledgements, header_of
 from rightpack.exchange.hl7.encoded_order import is_encoded_order
 from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault
 from rightpack.store.orders.refusals import Channel
@@ -164,9 +164,15 @@ class MllpListener:
                 faults = self._arrivals.take(arrival, message)
         except StoreError as error:
             logger.warning("an HL7 message was not stored: %s", error)
-            return acknowledgements(header, Answer.NOT_STORED, "the store cannot be written: send the message again")
-        refused = Answer.UNSUPPORTED if header and not is_encoded_order(header) else Answer.REFUSED
-        return acknowledgements(header, refused if faults else Answer.ACCEPTED, "; ".join(map(str, faults)))
+            return acknowledgements(
+                header, AcknowledgementCode.NOT_STORED, "the store cannot be written: send the message again"
+            )
+        refused = (
+            AcknowledgementCode.UNSUPPORTED if header and not is_encoded_order(header) else AcknowledgementCode.REFUSED
+        )
+        return acknowledgements(
+            header, refused if faults else AcknowledgementCode.ACCEPTED, "; ".join(map(str, faults))
+        )
 
 
 def _send(connection: socket.socket, answers: list[bytes]) -> None:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rightpack.checking.view import Basis, PackView, ProblemKind, ScanResult
+from rightpack.checking.view import Basis, PackInCheck, ProblemKind, ScanResult
 from rightpack.domain.errors import InputError, RightpackError
 from rightpack.domain.results import Pack
 from rightpack.recognition.settings import VIEWS
@@ -117,7 +117,7 @@ class SelfLearning:
             return reference_id, *first
 
 
-def _is_plainly_confirmed(view: PackView) -> bool:
+def _is_plainly_confirmed(view: PackInCheck) -> bool:
     pack = view.pack
     is_by_print = view.basis is Basis.PRINT and not pack.by_code and pack.reference_id is not None
     is_photographed = bool(view.photo_sha256 and pack.outline)

@@ -9,7 +9,7 @@ from rightpack.checking.check import Check
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.people import Person
 from rightpack.orders.import_rules import UnreadPart
-from rightpack.orders.model import Direction, Order, RequestedOrder, Source
+from rightpack.orders.model import Direction, Order, OrderFormat, RequestedOrder
 from rightpack.orders.ownership import require_same_order
 from rightpack.orders.patient_fingerprints import fingerprints
 from rightpack.orders.revise import HOW_TO_INSIST, DisputedError, Revision, revise
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 CAUSES_SHOWN = 10
 
 
-class Outcome(StrEnum):
+class ImportOutcome(StrEnum):
     ADDED = "added"
     UNCHANGED = "unchanged"
     CHANGED = "changed"
@@ -37,7 +37,7 @@ class Outcome(StrEnum):
 @dataclass(frozen=True, slots=True)
 class ImportResult:
     order_id: str
-    outcome: Outcome
+    outcome: ImportOutcome
     cause: str | None = None
     faulty: bool = False  # a stored order did not become what the file asks for, and a person should look
     superseded: bool = False  # the store holds a newer version
@@ -78,21 +78,21 @@ def import_order(
             return result
     except (InputError, ConflictError) as error:
         numbers = _numbers(order_id, requested) if requested.is_live else set()
-        digest = None if requested.source is Source.PICK_LIST else requested.file_sha256
+        digest = None if requested.source is OrderFormat.PICK_LIST else requested.file_sha256
         stopped = halt(ledger, numbers, lambda stored: _may_be_meant(stored, requested), digest, person)
         disputed = isinstance(error, DisputedError)
         if stopped:
             return ImportResult(
-                stopped[0], Outcome.STOPPED, with_stopped(str(error), stopped[1:]), faulty=True, disputed=disputed
+                stopped[0], ImportOutcome.STOPPED, with_stopped(str(error), stopped[1:]), faulty=True, disputed=disputed
             )
-        return ImportResult(order_id[:100], Outcome.REFUSED, str(error), disputed=disputed)
+        return ImportResult(order_id[:100], ImportOutcome.REFUSED, str(error), disputed=disputed)
 
 
 def _settled(
     stored: Order | None, revision: Revision, requested: RequestedOrder, check: Check, is_owing: bool
 ) -> tuple[Order | None, ImportResult]:
     """What is to be stored, and what to tell."""
-    order, is_list = revision.order, requested.source is Source.PICK_LIST
+    order, is_list = revision.order, requested.source is OrderFormat.PICK_LIST
     causes = [*(each.cause for each in revision.refusals), *(each.cause for each in revision.unmatched)]
     cause = "; ".join(causes[:CAUSES_SHOWN]) or None
     faulty = bool(revision.unmatched) or any(not refusal.cancelled for refusal in revision.refusals)
@@ -100,15 +100,15 @@ def _settled(
         cause, faulty = f"a newer version of it was imported before: {HOW_TO_INSIST}", is_list
     unread = tuple(dict.fromkeys(part for each in requested.requests for part in each.unread))
     result = ImportResult(
-        order.order_id, Outcome.UNCHANGED, cause, faulty, revision.superseded, revision.disputed, unread
+        order.order_id, ImportOutcome.UNCHANGED, cause, faulty, revision.superseded, revision.disputed, unread
     )
 
     if stored is None or not stored.accepted:
         if not order.stop_cause(None):
-            return replace(order, accepted=True), replace(result, outcome=Outcome.ADDED)
+            return replace(order, accepted=True), replace(result, outcome=ImportOutcome.ADDED)
         # A hold or a change may overtake its order, which must then not come in as if nothing had happened.
         is_kept = requested.order_id and not (is_list and not any(each.stops for each in requested.requests))
-        refused = replace(result, outcome=Outcome.REFUSED, cause=cause or order.stop_cause(None), faulty=False)
+        refused = replace(result, outcome=ImportOutcome.REFUSED, cause=cause or order.stop_cause(None), faulty=False)
         return replace(order, accepted=False) if is_kept else None, refused
     if check.finish_step(stored.version):
         if not revision.is_news:
@@ -118,12 +118,14 @@ def _settled(
             result = replace(result, faulty=False)  # it is kept all the same, for whoever reopens or repeats the order
         elif order.stop_cause(None) or order.demands != stored.demands:
             cause = "its check is finished, and stays as it is until a pharmacist reopens it"
-            result = replace(result, outcome=Outcome.AMENDED, cause="; ".join(filter(None, (result.cause, cause))))
+            result = replace(
+                result, outcome=ImportOutcome.AMENDED, cause="; ".join(filter(None, (result.cause, cause)))
+            )
         return stored if order is stored else replace(stored, amended=order), result
     if stop_cause := order.stop_cause(None):
-        return order, replace(result, outcome=Outcome.STOPPED, cause=cause or stop_cause)
+        return order, replace(result, outcome=ImportOutcome.STOPPED, cause=cause or stop_cause)
     is_changed = _substance(order) != _substance(stored)
-    return order, replace(result, outcome=Outcome.CHANGED if is_changed else Outcome.UNCHANGED)
+    return order, replace(result, outcome=ImportOutcome.CHANGED if is_changed else ImportOutcome.UNCHANGED)
 
 
 def _substance(order: Order) -> object:

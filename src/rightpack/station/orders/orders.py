@@ -19,7 +19,7 @@ from rightpack.station.checks.calling_up import order_to_work_on, start_repeat
 from rightpack.station.checks.ledger import Ledger, local_now, stated_reason
 from rightpack.station.checks.settling import record_order
 from rightpack.station.orders.halting import read_or_halt
-from rightpack.station.orders.importing import CAUSES_SHOWN, ImportResult, Outcome, import_order
+from rightpack.station.orders.importing import CAUSES_SHOWN, ImportOutcome, ImportResult, import_order
 from rightpack.store.orders import import_rules, orders
 from rightpack.store.orders.orders import OrderSummary
 from rightpack.store.record import audit
@@ -87,7 +87,7 @@ class Orders:
         results = [self._import(each, person, spare_number=fresh_number) for each in chosen]
         # Of several versions in one file, the newest counts, wherever it stands.
         newest = next((each for each in reversed(results) if not each.superseded), results[-1])
-        if newest.superseded or newest.outcome in (Outcome.REFUSED, Outcome.STOPPED, Outcome.AMENDED):
+        if newest.superseded or newest.outcome in (ImportOutcome.REFUSED, ImportOutcome.STOPPED, ImportOutcome.AMENDED):
             raise InputError(f"{path} is refused: {newest.cause}")
         return order_to_work_on(self._ledger, newest.order_id, person)
 
@@ -118,7 +118,9 @@ class Orders:
             cancelled = cancel(order.current, f"it was cancelled: {reason}")
             is_sealed = check.finish_step(order.version) is not None
             order, outcome = (
-                (replace(order, amended=cancelled), Outcome.AMENDED) if is_sealed else (cancelled, Outcome.STOPPED)
+                (replace(order, amended=cancelled), ImportOutcome.AMENDED)
+                if is_sealed
+                else (cancelled, ImportOutcome.STOPPED)
             )
             record_order(connection, order, check, f"order_{outcome}", person, reason)
 

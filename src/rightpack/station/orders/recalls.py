@@ -10,7 +10,7 @@ from rightpack.checking.batch import lots_meant
 from rightpack.codes.parse import parse_scan
 from rightpack.domain.errors import ConflictError, InputError, NotFoundError
 from rightpack.domain.people import Person, Role
-from rightpack.exchange.lists.recall_list import Notice, RecallList, RefusedRow, read_recall_list
+from rightpack.exchange.lists.recall_list import RecallList, RecallNotice, RefusedRow, read_recall_list
 from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import read_file
 from rightpack.orders.lot_lists import lots_in
@@ -55,7 +55,7 @@ class RecallImport:
     known: int
     refused: tuple[str, ...]
     past_checks: tuple[PastCheck, ...]  # of every lot in the list, new or known
-    understood: tuple[Notice, ...]
+    understood: tuple[RecallNotice, ...]
     unread_columns: tuple[str, ...]
     held: tuple[ListedRecall, ...] = ()  # for the products that refused rows name, until a pharmacist settles them
 
@@ -79,7 +79,9 @@ class Recalls:
         reason = stated_reason(reason)
         if not products.references_of(product_id):
             raise NotFoundError(f"the catalogue has no product {product_id}")
-        notices = [Notice(product_id, products.name(product_id), lot, reason) for lot in lots_in(lots.strip(), exact)]
+        notices = [
+            RecallNotice(product_id, products.name(product_id), lot, reason) for lot in lots_in(lots.strip(), exact)
+        ]
         return self._import(RecallList(notices, [], []), person)
 
     def search(
@@ -123,7 +125,7 @@ class Recalls:
         person.require(Role.PHARMACIST, "settle a recall")
         listed = self.get(recall_id)
         chosen = list(listed.proposed_lots) if lots is None else _typed_lots(lots, listed.proposed_lots, exact)
-        notices = [Notice(listed.product_id, listed.name, lot, listed.reason) for lot in chosen]
+        notices = [RecallNotice(listed.product_id, listed.name, lot, listed.reason) for lot in chosen]
         with self._store.write() as connection:
             recall = recalls.load_recall(connection, recall_id)
             if not recalls.unclear_ids(connection, [recall]):
@@ -181,7 +183,10 @@ class Recalls:
         for start in range(0, len(read.notices), _NOTICES_PER_COMMIT):
             with self._store.write() as connection:
                 barred |= _bar(connection, read.notices[start : start + _NOTICES_PER_COMMIT], person, barred)
-        holds, held = list(dict.fromkeys(each for row in read.refused for each in row.holds)), dict[Notice, Recall]()
+        holds, held = (
+            list(dict.fromkeys(each for row in read.refused for each in row.holds)),
+            dict[RecallNotice, Recall](),
+        )
         for start in range(0, len(holds), _NOTICES_PER_COMMIT):
             with self._store.write() as connection:
                 held |= _hold(connection, holds[start : start + _NOTICES_PER_COMMIT], person)
@@ -201,7 +206,7 @@ class Recalls:
 
 
 def _bar(
-    connection: "Connection", notices: Sequence[Notice], person: Person, done: Collection[Recall] = ()
+    connection: "Connection", notices: Sequence[RecallNotice], person: Person, done: Collection[Recall] = ()
 ) -> dict[Recall, bool]:
     """Each notice's recall that is not among those done, and whether it was added or opened again."""
     stored = _stored(connection, notices)
@@ -225,7 +230,7 @@ def _bar(
     return {recall: is_new for recall, is_new in barred.items() if recall not in done}
 
 
-def _hold(connection: "Connection", notices: Sequence[Notice], person: Person) -> dict[Notice, Recall]:
+def _hold(connection: "Connection", notices: Sequence[RecallNotice], person: Person) -> dict[RecallNotice, Recall]:
     """The unclear recall of each notice. One that a pharmacist has already settled is left out."""
     stored, held = _stored(connection, notices), {}
     unclear = recalls.unclear_ids(connection, stored)
@@ -241,19 +246,19 @@ def _hold(connection: "Connection", notices: Sequence[Notice], person: Person) -
     return held
 
 
-def _is_settled(before: Recall, notice: Notice) -> bool:
+def _is_settled(before: Recall, notice: RecallNotice) -> bool:
     """Words such as "various" may be those of a later notice, unless its reason too is the same."""
     is_same_notice = before.reason == notice.reason and (notice.reason or proposed_lots(notice.lot) != [ALL_LOTS])
     return before.state is not RecallState.WITHDRAWN or bool(is_same_notice)
 
 
-def _stored(connection: "Connection", notices: Iterable[Notice]) -> list[Recall]:
+def _stored(connection: "Connection", notices: Iterable[RecallNotice]) -> list[Recall]:
     product_ids = {notice.product_id for notice in notices}
     by_product = recalls.recalls_of(connection, product_ids)
     return [recall for product_id in product_ids for recall in by_product.get(product_id, ())]
 
 
-def _new(connection: "Connection", notice: Notice) -> Recall:
+def _new(connection: "Connection", notice: RecallNotice) -> Recall:
     return Recall(recalls.next_recall_id(connection), notice.product_id, notice.lot, notice.reason)
 
 
@@ -277,7 +282,7 @@ def _typed_lots(text: str, proposed: Collection[str], exact: bool) -> list[str]:
     return [each for lot in lots for each in lots_in(lot, exact or lot in proposed)]
 
 
-def _with_holds(row: RefusedRow, held: dict[Notice, Recall]) -> str:
+def _with_holds(row: RefusedRow, held: dict[RecallNotice, Recall]) -> str:
     if found := [f"{each.product_id} (recall {held[each].id})" for each in row.holds if each in held]:
         return f"{row.cause}. Held until a pharmacist settles it: {', '.join(found)}"
     return f"{row.cause}. A pharmacist has settled it before" if row.holds else f"{row.cause}. Nothing of it is barred"
@@ -288,7 +293,7 @@ def _mentions(recall: Recall, name: str, text: str) -> bool:
     return in_lot or any(folded(text) in folded(each) for each in (recall.product_id, name, recall.lot, recall.reason))
 
 
-def _subject(recall: Recall | Notice) -> tuple[str, str]:
+def _subject(recall: Recall | RecallNotice) -> tuple[str, str]:
     return recall.product_id, ALL_LOTS if recall.lot == ALL_LOTS else lot_key(recall.lot)
 
 

@@ -8,7 +8,7 @@ from rightpack.checking.check import Check
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.errors import ConflictError, InputError
 from rightpack.domain.people import Person
-from rightpack.orders.model import Choice, Line, Order, Source
+from rightpack.orders.model import Choice, Order, OrderFormat, OrderLine
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import LARGEST_QUANTITY
 from rightpack.orders.revise import LONGEST_NUMBER
@@ -37,7 +37,7 @@ def add_typed_order(store: Store, lines: Sequence[TypedLine], person: Person, nu
     if len(number) > LONGEST_NUMBER or not number.isprintable() or not any(map(str.isdigit, number)):
         raise InputError(f"an order's number has a digit and at most {LONGEST_NUMBER} characters. Never give a name")
     products = Ledger(store).products()
-    merged: dict[tuple[tuple[Choice, ...], str | None], Line] = {}
+    merged: dict[tuple[tuple[Choice, ...], str | None], OrderLine] = {}
     for line in (_line(each, products) for each in lines):
         earlier = merged.get((line.choices, line.measure))
         merged[line.choices, line.measure] = replace(
@@ -46,17 +46,19 @@ def add_typed_order(store: Store, lines: Sequence[TypedLine], person: Person, nu
     with store.write() as connection:
         if orders.find_called(connection, number):
             raise ConflictError(f"there is already an order {number}: call it up, or give another number")
-        order = Order(number, Source.PICK_LIST, tuple(merged.values()))
+        order = Order(number, OrderFormat.PICK_LIST, tuple(merged.values()))
         record_order(connection, order, Check(), "order_added", person, "typed at the station")
     return number
 
 
-def _line(typed: TypedLine, products: Products) -> Line:
+def _line(typed: TypedLine, products: Products) -> OrderLine:
     identity = products.identity(typed.product_id, typed.kind, typed.units_per_pack)
     if not 1 <= typed.quantity <= LARGEST_QUANTITY:
         raise InputError(f"the amount of {identity.name} must be from 1 to {LARGEST_QUANTITY:,}")
     if not typed.in_units:
-        return Line((Choice(identity.product_id, identity.level),), identity.name, typed.quantity)
+        return OrderLine((Choice(identity.product_id, identity.level),), identity.name, typed.quantity)
     if not identity.level.units_per_pack:
         raise InputError(f"the catalogue does not say how much a pack of {identity.name} holds: order whole packs")
-    return Line((Choice(identity.product_id, None),), identity.name, typed.quantity, measure=identity.level.measure)
+    return OrderLine(
+        (Choice(identity.product_id, None),), identity.name, typed.quantity, measure=identity.level.measure
+    )

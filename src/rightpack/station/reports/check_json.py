@@ -15,7 +15,7 @@ from rightpack.checking.view import (
     CheckView,
     LaterEvent,
     LineView,
-    PackView,
+    PackInCheck,
     Problem,
     ProblemKind,
     ScanResult,
@@ -63,7 +63,7 @@ class CheckedPackJson(PackJson):
     likely_product_id: str | None = Field(description="Its first candidate, if it really resembles that.")
 
     @classmethod
-    def of(cls, pack: PackView) -> Self:
+    def of(cls, pack: PackInCheck) -> Self:
         in_check = {field.name: getattr(pack, field.name) for field in fields(pack)}
         derived: dict[str, object] = {
             "level": pack.level and str(pack.level),

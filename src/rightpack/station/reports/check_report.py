@@ -13,10 +13,10 @@ from rightpack.checking.assess import assess
 from rightpack.checking.check import Check, replay
 from rightpack.checking.hazards import Facts
 from rightpack.checking.steps import Finished, describe
-from rightpack.checking.view import PackView, State
+from rightpack.checking.view import PackInCheck, State
 from rightpack.domain.errors import ConflictError, NotFoundError
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.orders.model import Order, Source
+from rightpack.orders.model import Order, OrderFormat
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.local_time import local_text, zone_name
 from rightpack.station.reports.lost_photos import lost_photos
@@ -41,7 +41,7 @@ def html_report(store: Store, order_id: str) -> str:
     """One file with its photos inside. A check that is not finished says so at the top."""
     order, check, view = Ledger(store).read(order_id)
     with store.read() as connection:
-        (latest,) = audit.search(connection, audit.Query(order_id=order.order_id, newest_first=True, limit=1))
+        (latest,) = audit.search(connection, audit.EntryFilter(order_id=order.order_id, newest_first=True, limit=1))
     packs = every_pack(view)
     return _page(
         "check_report.html",
@@ -84,7 +84,7 @@ def dispense_bundle(store: Store, order_id: str) -> str:
     from rightpack.exchange.fhir.dispense import Seal, dispense_json, wording_for  # slow to load
 
     order, check, view = Ledger(store).read(order_id)
-    if order.source not in (Source.PRESCRIPTION, Source.HL7):
+    if order.source not in (OrderFormat.PRESCRIPTION, OrderFormat.HL7):
         raise ConflictError(f"order {order.order_id} is a {order.source}, and only a prescription is dispensed")
     finish = check.finish_step(order.version)
     if finish is None or view.state is not State.FINISHED:
@@ -110,8 +110,8 @@ def _second_checkers(order: Order, check: Check) -> list[str]:
     return sorted(before_finish.second_checkers(order.version))
 
 
-def _figures(store: Store, packs: list[PackView]) -> list[_Figure]:
-    shown: dict[str, list[PackView]] = {}
+def _figures(store: Store, packs: list[PackInCheck]) -> list[_Figure]:
+    shown: dict[str, list[PackInCheck]] = {}
     for pack in packs:
         for sha256 in dict.fromkeys(pack.view_sha256s):
             shown.setdefault(sha256, []).append(pack)
@@ -123,7 +123,7 @@ def _figures(store: Store, packs: list[PackView]) -> list[_Figure]:
     ]
 
 
-def _numbered_photo(store: Store, sha256: str, packs: list[PackView]) -> str | None:
+def _numbered_photo(store: Store, sha256: str, packs: list[PackInCheck]) -> str | None:
     try:
         picture = decode_picture(store.catalogue.photo(sha256), "a pack's photo")
     except NotFoundError:

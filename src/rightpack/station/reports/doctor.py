@@ -11,7 +11,7 @@ from functools import partial
 from statistics import median
 
 from rightpack.camera.blur import MOST_BLUR_PX, blur_px
-from rightpack.camera.frames import Frame, Medium, Source
+from rightpack.camera.frames import Frame, FrameSource, Medium
 from rightpack.camera.health import CameraState
 from rightpack.camera.sources import open_source
 from rightpack.domain.errors import InputError, RightpackError
@@ -156,7 +156,7 @@ def _camera(station: Station, camera: str | None) -> _Result:
     return Health.FAULT if blur and blur > MOST_BLUR_PX else Health.WARNING, ". ".join((found, *faults))
 
 
-def _sample(source: Source) -> tuple[Frame | None, list[float]]:
+def _sample(source: FrameSource) -> tuple[Frame | None, list[float]]:
     """The last frame that was read, and the blur of some that show an edge."""
     frame, blurs, until_s = None, [], time.monotonic() + CAMERA_WAIT_S
     for number in range(_FRAMES_READ):

@@ -20,6 +20,6 @@ def lost_photos(store: Store, hashes: Collection[str]) -> dict[str, str]:
 
 
 def _fate(connection: sa.Connection, sha256: str) -> str:
-    for erasure in audit.search(connection, audit.Query(photo=sha256, action=ERASED, newest_first=True, limit=1)):
+    for erasure in audit.search(connection, audit.EntryFilter(photo=sha256, action=ERASED, newest_first=True, limit=1)):
         return f"was erased by {erasure.actor} on {local_text(erasure.at)} ({erasure.reason})"
     return "is missing, and no erasure is on record"

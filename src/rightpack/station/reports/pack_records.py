@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from rightpack.checking.check import Check
 from rightpack.checking.steps import Origin, Step, Undone, packs_touched
-from rightpack.checking.view import Basis, CheckView, PackView
+from rightpack.checking.view import Basis, CheckView, PackInCheck
 from rightpack.station.checks.ledger import Ledger
 from rightpack.store.store import Store
 
@@ -34,7 +34,7 @@ class PackRecord:
     decided_by: tuple[str, ...]  # who took its later steps, or undid its scan
 
 
-def every_pack(view: CheckView) -> list[PackView]:
+def every_pack(view: CheckView) -> list[PackInCheck]:
     """All packs by number, with those that were undone and those that came after the finish."""
     return sorted((*view.packs, *view.undone_packs, *view.late_packs), key=lambda pack: pack.number)
 
@@ -79,7 +79,7 @@ def pack_records(check: Check, view: CheckView) -> list[PackRecord]:
     ]
 
 
-def _outcome(pack: PackView) -> str:
+def _outcome(pack: PackInCheck) -> str:
     if pack.taken_out or pack.returned:
         return "taken out" if pack.taken_out else "returned"
     return "counted" if pack.counted else ", ".join(pack.problems).replace("_", " ") or "not counted"

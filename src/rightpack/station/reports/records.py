@@ -11,7 +11,7 @@ from rightpack.checking.view import State, Status
 from rightpack.codes.gs1 import sscc_in
 from rightpack.codes.parse import parse_scan
 from rightpack.domain.errors import InputError
-from rightpack.orders.model import Direction, Sequel, Source
+from rightpack.orders.model import Direction, OrderFormat, Sequel
 from rightpack.orders.recalls import lot_key
 from rightpack.station.reports.local_time import local_day
 from rightpack.station.reports.summaries import summary
@@ -35,7 +35,7 @@ ENTRY_COLUMNS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Search(Terms):
+class RecordSearch(Terms):
     """An entry must meet every condition that is given. A check must have such an entry."""
 
     first_day: date | None = None  # in the station's time zone
@@ -46,7 +46,7 @@ class Search(Terms):
 @dataclass(frozen=True, slots=True)
 class FoundCheck:
     order_id: str
-    source: Source
+    source: OrderFormat
     direction: Direction
     sequel_of: Sequel | None  # if it is an owing or a repeat
     state: State
@@ -59,7 +59,7 @@ class FoundCheck:
 
 @contextmanager
 def find_entries(
-    store: Store, search: Search, latest: int | None = None, offset: int = 0
+    store: Store, search: RecordSearch, latest: int | None = None, offset: int = 0
 ) -> Iterator[Iterator[audit.AuditEntry]]:
     """The matching entries, oldest first. With `latest`, only so many, newest first, after skipping `offset`."""
     with store.read() as connection:
@@ -67,13 +67,13 @@ def find_entries(
         yield audit.search(connection, query)
 
 
-def count_entries(store: Store, search: Search) -> int:
+def count_entries(store: Store, search: RecordSearch) -> int:
     with store.read() as connection:
         return entry_search.count_entries(connection, _with_scan_read(connection, search), *_times(search))
 
 
 def find_checks(
-    store: Store, search: Search, state: State | None = None, direction: Direction | None = None
+    store: Store, search: RecordSearch, state: State | None = None, direction: Direction | None = None
 ) -> Sequence[str]:
     """The order ids of the matching checks. Those changed last come first."""
     with store.read() as connection:
@@ -98,19 +98,21 @@ def entry_fields(entry: audit.AuditEntry) -> dict[str, object]:
     return {column: derived[column] if column in derived else getattr(entry, column) for column in ENTRY_COLUMNS}
 
 
-def _query(connection: "Connection", search: Search) -> audit.Query:
+def _query(connection: "Connection", search: RecordSearch) -> audit.EntryFilter:
     since, until = _times(search)
-    return audit.Query(since=since, until=until, also=entry_conditions(connection, _with_scan_read(connection, search)))
+    return audit.EntryFilter(
+        since=since, until=until, also=entry_conditions(connection, _with_scan_read(connection, search))
+    )
 
 
-def _times(search: Search) -> tuple[datetime | None, datetime | None]:
+def _times(search: RecordSearch) -> tuple[datetime | None, datetime | None]:
     first, last = search.first_day, search.last_day
     if first and last and first > last:
         raise InputError(f"the first day, {first}, comes after the last, {last}")
     return local_day(first)[0] if first else None, local_day(last)[1] if last else None
 
 
-def _with_scan_read(connection: "Connection", search: Search) -> Search:
+def _with_scan_read(connection: "Connection", search: RecordSearch) -> RecordSearch:
     """A scanned pack stands for its serial, else for its lot, else for its product. A label stands for its delivery."""
     try:
         code = parse_scan(search.text, find_scanner(connection, search.scanner) if search.scanner else None)

@@ -15,10 +15,10 @@ from rightpack.station.watch.bookkeeper import Bookkeeper
 from rightpack.station.watch.looks import Look, Looker, unrecognised
 from rightpack.station.watch.reported import ReportedPacks
 from rightpack.station.watch.setup import WatchSetup
-from rightpack.station.watch.tally import Counted, Tally, order_of
+from rightpack.station.watch.tally import TalliedPack, Tally, order_of
 from rightpack.station.watch.together import SeenTogether
 from rightpack.station.watch.tracked import TrackedPack
-from rightpack.station.watch.waiting import Arrival, WaitingPacks, advice_for
+from rightpack.station.watch.waiting import WaitingPack, WaitingPacks, advice_for
 from rightpack.station.watch_events import Event, Notice, NoticeKind, PackLeft, PackSeen
 
 GIVE_UP_AFTER_S = 3.0  # a riding pack that has waited this long is referred unseen, so that the station catches up
@@ -89,7 +89,7 @@ class Judge:
     def wants_view(self, appearance_id: int) -> bool:
         return bool(self.waiting.those(lambda each: each.look == appearance_id))
 
-    def refer_waiting(self, is_meant: Callable[[Arrival], bool], remark: str = "") -> None:
+    def refer_waiting(self, is_meant: Callable[[WaitingPack], bool], remark: str = "") -> None:
         """Their doubt stays, so they go on record for a person. One with a `remark` is no longer in sight."""
         arrivals = [replace(each, due_s=self._setup.clock()) for each in self.waiting.those(is_meant)]
         for each in arrivals:
@@ -114,16 +114,16 @@ class Judge:
         for sequence in self.reported.release(appearance_ids):
             self._tell(PackLeft(sequence))
 
-    def _arrival(self, tracked: TrackedPack, appearance: Appearance, look: Look, tally: Tally | None) -> Arrival:
+    def _arrival(self, tracked: TrackedPack, appearance: Appearance, look: Look, tally: Tally | None) -> WaitingPack:
         on_plate = not (appearance.riding or self._on_belt)
         counted = self._counted_before(appearance, tally) if appearance.occasion is Occasion.FOUND else None
         for earlier in self.waiting.those(lambda each: each.tracked is tracked):
             tally, on_plate, counted = earlier.tally, earlier.on_plate, earlier.counted_before
         place, beside = look.footprint(tracked), frozenset(self.reported.in_view_with(appearance, look))
         due_s = appearance.due_s
-        return Arrival(tracked, appearance.id, appearance.track_id, place, due_s, tally, on_plate, counted, beside)
+        return WaitingPack(tracked, appearance.id, appearance.track_id, place, due_s, tally, on_plate, counted, beside)
 
-    def _hold_back(self, arrivals: list[Arrival], appearance: Appearance) -> list[Arrival]:
+    def _hold_back(self, arrivals: list[WaitingPack], appearance: Appearance) -> list[WaitingPack]:
         """Those that go on record now. The others wait for a further view, and a person is told what to do."""
         settled = []
         for each in arrivals:
@@ -134,7 +134,7 @@ class Judge:
                 settled.append(each)
         return settled
 
-    def _record_arrivals(self, arrivals: list[Arrival]) -> list[PackSeen]:
+    def _record_arrivals(self, arrivals: list[WaitingPack]) -> list[PackSeen]:
         events: list[PackSeen] = []
         for each in arrivals:
             pack, sequence, run, together = each.tracked.pack, self._sequence + 1, self._books.run, None
@@ -152,7 +152,7 @@ class Judge:
             events += self._record([pack], frame, each.due_s, each.tally, run, together, views)
         return events
 
-    def _report(self, arrivals: list[Arrival], events: list[PackSeen], in_sight: bool = True) -> None:
+    def _report(self, arrivals: list[WaitingPack], events: list[PackSeen], in_sight: bool = True) -> None:
         for each, event in zip(arrivals, events, strict=True):
             if in_sight:
                 self.reported.add(event, each.look, each.track_id, each.footprint)
@@ -222,7 +222,7 @@ class Judge:
     ) -> tuple[PackSeen, ...]:
         first = self._sequence + 1
         self._sequence += len(packs)
-        counts, recorded = list(map(Counted, packs)), True
+        counts, recorded = list(map(TalliedPack, packs)), True
         if tally and packs:
             self._books.catch_up()
             try:

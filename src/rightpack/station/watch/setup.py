@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rightpack.camera.frames import Medium, Source
+from rightpack.camera.frames import FrameSource, Medium
 from rightpack.domain.people import Person
 from rightpack.station.gate.gate import DEADLINE_S, Gate
 from rightpack.station.station import Station
@@ -21,7 +21,7 @@ class WatchSetup:
     clock: Callable[[], float] = time.monotonic  # the same as that of the frames' `arrived_s`
 
 
-def rig_drift(station: Station, source: Source, person: Person, afresh: bool = False) -> DriftMonitor:
+def rig_drift(station: Station, source: FrameSource, person: Person, afresh: bool = False) -> DriftMonitor:
     """Follows a camera against the baseline that the store keeps for it. A film is its own baseline."""
     if source.medium is not Medium.CAMERA:
         return DriftMonitor()

@@ -10,7 +10,7 @@ from rightpack.domain.results import Pack
 
 
 @dataclass(frozen=True, slots=True)
-class Counted:
+class TalliedPack:
     pack: Pack  # with the verdict that went on record
     entry: int | None = None
     problems: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class Tally(Protocol):
         run: str | None,
         together: str | None = None,
         views: Sequence[Picture] = (),
-    ) -> list[Counted]:
+    ) -> list[TalliedPack]:
         """`run` is None for a still photo, which may show a pack that has been counted before.
 
         So may a plate: there, only packs with the same `together` are known to be different ones.

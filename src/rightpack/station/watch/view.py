@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rightpack.camera.appearances import View
 from rightpack.camera.track import Track
 from rightpack.station.watch.reported import ReportedPacks
-from rightpack.station.watch_events import Outline, PackSeen
+from rightpack.station.watch_events import LiveOutline, PackSeen
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Thing:
 
 def overlay(
     things: Sequence[Thing], reported: ReportedPacks, unclear: Collection[int]
-) -> tuple[tuple[Outline, ...], PackSeen | None]:
+) -> tuple[tuple[LiveOutline, ...], PackSeen | None]:
     """Outlines, and the verdict to show: none while a pack lies there that has no verdict of its own yet.
 
     `unclear` holds the appearances with a pack that waits for a further view. A good pack must not hide that.
@@ -36,10 +36,10 @@ def overlay(
         whole = thing.view.blob.whole
         if event and thing.answered_by not in unclear:
             answers.append(event)
-            outlines.append(Outline(thing.view.outline(), event.sequence, event.pack.verdict, whole))
+            outlines.append(LiveOutline(thing.view.outline(), event.sequence, event.pack.verdict, whole))
         else:
             waiting |= whole and thing.answered_by not in unclear
-            outlines.append(Outline(thing.view.outline(), None, None, whole))
+            outlines.append(LiveOutline(thing.view.outline(), None, None, whole))
     current = None if waiting else most_urgent(answers)
     return tuple(outlines), None if unclear and current and current.is_sound else current
 

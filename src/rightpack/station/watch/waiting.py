@@ -13,7 +13,7 @@ from rightpack.station.watch.tracked import TrackedPack
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Arrival:
+class WaitingPack:
     """A pack that is not yet on record, and what its record needs to know."""
 
     tracked: TrackedPack
@@ -31,9 +31,9 @@ class WaitingPacks:
     """Changed by one thread. The tuple is replaced, never altered, so that others may read it."""
 
     def __init__(self) -> None:
-        self._arrivals: tuple[Arrival, ...] = ()
+        self._arrivals: tuple[WaitingPack, ...] = ()
 
-    def those(self, is_meant: Callable[[Arrival], bool] = lambda _: True) -> list[Arrival]:
+    def those(self, is_meant: Callable[[WaitingPack], bool] = lambda _: True) -> list[WaitingPack]:
         return list(filter(is_meant, self._arrivals))
 
     def followed_into(self, appearance: Appearance) -> dict[TrackedPack, Array]:
@@ -45,7 +45,7 @@ class WaitingPacks:
             and (place := appearance.trails[each.look].follow(each.tracked.place)) is not None
         }
 
-    def keep(self, arrival: Arrival) -> None:
+    def keep(self, arrival: WaitingPack) -> None:
         self._arrivals = (*self.those(lambda each: each.tracked is not arrival.tracked), arrival)
 
     def remove(self, tracked: TrackedPack) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 
 from rightpack.camera.appearances import Appearance
 from rightpack.camera.folder import FolderSource
-from rightpack.camera.frames import Frame, Medium, Source
+from rightpack.camera.frames import Frame, FrameSource, Medium
 from rightpack.camera.health import LOST_AFTER_S, RECONNECT_EVERY_S, CameraState, FreezeDetector, StallDetector
 from rightpack.camera.other_camera import CLEAR_S, OtherCamera, require_one_belt
 from rightpack.camera.tracker import Tracker
@@ -25,7 +25,7 @@ from rightpack.station.watch.setup import WatchSetup
 from rightpack.station.watch.tally import CalledUp, Tally, order_of
 from rightpack.station.watch.view import Thing, most_urgent, overlay
 from rightpack.station.watch.waiting import advice_for
-from rightpack.station.watch_events import CameraChanged, Event, LiveView, Notice, NoticeKind, Outline
+from rightpack.station.watch_events import CameraChanged, Event, LiveOutline, LiveView, Notice, NoticeKind
 
 BEHIND_AFTER_S = 1.0
 LAST_REPORTS_S = 5.0  # for which the controller is waited for when watching ends
@@ -41,12 +41,12 @@ class Watcher:
 
     def __init__(
         self,
-        source: Source,
+        source: FrameSource,
         recogniser: ViewRecogniser,
         on_event: Callable[[Event], None],
         tally: Tally | None = None,
         setup: WatchSetup | None = None,
-        other_sources: Sequence[Source] = (),
+        other_sources: Sequence[FrameSource] = (),
     ) -> None:
         """`other_sources` see the same place of a belt from other sides. They add views, and never packs."""
         require_one_belt([source, *other_sources])
@@ -133,7 +133,9 @@ class Watcher:
         unclear = self._judge.waiting.those()
         if self._source.medium is Medium.PHOTOS:
             events = [event for event in self._judge.in_photo if event.picture is frame.picture]
-            outlines = tuple(Outline(event.pack.outline, event.sequence, event.pack.verdict, True) for event in events)
+            outlines = tuple(
+                LiveOutline(event.pack.outline, event.sequence, event.pack.verdict, True) for event in events
+            )
             current = most_urgent(events)
         else:
             outlines, current = overlay(things, self._judge.reported, [each.look for each in unclear])

@@ -9,7 +9,7 @@ from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack
 from rightpack.station.accounts.accounts import Accounts
 from rightpack.station.checks import Checks
-from rightpack.station.watch.tally import Counted
+from rightpack.station.watch.tally import TalliedPack
 from rightpack.station.watch_order import CheckTally
 
 NOBODY = Person(UNATTENDED)
@@ -51,7 +51,7 @@ class AttendedTally:
         run: str | None,
         together: str | None = None,
         views: Sequence[Picture] = (),
-    ) -> list[Counted]:
+    ) -> list[TalliedPack]:
         return self._now().count(packs, picture, run, together, views)
 
     def take_out(self, entry: int, reason: str) -> None:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from rightpack.camera.frames import Source
+from rightpack.camera.frames import FrameSource
 from rightpack.camera.health import CameraState
 from rightpack.camera.push import PushSource
 from rightpack.camera.settings import USUAL_SIZE_PX, CameraSettings
@@ -40,7 +40,7 @@ class Judged:
 class WorkstationCamera:
     def __init__(
         self,
-        source: Source | None,
+        source: FrameSource | None,
         recogniser: ViewRecogniser,
         tell: Callable[[Event], None],
         tally: AttendedTally,
@@ -133,7 +133,7 @@ class WorkstationCamera:
         watcher = self._watcher
         return watcher.unanswered(replace(self._tally, order_id=tally.order_id)) if watcher else 0
 
-    def _watch(self, source: Source) -> None:
+    def _watch(self, source: FrameSource) -> None:
         self._judged.clear()
         with self._switching:
             watcher = self._watcher = Watcher(source, self._recogniser, self._on_event, self._tally, self._setup)

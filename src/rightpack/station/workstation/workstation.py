@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import TypeAlias
 
-from rightpack.camera.frames import Source
+from rightpack.camera.frames import FrameSource
 from rightpack.camera.settings import CameraSettings
 from rightpack.checking.steps import Action, Discrepancy, Scanned
-from rightpack.checking.view import CheckView, PackView, ScanResult, State
+from rightpack.checking.view import CheckView, PackInCheck, ScanResult, State
 from rightpack.domain.codes import Code
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.people import Person
@@ -36,7 +36,7 @@ class Changed:
     """A check, or the workstation itself, is no longer as it was."""
 
     order_id: str | None
-    scanned: tuple[PackView, ...] = ()
+    scanned: tuple[PackInCheck, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ class Workstation:
     def __init__(
         self,
         station: Station,
-        source: Source | None = None,
+        source: FrameSource | None = None,
         attendant: Person = NOBODY,
         setup: WatchSetup | None = None,
         lent_settings: CameraSettings | None = None,
@@ -71,7 +71,7 @@ class Workstation:
         self._tally = AttendedTally(self.checks, None, Attendance(self._accounts, attendant))
         setup = replace(setup or WatchSetup(), note_recognition=lambda seconds: self._tell(Recognised(seconds)))
         self.camera = WorkstationCamera(source, recogniser, self._tell, self._tally, setup, lent_settings)
-        self._recent: deque[PackView] = deque(maxlen=RECENT_PACKS)
+        self._recent: deque[PackInCheck] = deque(maxlen=RECENT_PACKS)
         self._numbers = count(1)
         self._scans_under_way: list[str | None] = []
         self._lock = threading.RLock()
@@ -140,7 +140,7 @@ class Workstation:
                 self._switch(None, self._tally.attendance)
         return view
 
-    def recent(self) -> list[PackView]:
+    def recent(self) -> list[PackInCheck]:
         """The latest packs that belong to no order, oldest first. They are numbered from the workstation's start."""
         with self._lock:
             return list(self._recent)
@@ -151,7 +151,7 @@ class Workstation:
             self._recent = deque((pack for pack in self._recent if pack.number != number), RECENT_PACKS)
         self._tell(Changed(None))
 
-    def pack(self, order_id: str | None, number: int) -> PackView:
+    def pack(self, order_id: str | None, number: int) -> PackInCheck:
         for pack in self.recent() if order_id is None else self.checks.view(order_id).packs:
             if pack.number == number:
                 return pack

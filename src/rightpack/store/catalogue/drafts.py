@@ -43,7 +43,7 @@ class Approval:
 
 
 @dataclass(frozen=True, slots=True)
-class Assessment:
+class PhotoAssessment:
     """Whether and what a photo confirms. These are the fields of a Reference that have the same names."""
 
     problem: str | None = None
@@ -101,7 +101,7 @@ class ReferenceDraft:
     marks: tuple[Area, ...] = ()
     pockets: tuple[Quad, ...] = ()
     approval: Approval | None = None
-    assessment: Assessment = field(default_factory=Assessment)
+    assessment: PhotoAssessment = field(default_factory=PhotoAssessment)
     replaces_id: int | None = None
     active: bool = True
     in_error: bool = False
@@ -246,7 +246,7 @@ def _reference(row: Any, pack_size: PackSize) -> ReferenceDraft:
         marks=from_json(tuple[Area, ...], row.marks_json),
         pockets=from_json(tuple[Quad, ...], row.pockets_json or "[]"),
         approval=row.approval_json and from_json(Approval, row.approval_json),
-        assessment=Assessment(row.problem, standing, row.contradicting_text, row.approved_by, lacks),
+        assessment=PhotoAssessment(row.problem, standing, row.contradicting_text, row.approved_by, lacks),
         replaces_id=row.replaces_id,
         active=row.active,
         in_error=row.in_error,

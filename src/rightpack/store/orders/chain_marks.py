@@ -23,19 +23,19 @@ _HEAD = sa.select(state.c.audit_length, state.c.audit_head)
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class ChainMark:
     sequence: int
     hash: str
 
 
-def present_mark(connection: sa.Connection) -> Mark:
-    return Mark(*connection.execute(_HEAD).one())
+def present_mark(connection: sa.Connection) -> ChainMark:
+    return ChainMark(*connection.execute(_HEAD).one())
 
 
-def only_steps_since(connection: sa.Connection, mark: Mark, order_id: str) -> bool:
+def only_steps_since(connection: sa.Connection, mark: ChainMark, order_id: str) -> bool:
     """The chain goes on from the mark, and has since changed neither that order nor any fact that it is judged on.
 
     A mark that was taken in a transaction which then failed is not in the chain, and so gives False.
     """
     rows = connection.execute(_MARK_AND_CHANGES, {"mark": mark.sequence, "order_id": order_id})
-    return [Mark(*row) for row in rows] == [mark]
+    return [ChainMark(*row) for row in rows] == [mark]

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from rightpack.checking.view import State
 from rightpack.codes.gs1 import sscc_in
-from rightpack.orders.model import Direction, Order, Sequel, Source
+from rightpack.orders.model import Direction, Order, OrderFormat, Sequel
 from rightpack.store.engine.batches import in_batches
 from rightpack.store.engine.database import upsert
 from rightpack.store.engine.serialise import as_json
@@ -27,7 +27,7 @@ IS_ORDER_ENTRY = audit_entries.c.action.startswith("order_", autoescape=True)
 @dataclass(frozen=True, slots=True)
 class OrderSummary:
     order_id: str
-    source: Source
+    source: OrderFormat
     state: State
     lines: int
     packs: int

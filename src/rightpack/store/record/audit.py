@@ -93,7 +93,7 @@ def content_hash(
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class EntryFilter:
     """Entries that meet every condition given."""
 
     order_id: str | None = None
@@ -146,7 +146,7 @@ def append(connection: sa.Connection, event: Event) -> AuditEntry:
     return entry
 
 
-def search(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
+def search(connection: sa.Connection, query: EntryFilter) -> Iterator[AuditEntry]:
     """The entries as they may be shown. Reads a page at a time, so use it up before the transaction ends."""
     sequence = audit_entries.c.sequence
     ordering = sequence.desc() if query.newest_first else sequence
@@ -157,7 +157,7 @@ def search(connection: sa.Connection, query: Query) -> Iterator[AuditEntry]:
         yield from _with_subjects(connection, connection.execute(page).all())
 
 
-def conditions(query: Query) -> Iterator[sa.ColumnElement[bool]]:
+def conditions(query: EntryFilter) -> Iterator[sa.ColumnElement[bool]]:
     yield from query.also
     about = {"order": query.order_id, "product": query.product_id, "lot": query.lot, "photo": query.photo}
     for kind, value in about.items():

@@ -27,7 +27,7 @@ def load(connection: sa.Connection, sha256: str) -> bytes:
     """A JPEG or a PNG."""
     data: bytes | None = connection.scalar(sa.select(photos.c.data).filter_by(sha256=sha256))
     if data is None:
-        erased = any(audit.search(connection, audit.Query(photo=sha256, action=ERASED, limit=1)))
+        erased = any(audit.search(connection, audit.EntryFilter(photo=sha256, action=ERASED, limit=1)))
         raise NotFoundError(f"photo {sha256} was erased" if erased else f"there is no photo {sha256}")
     return data
 

@@ -26,7 +26,7 @@ class _RigBaseline:
 
 
 def load_baseline(connection: sa.Connection, rig: str, camera: str) -> Baseline | None:
-    entries = audit.search(connection, audit.Query(action=_ACTION, newest_first=True))
+    entries = audit.search(connection, audit.EntryFilter(action=_ACTION, newest_first=True))
     reader = TypeAdapter(_RigBaseline)
     taken = (reader.validate_json(entry.details) for entry in entries)
     return next((each.baseline for each in taken if (each.rig, each.camera) == (rig, camera)), None)

@@ -25,7 +25,7 @@ router = APIRouter(prefix="/api", tags=["Catalogue"], dependencies=[OPERATORS])
 Search = Annotated[str, Query(max_length=LONGEST_SCAN, description="A scan, or words of an id, a name or a code.")]
 
 
-class Product(BaseModel):
+class ProductJson(BaseModel):
     id: str
     name: str
     active: bool
@@ -55,7 +55,7 @@ class Product(BaseModel):
 
 class ProductPage(BaseModel):
     total: int
-    products: list[Product]
+    products: list[ProductJson]
 
 
 class Surveyed(BaseModel):
@@ -98,13 +98,13 @@ def list_products(
     """By id."""
     found = products.search_products(services.store, search, code=code, retired=retired, attention=attention)
     shown = products.load_products(services.store, found[offset : offset + limit])
-    return ProductPage(total=len(found), products=list(map(Product.of, shown)))
+    return ProductPage(total=len(found), products=list(map(ProductJson.of, shown)))
 
 
 @router.get("/product")
-def get_product(services: Parts, product_id: str) -> Product:
+def get_product(services: Parts, product_id: str) -> ProductJson:
     """One product, with its retired references too."""
-    return Product.of(services.station.product(product_id))
+    return ProductJson.of(services.station.product(product_id))
 
 
 @router.get("/approvals")

@@ -10,7 +10,7 @@ from rightpack.domain.picture import Quad
 from rightpack.station.catalogue.approval import approve, reject
 from rightpack.web.access import PHARMACISTS, Pharmacist
 from rightpack.web.bodies import TAKES_FILE, File, Sent
-from rightpack.web.routes.catalogue import Product, Surveyed
+from rightpack.web.routes.catalogue import ProductJson, Surveyed
 from rightpack.web.services import Parts
 
 router = APIRouter(prefix="/api", tags=["Catalogue"], dependencies=[PHARMACISTS])
@@ -48,37 +48,37 @@ class Correcting(Sent):
     revision: int | None = Field(None, description="The product's, as it was shown. If it has changed, 409.")
 
 
-class Mark(Sent):
+class MarkedArea(Sent):
     corners: Quad = Field(description="In pixels of the reference's photo.")
     role: AreaRole
 
 
 @router.post("/product/edit")
-async def edit_product(person: Pharmacist, services: Parts, product_id: str, sent: Correcting) -> Product:
+async def edit_product(person: Pharmacist, services: Parts, product_id: str, sent: Correcting) -> ProductJson:
     """Corrects a name, or the numbers of one pack size. Orders that are not yet begun follow."""
 
-    def edit() -> Product:
-        return Product.of(services.station.edit(product_id, **sent.model_dump(), by=person))
+    def edit() -> ProductJson:
+        return ProductJson.of(services.station.edit(product_id, **sent.model_dump(), by=person))
 
     return await services.in_turn(edit)
 
 
 @router.post("/product/retire")
-def retire_product(person: Pharmacist, services: Parts, product_id: str, sent: Retiring) -> Product:
+def retire_product(person: Pharmacist, services: Parts, product_id: str, sent: Retiring) -> ProductJson:
     """From the next picture on, it is never confirmed."""
     product = services.station.retire(product_id, sent.reason, in_error=sent.in_error, by=person)
-    return Product.of(product)
+    return ProductJson.of(product)
 
 
 @router.post("/product/restore")
 async def restore_product(
     person: Pharmacist, services: Parts, product_id: str, sent: Why, reference_id: int | None = None
-) -> Product:
+) -> ProductJson:
     """Brings back a retired product, or one retired reference of it."""
 
-    def restore() -> Product:
+    def restore() -> ProductJson:
         product = services.station.restore(product_id, sent.reason, reference_id=reference_id, by=person)
-        return Product.of(product)
+        return ProductJson.of(product)
 
     return await services.in_turn(restore)
 
@@ -160,14 +160,14 @@ def reject_reference(person: Pharmacist, services: Parts, reference_id: int, sen
 
 
 @router.put("/references/{reference_id}/marks")
-async def mark_reference(person: Pharmacist, services: Parts, reference_id: int, marks: list[Mark]) -> Surveyed:
+async def mark_reference(person: Pharmacist, services: Parts, reference_id: int, marks: list[MarkedArea]) -> Surveyed:
     """Says where the print is. The marks replace earlier ones; an empty list removes them."""
     station, areas = services.station, [Area(mark.corners, mark.role) for mark in marks]
     return await services.in_turn(lambda: Surveyed.of(station.mark(reference_id, areas, by=person), station))
 
 
 @router.post("/references/{reference_id}/retire")
-def retire_reference(person: Pharmacist, services: Parts, reference_id: int, sent: Retiring) -> Product:
+def retire_reference(person: Pharmacist, services: Parts, reference_id: int, sent: Retiring) -> ProductJson:
     """Retires one photo or code of a product."""
     product = services.station.retire_reference(reference_id, sent.reason, in_error=sent.in_error, by=person)
-    return Product.of(product)
+    return ProductJson.of(product)

@@ -54,7 +54,7 @@ class Reasoned(Sent):
     reason: str
 
 
-class Naming(Reasoned):
+class ChosenProduct(Reasoned):
     product_id: str
     kind: Kind | None = Field(None, description="With units_per_pack, chooses among a product's packaging levels.")
     units_per_pack: int | None = None
@@ -217,7 +217,7 @@ async def scan_code(
 
 @router.post("/scans/hand")
 def add_by_hand(
-    person: Operator, services: Parts, sent: Naming, order_id: OrderId, key: Key = None, limit: Limit = None
+    person: Operator, services: Parts, sent: ChosenProduct, order_id: OrderId, key: Key = None, limit: Limit = None
 ) -> ScanJson:
     """Adds a pack that neither camera nor scanner can judge, on the caller's word."""
     return ScanJson.of(services.checks.add_by_hand(order_id, person=person, key=key, **sent.model_dump()), limit)

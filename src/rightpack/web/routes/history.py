@@ -15,7 +15,7 @@ from rightpack.checking.steps import describe
 from rightpack.checking.view import State
 from rightpack.domain.errors import InputError
 from rightpack.imaging.clean import media_type
-from rightpack.orders.model import Direction, Source
+from rightpack.orders.model import Direction, OrderFormat
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports import export, records
 from rightpack.station.reports.check_report import dispense_bundle, html_report
@@ -23,7 +23,7 @@ from rightpack.station.reports.day_counts import DayCounts, day_counts
 from rightpack.station.reports.local_time import zone_name
 from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.station.reports.pack_records import PackRecord, every_pack, pack_records, packs_of_checks
-from rightpack.station.reports.records import FoundCheck, Search
+from rightpack.station.reports.records import FoundCheck, RecordSearch
 from rightpack.web.access import PHARMACISTS
 from rightpack.web.bodies import Jpeg, OrderId, printable
 from rightpack.web.services import Parts
@@ -89,13 +89,13 @@ def _search(
     until: Annotated[date | None, Query(description="The last day, included.")] = None,
     day: Annotated[date | None, Query(description="In place of since and until.")] = None,
     scanner: Annotated[str | None, Query(max_length=_LONGEST_TERM, description="The one that typed `text`.")] = None,
-) -> Search:
+) -> RecordSearch:
     if day and (since or until):
         raise InputError("give either day, or since and until")
-    return Search(text, order_id, product_id, lot, serial, person, exact, since or day, until or day, scanner)
+    return RecordSearch(text, order_id, product_id, lot, serial, person, exact, since or day, until or day, scanner)
 
 
-Wanted = Annotated[Search, Depends(_search)]
+Wanted = Annotated[RecordSearch, Depends(_search)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 
@@ -151,7 +151,7 @@ def get_history(services: Parts, order_id: OrderId) -> CheckHistory:
     photos = {pack.number: pack.photo_sha256 for pack in every_pack(view) if pack.photo_sha256}
     lost = lost_photos(services.store, photos.values())
     return CheckHistory(
-        is_prescription=order.source in (Source.PRESCRIPTION, Source.HL7),
+        is_prescription=order.source in (OrderFormat.PRESCRIPTION, OrderFormat.HL7),
         steps=steps,
         packs=pack_records(check, view),
         time_zone=zone_name(),

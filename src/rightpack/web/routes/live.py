@@ -20,7 +20,7 @@ from rightpack.domain.picture import Picture, Point
 from rightpack.domain.quoted_words import without_quoted_words
 from rightpack.domain.results import Doubt, Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.station.watch_events import Outline, PackSeen
+from rightpack.station.watch_events import LiveOutline, PackSeen
 from rightpack.station.workstation.attendance import NOBODY
 from rightpack.station.workstation.camera import Judged
 from rightpack.web.access import OPERATORS, Operator, caller, secret_of
@@ -82,7 +82,7 @@ class Current(BaseModel):
     pack_number: int | None
 
 
-class View(BaseModel):
+class LiveViewJson(BaseModel):
     state: CameraState
     message: str
     behind: bool
@@ -125,7 +125,7 @@ def attend(person: Operator, request: Request, services: Parts) -> StationState:
 @router.get("/station/view")
 async def get_view(
     services: Parts, after: Annotated[int | None, Query(description="Wait briefly for another frame than this.")] = None
-) -> View:
+) -> LiveViewJson:
     """One frame, with the outlines and the verdict that belong to it."""
     until_s = time.monotonic() + _LONGEST_WAIT_S
     while services.workstation.camera.view().frame_number == after and time.monotonic() < until_s:
@@ -134,7 +134,7 @@ async def get_view(
 
 
 @router.post("/station/refer")
-def refer_waiting(services: Parts) -> View:
+def refer_waiting(services: Parts) -> LiveViewJson:
     """Puts the unclear packs that wait for a further view on record, for a person or a scanned code to settle."""
     services.workstation.camera.refer_waiting()
     return _view(services)
@@ -210,10 +210,10 @@ def _still_allowed(request: Request, services: Services) -> bool:
         return False
 
 
-def _view(services: Services) -> View:
+def _view(services: Services) -> LiveViewJson:
     camera = services.workstation.camera
     view = camera.view()
-    return View(
+    return LiveViewJson(
         state=view.state,
         message=view.message,
         behind=view.behind,
@@ -227,7 +227,7 @@ def _view(services: Services) -> View:
     )
 
 
-def _in_view(outline: Outline, judged: Judged) -> InView:
+def _in_view(outline: LiveOutline, judged: Judged) -> InView:
     return InView(
         points=list(outline.points),
         whole=outline.whole,

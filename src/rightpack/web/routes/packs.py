@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
-from rightpack.checking.view import PackView
+from rightpack.checking.view import PackInCheck
 from rightpack.imaging.read import encode_jpeg
 from rightpack.station.reports.check_json import CheckedPackJson
 from rightpack.station.reports.lost_photos import lost_photos
@@ -36,7 +36,7 @@ class EvidenceJson(Pictures):
     )
 
 
-def _find(person: Operator, services: Parts, number: int, order_id: OptionalOrderId = None) -> PackView:
+def _find(person: Operator, services: Parts, number: int, order_id: OptionalOrderId = None) -> PackInCheck:
     if order_id is not None:
         undone = visible_check(services, order_id, person).undone_packs
         if found := next((pack for pack in undone if pack.number == number), None):
@@ -44,7 +44,7 @@ def _find(person: Operator, services: Parts, number: int, order_id: OptionalOrde
     return services.workstation.pack(order_id, number)
 
 
-Found = Annotated[PackView, Depends(_find)]
+Found = Annotated[PackInCheck, Depends(_find)]
 
 
 @router.get("")

@@ -30,7 +30,7 @@ class RecallPage(BaseModel):
     recalls: list[ListedRecall]
 
 
-class RecalledLots(Sent):
+class NewRecall(Sent):
     product_id: str
     lots: str = Field(max_length=10_000, description="With commas between them, or * for every lot.")
     reason: str
@@ -67,7 +67,7 @@ def list_recalls(
 
 
 @router.post("/recalls")
-def add_recall(person: Pharmacist, services: Parts, sent: RecalledLots) -> RecallImport:
+def add_recall(person: Pharmacist, services: Parts, sent: NewRecall) -> RecallImport:
     """Bars lots of one product, and lists the checks that held them."""
     return Recalls(services.store).add(person=person, **dict(sent))
 
