@@ -11,9 +11,9 @@ _MEGABYTE = 1 << 20
 
 @cache
 def keep_freed_memory() -> None:
-    """glibc hands large buffers back to the kernel at once, so every picture would page its pyramids in anew.
+    """Makes glibc keep freed buffers for the whole process, unless the user has tuned it through its variables.
 
-    The setting holds for the whole process. One that the user has made through glibc's variables is left alone.
+    By default it hands large buffers back to the kernel at once, so every picture would page its pyramids in anew.
     """
     is_set = {"MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"} & os.environ.keys()
     if platform.libc_ver()[0] == "glibc" and not (is_set or "glibc.malloc." in os.environ.get("GLIBC_TUNABLES", "")):

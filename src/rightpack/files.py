@@ -23,7 +23,10 @@ def read_file(path: Path, limit_mb: int) -> bytes:
 
 
 def is_open_for_writing(path: Path) -> bool:
-    """Only Linux tells, and only of a file that this user owns: it refuses a read lease on one that has a writer."""
+    """Whether the file is known to have a writer.
+
+    Only Linux tells, and only of a file that this user owns: it refuses a read lease on one that has a writer.
+    """
     if sys.platform == "linux":
         import fcntl
 

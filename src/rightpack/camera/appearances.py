@@ -82,7 +82,7 @@ class View:
 
 
 def merit_of(frame: Frame, blob: Blob) -> float:
-    """Any whole view beats any cut one. Of whole views the sharp and central is best, of cut ones the largest."""
+    """A score for choosing views: whole beats cut, then sharp and central wins, and of cut ones the largest."""
     if not blob.whole:
         return blob.area / blob.mask.size - 1
     height, width = blob.mask.shape

@@ -99,7 +99,10 @@ class Background:
         self._light, self._refitted_s = np.ones(3, np.float32), -math.inf
 
     def _measure_light(self, small: Array) -> Array:
-        """Gain of each channel. It follows drift and automatic exposure, also under packs, where nothing is learnt."""
+        """The gain of each channel against the background.
+
+        It follows drift and automatic exposure, also under packs.
+        """
         free = self._free[::6, ::6]
         if free.mean() < 0.1:
             return self._light
@@ -115,7 +118,10 @@ class Background:
         return np.asarray(np.maximum(gain, 0.02), np.float32)
 
     def _wait_for_view(self, small: Array, time_s: float) -> None:
-        """A cover is dark or out of focus. A strange view with sharp edges is a new lamp, plate or camera position."""
+        """Learns a strange view as the new background once it has lasted, if it has sharp edges.
+
+        A cover is dark or out of focus. A sharp view means a new lamp, plate or camera position.
+        """
         edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, _SPECK).max(axis=2) > 3 * LEAST_CONTRAST
         if edges.mean() < 0.003:
             self._strange_since_s = None
@@ -126,7 +132,7 @@ class Background:
 
 
 def _possible_packs(differs: Array) -> Array:
-    """Of a first frame. What is thin or ragged, or runs along the whole view, is part of the rig."""
+    """A mask of what may be packs in a first frame. What is thin, ragged or as long as the view is the rig."""
     things = _tidy(differs)
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(things, cv2.MORPH_OPEN, _PACK_CORE))
     packs = np.zeros_like(things)

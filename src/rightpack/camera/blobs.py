@@ -26,7 +26,7 @@ class Side(Flag):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Blob:
-    """In pixels of the shrunk frame."""
+    """One patch of foreground, in pixels of the shrunk frame."""
 
     mask: Array  # bool, of the whole frame
     box: Array  # left, top, right, bottom; the last two lie outside

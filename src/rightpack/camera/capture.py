@@ -50,7 +50,7 @@ def open_device(device: int | str, settings: CameraSettings) -> cv2.VideoCapture
 
 
 def _silence_libraries() -> None:
-    """OpenCV and FFmpeg print the address, password and all, when a stream fails."""
+    """Turns off the logs of OpenCV and FFmpeg, which print a failed stream's address with its password."""
     name, quiet = "OPENCV_FFMPEG_LOGLEVEL", "-8"  # AV_LOG_QUIET
     os.environ[name] = quiet
     if sys.platform == "win32":
@@ -64,7 +64,7 @@ def _is_all(frames: int, promised: float) -> bool:
 
 
 class _FedSource(PushSource):
-    """Fed by a thread of its own, which starts at the first read, so that no old frames pile up before it."""
+    """A source that its own thread feeds. That starts at the first read, so that no old frames pile up before it."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -140,7 +140,10 @@ class CameraSource(_FedSource):
             self._end()
 
     def _check(self, capture: cv2.VideoCapture, size_px: tuple[int, int], fps: float | None) -> None:
-        """Size and rate are measured, as drivers claim what they were asked for. A control that slipped is set anew."""
+        """Notes how the camera falls short of its settings, after setting anew any control that slipped.
+
+        Size and rate are measured, as drivers claim what they were asked for.
+        """
         held = CameraSettings()
         if self._settings.has_controls:
             if self._settings.shortfalls(held_controls(capture)):
@@ -180,7 +183,7 @@ class FilmSource:
         return Frame(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), self._time_s, time.monotonic())
 
     def reconnect(self) -> None:
-        """A file has no connection."""
+        """Does nothing: a file has no connection."""
 
     def close(self) -> None:
         self._capture.release()

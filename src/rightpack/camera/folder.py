@@ -17,7 +17,7 @@ UNFINISHED_S = 3.0  # a file that cannot be read is given this long to grow befo
 
 @dataclass(frozen=True, slots=True, order=True)
 class _PhotoVersion:
-    """A camera that overwrites one file gives a new version of it."""
+    """One state of a photo's file. A camera that overwrites the file gives a new one."""
 
     modified_ns: int
     name: str
@@ -61,7 +61,7 @@ class FolderSource:
         return None
 
     def reconnect(self) -> None:
-        """Every poll starts afresh."""
+        """Does nothing: every poll starts afresh."""
 
     def close(self) -> None:
         self._closed = True

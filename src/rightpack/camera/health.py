@@ -38,7 +38,7 @@ class CameraState(StrEnum):
 
 
 class FreezeDetector:
-    """A working sensor has noise, so frames that repeat exactly come from a camera or driver that hangs."""
+    """Notices a camera or driver that hangs: its frames repeat exactly, which a working sensor's noise rules out."""
 
     def __init__(self) -> None:
         self._sample: Array | None = None
@@ -52,7 +52,7 @@ class FreezeDetector:
 
 
 class StallDetector:
-    """Frames that pause may be lost, or come all at once. Either way, what moved meanwhile cannot be followed."""
+    """Notices a pause between frames, across which nothing that moved can be followed."""
 
     def __init__(self) -> None:
         self._last_s: float | None = None

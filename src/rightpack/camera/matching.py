@@ -34,7 +34,10 @@ def link(tracks: Sequence[Track], blobs: Sequence[Blob], time_s: float, belt_ste
 
 
 def _moves(track: Track, blobs: Sequence[Blob], time_s: float, belt_step: Array) -> list[tuple[Array, float]]:
-    """Where it may have gone. Frames arrive in bursts and some are lost, so neither clock nor count is enough."""
+    """The steps that the track may have made, each with a weight.
+
+    Frames arrive in bursts and some are lost, so neither clock nor count is enough.
+    """
     stay = np.zeros(2)
     step = track.step if track.moving else belt_step
     height, width = track.blob.mask.shape
@@ -55,7 +58,7 @@ def _moves(track: Track, blobs: Sequence[Blob], time_s: float, belt_step: Array)
 
 
 def _link_leap(track: Track, blobs: Sequence[Blob], links: Array, row: int) -> None:
-    """A small pack on a fast belt does not overlap itself, and its speed is not known yet."""
+    """Links a new track to the nearest free blob, as a small pack on a fast belt does not overlap itself."""
     if track.answered_by is not None or track.journey.steps > 1:
         return
     leaps = {

@@ -37,7 +37,7 @@ class _Crossing:
 
 
 class OtherCamera:
-    """Only the thread that follows the first camera may use it."""
+    """Tracks a further camera's frames beside the first's. Only the thread that follows the first may use it."""
 
     def __init__(self, source: FrameSource) -> None:
         self.source = source
@@ -51,7 +51,7 @@ class OtherCamera:
         self._busy_s = -math.inf  # when something last crossed either middle
 
     def keep_up(self, frame: Frame, tracks: Sequence[Track]) -> None:
-        """Follows its own frames as far as that one of the first camera, in which those are the tracks."""
+        """Reads on as far as the first camera's `frame`, and pairs its own tracks with that camera's `tracks`."""
         self._read_until(frame)
         own = self._frame
         is_fresh = own is not None and not self._ended and not self._tracker.covered
@@ -71,7 +71,7 @@ class OtherCamera:
             self._busy_s = frame.time_s
 
     def views_of(self, track_id: int) -> tuple[View, ...]:
-        """Of the first camera's thing with that track, best first. None unless they surely show it."""
+        """This camera's views of the first camera's track, best first. Empty unless they surely show the same thing."""
         first = next((each for track, each in self._firsts.items() if track.id == track_id), None)
         partner = first.partner if first and self.in_step else None
         if partner is None or first is None or first.track.touched or partner.track.touched:
@@ -79,7 +79,7 @@ class OtherCamera:
         return partner.track.best_views() if partner.track.views else partner.views
 
     def forget_all_but(self, tracks: Sequence[Track]) -> None:
-        """Those are the first camera's."""
+        """Drops what is known of ended tracks. `tracks` are those that the first camera still follows."""
         self._firsts = {track: each for track, each in self._firsts.items() if track in tracks}
         self._own = {track: each for track, each in self._own.items() if track in self._tracker.tracks}
 
@@ -125,7 +125,7 @@ def _at_middle(tracks: Sequence[Track], frame: Frame, crossings: dict[Track, _Cr
 
 
 def _covers_middle(track: Track) -> bool:
-    """With half a step to either side, so that a short pack on a fast belt cannot jump it."""
+    """Whether it lies over the view's middle, give or take half a step, so that no short, fast pack jumps that."""
     if not track.journey.is_straight(_LEAST_JOURNEY_SHARE * max(track.blob.mask.shape)):
         return False
     axis = int(np.abs(track.journey.travel).argmax())

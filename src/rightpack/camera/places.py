@@ -27,7 +27,7 @@ class BeltAxis:
         self._known = False
 
     def places(self, tracks: Sequence[Track]) -> list[PlaceOnBelt]:
-        """Empty until something has ridden."""
+        """Each track's place along the belt. Empty until something has ridden, which shows the belt's direction."""
         ridden = [each for each in tracks if each.journey.is_straight(_LEAST_JOURNEY_SHARE * max(each.blob.mask.shape))]
         if ridden:
             travel = max(ridden, key=lambda track: track.journey.length).journey.travel

@@ -46,7 +46,7 @@ class PushSource:
             return Frame(picture, time_s, arrived_s, dropped, self.shortfalls)
 
     def reconnect(self) -> None:
-        """Only the sender can do that."""
+        """Does nothing: only the sender can reconnect."""
 
     def close(self) -> None:
         """Frames that are waiting can still be read."""

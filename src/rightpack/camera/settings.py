@@ -19,7 +19,10 @@ _CONTROLS = {
 
 @dataclass(frozen=True, slots=True)
 class CameraSettings:
-    """Of what is asked for, None is left to the camera. Of what is given, None is not held fixed, or not known."""
+    """Settings that are asked of a camera, or that it gives.
+
+    In a request, None is left to the camera. In an answer, None is not held fixed, or not known.
+    """
 
     size_px: tuple[int, int] | None = None
     fps: float | None = None

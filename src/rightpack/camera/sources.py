@@ -20,10 +20,12 @@ _ADDRESS = re.compile(r"(?:[^/?#]*@)?(?P<host>(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::
 def open_source(
     text: str, *, paced: bool = False, include_present: bool = False, settings: CameraSettings | None = None
 ) -> FrameSource:
-    """A camera or stream need not answer yet: it is tried until it does.
+    """The camera, stream, folder or video file that the text names.
 
-    `paced` plays a file at its own speed. `include_present` also reads the photos that a folder already holds.
-    A USB camera is given the `settings`. Of a stream, the size and rate are only checked.
+    A camera or stream need not answer yet: it is tried until it does.
+
+    `paced` plays a file at its own speed. `include_present` also reads the photos that a folder already holds. A USB
+    camera is given the `settings`. Of a stream, the size and rate are only checked.
     """
     text, settings = text.strip(), settings or CameraSettings()
     scheme, separator, rest = text.partition("://")

@@ -27,7 +27,7 @@ def contrast(first: Array, second: Array) -> Array:
 
 
 def find_surface(small: Array) -> BareSurface:
-    """The surface is the commonest colour among those that make up a fair part of the frame's border."""
+    """The bare surface: the commonest colour among those that make up a fair part of the frame's border."""
     samples = _sample(small)
     border = np.ones(samples.shape[:2], bool)
     border[1:-1, 1:-1] = False

@@ -88,7 +88,7 @@ class Track:
         return bool(way_in.opposite & self.blob.sides) and self.journey.is_straight(0.0)
 
     def disturb(self, arrived_s: float) -> None:
-        """Something may have been added, swapped or taken, so the frames and verdict that it has no longer hold."""
+        """Forgets its frames and verdict, as something may have been added, swapped or taken."""
         self.answered_by, self.rest, self.views, self.run = None, None, [], Path()
         self.carried = self.overhang_seen = self.dismissed = False
         self.last_look = None
@@ -142,7 +142,7 @@ class Track:
         return None
 
     def last_chance(self) -> Occasion | None:
-        """It is about to be lost from sight without having had its look."""
+        """The occasion for a look at a track that is about to be lost without one. None if it is worth none."""
         if self.answered_by is not None or not self.views:
             return None
         if self.views[0].blob.whole:
@@ -150,7 +150,10 @@ class Track:
         return Occasion.GLIMPSED if self.from_start and not self.touched else None
 
     def best_views(self) -> tuple[View, ...]:
-        """Only a belt guarantees that other frames show the same packs."""
+        """The views to recognise.
+
+        Only a belt gives several, as only there do other frames surely show the same packs.
+        """
         assert self.latest is not None
         ridden = [view for view in self.views if view.blob.whole]
         if self.still_s >= SETTLE_S:
@@ -199,7 +202,7 @@ class Track:
 
 
 def _stretch(view: View) -> tuple[float, ...]:
-    """The same for frames in which a thing has hardly moved."""
+    """A key for the thing's rough place, which is the same for frames in which it has hardly moved."""
     return (view.blob.whole, *(view.blob.centre // (_APART_SHARE * max(view.blob.mask.shape))))
 
 

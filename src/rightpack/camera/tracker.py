@@ -100,14 +100,14 @@ class Tracker:
         self._trails.keep(self._trails.of_looks.keys() - {appearance_id})
 
     def dismiss(self, appearance_id: int) -> None:
-        """That appearance showed no pack."""
+        """Forgets an appearance that showed no pack."""
         self._whereabouts.pop(appearance_id, None)
         for track in self.tracks:
             track.looks.discard(appearance_id)
             track.dismissed |= track.last_look == appearance_id
 
     def accept(self, appearance_id: int) -> None:
-        """That appearance gave a verdict, even if its thing reaches over an edge."""
+        """Marks an appearance that gave a verdict as answered, even if its thing reaches over an edge."""
         for track in self.tracks:
             if track.last_look == appearance_id and track.overhang_seen:
                 track.answered_by, track.came_s = appearance_id, None

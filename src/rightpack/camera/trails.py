@@ -40,7 +40,7 @@ class Trails:
         self._last: _Grey | None = None
 
     def begin(self, look: int, view: View) -> None:
-        """The view must be of the newest frame."""
+        """Starts a trail from corners of the thing's print. The view must be of the newest frame."""
         self._last = grey = _grey(view.frame)
         thing = cv2.fillConvexPoly(np.zeros(view.blob.mask.shape, np.uint8), view.blob.hull(), 1)
         mask = cv2.resize(thing, grey.pixels.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -89,7 +89,7 @@ def _moved(trail: Trail, before: _Grey, now: _Grey) -> Trail:
 
 
 def _regained(trail: Trail, now: _Grey) -> Trail:
-    """With the lost points that look as they first did, at the very place where the others say they must be."""
+    """The trail with those lost points restored that look as they first did, just where the others place them."""
     needed = max(3, _POSE_SHARE * len(trail.kept))
     if trail.kept.all() or trail.kept.sum() < needed:
         return trail

@@ -128,7 +128,10 @@ class Assessment:
         return discrepancies(self.order, self.check, self.facts, self._filling, problems)
 
     def _sealed(self, view: CheckView, seal: Step) -> CheckView:
-        """Later days, recalls, messages and rules do not rewrite what was sealed."""
+        """The view of a finished check as it was sealed.
+
+        Later days, recalls, messages and rules do not rewrite that.
+        """
         assert isinstance(seal.action, Finished)
         is_short = seal.action.short
         status = sealed_status(seal.action)
@@ -172,7 +175,10 @@ class Assessment:
         return referred_packs(items, self.facts.catalogue) if self.facts.catalogue and not self._seal else {}
 
     def _add(self, items: Sequence[CheckedPack]) -> None:
-        """It replaces the collections that it changes, as an earlier assessment may share them."""
+        """Judges further packs.
+
+        It replaces the collections that it changes, as an earlier assessment may share them.
+        """
         present = [item for item in items if not item.taken_out]
         firsts = {serial: item.number for item in reversed(present) for serial in item.serials}
         self._first_seen |= {serial: number for serial, number in firsts.items() if serial not in self._first_seen}
@@ -200,7 +206,7 @@ class Assessment:
         }
 
     def _show(self, added: Sequence[int], moved: Sequence[int]) -> None:
-        """The question whether packs were shown twice stands on the last of them, and so moves on."""
+        """Builds the views of the added and moved packs, and moves the question of packs shown twice to the last."""
         was_asked = self._asked
         self._asked = frozenset(() if self._seal else (doubted[-1] for _, doubted in self._shown_twice.doubted()))
         if changed := {*moved, *(was_asked ^ self._asked)}.difference(added):

@@ -123,7 +123,7 @@ def is_verbatim(code: Code) -> bool:
 
 
 def _fitting_readings(code: Code, known: CodeReading) -> list[CodeReading]:
-    """What is known from elsewhere chooses among a doubted code's readings."""
+    """Those of a doubted code's readings that fit what is known from elsewhere, or all if none does."""
     readings = list(code.readings) or [_literal(code)]
     tests: list[Callable[[CodeReading], bool]] = [
         lambda each: known.lot is not None and lot_key(known.lot) in _keys(_spelt(code, each.lot)),
@@ -136,7 +136,7 @@ def _fitting_readings(code: Code, known: CodeReading) -> list[CodeReading]:
 
 
 def _unsettled(code: Code, readings: Sequence[CodeReading], known: CodeReading, said: Said) -> list[Detail]:
-    """A person cannot give a serial. One that stays unknown is covered by `serial_keys`."""
+    """The details that stay in doubt. A person cannot give a serial: `serial_keys` covers an unknown one."""
     doubts = _doubts(code)
     expiry_is_clear = bool(code.readings) and _agree_on_expiry(readings)
     is_elsewhere = said.expiry is not None and bool(_hidden_expiries(code, said.expiry))
@@ -151,12 +151,12 @@ def _unsettled(code: Code, readings: Sequence[CodeReading], known: CodeReading, 
 
 
 def _doubts(code: Code) -> tuple[Detail, ...]:
-    """A problem that names no detail leaves lot and expiry in doubt."""
+    """The details that the code leaves in doubt: lot and expiry, if it has a problem that names none."""
     return code.doubts or ((Detail.LOT, Detail.EXPIRY) if code.problem else ())
 
 
 def _is_same_month(coded: date | None, typed: date) -> bool:
-    """Print often gives only the month."""
+    """Whether both dates lie in one month. Print often gives only the month."""
     return coded is not None and (coded.year, coded.month) == (typed.year, typed.month)
 
 
@@ -169,7 +169,7 @@ def _agreed(values: set[str | None]) -> set[str | None]:
 
 
 def _longest(serials: Sequence[str]) -> list[str]:
-    """The mere beginning of a serial is shared by its neighbours, and would make them all one pack."""
+    """The serials that are not the beginning of another. A beginning is shared by neighbours, and so names no pack."""
     return [each for each in serials if not any(other != each and other.startswith(each) for other in serials)]
 
 

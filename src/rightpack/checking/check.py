@@ -260,7 +260,7 @@ def replay(steps: Sequence[Step], start: Check | None = None) -> Check:
 
 
 def _as_sealed(item: CheckedPack) -> CheckedPack | None:
-    """No count is in doubt at a finish. One that seems so was sealed under older rules, and stays as it was."""
+    """The pack with the count that an older release sealed, if today's rules would doubt it. Otherwise None."""
     if item.count or not item.identity:
         return None
     if item.as_labelled is None:  # its (30) was taken for a number of packs
@@ -270,7 +270,7 @@ def _as_sealed(item: CheckedPack) -> CheckedPack | None:
 
 
 def _is_late(step: Step) -> bool:
-    """It stands beside a seal, and joins the check only if that is reopened."""
+    """Whether the step stands beside a seal, and joins the check only if that is reopened."""
     return isinstance(step.action, did.Returned) or (isinstance(step.action, did.Scanned) and step.action.late)
 
 
@@ -315,7 +315,10 @@ def _apply(items: dict[int, CheckedPack], step: Step) -> None:
 
 
 def _with_code(item: CheckedPack, sighting: Sighting) -> CheckedPack:
-    """A person's word stands only if the new code bears it out, or gives only lot and expiry."""
+    """The pack with a further code.
+
+    A person's word stands only if the new code bears it out, or gives only lot and expiry.
+    """
     named = item.resolution.identity if item.resolution else None
     borne_out = (
         named is not None
@@ -327,7 +330,7 @@ def _with_code(item: CheckedPack, sighting: Sighting) -> CheckedPack:
 
 
 def _renamed(before: CheckedPack, after: CheckedPack) -> CheckedPack:
-    """A count or a substitution was made for one product and level, and does not carry over to another."""
+    """The changed pack. If it is now another product or level, its count and substitution are dropped."""
     if after.identity == before.identity:
         return after
     was_part = before.count is not None and before.contents != before.as_labelled

@@ -35,7 +35,7 @@ def continued_pack(check: Check, code: Code, source: str) -> CheckedPack | None:
 
 
 def _last_scanned(check: Check, source: str) -> CheckedPack | None:
-    """None if it has left the check, or if a pack has been shown or added in another way since."""
+    """The source's last pack. None if it has left the check, or a pack has since been added in another way."""
     others = (Origin.SCANNER, Origin.GAP)
     last = next(
         (i for i in reversed(check.items.values()) if i.scan.source == source or i.scan.origin not in others), None

@@ -76,7 +76,7 @@ def _lost_reference(item: CheckedPack, products: Products) -> str | None:
 
 
 def _is_still(was: Level, now: Level) -> bool:
-    """The catalogue may learn what a pack's units are, or that it is a case."""
+    """Whether the level is unchanged, but for the catalogue having learnt its unit, or that it is a case."""
     same_unit = was.measure == now.measure and (was.unit in (None, now.unit) or now.unit is None)
     return was == now and same_unit and was.inner in (None, now.inner)
 

@@ -257,7 +257,7 @@ class Rules:
         return did.Undone(step.number)
 
     def _keep_findings(self, scan: did.Scanned) -> None:
-        """Undoing a scan says that its packs were never there, which sets aside what was found on them."""
+        """Lets only a pharmacist undo a scan that found a fault, as undoing says that its packs were never there."""
         for pack in assess(self.order, self.check, self.facts).packs:
             is_found = pack.doubts or set(pack.problems).intersection(_FINDINGS)
             is_adverse = pack.pack.differs or pack.origin is Origin.GAP or is_found
@@ -284,7 +284,7 @@ class Rules:
         return is_out and is_ordered and not contradicts_strength(name, self.products.name(ordered_id))
 
     def _keep_evidence(self, before: CheckedPack, after: CheckedPack) -> None:
-        """Undoing a code or a lot must not be a way round what it showed."""
+        """Refuses an undo of a code or a lot that would be a way round what it showed, or asks for a pharmacist."""
         if self._unfit(before) and not self._unfit(after):
             raise ConflictError(f"pack {before.number} can only be taken out: {self._unfit(before)}")
         contradicted = before.sighting.pack.differs and not after.sighting.pack.differs

@@ -28,5 +28,5 @@ def _is_witnessed(item: CheckedPack, checkers: set[str]) -> bool:
 
 
 def _people(names: Collection[str]) -> set[str]:
-    """Case and spacing do not make another person."""
+    """The different people among these names, whatever their case and spacing."""
     return {"".join(unicodedata.normalize("NFKC", name).casefold().split()) for name in names if name != UNATTENDED}

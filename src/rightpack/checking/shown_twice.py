@@ -46,7 +46,7 @@ class ShownTwice:
     _doubted: tuple[_Look, ...] = ()
 
     def with_packs(self, items: Sequence[CheckedPack]) -> "ShownTwice":
-        """The packs of one scan must come together."""
+        """A copy with these packs added. The packs of one scan must come together."""
         alike = defaultdict(list)
         for item in items:
             if item.identity and not item.scan.distinct and item.scan.origin not in (Origin.HAND, Origin.GAP):

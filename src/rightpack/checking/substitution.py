@@ -42,7 +42,7 @@ def substitution(
 def _unlisted(
     item: CheckedPack, line: OrderLine, ordered_id: str, name: str, units_per_pack: int | None, products: Products
 ) -> Identity:
-    """It is taken to be a pack like the ordered one, with the units that the pharmacist gives."""
+    """The identity of a substitute that the catalogue lacks: a pack like the ordered one, with the units given."""
     if item.scan.origin is Origin.GAP:
         raise ConflictError(f"entry {item.number} asks for a recount, and is no pack")
     if known := coded_product_ids(item.sighting.pack, products) or (

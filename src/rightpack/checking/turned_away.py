@@ -47,7 +47,10 @@ class TurnedAway:
         return None
 
     def _same_batch(self, item: CheckedPack, identity: Identity) -> str | None:
-        """A face without its code says nothing of lot or expiry, however surely it is confirmed."""
+        """Which faulty pack this one may be, in words, or None.
+
+        A face without its code says nothing of lot or expiry, however surely it is confirmed.
+        """
         if any((code.lot or code.serial) and code.expiry for code in item.sighting.pack.codes):
             return None
         for other, fault in self._faulty:
@@ -68,7 +71,7 @@ class TurnedAway:
         return None
 
     def _looks_like(self, seen: Sighting, identity: Identity) -> bool:
-        """It was a likely candidate, or has the same name as one, as another strength has."""
+        """Whether the identity was a likely candidate for the pack, or shares a name with one, as strengths do."""
         candidates = seen.pack.candidates
         least = max(_LEAST_LIKENESS, candidates[0].score / 2) if candidates else 0
         likely = {each.product_id for each in candidates if each.score >= least}
@@ -86,7 +89,7 @@ def _is_stray_symbol(item: CheckedPack) -> bool:
 
 
 def _were_seen_apart(item: CheckedPack, other: CheckedPack) -> bool:
-    """They were in one photo, or one camera had passed this pack before the other came."""
+    """Whether they are surely two: they were in one photo, or one camera passed this pack before the other came."""
     if item.scan.first_pack_number == other.scan.first_pack_number:
         return True
     is_tracked = item.scan.origin is other.scan.origin is Origin.CAMERA and item.scan.run == other.scan.run
@@ -94,7 +97,7 @@ def _were_seen_apart(item: CheckedPack, other: CheckedPack) -> bool:
 
 
 def _reads_otherwise(item: CheckedPack, other: CheckedPack, detail: Detail | None) -> bool:
-    """Its own code or print shows what was wrong with the other to be right, and the other did not show the same."""
+    """Whether its own code or print shows that it lacks the other's fault, and the other did not show the same."""
     if detail is Detail.SERIAL:
         return bool(item.batch.serial or item.ssccs)  # which is compared with the others in its own right
     mine, theirs = item.sighting.pack, other.sighting.pack

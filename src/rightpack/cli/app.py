@@ -67,7 +67,10 @@ def _show_version(wanted: bool) -> None:
 
 
 def expand_for_windows(arguments: list[str]) -> list[str]:
-    """Its shells leave `*.jpg` and `~` to the program. Typer would also expand the `$` and `%` of a password."""
+    """The arguments with `*.jpg` and `~` expanded, which Windows's shells leave to the program.
+
+    Typer's own expansion would also change the `$` and `%` of a password.
+    """
     expanded = []
     for argument in arguments:
         path = os.path.expanduser(argument) if argument.startswith(("~/", "~\\")) else argument  # noqa: PTH111

@@ -84,7 +84,7 @@ def _recogniser(station: "Station", method: str) -> "Recogniser":
 
 
 def _save_evidence(station: "Station", files: list[Path], recognition: "Recognition", stem: Path) -> list[Path]:
-    """STEM-1.jpg and so on. No file is overwritten."""
+    """Saves a picture for each pack as STEM-1.jpg and so on, overwriting none, and gives the paths."""
     from rightpack.imaging.read import encode_jpeg, read_picture
     from rightpack.station.evidence import explain
 

@@ -101,7 +101,7 @@ class BeltOptions:
 def watch_setup(
     station: "Station", source: "FrameSource | None", person: "Person", belt: BeltOptions, new_baseline: bool
 ) -> Iterator["WatchSetup"]:
-    """The gate, if there is one, answers its controller until the block ends."""
+    """The watcher's setup from the options. The gate, if there is one, answers its controller until the block ends."""
     from rightpack.camera.frames import Medium
     from rightpack.station.gate.gate import Gate, GateSettings
     from rightpack.station.watch.setup import WatchSetup, rig_drift

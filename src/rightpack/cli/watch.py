@@ -127,7 +127,7 @@ def watch(
 
 
 def run_watcher(watcher: "Watcher", connected: threading.Event, patience_s: float) -> bool:
-    """False if no picture ever came. Ctrl-C and SIGTERM let the packs that were seen have their verdicts."""
+    """Watches to the end, and gives False if no picture came. After Ctrl-C or SIGTERM, seen packs are still judged."""
     terminated = threading.Event()
 
     def terminate(*_signal: object) -> None:

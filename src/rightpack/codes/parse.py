@@ -91,7 +91,10 @@ def _parse_structured(text: str, symbology: str, separators: Separators, *, is_g
 
 
 def _parse_link(text: str, symbology: str) -> Code | None:
-    """A Digital Link. biip gives up a whole link for one bad date, which would then pass as a link to a leaflet."""
+    """The code in a GS1 Digital Link, or None.
+
+    biip gives up a whole link for one bad date, which would then pass as a link to a leaflet.
+    """
     try:
         address = urlsplit(text)
     except ValueError:

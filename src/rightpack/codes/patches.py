@@ -184,13 +184,13 @@ def _blobs(mask: Array) -> Iterator[tuple[Array, Array]]:
 
 
 def _is_half_dark(grey: Array) -> bool:
-    """Half of a matrix code's modules are inked, and about a quarter of a block of text."""
+    """Whether about half of it is inked, as a matrix code is. A block of text has about a quarter."""
     _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
     return bool(0.33 < cv2.countNonZero(light) / light.size < 0.67)
 
 
 def _most_bars(grey: Array) -> int:
-    """In the band that has most. Unlike the strokes of text, bars run on into the next band."""
+    """The number of bars in the band that has most. Unlike the strokes of text, bars run on into the next band."""
     bands = cv2.resize(grey, (grey.shape[1], max(1, grey.shape[0] // 2)), interpolation=cv2.INTER_AREA)
     dark = bands.astype(np.int16) < cv2.blur(bands, (41, 1)).astype(np.int16) - 6
     runs_on = (dark[1:] != dark[:-1]).sum(axis=1) < 0.3 * dark[1:].sum(axis=1)

@@ -55,7 +55,7 @@ def parse_ppn(message: str, symbology: str, separators: Separators) -> Code:
 
 
 def _swallowed_a_field(fields: dict[str, str], separators: Separators) -> bool:
-    """With all separators lost, the product number has swallowed the rest. This finds a single lost one."""
+    """Whether the lot or the serial seems to hold another field, because one separator was lost."""
     values = [fields[name] for name in (_LOT, _SERIAL) if name in fields]
     if any(len(value) > _LONGEST_FIELD for value in values):
         return True
@@ -64,7 +64,7 @@ def _swallowed_a_field(fields: dict[str, str], separators: Separators) -> bool:
 
 
 def _date(yymmdd: str) -> date | None:
-    """The IFA writes dates as GS1 does, with day 00 for the month's end."""
+    """The date, or None if it is none. The IFA writes it as GS1 does, with day 00 for the month's end."""
     try:
         return GS1ElementString.parse("17" + yymmdd).date
     except ParseError:

@@ -70,7 +70,10 @@ def _symbols(pack: BarcodePatch, source: Array) -> list[tuple[zxingcpp.Barcode, 
 
 
 def _read_dotted(pack: BarcodePatch, source: Array, texture: Texture) -> list[tuple[zxingcpp.Barcode, Point]]:
-    """In a close-up the dots lie too far apart to look like one patch, so a large pack is searched again, reduced."""
+    """The dotted matrix codes and their places.
+
+    In a close-up the dots lie too far apart to look like one patch, so a large pack is searched again, reduced.
+    """
     if found := [each for patch in texture.dotted() for each in _placed(_read_dots(patch.grey), patch)]:
         return found
     if max(pack.grey.shape) < _CLOSE_UP_PX or not Texture.fits(reduced := cv2.pyrDown(pack.grey)):
@@ -80,7 +83,7 @@ def _read_dotted(pack: BarcodePatch, source: Array, texture: Texture) -> list[tu
 
 
 def _read_data_bars(pack: BarcodePatch) -> list[tuple[zxingcpp.Barcode, Point]]:
-    """A DataBar's rows may be too low to show as stripes, but it is printed square to its pack."""
+    """The DataBars found by scanning along both axes. Their rows may be too low to show as stripes."""
     grey, step = pack.grey, _DATA_BAR_ROW_STEP
     scans = (
         BarcodePatch(np.ascontiguousarray(grey[::step]), pack.to_source * (1, step, 1)),
@@ -96,7 +99,10 @@ def _read_data_bars(pack: BarcodePatch) -> list[tuple[zxingcpp.Barcode, Point]]:
 
 
 def _read_bars(grey: Array) -> list[zxingcpp.Barcode]:
-    """The decoder's own inversion covers matrix symbols only. Sharpening brings back bars that blur has merged."""
+    """The linear codes in a patch, tried also inverted and sharpened.
+
+    The decoder's own inversion covers matrix symbols only. Sharpening brings back bars that blur has merged.
+    """
     sharpened = cv2.addWeighted(grey, 2.5, cv2.GaussianBlur(grey, (0, 1), 4), -1.5, 0)
     for version in (grey, cv2.bitwise_not(grey), sharpened, cv2.bitwise_not(sharpened)):
         if symbols := _read_rows(version, _LINEAR):

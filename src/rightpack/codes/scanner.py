@@ -91,7 +91,7 @@ def learn_scanner(typed: str) -> Scanner:
 
 
 def _is_in_step(found: re.Match[str]) -> bool:
-    """A lost character moves all that follows it, so that capitals and small letters no longer pair up."""
+    """Whether the test code's capitals and small letters still pair up. A lost character moves all that follows it."""
     pairs = zip(found["first"], found["second"], strict=False)
     letters = ((capital, small) for capital, small in pairs if capital.isalpha() and small.isalpha())
     return (found["first"] + found["second"]).isprintable() and all(a.upper() == b.upper() for a, b in letters)

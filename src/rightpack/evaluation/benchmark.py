@@ -16,7 +16,7 @@ from rightpack.evaluation.queries import Query
 def run_benchmark(
     methods: Sequence[str], location: str, queries: Sequence[Query], our_photos_per_s: float, growth: bool
 ) -> Iterator[Measurement]:
-    """Our method does its work on a photo when it is enrolled, so its rate is that of the enrolment."""
+    """A measurement of each method. Ours does its work on a photo at enrolment, so its rate is the enrolment's."""
     for method in methods:
         with (
             TemporaryDirectory(prefix="rightpack-", ignore_cleanup_errors=True) as scratch,

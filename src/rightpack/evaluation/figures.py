@@ -37,7 +37,7 @@ class Figures:
         return float(betaincinv(self.wrong_pictures + 1, sound, 0.95)) if sound else 1.0
 
     def share(self, count: int) -> str:
-        """Of the packs that may be confirmed."""
+        """The count as a percentage of the packs that may be confirmed."""
         return f"{count / self.packs:.1%}" if self.packs else "-"
 
 
@@ -95,7 +95,7 @@ def tally_by_case(answers: Iterable[QueryResult]) -> dict[str, Figures]:
 
 
 def timings(answers: Iterable[QueryResult]) -> dict[str, Timing]:
-    """For each stage, and last for TOTAL. A stage that a picture did not need counts as 0 ms."""
+    """The median and 99th percentile of each stage, and last of TOTAL. A stage that was not needed counts as 0 ms."""
     spent = [{**answer.stage_ms, TOTAL: answer.elapsed_ms} for answer in answers if answer.error is None]
     stages = sorted(dict.fromkeys(stage for row in spent for stage in row), key=TOTAL.__eq__)
     return {

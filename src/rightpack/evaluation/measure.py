@@ -30,7 +30,10 @@ class Measurement:
 
 
 def measure(method: str, location: str, queries: Sequence[Query], scratch: Path, growth: bool) -> Measurement:
-    """`photos_per_s` is the rate of building the method from the stored photos, with `scratch` as its empty cache."""
+    """The method's answers, speed and memory.
+
+    `photos_per_s` is the rate of building the method from the stored photos, with `scratch` as its empty cache.
+    """
     keep_freed_memory()
     process = psutil.Process()
     with Store(location) as store:
@@ -55,7 +58,7 @@ def measure(method: str, location: str, queries: Sequence[Query], scratch: Path,
 def _with_fewer_products(
     method: str, catalogue: Catalogue, sample: Sequence[Query], scratch: Path
 ) -> list[tuple[int, float]]:
-    """The sample's own products always stay, so that every size does the same job."""
+    """The median time in ms for each smaller catalogue. The sample's own products stay, so each does the same job."""
     shown = {product_id for query in sample for product_id in query.product_ids}
     products = sorted(enrolled_products(catalogue), key=lambda product_id: product_id not in shown)
     times = []

@@ -18,7 +18,7 @@ def require_known(method: str) -> None:
 
 
 def build_method(method: str, catalogue: Catalogue, cache_dir: Path) -> Recogniser:
-    """Ready for its first picture. Only that method's libraries are loaded, so that its memory can be measured."""
+    """The method's recogniser, warmed up. Only its own libraries are loaded, so that its memory can be measured."""
     if method == OURS:
         from rightpack.recognition.pipeline import PrintRecogniser
 

@@ -12,7 +12,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 
 
 def json_documents(data: bytes, name: str) -> Iterator[Any]:
-    """Numbers with a fraction come as Decimal."""
+    """Each document in the file. Numbers with a fraction come as Decimal."""
     decoder, position = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_sound_object), 0
     try:
         text = data.decode(json.detect_encoding(data)).strip()

@@ -39,12 +39,12 @@ def is_harmless(note: str, patient_name: str = "") -> bool:
 
 
 def without_harmless_phrases(text: str) -> str:
-    """In lower case."""
+    """The text in lower case, with each harmless phrase replaced by a space."""
     return _HARMLESS_PHRASES.sub(" ", unicodedata.normalize("NFKC", text).casefold())
 
 
 def wording_of(note: str) -> str:
-    """A note may name people, so refusals and rules call it by a short digest of its words."""
+    """A short digest of the note's words, by which refusals and rules call it, as a note may name people."""
     return "note-" + hashlib.sha256(ascii(_words(note)).encode()).hexdigest()[:10]
 
 

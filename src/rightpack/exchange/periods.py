@@ -15,7 +15,10 @@ _EARLIEST_YEAR, _LATEST_YEAR = 1971, 2999  # some systems cannot place other yea
 
 
 def validity(start: str | None, end: str | None) -> Validity:
-    """Both ends are included: an end of 2026-03 lasts until April begins. Without a zone, times are the station's."""
+    """The period between two times, both included: an end of 2026-03 lasts until April begins.
+
+    Without a zone, times are the station's.
+    """
     period = Validity(_span(start)[0] if start else None, _span(end)[1] if end else None)
     if period.start and period.end and period.start >= period.end:
         raise InputError("it contradicts itself: its validity ends before it starts")

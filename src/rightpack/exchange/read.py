@@ -35,7 +35,7 @@ def format_of(data: bytes) -> Format:
 def read_orders(
     data: bytes, name: str, rules: ImportRules = NO_RULES, saved_at: datetime | None = None
 ) -> list[RequestedOrder]:
-    """`saved_at` is when the file was last written, if that is known."""
+    """The orders in a file of any format. `saved_at` is when it was last written, if that is known."""
     if len(data) > MAX_FILE_MB * 1_000_000:
         raise InputError(f"{name} is too large: the limit is {MAX_FILE_MB} MB")
     digest = hashlib.sha256(data).hexdigest()

@@ -25,7 +25,7 @@ class CleanPhoto:
 
 
 def clean_photo(data: bytes, name: str) -> CleanPhoto:
-    """The result decodes to the same pixels. A JPEG keeps its compressed data; anything else becomes a PNG."""
+    """The photo without metadata, with the same pixels. A JPEG keeps its compressed data, and others become PNGs."""
     with open_image(data, name) as image:
         if data.startswith(_START):
             cleaned = _clean_jpeg(data, image.getexif().get(ExifTags.Base.Orientation))
@@ -50,7 +50,7 @@ def _clean_jpeg(data: bytes, orientation: Any) -> bytes:
 
 
 def _picture_segments(data: bytes) -> Iterator[bytes]:
-    """Those that bear on the pixels. It stops at the first picture's end: phones append more, with their own GPS."""
+    """The JPEG's segments that bear on its first picture's pixels. Phones append more pictures, with their own GPS."""
     found = _MARKER.search(data, len(_START))
     while found and found.group() != _END:
         start, marker = found.start(), found.group()[1]

@@ -35,7 +35,7 @@ class Cylinder:
     def fitted(
         cls, on_label: Array, in_picture: Array, radius_px: float, to_surface: Array, tolerance_px: float
     ) -> tuple["Cylinder", float]:
-        """From matching points, of which some may be wrong. Also gives the share of them that it explains."""
+        """The cylinder that fits matching points, some of them wrong, and the share of them that it explains."""
         solid = cls(radius_px, to_surface, np.eye(3, 4))._in_space(geometry.project(to_surface, on_label))
         middle, spread = solid.mean(axis=0) * (1, 1, 1, 0), float(solid[:, :2].std(axis=0).max()) + 1e-6
         from_space = np.diag([1 / spread] * 3 + [1]) @ (np.eye(4) - np.outer(middle, (0, 0, 0, 1)))

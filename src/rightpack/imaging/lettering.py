@@ -91,7 +91,7 @@ def _stamp(character: str) -> bytes:
 
 
 def _font() -> cv2.FontFace:
-    """Drawing sets the size and weight on the face, so threads cannot share one."""
+    """This thread's font. Drawing sets the size and weight on it, so threads cannot share one."""
     if not hasattr(_per_thread, "font"):
         _per_thread.font = cv2.FontFace("sans")
     font: cv2.FontFace = _per_thread.font

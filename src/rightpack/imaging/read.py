@@ -87,7 +87,7 @@ def _is_image(file: Path, folder: Path) -> bool:
 
 @contextmanager
 def open_image(data: bytes, name: str) -> Iterator[Image.Image]:
-    """Reads only the header. What a decoder raises inside the block becomes an InputError."""
+    """The image with only its header read. What a decoder raises inside the block becomes an InputError."""
     if not data:
         raise InputError(f"{name} is empty")
     too_large = InputError(f"{name} is too large: the limit is {MAX_MEGAPIXELS} megapixels")
@@ -158,7 +158,10 @@ def _has_16_bit_colour(image: Image.Image, data: bytes) -> bool:
 
 
 def _with_low_bits(image: Image.Image, data: bytes, name: str) -> Image.Image:
-    """Pillow keeps the upper 8 of 16 bits, which are nearly black where a camera has filled only the lower 10 to 14."""
+    """A 16-bit image, read again with all its bits if it needs them.
+
+    Pillow keeps the upper 8, which are nearly black where a camera has filled only the lower 10 to 14.
+    """
     # OpenCV scrambles a TIFF that keeps each colour in a plane of its own, and so does Pillow if it is not compressed.
     in_planes = image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2
     if image.info.get("compression") != "raw" and _brightest(image) > _WHITES[-2] >> 8:
@@ -180,7 +183,10 @@ def _brightest(image: Image.Image) -> int:
 
 
 def _as_8_bit(deep: Array) -> Array:
-    """Pillow's own conversion clips at 255. Cameras put 10 to 14 bits into 16-bit files, so the range is inferred."""
+    """The levels, scaled to 8 bits from the range that they seem to use.
+
+    Pillow's own conversion clips at 255, and cameras put 10 to 14 bits into 16-bit files.
+    """
     levels = deep if deep.dtype == np.uint16 else np.nan_to_num(deep.astype(np.float32), copy=False).clip(0)
     brightest = float(levels.max())
     white = next((white for white in _WHITES if brightest <= white), brightest)

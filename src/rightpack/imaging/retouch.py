@@ -12,7 +12,7 @@ MIN_CHANGE = 0.45  # of the line's own contrast
 
 
 def glyph_spans(line: Picture) -> list[tuple[int, int]]:
-    """From gap to gap, in columns. A span holds a letter, or a few that touch."""
+    """The columns at which each letter begins and ends. Letters that touch share a span."""
     ink = cv2.GaussianBlur(_ink(line).mean(axis=0, keepdims=True), (0, 0), len(line) / 24)[0]
     lowest = cv2.erode(ink[None], np.ones((1, round(0.4 * len(line)) | 1), np.uint8))[0]
     gaps = np.flatnonzero(ink <= lowest).tolist()
@@ -24,7 +24,7 @@ def glyph_spans(line: Picture) -> list[tuple[int, int]]:
 
 
 def with_letters_moved(line: Picture, rng: random.Random) -> Picture | None:
-    """One to three letters are copied over others. Every edit gives None if it cannot make a plain change."""
+    """The line with one to three letters copied over others. Like every edit, None if it made no plain change."""
     spans, count = glyph_spans(line), rng.choice((1, 1, 2, 2, 3))
     for _ in range(8 if len(spans) > 2 * count else 0):
         first, second = rng.sample(range(len(spans) - count + 1), 2)
@@ -57,7 +57,7 @@ def with_letters_erased(line: Picture, rng: random.Random) -> Picture | None:
 
 
 def with_point(line: Picture, rng: random.Random) -> Picture | None:
-    """A point stands on the baseline, in the clearest of a few gaps."""
+    """The line with a point on its baseline, in the clearest of a few gaps."""
     spans, (top, baseline) = glyph_spans(line), _letter_rows(line)
     radius = max(0.9, rng.uniform(0.09, 0.14) * (baseline - top))
     gaps = [rng.choice(rng.choice(spans)) for _ in range(4 if spans else 0)]
@@ -77,7 +77,7 @@ def with_accent(line: Picture, rng: random.Random) -> Picture | None:
 
 
 def with_rule(line: Picture, rng: random.Random) -> Picture | None:
-    """A few letters are struck out or underlined."""
+    """The line with a few letters struck out or underlined."""
     spans, (top, baseline) = glyph_spans(line), _letter_rows(line)
     if len(spans) < 2:
         return None
@@ -132,7 +132,7 @@ def _pasted(line: Picture, piece: Picture, left: int) -> Picture:
 
 
 def _is_plain_change(line: Picture, changed: Picture) -> bool:
-    """False where a letter was copied over its like, even a little aside."""
+    """Whether the change shows. It does not where a letter was copied over its like, even a little aside."""
     ours, theirs = (cv2.GaussianBlur(_ink(each), (0, 0), len(line) / 30) for each in (line, changed))
     reach = np.ones((3, round(len(line) / 8) | 1), np.uint8)
     apart = np.maximum(ours - cv2.dilate(theirs, reach), theirs - cv2.dilate(ours, reach))

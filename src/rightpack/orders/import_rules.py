@@ -48,7 +48,7 @@ HOW_TO_IGNORE = "if it never changes an order, a pharmacist can say so with: rig
 
 
 def _key(name: str) -> str:
-    """A header such as "%" has no letter, and is known by its signs."""
+    """The form in which names are compared. A header such as "%" has no letter, and is known by its signs."""
     return header_key(name) or name.strip()
 
 

@@ -108,7 +108,10 @@ def _as_kept(request: Request, names: Sequence[str]) -> Request:
 
 
 def _refuse_other_size(request: Request, level: Level, is_numbered: bool) -> None:
-    """A pack's own number settles a size that the catalogue does not state, or states in another way."""
+    """Refuses a request for another pack size than the level's.
+
+    A pack's own number settles a size that the catalogue does not state, or states in another way.
+    """
     if level.units_per_pack and level.measure == request.pack_measure:
         fits = level.units_per_pack == request.pack_size
     elif request.pack_measure:  # such as the 3 ml of each of five pens
@@ -131,7 +134,10 @@ def _not_found(identifier: Identifier, products: Products) -> str:
 
 
 def _packaging(product_id: str, identifiers: Sequence[Identifier], products: Products) -> Packaging:
-    """A GTIN, a PZN or an NDC names one packaging level. A product id or a clinical code names them all."""
+    """The product's levels, and those that the identifiers name.
+
+    A GTIN, a PZN or an NDC names one level. A product id or a clinical code names them all.
+    """
     references = products.references_of(product_id)
     named: list[Level] = []
     for each in identifiers:

@@ -23,7 +23,10 @@ _HOW = "Write each lot in full, with commas between and without its punctuation;
 
 
 def lots_in(cell: str, exact: bool) -> list[str]:
-    """`exact` is a person's word that each entry is one lot, just as it is printed."""
+    """The lots in the cell, or `ALL_LOTS`.
+
+    `exact` is a person's word that each entry is one lot, just as it is printed.
+    """
     text = unicodedata.normalize("NFKC", cell)
     if _EVERY_LOT.fullmatch(text):
         return [ALL_LOTS]

@@ -39,7 +39,7 @@ _NUMBERED = re.compile(r"(.*?)(\d{1,15})([A-Za-z]*)")
 
 
 def proposed_lots(text: str) -> list[str]:
-    """Just `ALL_LOTS` where the text names none, or leaves open where they end."""
+    """The lots that the text seems to name. Just `ALL_LOTS` where it names none, or leaves open where they end."""
     text = _NO_LOTS.sub(";", " ".join(unicodedata.normalize("NFKC", text).split()))
     if _OPEN_ENDED.search(text):
         return [ALL_LOTS]
@@ -59,7 +59,7 @@ def proposed_lots(text: str) -> list[str]:
 
 
 def _lots_meant(token: str) -> list[str]:
-    """What may be one lot or several gives both, as barring a lot that does not exist does no harm."""
+    """The lots that a word may mean. If that may be one or several it gives both, as barring too many does no harm."""
     first, is_range, last = token.partition("..")
     if is_range:
         return _run(first, last) or [ALL_LOTS]

@@ -10,7 +10,10 @@ from rightpack.orders.patient_fingerprints import is_same_patient
 
 
 def require_same_order(stored: Order, requested: RequestedOrder) -> RequestedOrder:
-    """The request, with each of its items under the number by which the stored order knows it."""
+    """Refuses a file that means another order.
+
+    Else gives its request, with items numbered as the stored order has them.
+    """
     if stored.source is not requested.source:
         raise InputError(f"its number is taken by an order of another kind ({stored.source})")
     if stored.sequel:

@@ -7,7 +7,10 @@ from rightpack.orders.model import Order, RequestedOrder
 
 
 def fingerprints(order_id: str, requested: RequestedOrder) -> tuple[str, ...]:
-    """Each is `name of the secret:digest`. They differ from order to order, and so link none."""
+    """A `name of the secret:digest` for each of the patient's identifiers.
+
+    They differ between orders, and link none.
+    """
     name = _digest(requested, "name")
     return tuple(sorted({f"{name}:{_digest(requested, (order_id, each))}" for each in requested.patient}))
 

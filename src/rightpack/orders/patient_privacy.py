@@ -31,7 +31,7 @@ def unmatched_line(request: Request, cause: str, products: Products) -> Unmatche
 
 
 def with_codes(cause: str, requests: Iterable[Request]) -> str:
-    """For the person who gave the file: the cause, naming each word that was not kept and is more likely a code."""
+    """The cause, with those withheld words put back that are more likely codes. It is for whoever gave the file."""
     for request in requests if "not kept" in cause else ():
         for each in (each for each in request.identifiers if _ONE_CASE.fullmatch(each.value)):
             said = f"{request.place}: the catalogue has no product with the {each.naming} {each.value}"
@@ -46,12 +46,15 @@ def without_names(cause: str) -> str:
 
 
 def without_quoted_cells(cause: str) -> str:
-    """For a file that nobody was there to look at, and that is kept, so that the cell can be looked up."""
+    """The cause without the cells that it quotes. It is for an unattended file, which is kept for looking them up."""
     return _QUOTED.sub(lambda found: found[0] if found["heading"] else _LEFT_OUT, cause)
 
 
 def _may_be_a_name(text: str) -> bool:
-    """Letters without a digit, or a word beside other words or a date. A code such as AMX-500 is neither."""
+    """Whether the text may name a person: letters without a digit, or a word beside other words or a date.
+
+    A code such as AMX-500 is neither.
+    """
     text = _LABEL.sub("", text)
     if not any(map(str.isdigit, text)):
         return any(map(str.isalpha, text)) and not re.fullmatch("n/a|nan", text, re.IGNORECASE)
@@ -59,6 +62,6 @@ def _may_be_a_name(text: str) -> bool:
 
 
 def _describes_a_medicine(words: str) -> bool:
-    """Under a header such as "Name" may stand the patient's. A medicine has a strength or a form, or is one word."""
+    """Whether the words have a strength or a form, or are one word. Under "Name" may also stand the patient's."""
     parts = words.replace(",", " ").split()
     return len(parts) < 2 or bool(_AMOUNT.search(words)) or any(unit_name(part) in THINGS for part in parts)

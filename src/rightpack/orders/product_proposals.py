@@ -40,7 +40,10 @@ class ProductProposals:
         return sorted(by_number or self._by_name(description, _labelers(numbers)))
 
     def _by_name(self, description: str, labelers: set[str]) -> set[str]:
-        """A name must begin with one of its words, share half of its own, and give no other strength or firm."""
+        """The products whose name begins with a word of the description, and shares half of its own words with it.
+
+        One with another strength or of another firm is left out.
+        """
         words, found = set(_words(description)), set()
         for product_id, name in (each for word in words for each in self._by_word.get(word, ())):
             shared = Counter(word in words for word in _words(name))
@@ -61,7 +64,7 @@ def _from_gtin(digits: str) -> tuple[ProductCode, ...]:
 
 
 def _with_other_pack_sizes(numbers: Iterable[ProductCode]) -> set[ProductCode]:
-    """A notice often gives only the NDC of the carton, or of the vial in it. They differ in the last two digits."""
+    """The numbers, with each NDC cut short of its package digits. A notice often gives only one pack size's."""
     return {ProductCode("ndc", each.value[:-2]) if each.scheme == "ndc" else each for each in numbers}
 
 

@@ -120,7 +120,10 @@ class Products:
         return self.numbered(n for n in numbers if n.scheme == "gtin") or found or self._without_leading_zeros(text)
 
     def _without_leading_zeros(self, text: str) -> list[Reference]:
-        """Only a number with a check digit can be trusted after a spreadsheet has shortened it."""
+        """The references whose GTIN this is, less its zeros.
+
+        Only a check digit makes a shortened number safe to trust.
+        """
         return self.numbered(from_gtin(text)) if len(text) >= 9 else []
 
     def level_of(self, reference: Reference) -> Level:
@@ -175,18 +178,18 @@ def _regroup(
 
 
 def _own_level(reference: Reference) -> Level:
-    """A number of units that a photo contradicts counts for nothing until a pharmacist has settled it."""
+    """The reference's level. A number of units that a photo contradicts is left out until a pharmacist settles it."""
     units_per_pack = None if reference.count_disputed else reference.units_per_pack
     return Level(reference.kind, units_per_pack, unit_name(reference.unit) if reference.unit else None)
 
 
 def _is_grouping_of(outer: str | None, inner: str | None) -> bool:
-    """GS1 numbers a grouping of a pack by putting an indicator from 1 to 8 before the pack's own digits."""
+    """Whether `outer` is the GTIN of a grouping of `inner`: its digits behind an indicator from 1 to 8."""
     return outer is not None and inner is not None and outer[0] in "12345678" and outer[1:13] == inner[1:13]
 
 
 def _may_hold(case: Level, pack: Level) -> bool:
-    """A carton of sheets is no case: an order for sheets is not filled with it."""
+    """Whether one level may be a case of the other. A carton of sheets is none: it fills no order for sheets."""
     if case.kind in (Kind.BLISTER, Kind.BOTTLE) or pack.kind is Kind.BLISTER or case.measure != pack.measure:
         return False
     outer, inner = case.units_per_pack or 0, pack.units_per_pack or 0

@@ -82,7 +82,7 @@ def agreed_unit(code: str, text: str) -> str:
 
 
 def stated_amount(value: Decimal, unit: str) -> tuple[int, str]:
-    """Amounts are counted in whole numbers. So 0.5 l is 500 ml, and 2.5 ml is one portion of "2.5 ml"."""
+    """The amount as a whole number and its unit. So 0.5 l is 500 ml, and 2.5 ml is one portion of "2.5 ml"."""
     is_fraction = value.is_finite() and 0 < value < LARGEST_QUANTITY and value != value.to_integral_value()
     if is_fraction and (smaller := THOUSANDS.get(unit_name(unit))):
         return stated_amount(value * 1000, smaller)
@@ -145,7 +145,10 @@ def _is_same_unit(one: str, other: str) -> bool:
 
 
 def _refuse_vague_unit(unit_text: str, source: OrderFormat, packaging: Packaging) -> None:
-    """A store counts packs, but a prescriber counts what the patient takes, and "units" may be those of a dose."""
+    """Refuses a unit that could mean packs or doses.
+
+    A store counts packs, but a prescriber counts what the patient takes, and "units" may be those of a dose.
+    """
     word, is_prescription = unit_name(unit_text), source in (OrderFormat.PRESCRIPTION, OrderFormat.HL7)
     name, levels = packaging.name, [level for level in packaging.levels if not level.inner]
     is_single = all(level.units_per_pack == 1 for level in levels)
@@ -168,7 +171,7 @@ def _measured(quantity: int, unit_text: str, packaging: Packaging) -> Amount:
 
 
 def _refuse_other_contents(unit_text: str, packaging: Packaging) -> None:
-    """Five pens are not five millilitres, nor five vials."""
+    """Refuses a unit in which the catalogue does not count the product: five pens are not five millilitres or vials."""
     counted = [level for level in packaging.levels if not level.measure]
     others = {level.unit for level in counted} - {None, "unit", *_VAGUE_WORDS, unit_name(unit_text)}
     if not counted or (others and unit_name(unit_text) != "unit"):
@@ -179,7 +182,7 @@ def _refuse_other_contents(unit_text: str, packaging: Packaging) -> None:
 
 
 def _level_meant(unit: QuantityUnit, unit_text: str, packaging: Packaging) -> Level:
-    """A case is meant only where the line says so, by that word or by the case's own number."""
+    """The one level that the line means. That is a case only if it says so, by the word or the case's own number."""
     product_id, packs = packaging.product_id, [level for level in packaging.levels if not level.inner]
     meant = list(packaging.named or packs)
     # A sheet's number often comes with a count of tablets.
@@ -211,7 +214,7 @@ def _level_meant(unit: QuantityUnit, unit_text: str, packaging: Packaging) -> Le
 
 
 def _is_one_container(level: Level, word: str, product_name: str) -> bool:
-    """A carton of 100 ml holds one bottle, unless its name says "4 x 25 ml"."""
+    """Whether the pack is one such container. A carton of 100 ml holds one bottle, unless its name says "4 x 25 ml"."""
     if word not in _CONTAINERS or level.inner:
         return False
     return level.kind is Kind.BOTTLE or (level.measure is not None and not _MULTIPACK.search(product_name))

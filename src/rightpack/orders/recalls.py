@@ -87,7 +87,7 @@ class RecalledLots:
         return found | ({ALL_LOTS: True} if self._of_every_lot else {})
 
     def resembling(self, as_read: str) -> Recall | None:
-        """One whose lot may have been misread so."""
+        """A recall whose lot may have been misread as that text, if there is one."""
         shape = _shape(as_read)
         return next((recalls[0] for other, recalls in self._by_shape.items() if _are_near(shape, other)), None)
 
@@ -100,12 +100,12 @@ def valid_lot(text: str) -> str:
 
 
 def lot_key(lot: str) -> str:
-    """Notices, spreadsheets and codes write one lot with other case, punctuation and leading zeros."""
+    """The lot without case, punctuation and leading zeros, in which notices, spreadsheets and codes differ."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", lot).upper()).lstrip("0") or "0"
 
 
 def could_be_misread(lot: str, as_read: str) -> bool:
-    """They differ by characters of one shape and at most one other, or one is a part of the other."""
+    """Whether they differ only by characters of one shape and at most one other, or one is a part of the other."""
     return _are_near(_shape(lot), _shape(as_read))
 
 

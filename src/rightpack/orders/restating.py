@@ -41,7 +41,7 @@ def _restated_line(line: OrderLine, source: OrderFormat, products: Products) -> 
 
 
 def _found_again(request: Request, line: OrderLine, source: OrderFormat, products: Products) -> OrderLine:
-    """A pack size that was enrolled since does not put in doubt which one was meant."""
+    """The request's line in today's catalogue. A pack size that was enrolled since does not put it in doubt."""
     try:
         return find_line(request, source, products)
     except InputError:
@@ -49,7 +49,7 @@ def _found_again(request: Request, line: OrderLine, source: OrderFormat, product
 
 
 def _requests(line: OrderLine, products: Products) -> tuple[Request, ...]:
-    """A line that was stored without its requests is held to the name that it was stored with."""
+    """The line's requests. For one stored without them, a request that holds it to the name it was stored with."""
     if line.requests:
         return line.requests
     product_id, level = line.choices[0].product_id, line.choices[0].level

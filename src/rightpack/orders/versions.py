@@ -25,7 +25,10 @@ def version_of(requests: Sequence[Request], saved_at: datetime | None = None) ->
 
 
 def age(new: Version, history: History, by_arrival: bool) -> Age:
-    """How a version compares with the latest. `by_arrival`: it is newer, unless its file was saved earlier."""
+    """Whether a version is older or newer than the latest.
+
+    With `by_arrival` it is newer, unless it was saved earlier.
+    """
     latest, stages = history.latest, (history.latest.stamp.stage, new.stamp.stage)
     if stages in ((Stage.CHANGE, Stage.FIRST), (Stage.RELEASE, Stage.FIRST)):
         return Age.OLDER

@@ -55,9 +55,10 @@ _PACK_SIZE = re.compile(
 
 
 def names_another_medicine(descriptions: Sequence[str], names: Sequence[str], catalogued: Collection[str]) -> bool:
-    """Some of the descriptions name a medicine, and none names this one. A message may give brand and ingredient.
+    """Whether some descriptions name a medicine, and none names this one.
 
-    `names` are those of the product, and `catalogued` the `leading_word` of every product's.
+    A message may give brand and ingredient. `names` are those of the product, and `catalogued` the `leading_word` of
+    every product's.
     """
     scripts = {_script(word) for name in names for word in _name_words(name)}
     naming = [
@@ -112,7 +113,7 @@ def _is_named(description: str, described: Sequence[str], name: str) -> bool:
 
 
 def _is_among(word: str, others: Sequence[str]) -> bool:
-    """In full, or with an ending left off, as in "paracet" and "amlodipin"."""
+    """Whether the word is one of the others, in full or with an ending left off, as in "paracet" and "amlodipin"."""
     pairs = (sorted((word, other), key=len) for other in others)
     return any(a == b or (len(a) >= _SHORTEST_ABBREVIATION and b.startswith(a)) for a, b in pairs)
 
@@ -136,7 +137,10 @@ def _pack_sizes(text: str, measure: str | None) -> dict[int, str]:
 
 
 def _name_words(text: str) -> list[str]:
-    """Only words of an alphabet: where a script has no spaces, a name cannot be told from its form."""
+    """The words that may name a medicine.
+
+    Where a script has no spaces, name and form run together, so it gives none.
+    """
     words = (word for word in _words(text) if len(word) >= _SHORTEST_NAME and word not in _KNOWN_WORDS)
     return [word for word in words if _script(word) in ("LATIN", "CYRILLIC", "GREEK", "KATAKANA")]
 

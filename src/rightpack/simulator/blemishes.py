@@ -16,7 +16,7 @@ from rightpack.simulator.face import BLACK, FACE_PX_PER_MM, Canvas, DrawnFace, t
 
 
 def with_price_sticker(face: DrawnFace, price: str = "$ 7.95") -> DrawnFace:
-    """The sticker lies clear of the identifying print."""
+    """The face with a price sticker, which lies clear of the identifying print."""
     if face.spare_mm is None:
         raise InputError("this face has no room for a price sticker")
     canvas = Canvas(Image.fromarray(face.pixels))
@@ -27,7 +27,7 @@ def with_price_sticker(face: DrawnFace, price: str = "$ 7.95") -> DrawnFace:
 
 
 def with_stock_label(face: DrawnFace, name: str, corner_mm: Point, paper: Colour = (255, 255, 255)) -> DrawnFace:
-    """A pharmacy's own, of 36 x 15 mm, with a QR code, the name and a price."""
+    """The face with a pharmacy's own label of 36 x 15 mm, which has a QR code, the name and a price."""
     canvas, (left, top) = Canvas(Image.fromarray(face.pixels)), corner_mm
     canvas.box((left, top, left + 36, top + 15), paper, 1)
     code = zxingcpp.create_barcode(f"STOCK-{len(name)}", zxingcpp.BarcodeFormat.QRCode)
@@ -40,7 +40,7 @@ def with_stock_label(face: DrawnFace, name: str, corner_mm: Point, paper: Colour
 
 
 def with_cover(face: DrawnFace, role: AreaRole = AreaRole.STRENGTH) -> DrawnFace:
-    """Blank tape over every line of that role."""
+    """The face with blank tape over every line of that role."""
     canvas = Canvas(Image.fromarray(face.pixels))
     for left, top, right, bottom in face.boxes(role):
         canvas.box((left - 1.2, top - 0.7, right + 1.2, bottom + 0.4), (228, 218, 190), 0.4)
@@ -61,7 +61,7 @@ def with_glare(face: DrawnFace, centre_mm: Point, radius_mm: float = 10) -> Draw
 
 
 def with_pen_tick(face: DrawnFace) -> DrawnFace:
-    """In blue, right of the print."""
+    """The face with a blue tick, right of the print."""
     (width, height), pixels = face.size_mm, face.pixels.copy()
     tick = [to_px((width - 30 + x, 0.62 * height + y)) for x, y in ((0, 0), (2.5, 3.5), (9, -6))]
     cv2.polylines(pixels, [np.array(tick)], False, (36, 56, 150, 255), 5, cv2.LINE_AA)
@@ -69,7 +69,7 @@ def with_pen_tick(face: DrawnFace) -> DrawnFace:
 
 
 def with_braille(face: DrawnFace, seed: int = 0) -> DrawnFace:
-    """Embossed across the name."""
+    """The face with braille embossed across the name."""
     rng, height = random.Random(seed), np.zeros(face.pixels.shape[:2], np.float32)
     for _ in range(30):
         cv2.circle(height, to_px((9 + 2.5 * rng.randrange(24), 8 + 2.5 * rng.randrange(6))), 8, (1,), -1)
@@ -86,7 +86,7 @@ def with_crease(face: DrawnFace, seed: int = 0) -> DrawnFace:
 
 
 def with_shadow(face: DrawnFace, seed: int = 0) -> DrawnFace:
-    """Over the left part, with a soft edge."""
+    """The face with a soft shadow over its left part."""
     across = np.linspace(0, 1, face.pixels.shape[1])[None] - random.Random(seed).uniform(0.25, 0.65)
     return _shaded(face, 0.85 + 0.15 * np.tanh(30 * across))
 

@@ -35,7 +35,7 @@ class Sheet:
 
 
 def blister_face(design: Design, seed: int = 0, sheet: Sheet | None = None, batch: Batch | None = None) -> DrawnFace:
-    """The seed sets the phase of the print and which pockets are emptied."""
+    """The design as a sheet. The seed sets the phase of the print and which pockets are emptied."""
     sheet = sheet or Sheet()
     rng = random.Random(seed)
     canvas = Canvas.blank(design.size_mm, _FOIL, design.typeface)

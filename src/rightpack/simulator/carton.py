@@ -27,7 +27,7 @@ class Batch:
 
 
 def carton_face(design: Design, batch: Batch | None = None) -> DrawnFace:
-    """With a batch, its lot and expiry are printed, and go into a DataMatrix if the design has one."""
+    """The design as a carton. A batch's lot and expiry are printed, and go into its DataMatrix if it has one."""
     rng = random.Random(design.artwork)
     width, height = design.size_mm
     canvas = Canvas.blank(design.size_mm, WHITE, design.typeface)

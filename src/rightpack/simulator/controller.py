@@ -14,7 +14,7 @@ _SILENT_AFTER_CYCLES = 25
 
 
 class RegisterLink(Protocol):
-    """Each method raises ConnectionError if the station does not answer."""
+    """A way to the station's registers. Each method raises ConnectionError if the station does not answer."""
 
     def read(self, address: int, count: int) -> list[int]: ...
 
@@ -22,7 +22,7 @@ class RegisterLink(Protocol):
 
 
 class ModbusLink:
-    """To a station on this machine."""
+    """A Modbus connection to a station on this machine."""
 
     def __init__(self, port: int) -> None:
         self._client = ModbusTcpClient("127.0.0.1", port=port, timeout=10, retries=0)
@@ -44,7 +44,10 @@ class ModbusLink:
 
 
 class SimulatedController:
-    """Places are shares of the camera's view, from where the belt enters it. Packs go by their place in the row."""
+    """Announces each pack at the barrier, and passes or diverts it at the gate.
+
+    Places are shares of the camera's view, from where the belt enters it. Packs go by their place in the row.
+    """
 
     def __init__(self, link: RegisterLink, barrier: float = 0.5, gate: float = 2.5) -> None:
         self.link, self._barrier, self._gate = link, barrier, gate
@@ -83,7 +86,7 @@ class SimulatedController:
                 self._write(registers.PASSED if passes else registers.DIVERTED, self._on_its_way.pop(pack))
 
     def _read(self, address: int) -> list[int]:
-        """Two registers. Silence reads as zeros, which pass nothing."""
+        """The values of two registers. Silence reads as zeros, which pass nothing."""
         try:
             return self.link.read(address, 2)
         except ConnectionError:

@@ -29,7 +29,9 @@ _PAUSE_S = 8.0  # with nothing called up, before the next order comes
 
 
 class DemoBelt(threading.Thread):
-    """It runs only while `watched`. It begins with wrong packs, and makes the order up once they are out.
+    """A belt of invented packs.
+
+    It runs only while `watched`. It begins with wrong packs, and makes the order up once they are out.
 
     With a `controller`, its gate throws them off. Otherwise a person must take them out.
     """
@@ -61,7 +63,7 @@ class DemoBelt(threading.Thread):
         self.join()
 
     def next_packs(self) -> Iterator[Design | DrawnFace]:
-        """For the order that is called up. They stop coming as soon as it no longer is."""
+        """The packs to bring for the order that is called up. They stop coming as soon as it no longer is."""
         if (order_id := self._workstation.order_id) is None:
             return iter(())
         return takewhile(lambda _: self._is_being_checked(order_id), self._wanted_by(order_id))
@@ -107,7 +109,10 @@ class DemoBelt(threading.Thread):
             packs = belt.next_number
 
     def _unfinished_order(self) -> str | None:
-        """One of the belt's own. `rightpack demo` leaves an order open too, which was checked from a photo."""
+        """The id of an open order of the belt's own.
+
+        The one that `rightpack demo` checked from a photo is left alone.
+        """
         for order in Orders(self._workstation.station.store).list(State.OPEN):
             if order.order_id.startswith(demo.ORDER_PREFIX) and not order.sequel_of:
                 packs = self._workstation.checks.view(order.order_id).packs
@@ -116,7 +121,7 @@ class DemoBelt(threading.Thread):
         return None
 
     def _take_up(self, order_id: str | None) -> None:
-        """Without an order, it places a new one."""
+        """Calls up that order, or else places a new one."""
         station = self._workstation.station
         demo.keep_work_waiting(station)
         self._workstation.call_up(order_id or demo.place_order(station), self._workstation.attendant)

@@ -24,7 +24,7 @@ _BELT_LENGTH = 4  # in views, from where it enters the camera's
 
 
 class Belt:
-    """Packs ride from left to right, in the order given, which may be endless."""
+    """A belt on which packs ride from left to right, in the order given, which may be endless."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Belt:
         return picture
 
     def advance(self) -> None:
-        """By one frame's time."""
+        """Moves the belt on by one frame's time."""
         self._travel_px += self._step_px
         self._ends_px = {n: self._ends_px[n] for n, front in self.fronts().items() if front < _BELT_LENGTH}
 

@@ -97,7 +97,7 @@ def sprite(placed: Placed, camera: Camera) -> Sprite:
 
 
 def photograph(packs: Sequence[Placed], camera: Camera | None = None, seed: int = 0) -> Picture:
-    """Later packs lie on earlier ones. The seed sets only the sensor's noise."""
+    """A picture of the packs, in which later ones lie on earlier ones. The seed sets only the sensor's noise."""
     camera = camera or Camera()
     return expose([(sprite(placed, camera), (0, 0)) for placed in packs], camera, seed)
 
@@ -116,6 +116,6 @@ def expose(sprites: Sequence[tuple[Sprite, Point]], camera: Camera, seed: int) -
 
 @lru_cache(maxsize=4)
 def _noise(size_px: tuple[int, int]) -> Picture:
-    """Frames take windows of one field, since drawing fresh noise would cost more than all the rest."""
+    """A field of noise from which frames take windows, since drawing it afresh would cost more than all the rest."""
     shape = (size_px[1] + _NOISE_SLACK_PX, size_px[0] + _NOISE_SLACK_PX, 3)
     return np.random.default_rng(0).integers(7, size=shape, dtype=np.uint8)

@@ -16,7 +16,7 @@ class Surface(StrEnum):
 
 @lru_cache(maxsize=6)
 def surface_picture(surface: Surface, size_px: tuple[int, int]) -> Picture:
-    """Shared between callers, and so read-only."""
+    """A picture of the bare surface. Callers share it, so it is read-only."""
     rng = np.random.default_rng(0)
     if surface is Surface.BELT:
         shade = 1 + 0.035 * _mottle(rng, size_px, (3, 3)) + 0.025 * _mottle(rng, size_px, (400, 5))

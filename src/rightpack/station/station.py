@@ -81,7 +81,10 @@ class Station:
 
     @property
     def recogniser(self) -> "PrintRecogniser":
-        """Built on first use, and again when the rig has been calibrated or its fixtures marked."""
+        """The recogniser.
+
+        It is built on first use, and again when the rig has been calibrated or its fixtures marked.
+        """
         if self._given_recogniser is not None:
             return self._given_recogniser
         from rightpack.recognition.locate.fixtures import EmptyRig
@@ -163,12 +166,12 @@ class Station:
         return reference
 
     def _refresh_cache(self, rows: int) -> None:
-        """A recogniser catches up with a few rows by itself, sooner than a large cache is read and written."""
+        """Rewrites the cache after a large change. A recogniser catches up with a few rows sooner by itself."""
         if rows > _FEW_ROWS or not self.store.cache_dir.exists():
             self.recogniser.refresh()
 
     def products(self, search: str = "", include_retired: bool = False) -> list[Product]:
-        """By id. `search` is a scan, or words that must each occur in the id, a name or a code."""
+        """The products, sorted by id. `search` is a scan, or words that must each occur in the id, a name or a code."""
         found = products.search_products(self.store, search, retired=None if include_retired else False)
         return products.load_products(self.store, found)
 
@@ -176,7 +179,10 @@ class Station:
         return products.find_product(self.store, product_id)
 
     def retire(self, product_id: str, reason: str = "", *, in_error: bool = False, by: Person | None = None) -> Product:
-        """A retired product still stands in the way of one that looks the same, unless it was entered `in_error`."""
+        """Stops confirming a product.
+
+        It still stands in the way of one that looks the same, unless entered `in_error`.
+        """
         retiring.retire(self.store, product_id, reason, _or_local(by), in_error=in_error)
         return self.product(product_id)
 
@@ -255,7 +261,10 @@ class Station:
         reference_id: int | None = None,
         by: Person | None = None,
     ) -> Reference:
-        """The old photo is retired once the new one confirms. `reference_id` chooses among several photos."""
+        """Gives the new photo's reference.
+
+        The old photo is retired once the new one confirms. `reference_id` chooses among several photos.
+        """
         source = _as_file(image)
         data, file_name = (read_image_file(source), str(source)) if isinstance(source, Path) else (source, "the photo")
         return self._editor(product_id, by).replace_photo(reference_id, data, file_name, reason)
@@ -276,7 +285,7 @@ class Station:
         return Editor(self.store, product_id, _or_local(by), self.calibration, self._examine, revision)
 
     def calibrate(self, image: Image, long_side_mm: float, *, by: Person | None = None) -> Calibration:
-        """From a frame of this rig that shows one pack or card of known length."""
+        """Measures and saves this rig's scale, from a frame that shows one pack or card of known length."""
         from rightpack.recognition.locate.calibration import measure_calibration
 
         if not (math.isfinite(long_side_mm) and long_side_mm > 0):
@@ -291,7 +300,7 @@ class Station:
             save_calibration(connection, self.rig, None, _or_local(by))
 
     def mark_fixtures(self, image: Image, *, by: Person | None = None) -> None:
-        """From a frame of this rig with no medicine in it. What it shows is no item while it looks the same."""
+        """Saves a frame of this rig with no medicine in it. What it shows is no item while it looks the same."""
         from rightpack.recognition.locate.fixtures import EmptyRig
 
         picture = _as_picture(image)

@@ -83,7 +83,7 @@ Event: TypeAlias = PackSeen | PackLeft | CameraChanged | Notice | GateActed
 
 @dataclass(frozen=True, slots=True)
 class RigReadings:
-    """Of the latest packs and frames. Each is None until it is known."""
+    """What the latest packs and frames show of the rig. Each is None until it is known."""
 
     blur_px: float | None = None
     light_ratio: float | None = None  # to the baseline

@@ -15,7 +15,10 @@ from rightpack.station.watch.tally import TalliedPack
 
 @dataclass(frozen=True, slots=True)
 class CheckTally:
-    """Without an order, none passes, and expired and recalled packs are still flagged."""
+    """Counts watched packs in a check.
+
+    Without an order none passes, and expired and recalled packs are still flagged.
+    """
 
     checks: Checks
     order_id: str | None

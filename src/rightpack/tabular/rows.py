@@ -44,7 +44,7 @@ UNREADABLE = "?"  # stands for a spoilt cell where only text can
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Errors name the column and the cause. The caller adds the file and the row's number."""
+    """A row's cells by column. Its errors name the column and the cause, and the caller adds the file and the row."""
 
     number: int  # as a spreadsheet shows it
     cells: Mapping[str, Cell]
@@ -57,7 +57,7 @@ class Row:
         return isinstance(cell := self.cells.get(column), MergedText) and bool(cell.strip())
 
     def text(self, column: str) -> str:
-        """Without the space around it. Empty if the cell is, or if the list has no such column."""
+        """The cell's text without the space around it. Empty if the cell is, or if the list has no such column."""
         if self.fault:
             raise InputError(self.fault)
         cell = self.cells.get(column, "")
@@ -80,7 +80,7 @@ class Row:
         return forced[1].strip() if forced else text
 
     def as_written(self, column: str) -> str:
-        """On one line and with no check, for a person to read. Empty if the cell is spoilt."""
+        """The cell's text on one line and unchecked, for a person to read. Empty if the cell is spoilt."""
         cell = self.cells.get(column, "")
         return " ".join(_CONTROL_CHARACTER.sub(" ", cell).split()) if isinstance(cell, str) else ""
 

@@ -140,7 +140,7 @@ def _find_header(grid: CellGrid, columns: Columns, required: Required, matches: 
 
 
 def _positions(line: GridRow, columns: Columns, matches: Matches) -> dict[str, list[int]]:
-    """A user's match wins over a column's own name, and that over its other headers."""
+    """The places of each column in the line. A user's match wins over its own name, and that over its other headers."""
     keys = [header_key(cell) for cell in line.cells]
     chosen = matches.get(layout_of(line.cells), {})
     unchosen = set(keys) - chosen.keys()

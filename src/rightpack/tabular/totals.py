@@ -36,7 +36,7 @@ class _Run:
 
 
 def without_totals(rows: Iterable[Row], name: str) -> Iterator[Row]:
-    """A total is of all the rows above it, or of those since the total before."""
+    """The rows but for totals, each of which must be the sum of all rows above it, or of those since the last total."""
     kept: list[Row] = []
     whole = _Run()
     for row in rows:

@@ -29,7 +29,7 @@ def read_workbook(data: bytes, name: str) -> Workbook:
 
 
 def _read(data: bytes, name: str) -> Workbook:
-    """Each library is loaded only for its own kind of file, as most lists are text."""
+    """The workbook, read by its kind's library. That is loaded only now, as most lists are text."""
     guard = SizeGuard(name)
     if data.startswith(_XLS_SIGNATURE):
         from rightpack.tabular.xls import read_xls

@@ -69,7 +69,7 @@ def _cell(source: Any, row: int, column: int, formats: dict[int, CellFormat]) ->
 
 
 def _workbook_stream(data: bytes) -> bytes:
-    """xlrd could unpack it too, but never ends on a file whose sectors form a loop."""
+    """The compound file's stream of records. xlrd could unpack it too, but never ends if the sectors form a loop."""
     shift, small_shift, table_sectors, small_table_sectors = struct.unpack_from("<HH10xI16xI", data, 30)
     if shift not in (9, 12) or small_shift != 6 or max(table_sectors, small_table_sectors) << shift > len(data):
         raise ValueError("the header's sizes are impossible")

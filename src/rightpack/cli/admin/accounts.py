@@ -110,7 +110,7 @@ def _opened(location: str, create: bool = False) -> Iterator["Accounts"]:
 
 
 def _new_password() -> str:
-    """Never an argument, which the process list and the shell's history would show."""
+    """The password from a prompt or standard input. An argument would show in the process list and the history."""
     if sys.stdin.isatty():
         return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
     return sys.stdin.readline().rstrip("\r\n")

@@ -71,7 +71,7 @@ def enroll(
 
 @contextmanager
 def _station(store: str, dry_run: bool) -> Iterator["Station"]:
-    """A dry run makes no store either."""
+    """The station to enrol in. A dry run makes no store, and uses a scratch one if there is none."""
     from rightpack.station.station import Station
 
     with ExitStack() as stack:

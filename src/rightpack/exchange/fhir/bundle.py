@@ -41,7 +41,7 @@ class BundleEntry:
         return found[1] if found else None
 
     def target(self, url: str) -> str:
-        """The same text for two references only if they surely lead to the same resource."""
+        """A key for what the reference leads to. Two are equal only if they surely lead to the same resource."""
         if url.startswith("#"):
             return f"{id(self)}{url}"
         return url if ":" in url else f"{self.base or id(self.bundle)}{url}"
@@ -58,7 +58,7 @@ class BundleEntry:
 
 
 def read_entries(data: bytes, name: str, *, is_xml: bool) -> list[BundleEntry]:
-    """The lines of an NDJSON file refer to each other as the entries of a Bundle do."""
+    """Every resource in a JSON, NDJSON or XML file. NDJSON's lines refer to each other as a Bundle's entries do."""
     documents, file = [read_xml(data, name)] if is_xml else json_documents(data, name), _Bundle()
     return [entry for document in documents for entry in _entries(document, "", file)]
 
@@ -81,7 +81,7 @@ def refuse_modifiers(element: object, owner: str = "it") -> None:
 
 
 def extension(element: Json, url: str) -> Json:
-    """Empty if the element has no such extension."""
+    """The element's extension with that URL. Empty if it has none, and refused if it has two."""
     found: list[Json] = [each for each in element.get("extension", ()) if each.get("url", "").split("|")[0] == url]
     if len(found) > 1:
         raise InputError(f"it contradicts itself: it has {url.rpartition('/')[2]} twice")
@@ -115,7 +115,7 @@ def _entries(resource: Json, full_url: str, bundle: _Bundle) -> Iterator[BundleE
 
 
 def _released_entries(response: Json) -> Iterator[BundleEntry]:
-    """The NHS releases prescriptions to a pharmacy in two Bundles: those that passed its checks, and the others."""
+    """The entries of an NHS release, which has two Bundles: prescriptions that passed its checks, and the others."""
     refuse_modifiers({**response, "parameter": [{**each, "resource": None} for each in response["parameter"]]})
     for each in response["parameter"]:
         if each["name"] not in ("passedPrescriptions", "failedPrescriptions"):

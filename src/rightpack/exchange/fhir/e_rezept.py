@@ -19,7 +19,7 @@ _DAYS_BY_CATEGORY = {"01": 7, "02": 6}  # narcotics (BtMVV § 12), and thalidomi
 
 
 def prescription_id(entry: BundleEntry) -> str | None:
-    """None if the request is no German e-prescription."""
+    """The E-Rezept id of the entry's Bundle. None if it is no German e-prescription."""
     identifier = entry.bundle.identifier
     return str(identifier["value"]).strip() if identifier.get("system") in _ID_SYSTEMS else None
 
@@ -32,7 +32,7 @@ def refuse_uncoded(medication: Json) -> None:
 
 
 def redemption_period(request: Json, medication: Json) -> Validity:
-    """Each part of a repeat prescription ("Mehrfachverordnung") states its own."""
+    """When the prescription may be redeemed. Each part of a repeat one ("Mehrfachverordnung") states its own."""
     try:
         issued = date.fromisoformat(request.get("authoredOn", "")[:10])
         last_day = months_later(issued, _MONTHS)

@@ -22,12 +22,15 @@ _MONTHS, _MONTHS_OF_A_LATER_ISSUE, _DAYS_IF_CONTROLLED = 6, 12, 28
 
 
 def is_prescription(request: Json) -> bool:
-    """Each must ban substitutes, even one for a generic. Any maker's pack of that generic is then no substitute."""
+    """Whether the request is an NHS prescription.
+
+    Each must ban substitutes, even one for a generic. Any maker's pack of that generic is then no substitute.
+    """
     return bool(request.get("groupIdentifier", {}).get("system") == _ORDER_NUMBERS)
 
 
 def is_for_the_patient(resource: Json) -> bool:
-    """A prescription carries the surgery's notices to its patient, and the medicines that they may order again."""
+    """Whether it is a surgery's notice to its patient, or their list of medicines to order again."""
     if resource["resourceType"] == "CommunicationRequest":
         systems = {each.get("identifier", {}).get("system") for each in resource.get("recipient", ())}
         return systems == {_PATIENT_NUMBERS}

@@ -99,7 +99,7 @@ def _read_requests(entries: list[BundleEntry], rules: ImportRules) -> list[Filed
 
 
 def _numbered(entry: BundleEntry) -> Filed:
-    """Whose request it is, without what it asks for."""
+    """The request's numbers, recipient and patient, without what it asks for."""
     resource = entry.resource
     identifiers = [_identifier(each, "identifier") for each in resource.get("identifier", ())]
     own = min((each for each in identifiers if each.value), key=lambda each: each.use != "official", default=None)
@@ -154,7 +154,10 @@ def _recipient(entry: BundleEntry) -> str | None:
 
 
 def _patient(entry: BundleEntry) -> tuple[str, ...]:
-    """A `urn:` or a `#` names the patient within one file only, so then the patient's own identifiers stand in."""
+    """The texts that identify the patient.
+
+    A `urn:` or a `#` holds within one file only, so then the patient's own identifiers stand in.
+    """
     reference = entry.resource.get("subject", {})
     url = reference.get("reference", "")
     is_lasting = url and not url.startswith(("#", "urn:"))
@@ -203,7 +206,7 @@ def _request(request: Request, entry: BundleEntry, rules: ImportRules) -> Reques
 
 
 def _bans_substitutes(resource: Json) -> bool:
-    """Whatever does not plainly allow a substitute bans it."""
+    """Whether the request bans substitutes. A `substitution` that does not plainly allow them does."""
     _refuse_unread(substitution := resource.get("substitution", {}), "substitution")
     if concept := substitution.get("allowedCodeableConcept"):
         codes = [each.get("code") for each in concept.get("coding", ())]
@@ -274,7 +277,7 @@ def _with_product(request: Request, entry: BundleEntry, rules: ImportRules) -> R
 
 
 def _strength(medication: Json) -> str:
-    """In words, such as "250 mg/5 ml"."""
+    """The ingredients' strengths in words, such as "250 mg/5 ml"."""
     ratios = (each.get("strength", {}) for each in medication.get("ingredient", ()))
     amounts = ([ratio.get(part, {}) for part in ("numerator", "denominator")] for ratio in ratios)
     return ", ".join(

@@ -27,7 +27,7 @@ class _Builder(TreeBuilder):
         self._name, self._depth = name, 0
 
     def doctype(self, *_: object) -> None:
-        """Entities can be declared nowhere else."""
+        """Refuses a DOCTYPE, the only place in which entities can be declared."""
         raise InputError(f"{self._name} has a DOCTYPE, which FHIR forbids")
 
     def start(self, tag: str, attributes: dict[str, str], /) -> Element:
@@ -90,7 +90,7 @@ def _content(element: Element) -> dict[str, Any]:
 
 
 def _primitive(name: str, text: str) -> str | bool | int:
-    """Decimals stay text, which is read exactly."""
+    """The value with the type that it has in JSON. Decimals stay text, which is read exactly."""
     if _BOOLEAN.fullmatch(name):
         if text not in ("true", "false"):
             raise InputError(f"the XML's {name[:40]} is neither true nor false")

@@ -40,7 +40,10 @@ def header_of(message: bytes) -> Segment | None:
 
 
 def acknowledgements(header: Segment | None, answer: AcknowledgementCode, cause: str = "") -> list[bytes]:
-    """None, one or two, as MSH-15 and MSH-16 ask. In ASCII, which the sender's character set includes."""
+    """The ACK messages to send: none, one or two, as MSH-15 and MSH-16 ask.
+
+    They are in ASCII, which the sender's character set includes.
+    """
     codes = _codes(answer, header.text(15), header.text(16)) if header else [answer.value[0]]
     return [
         _acknowledgement(header, answer, code, "" if code in AcknowledgementCode.ACCEPTED.value else cause)

@@ -26,7 +26,10 @@ _ORDER_LINE = re.compile(r"(?:\A|[\r\n])(?:MSH|ORC|RXO|RXE|RXC|TQ1)[^\r\n]*\ufff
 
 
 def decode_message(data: bytes, name: str, *, is_unicode: bool) -> str:
-    """`is_unicode` says that the file itself showed its encoding, and that `data` is that text in UTF-8."""
+    """The message as text.
+
+    `is_unicode` says that the file itself showed its encoding, and that `data` is that text in UTF-8.
+    """
     header = re.split(rb"[\r\n]", data, maxsplit=1)[0]
     codec = "utf_8" if is_unicode and b"\x1b" not in data else _codec(header, name)
     if codec is None:
@@ -48,7 +51,10 @@ def is_japanese(charsets: list[str]) -> bool:
 
 
 def _codec(header: bytes, name: str) -> str | None:
-    """The set in which the header names that very set, as the fields before MSH-18 may be written in it too."""
+    """The codec that MSH-18 names, or None.
+
+    The fields before it may be written in that set too, so a header that is not plain ASCII is tried in each.
+    """
     if b"\x1b" in header or not header.isascii():
         for codec in dict.fromkeys(_CODECS.values()):
             if {_CODECS.get(each) for each in _named(_decoded(header, codec, "replace"))} == {codec}:

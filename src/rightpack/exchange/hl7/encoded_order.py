@@ -91,7 +91,10 @@ def _namespace(orc: Segment, field: int) -> str | None:
 
 
 def _numbered(orc: Segment, of_message: VersionStamp, position: int) -> Request:
-    """The placer's number names it. A later message may give only the filler's."""
+    """An empty request with the ORC's numbers.
+
+    The placer's names it, but a later message may give only the filler's.
+    """
     field, filler = 2 if orc.text(2) else 3, f"filler {_namespace(orc, 3) or ''}|{orc.text(3)}"
     times = (moment(orc.text(9)), *of_message.times)
     return Request(
@@ -219,7 +222,7 @@ def _encoded(request: Request, segments: Sequence[Segment], rules: ImportRules) 
 
 
 def _end(segments: Sequence[Segment], in_older_versions: str) -> str:
-    """The timing says when doses are given. Packs are prepared before it starts, but never after it ends."""
+    """When the last dose is given. Packs are prepared before the timing starts, but never after it ends."""
     ends = [each.text(8) for each in segments if each.name == "TQ1"]
     return max(ends) if ends and all(ends) else in_older_versions
 
@@ -233,7 +236,7 @@ def _repeats(rxe: Segment) -> int | None:
 
 
 def _agree_on_product(asked: tuple[Identifier, ...], encoded: tuple[Identifier, ...]) -> tuple[Identifier, ...]:
-    """RXO is what the prescriber asked for. Where its code differs from the pharmacy's, both must fit one product."""
+    """The product's identifiers. Where the prescriber's (RXO) differ from the pharmacy's, both must fit one product."""
     if not asked or not encoded or {(a.value, a.naming) for a in asked} & {(e.value, e.naming) for e in encoded}:
         return encoded
     if asked[0].system == encoded[0].system and asked[0].naming is not Naming.CONCEPT:
@@ -249,7 +252,7 @@ def _agree_on_amount(rxo: Segment, rxe: Segment, encoded: tuple[int, str]) -> No
 
 
 def _identifiers(segment: Segment, field: int, rules: ImportRules) -> tuple[Identifier, ...]:
-    """A coded element holds a code and up to two translations, each followed by its text and its system."""
+    """The identifiers in a coded element: a code and up to two translations, each followed by its text and system."""
     codes = ((segment.text(field, first), segment.text(field, first + 2).upper()) for first in (1, 4, 10))
     return tuple(filter(None, (coded(code, system, rules) for code, system in codes if code)))
 

@@ -17,7 +17,7 @@ _BATCH_SEGMENTS = ("FHS", "BHS", "BTS", "FTS")
 
 
 class Segment:
-    """It is parsed only when a field is read, as most segments are about the patient."""
+    """One line of a message. It is parsed only when a field is read, as most segments are about the patient."""
 
     def __init__(self, line: str, marks: str) -> None:
         self.name, self._line, self._marks = line[:3], line, marks
@@ -41,7 +41,7 @@ class Segment:
         return len(self._repetitions(field))
 
     def require_single(self, field: int, *, is_plain: bool = False) -> None:
-        """Reading only the first of several values would pass over the others. A plain field has no components."""
+        """Refuses a field with several values, or a plain one with components, since only the first would be read."""
         first, *others = self._repetitions(field)
         values = [value for component in _parts(first) for value in _parts(component)]
         if any(map(str, others)) or (is_plain and any(values[1:])):
@@ -49,7 +49,7 @@ class Segment:
 
     @cached_property
     def _parsed(self) -> Any:
-        """As a message that ends with it. The library takes a truncation mark for that of subcomponents."""
+        """The segment, parsed as the end of a message. The library would take a truncation mark for a separator."""
         header = f"MSH{self._marks}{self._marks[0]}"
         if self.name == "MSH":
             return hl7.parse(header + self._line[4:].partition(self._marks[0])[2])
@@ -60,7 +60,7 @@ class Segment:
         return _parts(fields[field]) if field < len(fields) else [""]
 
     def _unescaped(self, value: str) -> str:
-        """The library drops what it cannot unescape, and logs the field. So it is given only sound sequences."""
+        """The value with its sound escapes resolved. The library would drop any other, and log the field."""
         if (escape := self._marks[3]) not in value:
             return value
         sequence = f"{re.escape(escape)}(?:[FSTRE]|X(?:[2-7][0-9A-F]){{1,100}}){re.escape(escape)}"
@@ -68,7 +68,7 @@ class Segment:
 
 
 def _parts(element: Any) -> list[Any]:
-    """The library stops dividing where no mark is left."""
+    """An element's parts, at least one. The library stops dividing where no mark is left."""
     return [element] if isinstance(element, str) else list(element) or [""]
 
 
@@ -91,7 +91,7 @@ def read_messages(data: bytes, name: str) -> list[list[Segment]]:
 
 
 def _check_batch_counts(lines: Sequence[str], name: str) -> None:
-    """A message that was lost may be an item of a prescription, or its hold."""
+    """Refuses a batch whose BTS counts other messages than it has. A lost one may be a prescription's item or hold."""
     messages = 0
     for line in lines:
         stated = re.match(r"BTS.([0-9]{1,9})", line)
@@ -101,7 +101,7 @@ def _check_batch_counts(lines: Sequence[str], name: str) -> None:
 
 
 def _text(data: bytes, name: str) -> str:
-    """Each message names its own character set, unless the whole file is marked as Unicode."""
+    """The file as text. Each message names its own character set, unless the whole file is marked as Unicode."""
     encoding = json.detect_encoding(data)  # by a byte order mark or zero bytes, as for any text that begins in ASCII
     if is_unicode := encoding != "utf-8":
         data = data.decode(encoding, "replace").encode()

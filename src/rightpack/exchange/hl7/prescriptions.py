@@ -20,7 +20,10 @@ class OrderGroup:
 
 
 def group_items(items: Sequence[OrderGroup], is_japanese: bool) -> list[RequestedOrder]:
-    """The medicines of a prescription keep its one number, so that a later message replaces or cancels them all."""
+    """The orders of these items.
+
+    A prescription's medicines keep its one number, so that a later message replaces or cancels them all.
+    """
     by_number: dict[object, list[OrderGroup]] = defaultdict(list)
     for place, item in enumerate(items):
         request = item.filed.request

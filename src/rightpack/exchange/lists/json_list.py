@@ -62,7 +62,7 @@ def _lines_key(order: Mapping[str, Any]) -> str | None:
 
 
 def _rows(order: Mapping[str, Any], name: str) -> list[Row]:
-    """An order without lines gives one row, which may cancel it."""
+    """A row for each of the order's lines. An order without lines gives one row, which may cancel it."""
     key = _lines_key(order)
     lines = (order[key] if key else []) or [{}]
     if not all(isinstance(line, dict) for line in lines):
@@ -92,7 +92,10 @@ def _row(number: int, of_order: Mapping[str, str], line: Mapping[str, Any], name
 
 @lru_cache(maxsize=1000)
 def _of_order(key: str) -> tuple[str | None, str]:
-    """Its column, or else its header. What describes a line means something else beside the lines, as a total would."""
+    """The column, if any, and the header for a field of a whole order.
+
+    What describes a line means something else beside the lines, as a total would.
+    """
     column = _ORDER_NAMES.get(header_key(key)) or _COLUMNS.get(header_key(key))
     if column in _OF_A_WHOLE_ORDER:
         return column, key

@@ -78,7 +78,10 @@ def read_pick_list(data: bytes, name: str, rules: ImportRules) -> list[Requested
 def orders_in_rows(
     rows: Iterable[Row], name: str, rules: ImportRules, around: Sequence[UnreadPart] = (), row_word: str = "row"
 ) -> list[RequestedOrder]:
-    """A bad row refuses its own order. A row whose order is in doubt refuses the file: any order might lack it."""
+    """The orders that the rows make.
+
+    A bad row refuses its own order. A row whose order is in doubt refuses the file: any order might lack it.
+    """
     orders: dict[str, dict[str, Row]] = defaultdict(dict)
     for row in rows:
         try:
@@ -110,14 +113,14 @@ def row_identifiers(row: Row) -> tuple[Identifier, ...]:
 
 
 def _order_id(row: Row) -> str:
-    """A program that took the column for numbers writes 10482.0, which must not become a second order."""
+    """The row's order number without a final ".0", which a program adds if it takes the column for numbers."""
     return re.sub(r"^([0-9]+)\.0$", r"\1", row.text("order_id"))
 
 
 def _order(
     number: str | None, rows: dict[str, Row], around: Sequence[UnreadPart], rules: ImportRules
 ) -> RequestedOrder:
-    """`rows` are by their places."""
+    """The order that these rows ask for. Their keys are their places, such as "row 3"."""
     try:
         if len(rows) > MOST_LINES and sum(not is_cancelled(row) for row in rows.values()) > MOST_LINES:
             return RequestedOrder(number, OrderFormat.PICK_LIST, (Request(next(iter(rows))),), fault=TOO_MANY_LINES)

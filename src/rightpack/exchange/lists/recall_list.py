@@ -83,7 +83,10 @@ def _notices(row: Row, products: Products, exact: bool) -> list[RecallNotice]:
 
 
 def _stray_lots(row: Row, lots: list[str]) -> list[tuple[str, str]]:
-    """The end of a range may have a column of its own, and a list without quotation marks spills into the next."""
+    """The header and text of other cells that may hold lots.
+
+    The end of a range may have a column of its own, and a list without quotation marks spills into the next.
+    """
     shapes = {shape(lot) for lot in lots if lot != ALL_LOTS}
     return [
         (header, text)
@@ -137,7 +140,7 @@ class _FreeText:
 
 
 def _words_for_lots(row: Row) -> str:
-    """Never the form of one lot, as that is how a recall is known to be settled."""
+    """What the row says of its lots, worded so that it never has the form of one lot, which marks a settled recall."""
     text = row.as_written("lot")
     if not text or re.search(r"\d[.,]\d+E[-+]\d|\dE\+\d", text, re.IGNORECASE):
         return f"unknown ({row.spoilage('lot') or text or 'no lot is given'})"

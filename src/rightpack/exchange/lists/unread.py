@@ -38,7 +38,10 @@ def refuse_halting_words(row: Row, rules: ImportRules) -> None:
 
 
 def unread_cells(row: Row, place: str, rules: ImportRules) -> Iterator[UnreadPart]:
-    """A note is named by its wording, so that ignoring it lets no other note pass."""
+    """The row's notes and unknown columns that no rule ignores.
+
+    A note is named by its wording, so that ignoring it lets no other note pass.
+    """
     for header, text in row.unread.items():
         kind = kind_of(header)
         is_unread_note = kind is ColumnKind.NOTE and not (is_harmless(text) or rules.ignores(header))
@@ -50,7 +53,10 @@ def unread_cells(row: Row, place: str, rules: ImportRules) -> Iterator[UnreadPar
 
 
 def unread_surroundings(table: Table, name: str, rules: ImportRules) -> list[UnreadPart]:
-    """Comments, and sheets that may hold more lines. Words that stop the order, or name a unit, refuse the file."""
+    """The unread comments, and sheets that may hold more lines.
+
+    Words that stop the order, or name a unit, refuse the file.
+    """
     for caption in table.captions:
         if word := _telling_word(caption):
             raise InputError(

@@ -33,7 +33,7 @@ def locate_box(picture: Picture) -> Box | None:
 
 
 def contour_points(mask: Array) -> Array:
-    """n x 2. Print in the belt's colour leaves gaps in the contour, and may cut the box into pieces."""
+    """The n x 2 points of all contours but specks, as print in the belt's colour may cut the box into pieces."""
     contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     if not contours:
         return np.empty((0, 2))
@@ -73,7 +73,7 @@ def box_from_contour(points: Array) -> Box | None:
 
 
 def _maxima(column: Array) -> Array:
-    """Their places to a fraction of a cell, highest first."""
+    """The places of the column's peaks, to a fraction of a cell, highest first."""
     least = PEAK_SHARE * column.max()
     peaks = find_peaks(column, height=least, prominence=least / 2, distance=SMALLEST_SIDE_PX)[0]
     peaks = peaks[np.argsort(-column[peaks], kind="stable")]

@@ -36,7 +36,7 @@ class Cluster:
     spaces: tuple[Eigenspace, ...]  # in the order of Descriptors
 
     def similarities(self, target: Descriptors) -> Array:
-        """1 for the same vectors, and 0.5 at the usual distance between two pictures of one box."""
+        """The likeness to each stored view: 1 if equal, 0.5 at the usual distance of two pictures of one box."""
         squares = [
             space.squared_distances(vector) / usual**2
             for space, vector, usual in zip(self.spaces, target, USUAL_DISTANCES, strict=True)

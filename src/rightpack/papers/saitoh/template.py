@@ -28,7 +28,7 @@ class Layout:
 
 
 def lay_out(survey: Survey, scale: float) -> Layout:
-    """`scale` is the factor by which the photo is reduced. With no print located, the whole pack is the template."""
+    """The template's place in the photo, which is reduced by `scale`. With no print located, it is the whole pack."""
     lines = _template_lines(survey)
     quads = np.array([line.corners for line in lines] or [survey.outline])
     along = (quads[:, 1] - quads[:, 0]).sum(axis=0)

@@ -54,7 +54,7 @@ class Accounts:
             return [_shown(each) for each in accounts.list_accounts(connection)]
 
     def add(self, name: str, role: Role, password: str | None, by: Person) -> Account:
-        """Without a password, the account is for a program, and works only through its tokens."""
+        """Adds an account. One without a password is for a program, and works only through its tokens."""
         by.require(Role.ADMIN, "manage accounts")
         name = _tidied(name, "a name")
         if ":" in name:
@@ -67,7 +67,7 @@ class Accounts:
             return _save(connection, account, "account_added", what, by)
 
     def change(self, name: str, by: Person, *, role: Role | None = None, active: bool | None = None) -> Account:
-        """Disabling an account ends its sessions and revokes its tokens."""
+        """Changes an account's role, or whether it is active. Disabling it ends its sessions and revokes its tokens."""
         by.require(Role.ADMIN, "manage accounts")
         with self._store.write() as connection:
             before = _find(connection, name)
@@ -190,5 +190,5 @@ def _person(account: StoredAccount | None) -> Person | None:
 
 
 def _sha256(secret: str) -> str:
-    """A random secret of 256 bits needs no slow hash."""
+    """The hash under which a secret is stored. A random secret of 256 bits needs no slow hash."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -97,7 +97,7 @@ def _meant(
 
 
 def _has_other_faces(store: Store, product: ProductDraft, photo: ReferenceDraft) -> bool:
-    """False if the product's other photos are all further views of this one's face."""
+    """Whether any other photo of the product shows another face, and is not just a further view of this one."""
     from rightpack.recognition.compare.reference_views import show_one_face  # slow to import
     from rightpack.recognition.match.shortlist.shelf import Shelf
 

@@ -118,7 +118,10 @@ def _kind(text: str | None) -> Kind | None:
 
 
 def read_catalogue_list(path: Path, confined: bool = False, matches: Matches | None = None) -> CatalogueList:
-    """With `confined`, as for a list from the network, an image outside the list's folder is refused."""
+    """The list's products and its faulty rows.
+
+    With `confined`, as for a list from the network, an image outside the list's folder is refused.
+    """
     table = load_list(path, matches)
     if not table.rows:
         raise InputError(f"{path} has no rows under its header")
@@ -143,7 +146,10 @@ def read_catalogue_list(path: Path, confined: bool = False, matches: Matches | N
 
 
 def _controlled(rows: Sequence[Row]) -> tuple[dict[str, bool], dict[str, str]]:
-    """By product: what its rows say, or why that is unclear. No row may enrol a controlled drug as an ordinary one."""
+    """By product id, whether its rows call it controlled, and where that is unclear, why.
+
+    No row may enrol a controlled drug as an ordinary one.
+    """
     said: dict[str, bool] = {}
     unclear: dict[str, str] = {}
     for row in rows:

@@ -41,7 +41,10 @@ def contradictions(photo: ReferenceDraft, product: ProductDraft) -> Iterator[Con
 
 
 def fits_printed_count(units_per_pack: int | None, unit: str | None, printed: Sequence[int]) -> bool:
-    """A carton that says "2 x 14 tablets" holds 28 of them, and not 14. Print counts no millilitres or doses."""
+    """Whether the printed counts allow the listed one.
+
+    A carton that says "2 x 14 tablets" holds 28 of them, and not 14. Print counts no millilitres or doses.
+    """
     name = unit_name(unit or "")
     if units_per_pack is None or not printed or name in MEASURES:
         return True
@@ -56,7 +59,10 @@ def is_misfiled(photo: ReferenceDraft) -> bool:
 
 
 def _other_barcode(survey: Survey, size: PackSize) -> str | None:
-    """A matching barcode settles nothing: it ties the photo to the GTIN, and neither of them to the name."""
+    """A GTIN on the photo that is not its pack size's, if any.
+
+    A matching barcode settles nothing: it ties the photo to the GTIN, and neither of them to the name.
+    """
     listed = {number for code in size.all_codes for number in listed_numbers(code)}
     if size.gtin in (None, *size.added_codes) or listed.intersection(survey.barcodes):
         return None
@@ -64,7 +70,7 @@ def _other_barcode(survey: Survey, size: PackSize) -> str | None:
 
 
 def _other_sheets(photo: ReferenceDraft, product: ProductDraft) -> Iterator[Survey]:
-    """The photos of sheets that are said to hold as many units. One that was withdrawn still shows the size."""
+    """The surveys of other sheets that are said to hold as many units. One that was withdrawn still shows the size."""
     for other in product.references:
         is_sound = not (other.in_error or other.replaced or is_misfiled(other))
         same_size = other.pack_size.units_per_pack == photo.pack_size.units_per_pack

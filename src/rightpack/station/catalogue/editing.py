@@ -22,7 +22,7 @@ MAX_MARKS = 50
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """None leaves a field as it is. An empty text, an empty list or 0 erases it."""
+    """New values for a product's fields. None leaves a field as it is. An empty text, an empty list or 0 erases it."""
 
     name: str | None = None
     printed_name: str | None = None
@@ -82,7 +82,10 @@ class Editor:
         save(self._store, product, "product_edited", self._by, reason)
 
     def replace_photo(self, reference_id: int | None, data: bytes, file_name: str, reason: str) -> Reference:
-        """A photo that works stays in use until the new one confirms. One that is plainly no good is refused."""
+        """Gives the new photo's reference.
+
+        A photo that works stays in use until the new one confirms. One that is plainly no good is refused.
+        """
         product, old = self._product, self._photo(reference_id)
         job = PhotoJob(data, file_name, product.name, old.kind, self._calibration, printed_name=old.printed_name)
         surveyed = self._examine(job)
@@ -124,7 +127,10 @@ class Editor:
 
 
 def _correct_numbers(size: PackSize, correction: Correction, checked: Listing) -> None:
-    """A new GTIN takes the place of a listed one. A code that was remembered goes only when it is erased."""
+    """Applies the correction to a pack size.
+
+    A new GTIN takes the place of a listed one. A code that was remembered goes only when it is erased.
+    """
     if correction.codes is not None:
         size.added_codes = tuple(code for code in size.added_codes if code in (size.gtin, *checked.codes))
         size.codes = tuple(code for code in checked.codes if code not in size.added_codes)

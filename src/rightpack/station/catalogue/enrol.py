@@ -34,7 +34,7 @@ _Examinations = Mapping[ReferenceDraft, Future[SurveyedPhoto]]
 
 @dataclass(slots=True)
 class Enrolment:
-    """One run."""
+    """One run of enrolling, for a list or a single photo."""
 
     store: Store
     by: Person
@@ -228,7 +228,7 @@ def _place_rows(plan: Plan, add_only: bool) -> dict[ReferenceDraft, int | None]:
 
 
 def _replace_useless_photos(product: ProductDraft, listed: Collection[ReferenceDraft]) -> None:
-    """A new photo may be another face of its pack, so it replaces only a listed one that was poor or misfiled."""
+    """Lets new photos replace unlisted ones that were poor or misfiled. Any other may be another face of the pack."""
     for size in product.pack_sizes:
         photos = product.photos_of(size)
         unlisted = [each for each in photos if each.from_list and each not in listed]

@@ -131,7 +131,10 @@ class Planner:
 
 
 def _why_left_out(product: ProductDraft, listed: Listing) -> str:
-    """A withdrawn product stays so. A list may only bring a new photo where all earlier ones were wrong."""
+    """Why a retired product may not be enrolled again, or "".
+
+    A list may only bring a new photo where all earlier ones were wrong.
+    """
     before = product.before
     if not before or any(each.active for each in before):
         return ""
@@ -145,7 +148,10 @@ def _why_left_out(product: ProductDraft, listed: Listing) -> str:
 
 
 def _refuse_retired(matches: Sequence[ReferenceDraft], listed: Listing) -> None:
-    """A person who enrols it again means to. A list may only have been left as it was."""
+    """Refuses a list's row that gives a retired photo or code, as the list may only have been left as it was.
+
+    A person who enrols it again by itself means to.
+    """
     if matches and listed.row is not None:
         what = "photo" if listed.image else "code"
         raise _RetiredError(f"this {what} was {retirement_note(matches[-1])}, and stays so until it is restored")

@@ -63,7 +63,10 @@ def job_for_stored(
 def jobs_after_renaming(
     store: Store, product: ProductDraft, calibration: Calibration | None
 ) -> dict[ReferenceDraft, PhotoJob]:
-    """A survey depends on the names and the kind. An approval was of one medicine's name, and ends with that."""
+    """The jobs for photos whose name or kind has changed, on which a survey depends.
+
+    An approval was of one medicine's name, and is withdrawn with that.
+    """
     jobs = {}
     for was, photo in zip(product.before, product.references, strict=False):
         if photo.printed_name != was.printed_name or not is_same_medicine(was.product_name, product.name):
@@ -109,7 +112,10 @@ def worker_count(photos: int, wanted: int | None) -> int:
 
 @contextmanager
 def worker_pool(workers: int) -> Iterator[Executor]:
-    """Unlike multiprocessing, loky does not run the caller's script again, so that needs no __main__ guard."""
+    """A pool for examining photos.
+
+    Unlike multiprocessing, loky does not run the caller's script again, so that needs no __main__ guard.
+    """
     if workers == 1:
         pool: Executor = ThreadPoolExecutor(1)
         try:
@@ -140,7 +146,7 @@ def _start_worker(parent_pid: int) -> None:
 
 
 def _end_with_parent(parent_pid: int) -> None:
-    """The workers of a killed enrolment would wait for ever to hand in their results."""
+    """Ends this worker once its parent is gone, as it would wait for ever to hand in its results."""
     while os.getppid() == parent_pid:
         time.sleep(0.5)
     os._exit(1)

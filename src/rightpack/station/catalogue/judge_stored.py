@@ -27,7 +27,10 @@ logger = logging.getLogger(__name__)
 
 
 def judge_stored_references(store: Store) -> None:
-    """Until it is judged, such a reference confirms nothing. Those that fail are logged, and need attention."""
+    """Judges each stored reference that has no judgement, and until then confirms nothing.
+
+    Those that fail are logged, and need attention.
+    """
     with store.database.connect() as connection:
         is_unindexed, pending = index.has_unindexed_products(connection), read_unjudged_products(connection, 1)
     if is_unindexed:
@@ -63,7 +66,7 @@ def _judge(connection: "Connection", product_id: str) -> list[Reference]:
 
 
 def _judged(connection: "Connection", photo: ReferenceDraft, survey: Survey, name: str) -> Survey:
-    """A survey of version 1 has neither a judgement nor barcodes."""
+    """The survey with a judgement and barcodes, which one of version 1 lacks."""
     from rightpack.imaging.read import decode_picture
     from rightpack.recognition.reference.survey import judge_again, read_barcodes
 

@@ -80,7 +80,7 @@ def with_columns(path: Path, matches: Matches, columns: Mapping[str, str]) -> tu
 
 
 def remember_columns(store: Store, path: Path, columns: Mapping[str, str], by: Person) -> None:
-    """For every list that has the same headers."""
+    """Saves what the headers mean, for every list that has the same ones."""
     matches = remembered_matches(store)
     layout, chosen = with_columns(path, matches, columns)
     if chosen != matches.get(layout, {}):

@@ -13,7 +13,9 @@ def folded(text: str) -> str:
 
 
 class ImageFinder:
-    """A list written on Windows or macOS may differ from the files' names in slashes, case and Unicode form.
+    """Finds the file that a row's `image` means.
+
+    A list written on Windows or macOS may differ from the files' names in slashes, case and Unicode form.
 
     `confined` is for a list from the network, which must reach nothing outside its folder. A browser that is given
     single files sends them without their folders, so there a name will do, if none of the list's other `paths` has it.

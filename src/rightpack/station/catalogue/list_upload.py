@@ -50,7 +50,7 @@ class UploadStatus:
 
 
 class ListUploads:
-    """One at a time. A new one replaces any that is not being enrolled."""
+    """The uploads of lists, one at a time. A new one replaces any that is not being enrolled."""
 
     def __init__(self, station: Station) -> None:
         self._station = station
@@ -104,7 +104,7 @@ class ListUploads:
             return status
 
     def close(self) -> None:
-        """An enrolment stops after the product that it is at."""
+        """Stops an enrolment after the product that it is at, and removes the uploaded files."""
         self._closing = True
         if self._enrolling:
             self._enrolling.join()

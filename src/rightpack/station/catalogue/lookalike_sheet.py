@@ -55,7 +55,7 @@ class _ShownPair:
 
 
 def confusables(catalogue: StoredCatalogue, groups: Sequence["LookalikeGroup"]) -> list[Confusable]:
-    """Groups with a pair that cannot be told apart come first, then the rest by name."""
+    """The groups with their references. Those with a pair that cannot be told apart come first, the rest by name."""
     by_id = {reference.id: reference for reference in catalogue.references()}
     found = [Confusable(tuple(by_id[each] for each in group.reference_ids), group.pairs) for group in groups]
     return sorted(found, key=lambda group: (not group.inseparable, group.references[0].product_name.casefold()))

@@ -27,7 +27,7 @@ class Overlaps:
 
     @classmethod
     def around(cls, store: Store, references: Collection[Reference]) -> Self:
-        """Of these products, as they are given, and of the stored ones that they share something with."""
+        """The overlaps among these references, as given, and the stored products that share something with them."""
         with store.read() as connection:
             others = index.products_sharing_with(connection, references) - {each.product_id for each in references}
             return cls([*read_products(connection, others), *references])
@@ -44,7 +44,9 @@ class Overlaps:
 
 
 def refuse_retired_codes(store: Store, product: ProductDraft, was_scanned: bool = False) -> None:
-    """Packs of a retired medicine may still be on the shelf, so its barcode must not come to confirm another.
+    """Refuses a new code that was a retired product's.
+
+    Packs of a retired medicine may still be on the shelf, so its barcode must not come to confirm another.
 
     A code of no known scheme counts only if it `was_scanned`: in a list it may be a clinical code, which many share.
     """

@@ -107,7 +107,10 @@ class Placer:
         return whatever_gtin if corrects_gtin else [PackSize()]
 
     def _among_known(self, claim: _Claim, known: list[PackSize]) -> list[PackSize]:
-        """A clinical or in-house code may be shared by several pack sizes."""
+        """The pack sizes that the row means, of those that have its code.
+
+        Several may share a clinical or in-house one.
+        """
         known = [size for size in known if claim.gtin and claim.gtin in size.all_codes] or known
         fitting = [size for size in known if not _differ(size.units_per_pack, claim.units_per_pack)]
         if len(fitting) > 1 and (claim.gtin or claim.units_per_pack or claim.unit):
@@ -179,7 +182,10 @@ class Placer:
             self._sizes.append(size)
 
     def _apply_codes(self, claim: _Claim, size: PackSize) -> None:
-        """A row replaces the listed codes only if it surely names the pack, or those are all that is known of it."""
+        """Adds the row's codes.
+
+        They replace the listed ones only if it surely names the pack, or no more is known of it.
+        """
         listed, added = claim.listed, _digits(size.added_codes)
         codes = [code for code in listed.codes if code.lstrip("0") not in added]
         if claim.photo:
@@ -200,7 +206,10 @@ class Placer:
             size.added_codes += tuple(code for code in codes if code.lstrip("0") not in _digits(size.codes))
 
     def _move(self, photo: ReferenceDraft, size: PackSize) -> None:
-        """The last photo of a pack size takes its codes, units and retired references along."""
+        """Moves a photo to that pack size.
+
+        The last one to leave a size takes its codes, units and retired references along.
+        """
         former, photo.pack_size = photo.pack_size, size
         if photo not in self._product.references:
             self._product.references.append(photo)
@@ -242,5 +251,5 @@ def _printed_counts(photos: Iterable[ReferenceDraft]) -> frozenset[int]:
 
 
 def _digits(codes: Iterable[str]) -> frozenset[str]:
-    """Without the leading zeros that a spreadsheet may have dropped."""
+    """The codes without the leading zeros that a spreadsheet may have dropped."""
     return frozenset(code.lstrip("0") for code in codes)

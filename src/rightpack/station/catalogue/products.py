@@ -39,7 +39,7 @@ class Product:
 
     @property
     def revision(self) -> int:
-        """Of the catalogue, when the product last changed."""
+        """The catalogue's revision when the product last changed."""
         return max(reference.revision for reference in self.references)
 
     @property
@@ -71,7 +71,7 @@ def search_products(
 
 
 def load_products(store: Store, product_ids: Collection[str]) -> list[Product]:
-    """By id."""
+    """Those products with their references and warnings, sorted by id."""
     with store.read() as connection:
         references = read_products(connection, product_ids)
     by_id = defaultdict[str, list[Reference]](list)
@@ -89,7 +89,10 @@ def find_product(store: Store, product_id: str) -> Product:
 
 
 def draft_to_change(store: Store, product_id: str, by: Person, revision: int | None = None) -> ProductDraft:
-    """`revision` is the product's as the person saw it, so that no stale form undoes another person's change."""
+    """The product as a draft, for a pharmacist.
+
+    `revision` is the product's as the person saw it, so that no stale form undoes another person's change.
+    """
     by.require(Role.PHARMACIST, "change the catalogue")
     with store.read() as connection:
         product = load_draft(connection, product_id.strip())

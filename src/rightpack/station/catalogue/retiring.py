@@ -25,7 +25,7 @@ def retirement_note(reference: Reference | ReferenceDraft) -> str:
 def retire(
     store: Store, product_id: str, reason: str, by: Person, reference_id: int | None = None, in_error: bool = False
 ) -> None:
-    """Retiring what is retired changes nothing, but it can still be found to have been entered in error."""
+    """Retires a product or one reference. One that is retired already can still be marked as entered in error."""
     product = draft_to_change(store, product_id, by)
     for each in chosen(product, reference_id):
         if each.active and in_error and reference_id is not None:
@@ -62,7 +62,7 @@ def restore(
     calibration: Calibration | None,
     examine: Examiner,
 ) -> None:
-    """A product gets back the references that it last had in use. Their photos are judged again."""
+    """Brings back one reference, or those that the product last had in use. Their photos are judged again."""
     product = draft_to_change(store, product_id, by)
     meant = chosen(product, reference_id)
     if any(each.active for each in meant):
@@ -85,7 +85,7 @@ def _went_with_product(draft: ReferenceDraft) -> bool:
 
 
 def _last_in_use(retired: Sequence[ReferenceDraft]) -> list[ReferenceDraft]:
-    """One that was entered in error comes back only if there is nothing else."""
+    """The references that a restored product gets back. One entered in error comes back only if there is no other."""
     sound = [each for each in retired if not each.in_error] or retired
     last = max(sound, key=lambda each: each.retirement.at.timestamp() if each.retirement else 0.0)
     return [each for each in sound if _went_with_product(each)] or [last]

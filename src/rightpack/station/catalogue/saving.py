@@ -29,7 +29,10 @@ class _RehearsedError(Exception):
 def save(
     store: Store, product: ProductDraft, action: str, by: Person, reason: str = "", dry_run: bool = False
 ) -> Saved:
-    """If nothing changes, nothing is recorded."""
+    """Assesses and saves the draft, and warns of the open checks that it touches.
+
+    Without a change, nothing is recorded.
+    """
     saved = Saved(product.before)
     if product.is_changed:
         assess_product(product, by.name, reason)

@@ -59,7 +59,7 @@ def _assess(product: ProductDraft) -> None:
 
 
 def _overrules(approval: Approval | None, contradiction: Contradiction, photo: ReferenceDraft) -> bool:
-    """An approval covers only what its giver was shown."""
+    """Whether the approval covers this contradiction. It covers only what its giver was shown."""
     if approval is None or contradiction.text not in approval.overruled:
         return False
     return not contradiction.of_count or approval.units_per_pack == photo.pack_size.units_per_pack
@@ -138,6 +138,6 @@ class _Faces:
 
 
 def _may_be_one_pack(photo: ReferenceDraft, other: ReferenceDraft) -> bool:
-    """A photo whose pack size is not known may be a face of any pack of its kind."""
+    """Whether both may be faces of one pack size. A photo whose size is not known may show any pack of its kind."""
     ours, theirs = photo.pack_size, other.pack_size
     return ours is theirs or (photo.kind is other.kind and None in (ours.units_per_pack, theirs.units_per_pack))

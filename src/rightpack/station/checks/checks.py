@@ -40,7 +40,9 @@ class CodeRecogniser(ViewRecogniser, Protocol):
 
 
 class Checks(Decisions):
-    """Every step is committed before it returns, and any thread or station may take the next.
+    """Records the scans and decisions of checks.
+
+    Every step is committed before it returns, and any thread or station may take the next.
 
     `key` is an idempotency key: a request that is sent again with it changes nothing. A scan without an order is
     recorded as an identification.

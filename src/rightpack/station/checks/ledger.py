@@ -93,7 +93,7 @@ def stated_reason(reason: str) -> str:
 
 
 def lot_subjects(lots: Iterable[str]) -> list[str]:
-    """A lot is recorded as it was written and as it is compared, so that a search finds every spelling."""
+    """Each lot as it was written and as it is compared, so that a search finds every spelling."""
     return [spelling for lot in lots for spelling in (lot, lot_key(lot))]
 
 
@@ -215,7 +215,10 @@ def _follow_up(connection: "Connection", order: Order, before: Check, check: Che
 
 
 def _reopen_owings(connection: "Connection", order: Order, attempt: Attempt, facts: Facts) -> None:
-    """They have supplied nothing. Left finished, they could not take what the order lacks when it is closed again."""
+    """Reopens the order's finished owings, which have supplied nothing.
+
+    Left finished, they could not take what the order lacks when it is closed again.
+    """
     for owing, before in reversed(list(owings_of(connection, order.order_id))):
         if finish := before.finish_step(owing.version):
             action, own = Undone(finish.number, reopens=True), Attempt(owing.order_id, attempt.person, attempt.reason)

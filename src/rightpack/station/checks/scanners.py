@@ -27,7 +27,7 @@ class _Tested:
 
 
 def record_scanner_test(store: Store, name: str, typed: str, person: Person) -> ScannerReport:
-    """`name` stands for one scanner on one computer. A new test replaces the last."""
+    """Saves and reports what the test scan shows, in place of the last. `name` is one scanner on one computer."""
     if not name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
         raise InputError(f"a scanner's name is one line of 1 to {LONGEST_NAME} characters")
     if len(typed) > LONGEST_SCAN or typed.encode(errors="replace").decode() != typed:

@@ -112,7 +112,7 @@ def repeats_of(connection: "Connection", order_id: str) -> Iterator[Order]:
 
 
 def _follow(connection: "Connection", stored: Order, wanted: Order, person: Person) -> None:
-    """A sequel that is finished gets the change beside it."""
+    """Brings an owing or a repeat into line with its order. One that is finished gets the change beside it."""
     wanted = versioned(wanted, stored.current)
     if wanted == stored.current or wanted.sequel is None:
         return
@@ -141,7 +141,7 @@ def _first_packs(items: Iterable[CheckedPack]) -> dict[str, CheckedPack]:
 
 
 def _take(connection: "Connection", order: Order, wanted: dict[str, CheckedPack], replacing: bool) -> None:
-    """A share that does not fit is not taken, and leaves the order's earlier share as it was."""
+    """Reserves the order's share of each serial. One that does not fit leaves its earlier share as it was."""
     uses, shares = serials.uses_of(connection, wanted), dict[str, int | None]()
     own = {serial for serial, each in uses.items() if any(use.order_id == order.order_id for use in each)}
     for serial, item in wanted.items():

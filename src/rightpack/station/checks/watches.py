@@ -19,7 +19,10 @@ class Watches:
         return (order_id, run) in self._own
 
     def begin(self, order_id: str, run: str, person: Person) -> None:
-        """Unless `end` follows, the next station to take up or finish the order asks for a recount."""
+        """Notes that a run watches the order.
+
+        Unless `end` follows, the next station to take it up asks for a recount.
+        """
         order, check, _ = self._ledger.read(order_id)
         if not check.finish_step(order.version):
             self.note_broken(order_id, person)

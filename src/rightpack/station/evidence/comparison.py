@@ -43,7 +43,10 @@ class EnrolledPhoto:
 
     @classmethod
     def load(cls, catalogue: StoredCatalogue, reference: Reference) -> "EnrolledPhoto | None":
-        """None for an enrolment by code alone, and for a photo that has been erased."""
+        """The reference's photo and survey.
+
+        None for an enrolment by code alone, and for a photo that has been erased.
+        """
         if reference.photo_sha256 is None:
             return None
         try:
@@ -56,7 +59,7 @@ class EnrolledPhoto:
         return Window.onto(self.survey.outline, within_px)
 
     def levelled(self, area: Quad) -> Array:
-        """A found box is often a little askew, and would show level print as slanted."""
+        """The area, turned level with the pack if only a little askew, so that level print is not shown slanted."""
         to_photo = geometry.onto(self.survey.outline, *geometry.sides(self.survey.outline))
         upright = geometry.project(np.linalg.inv(to_photo), area)
         if abs(geometry.heading(upright)) > _ASKEW_RADIANS:
@@ -68,7 +71,7 @@ class EnrolledPhoto:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PhotoPair:
-    """Each pair of pictures has the other photo first and the enrolled one second."""
+    """An enrolled photo and another of its pack. Each pair of pictures that it gives has the enrolled one second."""
 
     enrolled: EnrolledPhoto
     other: Picture
@@ -97,7 +100,7 @@ class PhotoPair:
         )
 
     def counted_faces(self, pockets: Sequence[Pocket], within_px: tuple[int, int]) -> tuple[Picture, Picture]:
-        """The other photo has its pockets marked, and those that hold a tablet numbered."""
+        """Both faces, with the other photo's pockets marked, and those that hold a tablet numbered."""
         window = self.enrolled.window(within_px)
         other_window = window.carried(np.reshape(self.enrolled_to_other, (3, 3))).centred_on(self.other_outline)
         other, numbers = other_window.view(self.other), itertools.count(1)
@@ -115,19 +118,22 @@ class PhotoPair:
         return other, window.view(self.enrolled.photo)
 
     def faces_of(self, pack: Pack, product_id: str | None, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
-        """Once a sheet is known to be of its first candidate, only its count can be in question."""
+        """Both faces, marked with the findings, or with the pockets if only a known sheet's count is in question."""
         if pack.pockets and not pack.whole and product_id == pack.candidates[0].product_id:
             return self.counted_faces(pack.pockets, within_px)
         return self.faces(pack.findings, within_px)
 
     def close_ups(self, finding: Finding, within_px: tuple[int, int]) -> tuple[Picture, Picture]:
-        """A finding with no area is about the whole face."""
+        """The finding's area in both photos, enlarged. A finding with no area is about the whole face."""
         area = self.enrolled.levelled(finding.area or self.enrolled.survey.outline)
         window = Window.onto(area, within_px, _CLOSE_UP_MARGIN)
         return window.carried(self._to_other(finding)).view(self.other), window.view(self.enrolled.photo)
 
     def _to_other(self, finding: Finding) -> Array:
-        """On a blister, each line may have been judged on another repeat of the print."""
+        """The matrix from the enrolled photo to the other, for this finding.
+
+        On a blister, each line may have been judged on another repeat of the print.
+        """
         if finding.area and finding.seen_at:
             return cv2.getPerspectiveTransform(
                 np.array(finding.area, np.float32), np.array(finding.seen_at, np.float32)
@@ -136,7 +142,7 @@ class PhotoPair:
 
 
 def _with_print_on_top(marked: Picture, plain: Picture, lines: list[Array]) -> Picture:
-    """Where lines are set close, the box around one runs through the next. It must pass behind the letters."""
+    """The marked picture with the lines' ink restored, as the box around one line may run through the next."""
     is_ink = cv2.absdiff(plain, cv2.medianBlur(plain, _GROUND_PX)).max(axis=-1) > _INK_CONTRAST
     is_print = is_ink & (geometry.filled(lines, is_ink.shape) > 0)
     return np.where(is_print[..., None], plain, marked)

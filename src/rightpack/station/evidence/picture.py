@@ -103,7 +103,7 @@ class _Page:
 
 
 def _reference(catalogue: StoredCatalogue, pack: Pack) -> Reference | None:
-    """An unknown pack gets none: a product shown beside it would read as a suggestion."""
+    """The reference to show beside the pack. An unknown pack gets none, as that would read as a suggestion."""
     if pack.reference_id is None or pack.verdict is Verdict.UNKNOWN:
         return None
     return catalogue.reference(pack.reference_id)

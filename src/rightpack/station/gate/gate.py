@@ -35,7 +35,9 @@ class GateSettings:
 
 
 class Gate:
-    """The controller, the camera and the judge each call it from a thread of their own. No call waits for the store.
+    """Decides whether each announced pack passes.
+
+    The controller, the camera and the judge each call it from a thread of their own. No call waits for the store.
 
     A pack is passed only if it was paired beyond doubt, and an order took it in time. An answer never changes.
     """
@@ -64,7 +66,7 @@ class Gate:
                 self._pairing.announcements.append(Announcement(number, now_s))
 
     def answers(self) -> dict[int, GateAnswer]:
-        """By the number of each pack that is announced and not yet reported."""
+        """The answer for each pack that is announced and not yet reported, by its number."""
         with self._step():
             return {each.number: each.answer for each in self._unreported()}
 
@@ -91,13 +93,13 @@ class Gate:
 
     @property
     def followed_s(self) -> float:
-        """It stands still when the watcher does."""
+        """The time up to which frames have been followed. It stands still when the watcher does."""
         return self._pairing.followed_s
 
     # For the watcher
 
     def listen(self, on_outcome: Callable[[GateOutcome], None]) -> None:
-        """It is called from any thread, and must not block."""
+        """Has `on_outcome` told of each outcome. It is called from any thread, and must not block."""
         self._on_outcome = on_outcome
 
     def set_status(self, status: GateStatus) -> None:
@@ -154,7 +156,7 @@ class Gate:
 
     @contextmanager
     def _step(self) -> Iterator[float]:
-        """Time alone decides much, so all is brought up to date before a change as well as after it."""
+        """Holds the lock and gives the time. Time alone decides much, so all is brought up to date before and after."""
         with self._lock:
             now_s = self._clock()
             self._advance(now_s)
@@ -196,7 +198,10 @@ class Gate:
         return GateAnswer.PASS if passage.packs[0].may_pass else GateAnswer.REFUSED
 
     def _withdraw_if_diverted(self, passage: Passage) -> None:
-        """At once, so that the order has room for the next pack. If the gate lets it through, a recount follows."""
+        """Withdraws a diverted pack at once, so that the order has room for the next.
+
+        If the gate lets it through, a recount follows.
+        """
         packs = tuple(passage.packs[passage.withdrawn :])
         diverted = [each for each in passage.announcements if each.answer > GateAnswer.PASS or each.passed is False]
         if packs and diverted:
@@ -226,7 +231,7 @@ class Gate:
         )
 
     def _give_up(self, announcement: Announcement, reason: str) -> None:
-        """Silence means divert, so its pack is withdrawn."""
+        """Drops an announcement that was never reported. Silence means divert, so its pack is withdrawn."""
         self._pairing.announcements.remove(announcement)
         announcement.answer = GateAnswer.LATE
         for passage in announcement.passages or ():

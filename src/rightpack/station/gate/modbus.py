@@ -45,7 +45,7 @@ def listening_host(networks: _Networks) -> str:
 
 
 class ModbusListener:
-    """It holds its port from the moment that it is made, and serves until it is closed."""
+    """The Modbus server. It holds its port from the moment that it is made, and serves until it is closed."""
 
     def __init__(self, gate: Gate, port: int, controllers: Sequence[str] = ()) -> None:
         self._registers, self._networks = GateRegisters(gate), controller_networks(controllers)

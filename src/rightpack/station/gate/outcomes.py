@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 
 class GateAnswer(IntEnum):
-    """The numbers are those of the register map. Anything but PASS means divert."""
+    """What the controller is told of a pack, numbered as in the register map. Anything but PASS means divert."""
 
     WAIT = 0
     PASS = 1
@@ -29,7 +29,7 @@ class GateAnswer(IntEnum):
 
 
 class GateStatus(IntFlag):
-    """The bits are those of the register map."""
+    """The station's state, as the bits of the register map."""
 
     READY = 1
     NO_ORDER = 2
@@ -56,7 +56,7 @@ class JudgedPack:
 
 @dataclass(frozen=True, slots=True)
 class Withdrawn:
-    """These packs must not count."""
+    """The outcome for packs that are on record and must not count."""
 
     packs: tuple[JudgedPack, ...]
     reason: str

@@ -58,7 +58,10 @@ class Passage:
 
 
 class Pairing:
-    """`barrier` is the beam's place, as a `PlaceOnBelt.front`. `camera_lag_s` is how late frames arrive."""
+    """Matches announcements with passages by their times.
+
+    `barrier` is the beam's place, as a `PlaceOnBelt.front`. `camera_lag_s` is how late frames arrive.
+    """
 
     def __init__(self, barrier: float, camera_lag_s: float) -> None:
         self.announcements: list[Announcement] = []
@@ -113,7 +116,7 @@ class Pairing:
                 break
 
     def _pair(self, announcement: Announcement, now_s: float) -> bool:
-        """False if it is too early to say."""
+        """Gives the announcement the passages that fit it. False if it is too early to say."""
         at_s = announcement.at_s
         found = [passage for passage in self.passages.values() if self._fits(passage, at_s)]
         if self.followed_s < at_s + self._lag_s + _TOLERANCE_S or any(self._is_open(each, now_s) for each in found):
@@ -145,7 +148,7 @@ class Pairing:
         return not (self._is_open(passage, now_s) or any(self._fits(passage, each.at_s) for each in waiting))
 
     def _is_open(self, passage: Passage, now_s: float) -> bool:
-        """An announcement that fits it may still come."""
+        """Whether an announcement that fits the passage may still come."""
         return passage.beyond_s is None or now_s + self._lag_s <= passage.beyond_s + _TOLERANCE_S
 
     def _fits(self, passage: Passage, announced_s: float) -> bool:

@@ -21,7 +21,7 @@ def slot_of(number: int) -> int:
 
 
 class GateRegisters:
-    """Only a change of value means anything, so a controller may write the same values in every cycle."""
+    """A gate as registers. Only a change of value means anything, so a controller may write the same in every cycle."""
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate

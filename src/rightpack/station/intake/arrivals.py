@@ -46,14 +46,20 @@ class Fault:
 
 
 class Arrivals:
-    """`on_change` is told of each order that has changed, and with None of a change among the refusals."""
+    """Imports what arrives, and records what is refused.
+
+    `on_change` is told of each order that has changed, and with None of a change among the refusals.
+    """
 
     def __init__(self, store: Store, on_change: Callable[[str | None], None] = lambda _order_id: None) -> None:
         self._store, self._on_change = store, on_change
         self._ledger = Ledger(store)
 
     def take(self, arrival: Arrival, data: bytes) -> list[Fault]:
-        """All is committed when it returns. After a StoreError or a crash, taking the arrival again does no harm."""
+        """Imports a file or a message, and gives its faults.
+
+        All is committed when it returns. After a StoreError or a crash, taking the arrival again does no harm.
+        """
         try:
             faults = self._import(arrival, data)
         except StoreError:

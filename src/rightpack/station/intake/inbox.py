@@ -46,7 +46,7 @@ class _FileVersion:
 
     @staticmethod
     def of(path: Path) -> "_FileVersion | None":
-        """None unless it is an ordinary file."""
+        """The file's present state. None unless it is an ordinary file."""
         try:
             status = path.lstat()
         except FileNotFoundError:
@@ -96,7 +96,10 @@ class Inbox:
         return claimed
 
     def _join_to_earlier(self, path: Path) -> Path | None:
-        """A writer that opens its file anew for each line goes on in a new file, once the first part is moved away."""
+        """Appends a file with no header to the earlier one of its name, and gives the joined file, or else None.
+
+        A writer that opens its file anew for each line goes on in a new file, once the first part is moved away.
+        """
         earlier = [
             each for each in self._filed if self._first_names.get(each.name) == path.name and _FileVersion.of(each)
         ]
@@ -111,7 +114,7 @@ class Inbox:
         return claimed
 
     def _is_being_written(self, path: Path) -> bool:
-        """Some network shares say so of every file, and then it means nothing."""
+        """Whether the file has a writer. Some network shares say so of every file, and then it means nothing."""
         if not is_open_for_writing(path):
             return False
         (closed := self._taking / ".closed").touch()
@@ -144,7 +147,7 @@ class Inbox:
         return sorted(path for path in self._taking.glob("*") if _KEPT_NAME.match(path.name) and _FileVersion.of(path))
 
     def _ready(self, now_s: float) -> list[_FileVersion]:
-        """Quiet is timed by this machine's clock, as a file server's may differ."""
+        """The files that have not changed for long enough, by this machine's clock, as a file server's may differ."""
         self._filed = {path: kept for path, kept in self._filed.items() if now_s - kept[1] < GROWTH_WATCH_S}
         self._first_names = {path.name: name for path in self._filed if (name := self._first_names.get(path.name))}
         paths = [*filter(_is_offered, self._folder.iterdir()), *self._filed]

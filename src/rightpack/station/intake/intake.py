@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class IntakeSettings:
-    """Each of the three is off unless it is named."""
+    """The incoming folder, the HL7 listener and the outgoing folder. Each is off unless it is named."""
 
     inbox: Path | None = None
     outbox: Path | None = None
@@ -44,7 +44,7 @@ class IntakeSettings:
 
 
 class Intake:
-    """It works inside a `with` block."""
+    """Runs the folders and the listener for the length of a `with` block."""
 
     def __init__(self, store: Store, settings: IntakeSettings, on_change: Callable[[str | None], None]) -> None:
         self.settings, self.arrivals = settings, Arrivals(store, on_change)

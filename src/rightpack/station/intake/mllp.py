@@ -60,7 +60,7 @@ def listening_host(host: str | None, senders: Sequence[str]) -> str:
 
 
 class MllpListener:
-    """It holds its port from the moment that it is made, and serves until it is closed."""
+    """The HL7 server. It holds its port from the moment that it is made, and serves until it is closed."""
 
     def __init__(self, arrivals: Arrivals, port: int, host: str | None = None, senders: Sequence[str] = ()) -> None:
         self._arrivals, self._senders = arrivals, sender_networks(senders)
@@ -82,7 +82,7 @@ class MllpListener:
         self._acceptor.start()
 
     def close(self) -> None:
-        """A message that has come whole is still committed and answered."""
+        """Stops listening. A message that has come whole is still committed and answered."""
         self._closing.set()
         self._acceptor.join()
         self._socket.close()
@@ -125,7 +125,7 @@ class MllpListener:
                 _let_finish(connection)
 
     def _messages(self, connection: socket.socket) -> Iterator[bytes]:
-        """Ends when the sender leaves, stalls, or sends anything outside a frame, as a browser would."""
+        """Each framed message, until the sender leaves, stalls, or sends text outside a frame, as a browser would."""
         pending, searched, until_s = bytearray(), 0, time.monotonic() + IDLE_S
         while not self._closing.is_set() and time.monotonic() < until_s:
             connection.settimeout(_TICK_S)
@@ -182,7 +182,7 @@ def _send(connection: socket.socket, answers: list[bytes]) -> None:
 
 
 def _let_finish(connection: socket.socket) -> None:
-    """Closing with bytes unread resets the connection, and the sender would lose the answer."""
+    """Reads off what the sender still sends. Closing with bytes unread is a reset, which would lose it the answer."""
     connection.shutdown(socket.SHUT_WR)
     connection.settimeout(1.0)
     until_s = time.monotonic() + MESSAGE_S

@@ -57,7 +57,7 @@ class Outbox:
             outgoing.choose_draft(connection, sequence, draft.name)
 
     def _publish(self) -> None:
-        """Of any station's drafts, also those left by a crash, the chosen are renamed and the beaten are removed."""
+        """Moves the chosen drafts into the folder and removes the others, whichever station or crash left them."""
         drafts = filter(None, (_DRAFT.fullmatch(path.name) for path in self._drafts.iterdir()))
         for draft in sorted(drafts, key=lambda draft: int(draft["sequence"])):
             with self._store.read() as connection:

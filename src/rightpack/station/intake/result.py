@@ -20,7 +20,7 @@ from rightpack.store.store import Store
 
 
 class ResultJson(BaseModel):
-    """Other programs rely on these field names."""
+    """The content of one outgoing file. Other programs rely on these field names."""
 
     order_id: str
     finish: int  # 1 for the order's first finish. A later one replaces those before it.

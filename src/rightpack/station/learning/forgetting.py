@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def forget_view(store: Store, product_id: str, view_id: int, by: Person, reason: str = "") -> None:
-    """The photo stays in the record."""
+    """Removes a learnt view. Its photo stays in the record."""
     by.require(Role.PHARMACIST, "remove a learnt view")
     with store.write() as connection:
         if not any(view.id == view_id for each in read_product(connection, product_id) for view in each.learnt_views):
@@ -23,7 +23,7 @@ def forget_view(store: Store, product_id: str, view_id: int, by: Person, reason:
 
 
 def forget_corrected(connection: "Connection", order_id: str, before: Check, after: Check, by: Person) -> None:
-    """Call it with the step that leads from `before` to `after`."""
+    """Removes the views whose packs no longer stand. Call it with the step that leads from `before` to `after`."""
     learnt = learnt_views.packs_of_order(connection, order_id)
     if fallen := [view_id for view_id, number in learnt.items() if not stands(before.items.get(number), after)]:
         learnt_views.forget(connection, fallen, by, "its pack was taken out, undone or corrected")

@@ -66,7 +66,10 @@ class Learning:
         return not any(_in_one_place(recorded.outline, each) for each in held)
 
     def learn_confirmed(self, recogniser: "PrintRecogniser", pack: Pack, recorded: RecordedPack) -> LearntView:
-        """From a pack that its print confirmed. Raises ConflictError with the cause if it is not learnt."""
+        """Learns a view from a pack that its print confirmed.
+
+        Raises ConflictError with the cause if it is not learnt.
+        """
         assert pack.reference_id is not None
         reference, item = self._store.catalogue.reference(pack.reference_id), None
         if recorded.order_id is not None:
@@ -77,7 +80,10 @@ class Learning:
         return self._learn(recogniser, reference, self._picture(recorded.photo_sha256), pack, recorded, item, None)
 
     def learn_resolved(self, recogniser: "PrintRecogniser", order_id: str, pack_number: int, by: Person) -> Lesson:
-        """From an unclear pack that a person has named. If the reference is full, a self-learnt view makes room."""
+        """Learns a view from an unclear pack that a person has named.
+
+        In a full reference, a self-learnt view makes room.
+        """
         by.require(Role.PHARMACIST, "have a view learnt")
         with self._store.read() as connection:
             order, check = self._ledger.load(connection, order_id)

@@ -71,7 +71,10 @@ class SelfLearning:
             pass
 
     def close(self, catching_up: bool = True) -> None:
-        """A command ends before it was ever idle, so a few waiting packs are tried first."""
+        """Stops learning.
+
+        With `catching_up` a few waiting packs are tried first, as a command ends before it is ever idle.
+        """
         self._closed.set()
         atexit.unregister(self.close)
         if thread := self._thread:
@@ -106,7 +109,7 @@ class SelfLearning:
         return False
 
     def _take_next(self) -> tuple[int, Pack, RecordedPack] | None:
-        """The references take turns."""
+        """The next waiting pack with its reference's id, or None. The references take turns."""
         with self._noting:
             if not self._waiting:
                 return None

@@ -53,7 +53,9 @@ class Orders:
     def import_bytes(
         self, data: bytes, name: str, person: Person, *, as_latest: bool = False, saved_at: datetime | None = None
     ) -> tuple[ImportResult, ...]:
-        """A refused order loses no other. `as_latest` says that the file is newer than any version before it.
+        """Imports each order in a file, and says what became of it.
+
+        A refused order loses no other. `as_latest` says that the file is newer than any version before it.
 
         `saved_at` is when the file was last written. A list that is older than the stored one does not replace it.
         """
@@ -132,7 +134,7 @@ class Orders:
         self.set_rules(kind, [value], person, holds)
 
     def set_rules(self, kind: RuleKind, values: Sequence[str], person: Person, holds: bool = True) -> None:
-        """All or none, for every later import on every station of this store."""
+        """Sets or lifts rules, all or none, for every later import on every station of this store."""
         person.require(Role.PHARMACIST, "change how orders are read")
         if any(not value.strip() or len(value) > LONGEST_RULE or not value.isprintable() for value in values):
             raise InputError(f"a name is one line of 1 to {LONGEST_RULE} characters")
@@ -149,7 +151,7 @@ class Orders:
             return orders.load_shelf_life_days(connection)
 
     def set_shelf_life_days(self, days: int, person: Person) -> None:
-        """How long a pack must still keep to pass a check, on every station of this store."""
+        """Sets how long a pack must still keep to pass a check, on every station of this store."""
         person.require(Role.PHARMACIST, "set the minimum shelf life")
         if not 0 <= days <= LONGEST_SHELF_LIFE_DAYS:
             raise InputError(f"the minimum shelf life is from 0 to {LONGEST_SHELF_LIFE_DAYS} days")

@@ -68,12 +68,12 @@ class Recalls:
         return self.import_bytes(read_file(path, MAX_FILE_MB), str(path), person, exact=exact)
 
     def import_bytes(self, data: bytes, name: str, person: Person, *, exact: bool = False) -> RecallImport:
-        """`exact` says that each entry is one lot as it is printed, however it looks."""
+        """Adds the recalls in a list. `exact` says that each entry is one lot as it is printed, however it looks."""
         person.require(Role.PHARMACIST, "import recalls")
         return self._import(read_recall_list(data, name, self._products(), exact), person)
 
     def add(self, product_id: str, lots: str, person: Person, reason: str, *, exact: bool = False) -> RecallImport:
-        """`lots` is written as in a list: with commas between them, or * for every lot."""
+        """Recalls lots of one product. `lots` is written as in a list: with commas between them, or * for every lot."""
         person.require(Role.PHARMACIST, "add a recall")
         products = Products(self._store.catalogue.references_of(product_id), with_retired=True)
         reason = stated_reason(reason)
@@ -110,7 +110,7 @@ class Recalls:
             return ListedRecall.of(recall, name, bool(recalls.unclear_ids(connection, [recall])))
 
     def past_checks(self, recall_id: int) -> tuple[PastCheck, ...]:
-        """While a recall's lot is unclear, every pack of its product is in doubt."""
+        """The checks that held the recall's lot. While that is unclear, every pack of its product is in doubt."""
         listed = self.get(recall_id)
         recall = Recall(listed.id, listed.product_id, listed.lot)
         if not listed.unclear:
@@ -155,7 +155,7 @@ class Recalls:
             _save(connection, replace(recall, state=state), person, reason)
 
     def _products(self) -> Products:
-        """With the retired ones, whose packs may be with patients or still on a shelf."""
+        """The catalogue with its retired products, whose packs may be with patients or still on a shelf."""
         return current_products(self._store, with_retired=True)
 
     def _of_scanned_pack(
@@ -247,7 +247,10 @@ def _hold(connection: "Connection", notices: Sequence[RecallNotice], person: Per
 
 
 def _is_settled(before: Recall, notice: RecallNotice) -> bool:
-    """Words such as "various" may be those of a later notice, unless its reason too is the same."""
+    """Whether the earlier recall already deals with this notice.
+
+    Words such as "various" may be those of a later notice, unless its reason too is the same.
+    """
     is_same_notice = before.reason == notice.reason and (notice.reason or proposed_lots(notice.lot) != [ALL_LOTS])
     return before.state is not RecallState.WITHDRAWN or bool(is_same_notice)
 
@@ -277,7 +280,7 @@ def _confirm_lots(connection: "Connection", stored: Collection[Recall], person: 
 
 
 def _typed_lots(text: str, proposed: Collection[str], exact: bool) -> list[str]:
-    """A lot that was proposed passes as it stands. One that a person adds must surely be one lot."""
+    """The lots that a person typed. One that was proposed passes as it stands, and any other must surely be one lot."""
     lots = lots_in(text.strip(), exact=True)
     return [each for lot in lots for each in lots_in(lot, exact or lot in proposed)]
 

@@ -37,7 +37,7 @@ class PastCheck:
 
 
 def trace(store: Store, recalls: Iterable[Recall]) -> tuple[PastCheck, ...]:
-    """By product, and then oldest first."""
+    """The checks that held these recalls' lots, by product, and then oldest first."""
     by_product = defaultdict(list)
     for recall in recalls:
         by_product[recall.product_id].append(recall)
@@ -99,7 +99,7 @@ def _past_checks(
 
 
 def _save(store: Store, order_ids: list[str]) -> None:
-    """Checks that were finished in an older format are read from the chain only once."""
+    """Saves the lots of checks that were finished in an older format, so that the chain is read for them only once."""
     for start in range(0, len(order_ids), _CHECKS_PER_COMMIT):
         with store.write() as connection:
             for order_id in order_ids[start : start + _CHECKS_PER_COMMIT]:

@@ -38,7 +38,7 @@ class _Figure:
 
 
 def html_report(store: Store, order_id: str) -> str:
-    """One file with its photos inside. A check that is not finished says so at the top."""
+    """The check as one HTML file with its photos inside. A check that is not finished says so at the top."""
     order, check, view = Ledger(store).read(order_id)
     with store.read() as connection:
         (latest,) = audit.search(connection, audit.EntryFilter(order_id=order.order_id, newest_first=True, limit=1))

@@ -41,6 +41,6 @@ def write_rows(columns: Sequence[str], rows: Iterable[Iterable[object]], file: T
 
 
 def _cell(value: object) -> str:
-    """A spreadsheet shows a cell that begins with an apostrophe as text, and never runs it."""
+    """The value as a cell's text, with an apostrophe before what a spreadsheet would otherwise run as a formula."""
     text = "|".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
     return _BEFORE_FORMULA.sub("'", text)

@@ -14,7 +14,7 @@ from rightpack.store.store import Store
 
 @dataclass(frozen=True, slots=True)
 class PackRecord:
-    """Its fields are the columns of the packs' CSV."""
+    """One pack, as a row of the packs' CSV."""
 
     order_id: str
     pack_number: int

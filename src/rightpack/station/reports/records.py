@@ -113,7 +113,10 @@ def _times(search: RecordSearch) -> tuple[datetime | None, datetime | None]:
 
 
 def _with_scan_read(connection: "Connection", search: RecordSearch) -> RecordSearch:
-    """A scanned pack stands for its serial, else for its lot, else for its product. A label stands for its delivery."""
+    """The search with a scan replaced by its serial, else its lot, else its product.
+
+    A label stands for its delivery.
+    """
     try:
         code = parse_scan(search.text, find_scanner(connection, search.scanner) if search.scanner else None)
     except InputError:

@@ -28,14 +28,14 @@ def trace_page(recall: ListedRecall, checks: Sequence[PastCheck]) -> str:
 
 
 def trace_csv(checks: Sequence[PastCheck]) -> bytes:
-    """With a byte order mark, so that Excel knows its encoding."""
+    """The trace as CSV, with a byte order mark, so that Excel knows its encoding."""
     text = io.StringIO(newline="")
     write_rows([field.name for field in fields(PastCheck)], map(astuple, checks), text)
     return text.getvalue().encode("utf-8-sig")
 
 
 def whereabouts(check: PastCheck) -> str:
-    """Such as "order, finished, then reopened"."""
+    """What became of the check, in words such as "order, finished, then reopened"."""
     done = "received" if check.direction is Direction.IN else "finished"
     state = f"{done}, then reopened" if check.reopened else done if check.finished else "not finished"
     return f"{check.direction.noun}, {state}"

@@ -21,7 +21,7 @@ _STATUS_OF = {
 
 
 class AtGate:
-    """The gate must never wait for the store, so each of its outcomes becomes a job."""
+    """Turns each of the gate's outcomes into a job, as the gate must never wait for the store."""
 
     def __init__(
         self, gate: Gate, orders: CalledUp, jobs: Jobs, books: Bookkeeper, tell: Callable[[Event], None]

@@ -11,7 +11,10 @@ from rightpack.station.watch_events import Event, Notice, NoticeKind
 
 
 class Bookkeeper:
-    """What the store cannot take now is owed, and tried again until it does. Only the judging thread changes it."""
+    """Records gaps and withdrawals.
+
+    What the store cannot take now is owed, and tried again until it does. Only the judging thread changes it.
+    """
 
     def __init__(self, tell: Callable[[Event], None], is_under_way: Callable[[Tally], bool]) -> None:
         """`is_under_way` says whether packs of an order are still on their way to a gate."""

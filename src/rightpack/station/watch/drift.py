@@ -81,7 +81,10 @@ class DriftMonitor:
             self._assess()
 
     def see_packs(self, view: View, empty_view: Picture, confirmed: Sequence[bool]) -> None:
-        """`confirmed` has an entry for each pack that was reported from this view."""
+        """Takes in a view's blur, light and verdicts.
+
+        `confirmed` has an entry for each pack that was reported from it.
+        """
         blur = blur_px(_around(view))
         with self._lock:
             if blur is not None:

@@ -16,7 +16,7 @@ class Job:
 
 
 class Jobs:
-    """First in, first out. A job stays in the queue until it is done."""
+    """A queue, first in and first out. A job stays in it until it is done."""
 
     def __init__(self, most_with_frames: int, clock: Callable[[], float]) -> None:
         self._jobs: deque[Job] = deque()
@@ -27,7 +27,7 @@ class Jobs:
         self._changed = threading.Condition()
 
     def add(self, job: Job) -> None:
-        """A job that holds frames blocks while the queue has too many of them. No other does."""
+        """Queues a job. One that holds frames blocks while the queue has too many of them. No other does."""
         with self._changed:
             self._jobs.append(job)
             self._queued_s.append(self._clock())

@@ -90,7 +90,7 @@ class Judge:
         return bool(self.waiting.those(lambda each: each.look == appearance_id))
 
     def refer_waiting(self, is_meant: Callable[[WaitingPack], bool], remark: str = "") -> None:
-        """Their doubt stays, so they go on record for a person. One with a `remark` is no longer in sight."""
+        """Puts waiting packs on record with their doubt, for a person. One with a `remark` is no longer in sight."""
         arrivals = [replace(each, due_s=self._setup.clock()) for each in self.waiting.those(is_meant)]
         for each in arrivals:
             each.tracked.pack = replace(each.tracked.pack, reason=each.tracked.pack.reason + remark)
@@ -162,7 +162,10 @@ class Judge:
                 self._tell(PackLeft(event.sequence))
 
     def _answered(self, appearance: Appearance, events: list[PackSeen], tally: Tally | None) -> list[PackSeen]:
-        """A gate settles what becomes of its packs. Without one, nobody knows where a late pack has gone."""
+        """The events, marked with the gate's answer.
+
+        Without a gate, a late pack is withdrawn and calls for a recount.
+        """
         if gate := self._setup.gate:
             packs = [JudgedPack(each.sequence, each.may_pass, each.order_id, each.entry) for each in events]
             answer = gate.offer(appearance.track_id, packs)
@@ -174,7 +177,7 @@ class Judge:
         return events
 
     def _counted_before(self, appearance: Appearance, tally: Tally | None) -> Collection[str]:
-        """What the order held before the first frame. A restart must not count what still lies on the plate again."""
+        """The products that the order held before the first frame, so that a restart counts none of them again."""
         if self._before_start is None or self._before_start[0] != appearance.came_s:
             try:
                 self._before_start = appearance.came_s, tally.products() if tally else ()
@@ -203,7 +206,7 @@ class Judge:
         return Look(appearance.views[0], (unrecognised(appearance.views[0], reason, Verdict.REVIEW),))
 
     def _fault(self, error: Exception) -> str:
-        """One bad frame must not stop a belt, nor pass unnoticed."""
+        """Reports an error and gives it as a reason. One bad frame must not stop a belt, nor pass unnoticed."""
         if not isinstance(error, RightpackError):
             logger.error("Recognition failed", exc_info=error)
         reason = f"recognition failed: {error if isinstance(error, RightpackError) else type(error).__name__}"

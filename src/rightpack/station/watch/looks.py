@@ -57,7 +57,9 @@ class Looker:
     def look(
         self, appearance: Appearance, followed: dict[TrackedPack, Array], has_time: Callable[[float], bool]
     ) -> Look:
-        """Adds one view after another, while a doubt is left and there is time for one as slow as the first.
+        """The packs in an appearance.
+
+        Adds one view after another, while a doubt is left and there is time for one as slow as the first.
 
         `followed` holds the packs of earlier looks that want a further view, and where each surely is now.
         """
@@ -107,9 +109,10 @@ class Looker:
     def _add_other_camera(
         self, pack: TrackedPack, camera: int, views: Sequence[View], has_time: Callable[[], bool]
     ) -> None:
-        """Its best view is always weighed, since it may show an expiry or a difference.
+        """Adds another camera's views to the pack.
 
-        Only a cutting is recognised: the rig's calibration and fixtures, which go by a frame's size, are not its own.
+        The best is always weighed, since it may show an expiry or a difference. Only a cutting is recognised: the rig's
+        calibration and fixtures, which go by a frame's size, are not its own.
         """
         for view in views:
             frame, outline = view.cutting()

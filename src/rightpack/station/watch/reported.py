@@ -83,7 +83,7 @@ class ReportedPacks:
 
 
 def _in_place(known: _Known, pack: TrackedPack, appearance: Appearance, look: Look) -> bool:
-    """On a belt, the next pack of the same product is told apart by where it is."""
+    """Whether the pack lies where the known one should. On a belt, that tells it from the next of the same product."""
     box = appearance.earlier.get(known.shown_by)
     if box is None or appearance.track_id in known.footprint.other_tracks:
         return True
@@ -96,7 +96,10 @@ def _same_confirmed(before: Pack, now: Pack) -> bool:
 
 
 def _same_referred(before: Pack, now: Pack) -> bool:
-    """A referral stands until a person resolves it, however well the pack is seen afterwards."""
+    """Whether this is the pack that was referred before.
+
+    A referral stands, however well the pack is seen afterwards.
+    """
     if before.verdict is Verdict.CONFIRMED or _other_batch(before, now):
         return False
     return before.verdict is now.verdict is Verdict.UNKNOWN or (
@@ -133,7 +136,7 @@ def _resemble(before: Pack, now: Pack) -> bool:
 
 
 def _other_batch(before: Pack, now: Pack) -> bool:
-    """Two packs of one product differ at most in serial, lot and expiry."""
+    """Whether they differ in serial, lot or expiry, the only things that tell two packs of one product apart."""
     for name in ("serial", "lot", "expiry"):
         first, second = ({getattr(code, name) for code in pack.codes} - {None} for pack in (before, now))
         if first and second and first.isdisjoint(second):

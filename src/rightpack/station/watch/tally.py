@@ -18,17 +18,20 @@ class TalliedPack:
 
 
 class Tally(Protocol):
-    """A method that fails raises RightpackError. A `run` names one watcher, from its start to its end."""
+    """Counts watched packs toward one order.
+
+    A method that fails raises RightpackError. A `run` names one watcher, from its start to its end.
+    """
 
     @property
     def order_id(self) -> str | None:
         """None if packs are only identified."""
 
     def begin(self, run: str) -> None:
-        """From now on, packs that this run misses are this order's concern."""
+        """Notes that the run watches this order, so that packs which it misses are this order's concern."""
 
     def end(self, run: str) -> None:
-        """Every pack that the run saw for this order is on record."""
+        """Notes that every pack which the run saw for this order is on record."""
 
     def count(
         self,
@@ -45,16 +48,16 @@ class Tally(Protocol):
         """
 
     def take_out(self, entry: int, reason: str) -> None:
-        """That pack is not in the tote."""
+        """Records that the pack with that entry is not in the tote."""
 
     def note_diverted(self, reason: str) -> None:
-        """A gate threw off a pack that has no entry."""
+        """Records that a gate threw off a pack that has no entry."""
 
     def products(self) -> Collection[str]:
         """Those of which the order already holds a pack."""
 
     def note_gap(self, reason: str) -> None:
-        """Packs may have passed unseen."""
+        """Records that packs may have passed unseen."""
 
 
 def order_of(tally: Tally | None) -> str | None:

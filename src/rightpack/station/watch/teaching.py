@@ -26,7 +26,10 @@ class Teacher:
         self._offers: list[Future[None]] = []
 
     def see(self, event: PackSeen) -> None:
-        """Only a confirmed pack teaches: print that differs from its code's product must never become a reference."""
+        """Offers a confirmed pack's faces for enrolment.
+
+        Print that differs from its code's product must never teach.
+        """
         pack = event.pack
         if not (pack.product_id and pack.reference_id and pack.codes and event.faces):
             return

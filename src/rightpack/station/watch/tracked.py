@@ -43,7 +43,7 @@ class TrackedPack:
 
     @property
     def wants_frame(self) -> bool:
-        """Whether one that a belt has already given is worth recognising."""
+        """Whether a further frame, which a belt has already given, is worth recognising."""
         return self.wants_view or not (
             self.pack.findings or self.pack.product_id or len(self.frames) >= _UNMATCHED_FRAMES
         )

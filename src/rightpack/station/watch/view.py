@@ -45,5 +45,5 @@ def overlay(
 
 
 def most_urgent(events: Sequence[PackSeen]) -> PackSeen | None:
-    """A good pack must not hide a doubtful one that lies beside it."""
+    """The latest doubtful pack, or else the latest: a good pack must not hide a doubtful one that lies beside it."""
     return max(events, key=lambda event: (not event.is_sound, event.sequence), default=None)

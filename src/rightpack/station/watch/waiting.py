@@ -28,7 +28,7 @@ class WaitingPack:
 
 
 class WaitingPacks:
-    """Changed by one thread. The tuple is replaced, never altered, so that others may read it."""
+    """The packs that wait. One thread changes them by replacing the tuple, so that others may read it."""
 
     def __init__(self) -> None:
         self._arrivals: tuple[WaitingPack, ...] = ()

@@ -37,7 +37,10 @@ _BLIND = (CameraState.LOST, CameraState.FROZEN, CameraState.COVERED)
 
 
 class Watcher:
-    """One thread follows the frames and another judges the packs. Both call `on_event`, never at once."""
+    """Gives each pack of a source one verdict.
+
+    One thread follows the frames and another judges the packs. Both call `on_event`, never at once.
+    """
 
     def __init__(
         self,
@@ -90,7 +93,10 @@ class Watcher:
             thread.start()
 
     def wait(self) -> None:
-        """Until the source ends or `stop` is called, and every pack seen has its verdict. Raises what went wrong."""
+        """Blocks until the source ends or `stop` is called, and every pack seen has its verdict.
+
+        Raises what went wrong.
+        """
         for thread in self._threads:
             while thread.is_alive():
                 thread.join(0.5)  # on Windows, Ctrl-C does not end a join without a time-out
@@ -99,7 +105,10 @@ class Watcher:
             raise fault
 
     def stop(self, *, cut_off: bool = False) -> None:
-        """`cut_off` says that nobody chose this moment, so that packs may go on passing and a recount is due."""
+        """Stops watching, and waits for the last verdicts.
+
+        `cut_off` says that nobody chose this moment, so that packs may go on passing and a recount is due.
+        """
         self._cut_off |= cut_off
         self._stopping.set()
         if self._threads[0].ident is None:
@@ -107,7 +116,7 @@ class Watcher:
         self.wait()
 
     def switch_order(self, tally: Tally | None) -> None:
-        """Packs that are already in view keep the order that they came under."""
+        """Counts later packs toward this tally. Those that are already in view keep the order that they came under."""
         self._orders.add(self._clock(), tally)
         self._jobs.add(Job(partial(self._books.watch_for, tally)))
 
@@ -143,7 +152,10 @@ class Watcher:
         return replace(view, picture=frame.picture, outlines=outlines, current=current, advice=advice)
 
     def _under_way(self, tally: Tally) -> int:
-        """Counted in the order in which a pack moves on, so that none slips between two counts."""
+        """How many of the order's packs are in view, queued, unclear or before the gate.
+
+        They are counted in the order in which a pack moves on, so that none slips between two counts.
+        """
         waiting = [self._orders.at(thing.came_s) for thing in self._shown[2] if thing.came_s is not None]
         in_view = sum(order is not None and order.order_id == tally.order_id for order in waiting)
         queued = self._jobs.waiting_for(tally, only_with_frames=True)
@@ -201,7 +213,7 @@ class Watcher:
             source.close()
 
     def _await_reports(self) -> None:
-        """Packs that have left the view are still on their way to the gate."""
+        """Waits a while for the controller to report the packs that are between the view and the gate."""
         if not (self._gate and self._at_gate):
             return
         self._at_gate.show(CameraState.ENDED, self._behind, self._troubles)
@@ -326,12 +338,12 @@ class Watcher:
             self._tell(Notice(NoticeKind.BEHIND, "The station is falling behind, and verdicts come late: slow down"))
 
     def _note_gap(self, reason: str, since_s: float = math.inf) -> None:
-        """For the order that is called up, and for the one that was when the gap began."""
+        """Queues a gap for the order that is called up, and for the one that was when the gap began."""
         for tally in dict.fromkeys((self._orders.at(since_s), self._orders.latest)):
             self._jobs.add(Job(partial(self._books.gap, reason, tally), tally))
 
     def _pass_on(self, appearances: list[Appearance], frame: Frame | None = None) -> None:
-        """`frame` is the one that has just been followed, if any."""
+        """Queues the appearances for the judge. `frame` is the one that has just been followed, if any."""
         in_view = self._tracker.looks_in_view()
         for appearance in appearances:
             self._seen_s[appearance.id] = appearance.due_s

@@ -17,7 +17,7 @@ NOBODY = Person(UNATTENDED)
 
 @dataclass(frozen=True, slots=True)
 class Attendance:
-    """It lasts as long as the session or token with that `secret`. Without one, as long as the account is active."""
+    """Who attends, for as long as the session or token with that `secret` lasts, or else the account is active."""
 
     accounts: Accounts
     person: Person
@@ -32,7 +32,10 @@ class Attendance:
 
 @dataclass(frozen=True, slots=True)
 class AttendedTally:
-    """Two of one order are equal whoever attends, so what a watcher still owes that order is found by either."""
+    """A tally that records under whoever attends.
+
+    Two of one order are equal whoever attends, so what a watcher still owes that order is found by either.
+    """
 
     checks: Checks
     order_id: str | None

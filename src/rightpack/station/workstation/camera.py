@@ -71,7 +71,7 @@ class WorkstationCamera:
             self._watch(self._own_source)
 
     def stop(self, *, cut_off: bool = False) -> None:
-        """Packs that were seen still get their verdicts."""
+        """Stops watching. Packs that were seen still get their verdicts."""
         with self._changing:
             if self._watcher:
                 self._watcher.stop(cut_off=cut_off)
@@ -114,7 +114,7 @@ class WorkstationCamera:
         return watcher.view() if watcher else _OFF
 
     def judged(self, sequence: int | None) -> Judged:
-        """Of a pack that is still in view. One that has no verdict yet does not pass."""
+        """What was said of a pack that is still in view. One that has no verdict yet does not pass."""
         return next((each for each in self._judged.copy() if each.sequence == sequence), Judged())
 
     def switch_order(self, tally: AttendedTally) -> None:
@@ -147,13 +147,13 @@ class WorkstationCamera:
         self._tell(event)
 
     def _note_pack_in_view(self) -> None:
-        """A new watcher would take it for a new pack."""
+        """Records a gap if a pack is in view, which a new watcher would take for a new pack."""
         if self._sees_a_pack():
             self._tally.note_gap("the camera was changed or turned off with a pack in view, which may count twice")
         self._saw_a_pack = False
 
     def _sees_a_pack(self) -> bool:
-        """Or did so when it last had a picture."""
+        """Whether a pack is in view, or was when the camera last gave a picture."""
         view = self.view()
         return self._saw_a_pack if view.picture is None else bool(view.outlines)
 

@@ -85,7 +85,7 @@ class Workstation:
         return self._tally.attendance.attendant()
 
     def listen(self, listener: Callable[[WorkstationEvent], None]) -> None:
-        """It is called from any thread, and must not block."""
+        """Adds a listener for events. It is called from any thread, and must not block."""
         self._listeners.append(listener)
 
     def call_up(self, number: str | None, person: Person, secret: str | None = None) -> None:
@@ -94,7 +94,7 @@ class Workstation:
         self._switch(order_id, Attendance(self._accounts, person, secret))
 
     def attend(self, person: Person, secret: str | None = None) -> None:
-        """With the `secret` of the person's session or token, they attend only for as long as that lasts."""
+        """Records later packs under this person. With the `secret` of their session or token, only while that lasts."""
         with self._lock:
             self._switch(self.order_id, Attendance(self._accounts, person, secret))
 
@@ -105,7 +105,7 @@ class Workstation:
 
     @contextmanager
     def receiving_scan(self, number: str | None) -> Iterator[None]:
-        """While a photo or a code is on its way to a verdict, the order with that number cannot be finished."""
+        """Keeps the order with that number from being finished while a photo or a code is on its way to a verdict."""
         with self._lock:
             self._scans_under_way.append(number)
         try:
@@ -183,7 +183,7 @@ class Workstation:
 
 @dataclass(frozen=True, slots=True)
 class _PresentRecogniser:
-    """The station's recogniser is replaced when its rig is calibrated, so it is fetched for each picture."""
+    """Fetches the station's recogniser for each picture, since that is replaced when the rig is calibrated."""
 
     station: Station
     tell: Callable[[Recognised], None]

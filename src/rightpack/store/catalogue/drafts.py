@@ -113,7 +113,7 @@ class ReferenceDraft:
 
     @property
     def kind(self) -> Kind | None:
-        """That of its photo."""
+        """The kind of pack in its photo. None without a photo."""
         return (self.listed_kind or self.survey.kind) if self.survey else None
 
     @property
@@ -171,7 +171,7 @@ class ReferenceDraft:
 
 @dataclass(eq=False, slots=True)
 class ProductDraft:
-    """A draft is saved once. For a further change, load it again."""
+    """A product that is being changed. A draft is saved once: for a further change, load it again."""
 
     id: str
     name: str
@@ -198,7 +198,7 @@ class ProductDraft:
 
     @property
     def revision(self) -> int:
-        """Of the catalogue, when the product last changed before it was loaded."""
+        """The catalogue's revision when the product last changed before it was loaded."""
         return max((each.revision for each in self.before), default=0)
 
     @property
@@ -215,7 +215,7 @@ def survey_sha256(survey: Survey) -> str:
 
 
 def load_draft(connection: sa.Connection, product_id: str) -> ProductDraft | None:
-    """None if there is no such product."""
+    """The stored product as a draft. None if there is no such product."""
     before = tuple(read_product(connection, product_id))
     if not before:
         return None

@@ -21,7 +21,7 @@ _SCHEMES = ("gtin", "pzn", "ppn", "aic", "ndc")  # of numbers that name one pack
 
 
 def index_products(connection: sa.Connection, of_products: Iterable[Reference]) -> None:
-    """Takes all the references of each product."""
+    """Renews the words and numbers by which products are found. Give all the references of each."""
     by_product = defaultdict[str, list[Reference]](list)
     for reference in of_products:
         by_product[reference.product_id].append(reference)
@@ -53,7 +53,7 @@ def products_mentioning(connection: sa.Connection, search: str) -> set[str]:
 
 
 def products_numbered(connection: sa.Connection, numbers: Collection[ProductCode]) -> set[str]:
-    """Retired ones included, unless they were entered in error."""
+    """The ids of the products that have one of these numbers, retired ones too, unless they were entered in error."""
     found: set[str] = set()
     for scheme in {number.scheme for number in numbers}:
         values = [number.value for number in numbers if number.scheme == scheme]
@@ -96,7 +96,7 @@ def _text(of_product: Sequence[Reference]) -> str:
 
 
 def _searchable(text: str) -> str:
-    """Without case, accents or the space before a unit: "75 mg" finds "75mg", and the other way round."""
+    """The text as searches compare it: without case or accents, and with "75mg" made into "75 mg"."""
     if not text.isascii():
         text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return re.sub(r"(?<=\d)(?=[^\W\d])", " ", re.sub(r"(?<=\d),(?=\d)", ".", text.casefold()))

@@ -19,7 +19,7 @@ class _Matched:
 
 
 def load_matches(connection: sa.Connection) -> dict[str, dict[str, str]]:
-    """By layout, and then by header."""
+    """The column that each header means, by layout and then by header."""
     return {layout: json.loads(text) for layout, text in connection.execute(sa.select(list_columns))}
 
 

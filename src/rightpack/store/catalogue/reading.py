@@ -77,7 +77,7 @@ class StoredCatalogue:
             return connection.scalar(sa.select(sa.func.max(references.c.revision))) or 0
 
     def references_of(self, product_id: str) -> Sequence[Reference]:
-        """Retired ones included."""
+        """The product's references, retired ones included."""
         with self._database.connect() as connection:
             return read_product(connection, product_id)
 
@@ -141,7 +141,7 @@ def read_references(connection: sa.Connection, *conditions: sa.ColumnElement[boo
 
 
 def read_changed(connection: sa.Connection, after_revision: int) -> list[Reference]:
-    """Not those of which only the learnt views have changed."""
+    """The references that changed after that revision, but not those of which only the learnt views did."""
     return read_references(connection, references.c.revision > after_revision)
 
 

@@ -62,16 +62,16 @@ class Database:
         self.label = label  # safe to show: it holds no password
 
     def read(self) -> AbstractContextManager[sa.Connection]:
-        """One snapshot. It neither waits for a writer nor holds one up."""
+        """A transaction that reads one snapshot. It neither waits for a writer nor holds one up."""
         return self._transaction("read")
 
     def write(self) -> AbstractContextManager[sa.Connection]:
-        """All or nothing, and on disk when the block ends. Keep it short, and never nest it."""
+        """A transaction that is all or nothing, and on disk when the block ends. Keep it short, and never nest it."""
         return self._transaction("write")
 
     @contextmanager
     def connect(self, verb: str = "read") -> Iterator[sa.Connection]:
-        """No transaction: each statement stands alone."""
+        """A connection with no transaction: each statement stands alone."""
         try:
             with self.engine.connect() as connection:
                 _allow(connection, ANSWER_WAIT_S)

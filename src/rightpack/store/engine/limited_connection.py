@@ -18,7 +18,7 @@ class LimitedConnection(psycopg.Connection[Any]):
     answer_wait_s: float = PING_WAIT_S  # whoever takes it from the pool allows more
 
     def wait(self, gen: PQGen[T], interval: float = 0.1, timeout: float | None = None) -> T:
-        """psycopg does all its waiting for a statement, a fetch or a commit here."""
+        """Waits at most `answer_wait_s`, and then drops the connection. psycopg does all its waiting here."""
         limit_s, started_s = self.answer_wait_s, time.monotonic()
         try:
             return super().wait(gen, interval, limit_s)

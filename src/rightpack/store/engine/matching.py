@@ -16,14 +16,14 @@ _IGNORED = re.compile("[\u0300-\u036f\\s]")
 
 
 def folded(text: str) -> str:
-    """Without case, accents, width and spaces."""
+    """The text without case, accents, width and spaces."""
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text).replace("\u0131", "i")  # Turkish writes its capital as I
     return _IGNORED.sub("", text.casefold())
 
 
 def unpunctuated(text: str) -> str:
-    """Folded, and with only its letters and digits."""
+    """The folded text, with only its letters and digits."""
     return re.sub(r"[\W_]", "", folded(text))
 
 

@@ -21,7 +21,10 @@ _term = search_terms.c
 
 @dataclass(frozen=True, slots=True)
 class Terms:
-    """Each is found in part and in any case, but an order's whole number or a product's whole id finds only that."""
+    """The texts to search for.
+
+    Each is found in part and in any case, but an order's whole number or a product's whole id finds only that.
+    """
 
     text: str = ""  # any of the five below
     order_id: str = ""
@@ -130,12 +133,12 @@ class _Finder:
         return self._products([text]) if is_an_id else self.product(text)
 
     def product(self, text: str) -> _Match:
-        """Retired products too, and each by any of its names and codes."""
+        """The products that have the text in any of their names and codes, retired ones too."""
         found = products_mentioning(self._connection, text)
         return self._products(self._called_exactly(found, text) if self._exact else found)
 
     def lot(self, text: str) -> _Match:
-        """Notices and codes write one lot with other punctuation and leading zeros. Entries hold its key too."""
+        """The lots that fit the text, whatever their punctuation and leading zeros."""
         fits = self._fits(unpunctuated(text)) | (_term.folded == unpunctuated(lot_key(text)))
         lots = _terms("lot", fits if unpunctuated(text) else sa.false())
         return _Match(_about("lot", lots.with_only_columns(_term.value)), lots)

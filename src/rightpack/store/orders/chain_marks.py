@@ -33,7 +33,7 @@ def present_mark(connection: sa.Connection) -> ChainMark:
 
 
 def only_steps_since(connection: sa.Connection, mark: ChainMark, order_id: str) -> bool:
-    """The chain goes on from the mark, and has since changed neither that order nor any fact that it is judged on.
+    """Whether the chain goes on from the mark, and has since changed neither that order nor a fact it is judged on.
 
     A mark that was taken in a transaction which then failed is not in the chain, and so gives False.
     """

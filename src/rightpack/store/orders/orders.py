@@ -129,7 +129,7 @@ def save_progress(connection: sa.Connection, order: Order, state: State, packs: 
 
 
 def list_orders(connection: sa.Connection, state: State | None, limit: int, offset: int) -> list[OrderSummary]:
-    """Those changed last come first."""
+    """A page of the orders' summaries. Those changed last come first."""
     lapsed = (orders.c.state == State.OPEN) & (orders.c.valid_until <= datetime.now(UTC))
     present_state = sa.case((lapsed, State.STOPPED.value), else_=orders.c.state)
     query = sa.select(orders.c.json, present_state, *orders.c["packs", "imported_at", "changed_at"])

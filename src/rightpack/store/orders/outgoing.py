@@ -47,7 +47,7 @@ def waiting_finishes(connection: sa.Connection) -> list[tuple[int, str, datetime
 
 
 def choose_draft(connection: sa.Connection, sequence: int, draft: str) -> None:
-    """The first draft that is offered for a finish is chosen for good."""
+    """Chooses this draft for the finish, for good, unless another was offered first."""
     connection.execute(results.update().filter_by(sequence=sequence, draft=None).values(draft=draft))
 
 

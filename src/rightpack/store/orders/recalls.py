@@ -22,7 +22,7 @@ _MOST_IDS_IN_A_QUERY = 500
 
 
 def recalls_of(connection: sa.Connection, product_ids: Collection[str]) -> dict[str, list[Recall]]:
-    """By product id. It may hold other products too."""
+    """The recalls of those products, by product id. It may hold other products too."""
     query = sa.select(recalls).order_by(recalls.c.id)
     if len(product_ids) <= _MOST_IDS_IN_A_QUERY:
         query = query.where(recalls.c.product_id.in_(product_ids))
@@ -37,7 +37,7 @@ def list_recalls(connection: sa.Connection) -> list[Recall]:
 
 
 def product_names(connection: sa.Connection) -> dict[str, str]:
-    """Of the products that have a recall, by id."""
+    """The name of each product that has a recall, by its id."""
     recalled = products.c.id.in_(sa.select(recalls.c.product_id))
     return {row.id: row.name for row in connection.execute(sa.select(products).where(recalled))}
 
@@ -50,7 +50,7 @@ def load_recall(connection: sa.Connection, recall_id: int) -> Recall:
 
 
 def unclear_ids(connection: sa.Connection, stored: Collection[Recall]) -> set[int]:
-    """Older stores hold lots that an import would refuse today: a range, a list or a word."""
+    """The ids of the recalls whose lot is a range, a list or a word, and that no pharmacist has confirmed."""
     suspect = [each for each in stored if each.state is not RecallState.WITHDRAWN and not is_one_lot(each.lot)]
     if not suspect:
         return set()

@@ -47,7 +47,7 @@ class Arrived:
 
     @property
     def key(self) -> str:
-        """The same when it is read again after a crash, or resent. Senders reuse control ids."""
+        """What identifies the arrival when it is read again after a crash, or resent. Senders reuse control ids."""
         return self.reference if self.channel is Channel.FOLDER else self.content_sha256
 
 
@@ -84,7 +84,7 @@ def load_refusal(connection: sa.Connection, refusal_id: int) -> RefusedOrder:
 
 
 def dismiss_refusal(connection: sa.Connection, refusal_id: int, person: Person, reason: str) -> None:
-    """A second time changes nothing."""
+    """Takes a refusal off the open list, on record. A second time changes nothing."""
     refusal = load_refusal(connection, refusal_id)
     if refusal.is_open:
         connection.execute(refusals.update().filter_by(sequence=refusal_id).values(is_open=False))
@@ -92,7 +92,7 @@ def dismiss_refusal(connection: sa.Connection, refusal_id: int, person: Person, 
 
 
 def list_refusals(connection: sa.Connection, dismissed_too: bool, limit: int, offset: int) -> list[RefusedOrder]:
-    """The latest come first."""
+    """A page of the refusals, the latest first."""
     query = _all() if dismissed_too else _all().where(refusals.c.is_open)
     return _read(connection, query.order_by(refusals.c.sequence.desc()).limit(limit).offset(offset))
 

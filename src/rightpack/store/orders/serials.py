@@ -12,7 +12,7 @@ from rightpack.store.tables.orders import serial_marks, serial_uses
 
 
 def uses_of(connection: sa.Connection, serials: Collection[str]) -> dict[str, list[SerialUse]]:
-    """A serial that nothing holds is left out."""
+    """The orders and deliveries that hold each serial. One that nothing holds is left out."""
     found = defaultdict(list)
     for some in in_batches(serials):
         query = sa.select(serial_uses).where(serial_uses.c.serial.in_(some)).order_by(serial_uses.c.order_id)
@@ -28,7 +28,7 @@ def held_by(connection: sa.Connection, order_id: str) -> dict[str, int | None]:
 
 
 def hold(connection: sa.Connection, order: Order, units: Mapping[str, int | None]) -> None:
-    """The order must not hold any of these serials yet."""
+    """Saves the order's share of each serial. It must not hold any of them yet."""
     holder = {"order_id": order.order_id, "direction": order.direction}
     if rows := [{"serial": serial, "units": share, **holder} for serial, share in units.items()]:
         connection.execute(serial_uses.insert(), rows)
@@ -40,7 +40,7 @@ def release(connection: sa.Connection, order_id: str, serials: Collection[str]) 
 
 
 def marks_on(connection: sa.Connection, serials: Collection[str]) -> dict[str, list[SerialMark]]:
-    """A serial without a mark is left out."""
+    """The marks that checks have left on each serial. One without a mark is left out."""
     found = defaultdict(list)
     for some in in_batches(serials):
         query = sa.select(serial_marks).where(serial_marks.c.serial.in_(some)).order_by(serial_marks.c.order_id)

@@ -46,7 +46,10 @@ class CheckCache:
         self._lock = threading.Lock()
 
     def load(self, connection: sa.Connection, order_id: str) -> Check:
-        """Call it before the transaction appends anything: what it reads is remembered as committed."""
+        """The order's check.
+
+        Call it before the transaction appends anything: what it reads is remembered as committed.
+        """
         with self._lock:
             known = self._kept.pop(order_id, None)
         rows = _step_rows(connection, order_id, known.last_sequence if known else 0)
@@ -64,7 +67,7 @@ class CheckCache:
 
 
 def load_checks(connection: sa.Connection, order_ids: Sequence[str]) -> dict[str, Check]:
-    """Those of a few hundred orders at once."""
+    """The checks of up to a few hundred orders, by order id."""
     rows = defaultdict(list)
     of_these = _STEPS.add_columns(audit_subjects.c.value).where(audit_subjects.c.value.in_(order_ids))
     for row in connection.execute(of_these).all():

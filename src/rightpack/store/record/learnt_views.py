@@ -47,7 +47,7 @@ class _ViewOnRecord:
 def add(
     connection: sa.Connection, reference_id: int, pack: RecordedPack, derived_key: str, by: Person, vouched: bool
 ) -> LearntView:
-    """`derived_key` names the cached copy of its face, which is deleted with it."""
+    """Saves a learnt view. `derived_key` names the cached copy of its face, which is deleted with it."""
     view_id = _raise_revision(connection, [reference_id])
     row = {
         "id": view_id,
@@ -67,7 +67,7 @@ def add(
 
 
 def of_references(connection: sa.Connection, reference_ids: Sequence[int]) -> Mapping[int, Sequence[LearntView]]:
-    """By reference, oldest first."""
+    """The learnt views of each reference, oldest first."""
     views = defaultdict[int, list[LearntView]](list)
     for batch in in_batches(reference_ids):
         for row in connection.execute(_VIEWS.where(_view.reference_id.in_(batch))):

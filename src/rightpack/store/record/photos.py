@@ -24,7 +24,7 @@ def save(connection: sa.Connection, photo: CleanPhoto) -> str:
 
 
 def load(connection: sa.Connection, sha256: str) -> bytes:
-    """A JPEG or a PNG."""
+    """The stored photo, as a JPEG or a PNG."""
     data: bytes | None = connection.scalar(sa.select(photos.c.data).filter_by(sha256=sha256))
     if data is None:
         erased = any(audit.search(connection, audit.EntryFilter(photo=sha256, action=ERASED, limit=1)))

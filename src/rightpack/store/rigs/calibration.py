@@ -24,7 +24,7 @@ def load_calibration(connection: sa.Connection, rig: str) -> Calibration | None:
 
 
 def save_calibration(connection: sa.Connection, rig: str, calibration: Calibration | None, by: Person) -> None:
-    """None removes it."""
+    """Saves the rig's scale, on record. None removes it."""
     by.require(Role.PHARMACIST, "calibrate a rig")
     connection.execute(calibrations.delete().filter_by(rig=rig))
     if calibration:

@@ -24,7 +24,7 @@ def load_empty_rig(connection: sa.Connection, rig: str) -> bytes | None:
 
 
 def save_empty_rig(connection: sa.Connection, rig: str, jpeg: bytes | None, by: Person) -> None:
-    """None removes it."""
+    """Saves the picture of the empty rig, on record. None removes it."""
     by.require(Role.PHARMACIST, "mark a rig's fixtures")
     connection.execute(empty_rigs.delete().filter_by(rig=rig))
     if jpeg:

@@ -95,7 +95,10 @@ def _stored_checks(connection: sa.Connection) -> Iterator[tuple[str, Order, Chec
 
 
 def _serial_faults(order: Order, check: Check, held: Mapping[str, Any]) -> Iterator[str]:
-    """Serials held or freed without cause. Only an open check may lack one that another order held first."""
+    """Each serial that is held or freed without cause.
+
+    Only an open check may lack one that another order held first.
+    """
     packs = [pack for pack in check.present if pack.serials and not pack.returned]
     in_check = {serial for pack in packs for serial in pack.serials}
     for serial, row in held.items():

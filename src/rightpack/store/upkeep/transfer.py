@@ -50,7 +50,7 @@ def copy_store(source: Store, target_location: str | Path, progress: Progress = 
 
 
 def back_up(store: Store, file: Path, progress: Progress = silent) -> Transfer:
-    """The file is a SQLite database without the store's secrets. It appears only once it is whole and verified."""
+    """Writes the store, less its secrets, to a SQLite file that appears only once it is whole and verified."""
     if file.exists():
         raise InputError(f"{file} exists already: give the backup a new file name")
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -129,7 +129,7 @@ def _batches(connection: sa.Connection, table: sa.Table) -> Iterator[Sequence[sa
 
 
 def _leave_one_file(file: Path) -> None:
-    """Without a write-ahead log, the backup can also be read from a read-only disk."""
+    """Turns off the backup's write-ahead log, so that it can also be read from a read-only disk."""
     database = sqlite_database(file, "the backup")
     try:
         with database.connect("write") as connection:

@@ -95,7 +95,7 @@ def list_products(
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> ProductPage:
-    """By id."""
+    """A page of the products that match, sorted by id."""
     found = products.search_products(services.store, search, code=code, retired=retired, attention=attention)
     shown = products.load_products(services.store, found[offset : offset + limit])
     return ProductPage(total=len(found), products=list(map(ProductJson.of, shown)))

@@ -65,7 +65,7 @@ async def edit_product(person: Pharmacist, services: Parts, product_id: str, sen
 
 @router.post("/product/retire")
 def retire_product(person: Pharmacist, services: Parts, product_id: str, sent: Retiring) -> ProductJson:
-    """From the next picture on, it is never confirmed."""
+    """Retires a product. From the next picture on, it is never confirmed."""
     product = services.station.retire(product_id, sent.reason, in_error=sent.in_error, by=person)
     return ProductJson.of(product)
 

@@ -85,7 +85,7 @@ def list_orders(
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[OrderSummary]:
-    """Those changed last come first. An operator may list only the open ones."""
+    """A page of the orders. Those changed last come first. An operator may list only the open ones."""
     if state is not State.OPEN:
         person.require(Role.PHARMACIST, "see the history")
     return services.orders.list(state, limit, offset)
@@ -238,7 +238,7 @@ def finish_short(
 
 
 def _with_visible_list(services: Services, order_id: str, person: Person) -> str:
-    """A delivery is about no patient, so any operator may print its list after it was closed."""
+    """The order's id, if the person may see its list. A delivery is about no patient, so any operator may."""
     view = services.checks.view(order_id)
     return (view if view.direction is Direction.IN else visible_check(services, order_id, person)).order_id
 

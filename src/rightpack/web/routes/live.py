@@ -46,7 +46,7 @@ class OrderChoice(Sent):
 
 
 class CameraControls(Sent):
-    """A null is left to the camera, or is not held fixed."""
+    """A camera's settings. A null is left to the camera, or is not held fixed."""
 
     size_px: tuple[int, int] | None = None
     fps: float | None = None
