@@ -1,7 +1,8 @@
 """FHIR in XML, turned into the form that it has in JSON (R4, "XML Representation of Resources").
 
-fhir.resources can read XML too. But it keeps the last of two statuses, drops a value that is written as text, and
-validates personal fields, which its errors then quote.
+fhir.resources 8.3 reads well-formed German and NHS prescriptions too, but is not safe with faulty ones. It reads
+`cancelled` followed by `active` as active, drops `<doNotPerform>true</doNotPerform>`, and expands entities. One bad
+field anywhere, even a patient's birth date, fails the whole Bundle with an error that quotes the value.
 """
 
 import re
