@@ -115,7 +115,7 @@ def test_a_file_that_ends_within_a_line_is_refused_unless_its_sender_is_known_fo
     watch = Watch(folder, bench.store)
     (folder / "a").write_bytes(cut)
     assert (["cut short" in each.cause for each in watch.look()], bench.orders.list()) == ([True], [])
-    bench.orders.set_rule(RuleKind.IGNORE, OPEN_LAST_LINE, PHARMACIST)
+    bench.orders.set_rules(RuleKind.IGNORE, [OPEN_LAST_LINE], PHARMACIST)
     (folder / "a").write_bytes(cut)
     assert (watch.look(), len(bench.orders.list())) == ([], 1)
 
@@ -206,7 +206,7 @@ def test_a_refusal_stands_once_until_it_is_dismissed_or_its_cause_is_gone(any_be
     watch.arrivals.dismiss(first.id, OPERATOR, "told the ward")
     assert watch.look() == []
     assert [each.id > first.id for each in drop()] == [True]
-    any_bench.orders.set_rule(RuleKind.IGNORE, "colour", PHARMACIST)
+    any_bench.orders.set_rules(RuleKind.IGNORE, ["colour"], PHARMACIST)
     assert (drop(), len(watch.arrivals.refused(dismissed_too=True))) == ([], 2)
 
 

@@ -70,7 +70,7 @@ def test_the_refused_file_lifts_its_stop_once_it_can_be_read(sqlite_bench):
     sqlite_bench.send(prescription())
     with pytest.raises(InputError):
         sqlite_bench.send(again := bundle(prescription(), {"resourceType": "Task"}))
-    sqlite_bench.orders.set_rule(RuleKind.IGNORE, "Task", PHARMACIST)
+    sqlite_bench.orders.set_rules(RuleKind.IGNORE, ["Task"], PHARMACIST)
     sqlite_bench.send(again)
     assert state(sqlite_bench, "RX1") == "open"
 

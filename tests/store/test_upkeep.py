@@ -71,7 +71,7 @@ def test_the_doctor_compares_the_tables_with_the_chain(store, store_location, ri
     bench.recall("A40,L1")
     bench.recalls.close(1, PHARMACIST, "over")
     bench.orders.set_shelf_life_days(30, PHARMACIST)
-    bench.orders.set_rule(RuleKind.IGNORE, "bay", PHARMACIST)
+    bench.orders.set_rules(RuleKind.IGNORE, ["bay"], PHARMACIST)
     with store.write() as connection:
         assert copy_faults(connection) == []
         connection.exec_driver_sql(edit)

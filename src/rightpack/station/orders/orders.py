@@ -130,9 +130,6 @@ class Orders:
         with self._store.read() as connection:
             return import_rules.load_rules(connection)
 
-    def set_rule(self, kind: RuleKind, value: str, person: Person, holds: bool = True) -> None:
-        self.set_rules(kind, [value], person, holds)
-
     def set_rules(self, kind: RuleKind, values: Sequence[str], person: Person, holds: bool = True) -> None:
         """Sets or lifts rules, all or none, for every later import on every station of this store."""
         person.require(Role.PHARMACIST, "change how orders are read")
