@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
-from rightpack.station.reports.check_report import dispense_bundle
+from rightpack.station.reports.dispense import dispense_bundle
 from rightpack.store.upkeep.copies import copy_faults
 from tests.orders.bench import OPERATOR, PHARMACIST, confirmed, gs1, kinds, referred
 from tests.orders.messages import prescription

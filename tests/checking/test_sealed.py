@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
-from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.station.reports.check_report import html_report
+from rightpack.station.reports.dispense import dispense_bundle
 from tests.catalogues import add_product
 from tests.orders.bench import GTIN_A20, OPERATOR, PHARMACIST, confirmed, gs1, kinds
 from tests.orders.messages import as_bytes, prescription

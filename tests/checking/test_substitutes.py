@@ -5,7 +5,8 @@ import json
 import pytest
 
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
-from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.station.reports.check_report import html_report
+from rightpack.station.reports.dispense import dispense_bundle
 from tests.orders.bench import OPERATOR, PHARMACIST, confirmed, kinds, unknown
 from tests.orders.messages import concept, prescription
 

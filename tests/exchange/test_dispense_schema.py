@@ -8,7 +8,7 @@ import pytest
 from jsonschema import Draft6Validator
 
 from rightpack import Person
-from rightpack.station.reports.check_report import dispense_bundle
+from rightpack.station.reports.dispense import dispense_bundle
 from tests.orders.bench import GTIN_SYRUP, OPERATOR, PHARMACIST, add_product, confirmed, gs1
 from tests.orders.messages import SNOMED, bundle, concept, prescription, rde
 

@@ -12,7 +12,8 @@ from rightpack.station.checks import Checks
 from rightpack.station.intake.arrivals import Arrivals
 from rightpack.station.orders import Orders
 from rightpack.station.orders.recalls import Recalls
-from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.station.reports.check_report import html_report
+from rightpack.station.reports.dispense import dispense_bundle
 from rightpack.store.record import audit
 from rightpack.store.search_tables import search_terms, serial_rows, term_rows
 from rightpack.store.store import DATABASE_FILE, Store

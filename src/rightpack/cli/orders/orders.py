@@ -201,7 +201,7 @@ def dispense(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Write a finished prescription as a FHIR Bundle of MedicationDispense."""
-    from rightpack.station.reports.check_report import dispense_bundle
+    from rightpack.station.reports.dispense import dispense_bundle
     from rightpack.store.store import Store
 
     with Store(store) as opened:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from scipy.cluster.hierarchy import DisjointSet
 
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.picture import Picture
 from rightpack.imaging.read import encode_jpeg
 from rightpack.station.evidence.comparison import EnrolledPhoto, PhotoPair, gravest_first
+from rightpack.station.reports.templates import page_template
 from rightpack.store.catalogue.reading import StoredCatalogue
 
 if TYPE_CHECKING:
@@ -67,8 +67,7 @@ def sheet_html(catalogue: StoredCatalogue, groups: Sequence[Confusable]) -> Iter
     def shown_pairs(group: Confusable) -> Iterator[_ShownPair]:
         return (_show(catalogue, pair) for pair in _closest_links(group))
 
-    pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
-    page = pages.get_template("lookalike_sheet.html")
+    page = page_template("lookalike_sheet.html")
     return page.generate(groups=groups, shown_pairs=shown_pairs, printed_at=datetime.now(UTC))
 
 

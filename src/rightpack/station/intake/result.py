@@ -14,7 +14,7 @@ from rightpack.checking.steps import Finished, Step, Undone
 from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports.check_json import CheckJson
-from rightpack.station.reports.check_report import dispense_bundle
+from rightpack.station.reports.dispense import dispense_bundle
 from rightpack.store.orders import orders
 from rightpack.store.store import Store
 

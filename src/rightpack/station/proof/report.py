@@ -1,16 +1,13 @@
 """Collects what a watcher tells during a challenge, and writes the report to sign."""
 
-import base64
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 
 import cv2
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rightpack.camera.health import CameraState
 from rightpack.camera.settings import CameraSettings
@@ -19,7 +16,8 @@ from rightpack.files import write_durably
 from rightpack.imaging.read import encode_jpeg
 from rightpack.recognition.fingerprint import rules_fingerprint
 from rightpack.station.proof.challenge import ChallengePack, Criterion, ShownPack, criteria, rows_of
-from rightpack.station.reports.local_time import local_text, zone_name
+from rightpack.station.reports.local_time import zone_name
+from rightpack.station.reports.templates import page_template
 from rightpack.station.station import Station
 from rightpack.station.watch_events import CameraChanged, Event, Notice, NoticeKind, PackSeen, RigReadings
 from rightpack.store.record import audit
@@ -66,9 +64,7 @@ class ChallengeRun:
         found, rules = self.criteria(), rules_fingerprint()
         passed = all(each.is_met for each in found)
         products = station.products()
-        pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
-        pages.filters |= {"local": local_text, "base64": lambda data: base64.b64encode(data).decode()}
-        page = pages.get_template("proof_report.html").render(
+        page = page_template("proof_report.html").render(
             passed=passed,
             criteria=found,
             rows=rows_of(self.challenge, self._shown),
@@ -76,7 +72,6 @@ class ChallengeRun:
             started_at=self._started_at,
             time_zone=zone_name(),
             person=person.name,
-            software_version=version("rightpack"),
             rules=rules,
             catalogue_revision=station.store.catalogue.revision(),
             rig=station.rig,

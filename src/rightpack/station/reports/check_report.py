@@ -1,28 +1,24 @@
-"""What leaves the station about a check: its report and its discrepancies to print, and its FHIR dispense."""
+"""A check's report and its list of discrepancies, as pages to print."""
 
 import base64
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from importlib.metadata import version
 
 import cv2
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rightpack.checking.assess import assess
-from rightpack.checking.check import Check, replay
-from rightpack.checking.hazards import Facts
-from rightpack.checking.steps import Finished, describe
+from rightpack.checking.check import Check
+from rightpack.checking.steps import describe
 from rightpack.checking.view import PackInCheck, State
-from rightpack.domain.errors import ConflictError, NotFoundError
+from rightpack.domain.errors import NotFoundError
 from rightpack.imaging.read import decode_picture, encode_jpeg
-from rightpack.orders.model import Order, OrderFormat
+from rightpack.orders.model import Order
 from rightpack.station.checks.ledger import Ledger
-from rightpack.station.reports.local_time import local_text, zone_name
+from rightpack.station.reports.local_time import zone_name
 from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.station.reports.pack_records import every_pack, pack_records
 from rightpack.station.reports.summaries import sequel_text
-from rightpack.store.orders import orders
+from rightpack.station.reports.templates import page_template
 from rightpack.store.record import audit
 from rightpack.store.store import Store
 
@@ -43,8 +39,8 @@ def html_report(store: Store, order_id: str) -> str:
     with store.read() as connection:
         (latest,) = audit.search(connection, audit.EntryFilter(order_id=order.order_id, newest_first=True, limit=1))
     packs = every_pack(view)
-    return _page(
-        "check_report.html",
+    return page_template("check_report.html").render(
+        printed_at=datetime.now(UTC),
         order=order,
         view=view,
         finish=check.finish_step(order.version) if view.state is State.FINISHED else None,
@@ -62,45 +58,13 @@ def html_report(store: Store, order_id: str) -> str:
 def discrepancy_list(store: Store, order_id: str) -> str:
     """A page with what was amiss in a delivery, or what an order still owes. An open check says so at the top."""
     assessment = Ledger(store).assessment(order_id)
-    return _page(
-        "discrepancy_list.html",
+    return page_template("discrepancy_list.html").render(
+        printed_at=datetime.now(UTC),
         view=assessment.view(),
         ssccs=assessment.order.ssccs,
         discrepancies=assessment.discrepancies(),
         finish=assessment.check.finish_step(assessment.order.version),
-        local_text=local_text,
     )
-
-
-def _page(template: str, **values: object) -> str:
-    pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
-    pages.filters["local"] = local_text
-    return pages.get_template(template).render(
-        printed_at=datetime.now(UTC), software_version=version("rightpack"), **values
-    )
-
-
-def dispense_bundle(store: Store, order_id: str) -> str:
-    from rightpack.exchange.fhir.dispense import Seal, dispense_json, wording_for  # slow to load
-
-    order, check, view = Ledger(store).read(order_id)
-    if order.source not in (OrderFormat.PRESCRIPTION, OrderFormat.HL7):
-        raise ConflictError(f"order {order.order_id} is a {order.source}, and only a prescription is dispensed")
-    finish = check.finish_step(order.version)
-    if finish is None or view.state is not State.FINISHED:
-        raise ConflictError(f"order {order.order_id} is not finished")
-    with store.read() as connection:
-        versions, imported = orders.past_versions(connection, order.order_id), order
-        while imported.sequel and (earlier := orders.find_by_id(connection, imported.sequel.order_id)):
-            imported = earlier
-    product_ids = {pack.product_id for pack in view.packs if pack.product_id}
-    wording = wording_for(imported, (ref for each in product_ids for ref in store.catalogue.references_of(each)))
-    seals = []
-    for step in check.steps[: finish.number - 1]:
-        if isinstance(step.action, Finished):
-            then = versions[step.action.order_version]
-            seals.append(Seal(then, assess(then, replay(check.steps[: step.number]), Facts(step.at)), step))
-    return dispense_json([*seals, Seal(order, view, finish)], wording)
 
 
 def _second_checkers(order: Order, check: Check) -> list[str]:

@@ -3,27 +3,21 @@
 import io
 from collections.abc import Sequence
 from dataclasses import astuple, fields
-from importlib.metadata import version
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rightpack.orders.model import Direction
 from rightpack.station.checks.ledger import local_now
 from rightpack.station.orders.recalls import ListedRecall
 from rightpack.station.orders.trace import PastCheck
 from rightpack.station.reports.export import write_rows
-from rightpack.station.reports.local_time import local_text
+from rightpack.station.reports.templates import page_template
 
 
 def trace_page(recall: ListedRecall, checks: Sequence[PastCheck]) -> str:
-    pages = Environment(loader=PackageLoader("rightpack.station"), autoescape=True, undefined=StrictUndefined)
-    return pages.get_template("recall_trace.html").render(
+    return page_template("recall_trace.html").render(
         recall=recall,
         checks=checks,
         whereabouts=whereabouts,
         printed_at=local_now(),
-        local_text=local_text,
-        software_version=version("rightpack"),
     )
 
 

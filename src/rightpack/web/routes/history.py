@@ -18,8 +18,9 @@ from rightpack.imaging.clean import media_type
 from rightpack.orders.model import Direction, OrderFormat
 from rightpack.station.checks.ledger import Ledger
 from rightpack.station.reports import export, records
-from rightpack.station.reports.check_report import dispense_bundle, html_report
+from rightpack.station.reports.check_report import html_report
 from rightpack.station.reports.day_counts import DayCounts, day_counts
+from rightpack.station.reports.dispense import dispense_bundle
 from rightpack.station.reports.local_time import zone_name
 from rightpack.station.reports.lost_photos import lost_photos
 from rightpack.station.reports.pack_records import PackRecord, every_pack, pack_records, packs_of_checks
