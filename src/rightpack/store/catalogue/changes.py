@@ -14,8 +14,8 @@ from rightpack.store.catalogue.reading import read_product, write_derived
 from rightpack.store.engine.database import upsert
 from rightpack.store.engine.serialise import as_json
 from rightpack.store.record import audit, learnt_views, photos
+from rightpack.store.record.catalogue_revision import next_revision
 from rightpack.store.tables.catalogue import pack_sizes, products, references, surveys
-from rightpack.store.tables.record import state
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +34,7 @@ def write_draft(
     if (connection.scalar(newest) or 0) != product.revision:
         raise ConflictError(f"someone else changed {product.id} meanwhile: try again")
 
-    revision = connection.execute(sa.select(state.c.catalogue_revision)).scalar_one() + 1
-    connection.execute(state.update(), {"catalogue_revision": revision})
+    revision = next_revision(connection)
     upsert(connection, products, {"id": product.id, "name": product.name, "controlled": product.controlled})
     changing = [each for each in product.references if each.is_changed or product.is_renamed_or_reclassified]
     for pack_size in dict.fromkeys(each.pack_size for each in changing):

@@ -18,8 +18,8 @@ from rightpack.domain.picture import Point
 from rightpack.store.engine.batches import in_batches
 from rightpack.store.engine.serialise import as_json, from_json
 from rightpack.store.record import audit
+from rightpack.store.record.catalogue_revision import next_revision
 from rightpack.store.tables.catalogue import derived, learnt_views, references
-from rightpack.store.tables.record import state
 
 LEARNT, FORGOTTEN = "view_learnt", "view_forgotten"
 _view = learnt_views.c
@@ -102,8 +102,7 @@ def _forget(connection: sa.Connection, which: sa.ColumnElement[bool], by: Person
 
 
 def _raise_revision(connection: sa.Connection, reference_ids: Sequence[int]) -> int:
-    revision = int(connection.execute(sa.select(state.c.catalogue_revision)).scalar_one()) + 1
-    connection.execute(state.update(), {"catalogue_revision": revision})
+    revision = next_revision(connection)
     connection.execute(references.update().where(references.c.id.in_(reference_ids)), {"views_revision": revision})
     return revision
 

@@ -10,8 +10,9 @@ from rightpack.domain.people import Person, Role
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.store.engine.database import wipe_log_after_commit
 from rightpack.store.record import audit, learnt_views
+from rightpack.store.record.catalogue_revision import next_revision
 from rightpack.store.tables.catalogue import derived, references
-from rightpack.store.tables.record import photos, state
+from rightpack.store.tables.record import photos
 
 ERASED = "photo_erased"
 
@@ -43,8 +44,7 @@ def erase(connection: sa.Connection, sha256: str, by: Person, reason: str) -> No
     # Cached features hold a copy of the face, and running stations must stop comparing with it.
     connection.execute(derived.delete().where(derived.c.key.contains(sha256)))
     if connection.scalar(sa.select(references.c.id).filter_by(photo_sha256=sha256)) is not None:
-        connection.execute(state.update().values(catalogue_revision=state.c.catalogue_revision + 1))
-        revision = sa.select(state.c.catalogue_revision).scalar_subquery()
+        revision = next_revision(connection)
         connection.execute(references.update().filter_by(photo_sha256=sha256).values(revision=revision))
     delete_on_record(connection, [sha256], by, reason)
 
