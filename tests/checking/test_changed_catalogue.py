@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from rightpack.domain.errors import ConflictError, NotAllowedError
-from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.table_faults import table_faults
 from tests.orders.bench import GTIN_A20, GTIN_BOX, GTIN_CASE, OPERATOR, STOCK, confirmed, gs1, kinds, unknown
 
 WORDED = "product_id,quantity,unit,description"
@@ -106,7 +106,7 @@ def test_a_corrected_size_leaves_a_way_on(stocked, shelf, row, lacking, way_on):
     (line,) = stocked.checks.finish("O1", OPERATOR, short_reason="as it is").lines
     assert line.ordered - line.confirmed == lacking
     with stocked.store.read() as connection:
-        assert copy_faults(connection) == []
+        assert table_faults(connection) == []
 
 
 def test_an_opened_pack_is_counted_again_and_never_taken_for_whole(stocked, shelf):

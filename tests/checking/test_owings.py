@@ -6,7 +6,7 @@ import pytest
 
 from rightpack.domain.errors import ConflictError, InputError, NotAllowedError
 from rightpack.station.reports.dispense import dispense_bundle
-from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.table_faults import table_faults
 from tests.orders.bench import OPERATOR, PHARMACIST, confirmed, gs1, kinds, referred
 from tests.orders.messages import prescription
 
@@ -40,7 +40,7 @@ def test_what_is_owed_becomes_an_order_of_its_own(bench, short):
             "RX1",
         )
     with bench.store.read() as connection:
-        assert copy_faults(connection) == []
+        assert table_faults(connection) == []
 
 
 def test_an_order_may_be_owed_in_full(sqlite_bench):
@@ -171,7 +171,7 @@ def test_an_order_is_not_reopened_while_an_owing_of_its_owing_has_supplied_packs
     owed = bench.checks.view(bench.checks.finish("RX1", OPERATOR, short_reason="one to come").owed_order_id)
     assert (owed.state, owed.lines[0].ordered, owed.lines[0].confirmed) == ("open", 30, 0)
     with bench.store.read() as connection:
-        assert copy_faults(connection) == []
+        assert table_faults(connection) == []
 
 
 def test_a_cancellation_gets_through_whatever_the_owing_holds(bench, short):

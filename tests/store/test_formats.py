@@ -17,7 +17,7 @@ from rightpack.station.reports.dispense import dispense_bundle
 from rightpack.store.record import audit
 from rightpack.store.search_tables import search_terms, serial_rows, term_rows
 from rightpack.store.store import DATABASE_FILE, Store
-from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.table_faults import table_faults
 from rightpack.store.upkeep.transfer import restore
 from rightpack.store.upkeep.verify import database_faults, verify_chain
 from tests.catalogues import OUTLINE
@@ -71,7 +71,7 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         assert database_faults(store.database) == []
         with store.read() as connection:
             assert verify_chain(connection).faults == ()
-            assert copy_faults(connection) == []
+            assert table_faults(connection) == []
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda file: file.name)

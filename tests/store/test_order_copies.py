@@ -2,7 +2,7 @@ import pytest
 
 from rightpack.station.intake.arrivals import Arrival, Arrivals
 from rightpack.store.orders.refusals import Channel
-from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.table_faults import table_faults
 from tests.orders.bench import OPERATOR, PHARMACIST, Bench, enrol, gs1
 from tests.orders.messages import rde
 
@@ -45,9 +45,9 @@ def a_days_work(store):
 def test_edits_of_serials_request_numbers_and_refusals_are_found(store):
     a_days_work(store)
     with store.read() as connection:
-        assert copy_faults(connection) == []
+        assert table_faults(connection) == []
     for edit, fault in EDITS.items():
         with pytest.raises(UndoError), store.write() as connection:
             connection.exec_driver_sql(edit)
-            assert [fault in found for found in copy_faults(connection)] == [True], edit
+            assert [fault in found for found in table_faults(connection)] == [True], edit
             raise UndoError

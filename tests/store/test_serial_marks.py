@@ -7,7 +7,7 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 from rightpack.store.tables.orders import serial_marks
-from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.table_faults import table_faults
 from tests.orders.bench import OPERATOR, PHARMACIST, Bench, enrol, gs1
 
 
@@ -26,7 +26,7 @@ def test_the_migration_finds_them_in_the_record(store):
     with store.write() as connection:
         left = set(connection.execute(sa.select(serial_marks)))
         connection.execute(serial_marks.delete())
-        assert "no longer marked as damaged" in copy_faults(connection)[0]
+        assert "no longer marked as damaged" in table_faults(connection)[0]
         serial_marks.drop(connection)
         with Operations.context(MigrationContext.configure(connection)):
             import_module("rightpack.store.migrations.versions.0014_serial_marks").upgrade()

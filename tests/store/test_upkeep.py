@@ -8,7 +8,7 @@ import pytest
 
 from rightpack.orders.import_rules import RuleKind
 from rightpack.store.store import DATABASE_FILE, Store
-from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.table_faults import table_faults
 from rightpack.store.upkeep.transfer import back_up, restore
 from tests.orders.bench import OPERATOR, PHARMACIST, Bench, confirmed, enrol
 from tests.stations import use_plain_stations
@@ -73,7 +73,7 @@ def test_the_doctor_compares_the_tables_with_the_chain(store, store_location, ri
     bench.orders.set_shelf_life_days(30, PHARMACIST)
     bench.orders.set_rules(RuleKind.IGNORE, ["bay"], PHARMACIST)
     with store.write() as connection:
-        assert copy_faults(connection) == []
+        assert table_faults(connection) == []
         connection.exec_driver_sql(edit)
     ran = rightpack("doctor", "--json", "--store", store_location)
     (found,) = (each for each in map(json.loads, ran.out.splitlines()) if each["health"] == "fault")

@@ -9,7 +9,7 @@ from rightpack.orders.recalls import Recall, RecallState
 from rightpack.station.orders.recalls import Recalls
 from rightpack.store.orders import recalls
 from rightpack.store.record import audit
-from rightpack.store.upkeep.copies import copy_faults
+from rightpack.store.upkeep.table_faults import table_faults
 from tests.web.browsing import PANEL, PHONE, assert_nothing_cut_off, chromium, press, show
 from tests.web.rig import GTIN, LOCAL, place_order
 
@@ -155,7 +155,7 @@ def test_stored_lots_that_bar_nothing_are_flagged_until_a_pharmacist_settles_the
     assert [each["id"] for each in map(json.loads, listed.out.splitlines()) if each["unclear"]] == [1, 2, 3, 4, 5, 9]
     assert listed.err.count("holds back every pack") == 6
     with store.read() as connection:
-        assert copy_faults(connection) == []
+        assert table_faults(connection) == []
 
 
 def test_no_pack_passes_while_a_stored_recall_of_its_product_is_unclear(services):

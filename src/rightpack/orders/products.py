@@ -17,8 +17,8 @@ from rightpack.codes.numbers import (
 from rightpack.domain.catalogue import Kind, Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.domain.errors import InputError, NotFoundError
+from rightpack.orders.coding_systems import system_label
 from rightpack.orders.model import Identifier, Identity, Level, Naming
-from rightpack.orders.systems import system_label
 from rightpack.orders.units import unit_name
 from rightpack.orders.wording import leading_word
 

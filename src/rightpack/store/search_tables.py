@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from rightpack.store.engine.matching import folded, unpunctuated
+from rightpack.store.engine.text_search import folded, unpunctuated
 from rightpack.store.tables.columns import PlainText, metadata
 from rightpack.store.tables.record import audit_entries
 

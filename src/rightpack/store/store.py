@@ -14,7 +14,7 @@ from rightpack.store import schema
 from rightpack.store.catalogue.index import index_stored_products
 from rightpack.store.catalogue.reading import StoredCatalogue
 from rightpack.store.engine.database import Database, postgresql_database, sqlite_database
-from rightpack.store.engine.privacy import make_private
+from rightpack.store.engine.file_rights import make_private
 
 if TYPE_CHECKING:
     from rightpack.checking.view import ScanResult

@@ -13,8 +13,8 @@ from fhir.resources.R4B.bundle import Bundle
 from rightpack.checking.steps import Step
 from rightpack.checking.view import CheckView, LaterKind, PackInCheck
 from rightpack.domain.catalogue import Reference
+from rightpack.orders.coding_systems import GTIN_SYSTEM, PRODUCT_SYSTEM
 from rightpack.orders.model import History, Order, OrderFormat, OrderLine
-from rightpack.orders.systems import GTIN_SYSTEM, PRODUCT_SYSTEM
 
 _DISPENSE_SYSTEM = "urn:rightpack:dispense"
 _PERFORMER_FUNCTIONS = "http://terminology.hl7.org/CodeSystem/medicationdispense-performer-function"

@@ -18,11 +18,11 @@ from rightpack.exchange.fhir.bundle import BundleEntry, Json, read_entries, refu
 from rightpack.exchange.grouping import Filed, group_requests, in_too_long_orders
 from rightpack.exchange.notes import refuse_unread_notes
 from rightpack.exchange.periods import moment, overlap, validity
+from rightpack.orders.coding_systems import coded
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, unread_parts
 from rightpack.orders.model import OrderFormat, Request, RequestedOrder, VersionStamp
 from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
 from rightpack.orders.revise import TOO_MANY_LINES
-from rightpack.orders.systems import coded
 
 _Element = TypeVar("_Element", bound=BaseModel)
 

@@ -13,11 +13,11 @@ from rightpack.exchange.hl7.message import Segment, read_messages
 from rightpack.exchange.hl7.prescriptions import OrderGroup, group_items
 from rightpack.exchange.notes import refuse_unread_notes
 from rightpack.exchange.periods import moment, validity
+from rightpack.orders.coding_systems import coded
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadError, UnreadPart, unread_parts
 from rightpack.orders.model import Identifier, Naming, OrderFormat, Request, RequestedOrder, Stage, VersionStamp
 from rightpack.orders.quantities import agreed_unit, amounts_agree, stated_amount, stated_pack_size
 from rightpack.orders.revise import MOST_LINES
-from rightpack.orders.systems import coded
 
 # ORC-1 is table 0119 and ORC-5 is table 0038.
 _STAGES = {"NW": Stage.FIRST, "OK": Stage.FIRST, "RL": Stage.RELEASE, "OE": Stage.RELEASE, "OR": Stage.RELEASE}

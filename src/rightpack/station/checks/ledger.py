@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from rightpack.checking.assess import Assessment, pack_alone
-from rightpack.checking.causes import machine_outcome
 from rightpack.checking.check import Check, CheckedPack, replay
 from rightpack.checking.hazards import Facts
+from rightpack.checking.referral_causes import machine_outcome
 from rightpack.checking.rules import Rules
 from rightpack.checking.steps import (
     Action,
@@ -36,7 +36,7 @@ from rightpack.orders.restating import restated
 from rightpack.recognition.fingerprint import rules_fingerprint
 from rightpack.station.catalogue.product_index import current_products
 from rightpack.station.checks.assessor import Assessor
-from rightpack.station.checks.quoting import with_words_set_aside
+from rightpack.station.checks.quoted_words import with_words_set_aside
 from rightpack.station.checks.settling import (
     owings_of,
     record_order,

@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rightpack.domain.errors import InputError
-from rightpack.exchange.pieces import ends_within_a_line, lacks_a_beginning
+from rightpack.exchange.partial_files import ends_within_a_line, lacks_a_beginning
 from rightpack.exchange.read import MAX_FILE_MB
 from rightpack.files import is_open_for_writing, read_file
 from rightpack.station.intake.arrivals import Arrival, Arrivals, Fault

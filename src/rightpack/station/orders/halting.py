@@ -7,7 +7,7 @@ from datetime import datetime
 
 from rightpack.domain.errors import InputError
 from rightpack.domain.people import Person
-from rightpack.exchange.mentions import may_be_a_slip, mentioned_numbers
+from rightpack.exchange.mentioned_numbers import may_be_a_slip, mentioned_numbers
 from rightpack.exchange.read import MAX_FILE_MB, read_orders
 from rightpack.orders.import_rules import ImportRules
 from rightpack.orders.model import Order, RequestedOrder

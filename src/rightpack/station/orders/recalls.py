@@ -21,7 +21,7 @@ from rightpack.station.catalogue.product_index import current_products
 from rightpack.station.checks.ledger import lot_subjects, stated_reason
 from rightpack.station.checks.scanners import known_scanner
 from rightpack.station.orders.trace import PastCheck, trace
-from rightpack.store.engine.matching import folded
+from rightpack.store.engine.text_search import folded
 from rightpack.store.orders import recalls
 from rightpack.store.record import audit
 from rightpack.store.store import Store

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from rightpack.checking.causes import machine_outcome
+from rightpack.checking.referral_causes import machine_outcome
 from rightpack.checking.steps import Origin
 from rightpack.domain.results import Verdict
 from rightpack.orders.model import Direction

@@ -18,10 +18,10 @@ from rightpack.domain.errors import InputError, RightpackError
 from rightpack.station.station import Station
 from rightpack.station.watch.drift import picture_drift, surface_rgb
 from rightpack.store import schema
-from rightpack.store.engine.privacy import exposed, make_private
+from rightpack.store.engine.file_rights import exposed, make_private
 from rightpack.store.rigs.baselines import load_baseline
-from rightpack.store.upkeep.copies import copy_faults
 from rightpack.store.upkeep.progress import Progress, silent
+from rightpack.store.upkeep.table_faults import table_faults
 from rightpack.store.upkeep.verify import database_faults, size_bytes, verify_chain
 
 LOW_DISK_GB = 5.0  # about 30,000 scans
@@ -85,7 +85,7 @@ def _chain(station: Station, progress: Progress) -> _Result:
 
 def _records(station: Station, progress: Progress) -> _Result:
     with station.store.read() as connection:
-        if faults := copy_faults(connection, progress):
+        if faults := table_faults(connection, progress):
             return Health.FAULT, _first_few(faults, "; ")
     return Health.GOOD, "orders, serials, recalls, refusals and settings are as the chain has them"
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from rightpack.station.reports.local_time import local_text
-from rightpack.store.engine.matching import is_among
+from rightpack.store.engine.text_search import is_among
 from rightpack.store.record import audit
 from rightpack.store.record.photos import ERASED
 from rightpack.store.store import Store

@@ -11,7 +11,7 @@ from rightpack.codes.numbers import product_codes
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.store.catalogue.reading import read_references
-from rightpack.store.engine.matching import is_among
+from rightpack.store.engine.text_search import is_among
 from rightpack.store.tables.catalogue import product_numbers, products, references
 
 _UNINDEXED = products.c.search_text.is_(None)

@@ -11,8 +11,8 @@ from rightpack.domain.catalogue import Area, Fact, Kind, Reference, Retirement, 
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.picture import Quad
 from rightpack.store.engine.database import Database, upsert
-from rightpack.store.engine.matching import is_among
 from rightpack.store.engine.serialise import from_json
+from rightpack.store.engine.text_search import is_among
 from rightpack.store.record import learnt_views, photos
 from rightpack.store.tables import record as record_tables
 from rightpack.store.tables.catalogue import derived, pack_sizes, products, references, surveys

@@ -1,10 +1,10 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -16,6 +16,8 @@ LOCK_WAIT_S = 30
 ANSWER_WAIT_S = LOCK_WAIT_S + 5  # for any one statement on PostgreSQL
 UPKEEP_WAIT_S = 3600  # for one that goes through a whole store
 POOL_WAIT_S = 10  # for a turn at one of a station's connections
+_VALUES_PER_QUERY = 500
+_Value = TypeVar("_Value", str, int)
 _WIPE_LOG = "wipe_log"
 _WRITER_LOCK_KEY = 0x7269_6768_7470_6B  # any number that no other program on the database uses
 
@@ -177,6 +179,12 @@ def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mappin
     """Inserts those of the rows whose primary key is not yet taken."""
     insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
     connection.execute(insert.on_conflict_do_nothing(), rows)
+
+
+def in_batches(values: Collection[_Value]) -> Iterator[list[_Value]]:
+    """The values, sorted, in parts that one query can take."""
+    ordered = sorted(values)
+    return (ordered[start : start + _VALUES_PER_QUERY] for start in range(0, len(ordered), _VALUES_PER_QUERY))
 
 
 def wipe_log_after_commit(connection: sa.Connection) -> None:

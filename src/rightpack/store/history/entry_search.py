@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from rightpack.orders.recalls import lot_key
 from rightpack.store.catalogue.index import products_mentioning
-from rightpack.store.engine.matching import folded, is_among, unpunctuated, without_index
+from rightpack.store.engine.text_search import folded, is_among, unpunctuated, without_index
 from rightpack.store.orders.orders import find_order
 from rightpack.store.search_tables import audit_serials, quarter_hour, search_terms
 from rightpack.store.tables.catalogue import pack_sizes, products, references

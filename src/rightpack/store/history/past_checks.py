@@ -11,7 +11,7 @@ from rightpack.checking.check import CheckedPack
 from rightpack.checking.steps import CodeAttached, Finished, Origin, Scanned
 from rightpack.checking.view import State
 from rightpack.orders.model import Direction, Order
-from rightpack.store.engine.matching import without_index
+from rightpack.store.engine.text_search import without_index
 from rightpack.store.orders.orders import read_order
 from rightpack.store.orders.steps import read_action
 from rightpack.store.tables.orders import orders, verdicts

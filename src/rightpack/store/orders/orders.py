@@ -11,8 +11,7 @@ from pydantic import TypeAdapter
 from rightpack.checking.view import State
 from rightpack.codes.gs1 import sscc_in
 from rightpack.orders.model import Direction, Order, OrderFormat, Sequel
-from rightpack.store.engine.batches import in_batches
-from rightpack.store.engine.database import upsert
+from rightpack.store.engine.database import in_batches, upsert
 from rightpack.store.engine.serialise import as_json
 from rightpack.store.orders.steps import STEP_ACTIONS
 from rightpack.store.tables.orders import check_settings, order_requests, orders

@@ -12,7 +12,7 @@ from rightpack.domain.errors import NotFoundError
 from rightpack.orders.lot_lists import is_one_lot
 from rightpack.orders.recalls import Recall, RecallState
 from rightpack.store.engine.database import upsert
-from rightpack.store.engine.matching import is_among
+from rightpack.store.engine.text_search import is_among
 from rightpack.store.tables.catalogue import products
 from rightpack.store.tables.orders import recalls
 from rightpack.store.tables.record import audit_entries, audit_subjects

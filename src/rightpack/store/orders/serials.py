@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from rightpack.checking.serials import SerialFault, SerialMark, SerialUse
 from rightpack.orders.model import Direction, Order
-from rightpack.store.engine.batches import in_batches
+from rightpack.store.engine.database import in_batches
 from rightpack.store.tables.orders import serial_marks, serial_uses
 
 

@@ -12,7 +12,7 @@ from rightpack.checking.check import Check
 from rightpack.checking.traced_packs import TracedCheck, TracedPacks, traced_check, traced_packs
 from rightpack.orders.model import Direction, Order
 from rightpack.orders.recalls import LotReading
-from rightpack.store.engine.matching import is_among
+from rightpack.store.engine.text_search import is_among
 from rightpack.store.tables.orders import orders, traced_checks, traced_lots
 from rightpack.store.tables.record import audit_subjects
 

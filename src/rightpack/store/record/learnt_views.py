@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from rightpack.domain.catalogue import LearntView
 from rightpack.domain.people import Person
 from rightpack.domain.picture import Point
-from rightpack.store.engine.batches import in_batches
+from rightpack.store.engine.database import in_batches
 from rightpack.store.engine.serialise import as_json, from_json
 from rightpack.store.record import audit
 from rightpack.store.record.catalogue_revision import next_revision

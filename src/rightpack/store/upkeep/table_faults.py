@@ -1,4 +1,4 @@
-"""Orders, recalls and settings have tables of their own, for speed. The chain holds what those must say."""
+"""Where the tables of orders, recalls and settings, which are kept for speed, differ from the chain."""
 
 import json
 from collections import defaultdict
@@ -27,7 +27,7 @@ _MOST_FAULTS = 20
 _RECALL_ACTIONS = ("recalled", "recall_closed", "recall_withdrawn")
 
 
-def copy_faults(connection: sa.Connection, progress: Progress = silent) -> list[str]:
+def table_faults(connection: sa.Connection, progress: Progress = silent) -> list[str]:
     allow_long_statements(connection)
     try:
         return list(islice(chain(_setting_faults(connection), _order_faults(connection, progress)), _MOST_FAULTS))
