@@ -61,3 +61,16 @@ def test_an_upload_stays_in_its_folder(client, path, tmp_path, monkeypatch):
     answer = client.put(f"/api/imports/{upload}/files", params={"path": path.format(folder=tmp_path)}, content=b"x")
     assert answer.status_code == 400
     assert not list(tmp_path.rglob("*.jpg"))
+
+
+def test_a_pharmacist_enrols_and_corrects_a_unit_and_a_controlled_status(client, as_role):
+    def edit(role, **sent):
+        return client.post("/api/product/edit?product_id=SYRUP", json=sent, headers=as_role[role])
+
+    said = {"product_id": "SYRUP", "name": "Syrup", "gtin": "96385074", "unit": "mL", "controlled": True}
+    reference = client.post("/api/references", params=said, headers=as_role["pharmacist"]).json()["reference"]
+    assert (reference["unit"], reference["controlled"]) == ("ml", True)
+    assert edit("operator", controlled=False).status_code == 403
+    assert edit("pharmacist", units_per_pack=100).json()["controlled"] is True
+    product = edit("pharmacist", unit="g", controlled=False).json()
+    assert (product["controlled"], product["references"][0]["unit"]) == (False, "g")
