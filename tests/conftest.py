@@ -1,9 +1,12 @@
 import os
+import time
 import uuid
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import pytest
 import sqlalchemy as sa
+import tzlocal
 
 from rightpack.store.engine.database import postgresql_database
 from rightpack.store.store import Store
@@ -17,6 +20,27 @@ def own_settings(monkeypatch):
     for name in [name for name in os.environ if name.startswith("RIGHTPACK_") and "_TEST_" not in name]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("RIGHTPACK_LEARN", "no")
+
+
+@pytest.fixture
+def set_zone():
+    """Moves this process to the time zone of that name, until the test ends."""
+    with pytest.MonkeyPatch.context() as patch:
+
+        def move(name):
+            patch.setenv("TZ", name)
+            time.tzset()
+            tzlocal.reload_localzone()
+
+        yield move
+    time.tzset()
+    tzlocal.reload_localzone()
+
+
+@pytest.fixture
+def midday(set_zone):
+    """A time zone in which it is about noon, so that "today" cannot end under a test."""
+    set_zone(f"Etc/GMT{datetime.now(UTC).hour - 12:+d}")
 
 
 @pytest.fixture

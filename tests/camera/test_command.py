@@ -100,6 +100,7 @@ def test_a_watch_that_was_cut_off_asks_for_a_recount(pharmacy, rightpack, start_
 
 
 @pytest.mark.parametrize(("lots", "problem"), [(["L1"], "recalled"), (["L2", "L3"], "code_conflict")])
+@pytest.mark.usefixtures("midday")
 def test_without_a_record_the_same_rules_hold(pharmacy, rightpack, monkeypatch, tmp_path, lots, problem):
     Recalls(pharmacy).import_bytes(b"product_id,lot\nA,L1", "recalls.csv", PHARMACIST)
     recognise, codes = Enrolled.recognise, tuple(parse_scan(f"(10){lot}") for lot in lots)

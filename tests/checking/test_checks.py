@@ -233,6 +233,7 @@ def test_two_stations_cannot_both_fill_a_line_or_accept_a_serial(bench, store_lo
         assert verify_chain(connection).intact
 
 
+@pytest.mark.usefixtures("midday")
 def test_scans_without_an_order_are_recorded_flagged_and_counted(bench):
     for _ in range(2):
         result = bench.belt(confirmed("A20", gs1(expiry="200101")), None, key="k")

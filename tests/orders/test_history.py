@@ -4,13 +4,11 @@ import csv
 import gzip
 import io
 import json
-import time
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-import tzlocal
 
 from rightpack import InputError, Person, Role
 from rightpack.checking.view import State
@@ -43,14 +41,8 @@ FIRST_RELEASE = Path(__file__).parents[1] / "store/formats/0003.db.gz"
 
 
 @pytest.fixture
-def in_tokyo():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "Asia/Tokyo")
-        time.tzset()
-        tzlocal.reload_localzone()
-        yield
-    time.tzset()
-    tzlocal.reload_localzone()
+def in_tokyo(set_zone):
+    set_zone("Asia/Tokyo")
 
 
 def orders_found(store, **wanted):

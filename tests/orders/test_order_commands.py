@@ -73,6 +73,7 @@ def test_a_scan_attaches_to_the_pack_in_the_photo(counter, rightpack):
     assert rightpack("check", "order.csv", "--scan", GTIN_A20).status == 0
 
 
+@pytest.mark.usefixtures("midday")
 def test_an_order_from_import_to_finish(counter, rightpack, tmp_path):
     (tmp_path / "picks.csv").write_text("order,product_id,qty\n[red]1,A20,1\n[red]1,G20,1\n2,A40,1\n")
     assert "choose one with --order-id" in rightpack("check", "picks.csv", "A20.jpg").err

@@ -40,6 +40,7 @@ def test_the_export_has_every_pack_with_its_lot_serial_and_people(bench, rightpa
 
 @pytest.mark.parametrize("order_id", ["O1", None])
 @pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.usefixtures("midday")
 def test_a_pack_with_two_symbols_counts_once_as_confirmed(bench, order_id, way):
     for symbol in [GTIN_A20, "(17)491231(10)L1"][::way]:
         bench.type(symbol, order_id)
@@ -47,6 +48,7 @@ def test_a_pack_with_two_symbols_counts_once_as_confirmed(bench, order_id, way):
     assert (day.packs, day.confirmed, day.causes) == (1, 1, ())
 
 
+@pytest.mark.usefixtures("midday")
 def test_a_code_in_doubt_counts_as_referred(bench):
     assert "code_doubt" in bench.type(LOST_SEPARATOR).packs[0].problems
     bench.photo(confirmed("A20", LOST_SEPARATOR))

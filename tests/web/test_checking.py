@@ -29,6 +29,7 @@ def scan(client, colour, order=None, left=150, **options):
     return client.post("/api/scans/photo", params=order, content=photo(colour, left), **options)
 
 
+@pytest.mark.usefixtures("midday")
 def test_an_order_from_its_import_to_its_report(client):
     order = {"order_id": "2027/<b>1"}
     imported = client.post("/api/orders", content="order_id;product_id;quantity\n2027/<b>1;A;1\n2027/<b>1;B;1\n")
