@@ -8,7 +8,7 @@ from rightpack.domain.errors import InputError
 from rightpack.exchange import grouping
 from rightpack.exchange.lists import pick_list
 from rightpack.exchange.read import read_orders
-from tests.exchange.test_unread import lines_of
+from tests.exchange.test_unread_parts import lines_of
 from tests.orders.bench import GTIN_A20
 from tests.orders.messages import as_bytes, bundle, prescription, rde
 

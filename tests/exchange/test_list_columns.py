@@ -4,7 +4,7 @@ import pytest
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.import_rules import RuleKind
-from tests.exchange.test_unread import lines_of
+from tests.exchange.test_unread_parts import lines_of
 from tests.orders.bench import PHARMACIST
 
 ORDINARY = {

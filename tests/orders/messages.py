@@ -5,6 +5,7 @@ from xml.sax.saxutils import quoteattr
 
 PATIENT = "Zzyzx"
 SNOMED = "http://snomed.info/sct"
+RXE = "RXE||{}^{}^L|1||TAB||||{}|30|TAB"
 
 
 def concept(*codes, system=None):

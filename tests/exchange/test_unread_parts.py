@@ -16,7 +16,7 @@ from rightpack.orders.import_rules import NO_RULES, ImportRules
 from rightpack.orders.products import Products
 from rightpack.orders.revise import revise
 from rightpack.orders.strengths import contradicts_strength
-from tests.exchange.test_reading import NOW
+from tests.exchange.test_order_files import NOW
 from tests.orders.bench import GTIN_SYRUP, STOCK, confirmed, kinds
 from tests.orders.messages import PATIENT, SNOMED, as_bytes, as_xml, bundle, concept, japanese, prescription, rde
 from tests.tabular.test_saved_forms import ods, zipped

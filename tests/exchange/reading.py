@@ -1,0 +1,14 @@
+"""Reads a message that is given as bytes, text or JSON."""
+
+from rightpack.exchange.read import read_orders
+from rightpack.orders.import_rules import NO_RULES
+from tests.orders.messages import as_bytes
+
+
+def read(message, rules=NO_RULES):
+    return read_orders(message if isinstance(message, bytes) else as_bytes(message), "order", rules)
+
+
+def items(message, rules=NO_RULES):
+    (order,) = read(message, rules)
+    return [each.refusal or (each.identifiers[0].value, each.quantity) for each in order.requests]
