@@ -1,8 +1,14 @@
 """Reads a message that is given as bytes, text or JSON."""
 
+from datetime import datetime
+
 from rightpack.exchange.read import read_orders
 from rightpack.orders.import_rules import NO_RULES
+from rightpack.orders.products import Products
+from tests.orders.bench import REFERENCES
 from tests.orders.messages import as_bytes
+
+NOW, PRODUCTS = datetime(2025, 6, 15).astimezone(), Products(REFERENCES.values())
 
 
 def read(message, rules=NO_RULES):

@@ -1,18 +1,13 @@
 """FHIR as XML and NDJSON, and German e-prescriptions."""
 
 import json
-from datetime import datetime
 
 import pytest
 
 from rightpack.domain.errors import InputError
-from rightpack.orders.products import Products
 from rightpack.orders.revise import revise
-from tests.exchange.reading import items, read
-from tests.orders.bench import REFERENCES
+from tests.exchange.reading import NOW, PRODUCTS, items, read
 from tests.orders.messages import as_xml, bundle, concept, e_rezept, prescription
-
-NOW, PRODUCTS = datetime(2025, 6, 15).astimezone(), Products(REFERENCES.values())
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from rightpack.domain.errors import InputError
 from rightpack.orders.revise import revise
-from tests.exchange.reading import items, read
+from tests.exchange.reading import NOW, PRODUCTS, items, read
 from tests.orders.messages import PATIENT, RXE, japanese, rde
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from rightpack.orders.import_rules import ImportRules
 from rightpack.orders.revise import revise
-from tests.exchange.reading import items, read
+from tests.exchange.reading import NOW, PRODUCTS, items, read
 from tests.orders.messages import PATIENT, RXE, as_xml, bundle, e_rezept, japanese, prescription, rde
 
 
