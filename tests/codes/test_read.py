@@ -97,3 +97,21 @@ def test_dots_on_a_pack_that_is_tilted_or_close(to_view):
         picture, outline = pack_with([(*SYMBOLS[0][:3], 6)], angle_deg, dot_share=0.8)
         seen = cv2.warpAffine(picture, to_view, (round(720 * to_view[0, 0]),) * 2)
         assert [code.lot for code in read_codes(seen, [tuple(to_view @ (*each, 1)) for each in outline])] == ["AB7"]
+
+
+@pytest.mark.parametrize("size", [26, 27, 28, 30, 32], ids=["8x32", "12x26", "12x36", "16x48", "8x64"])
+def test_a_rectangle_of_dots_is_found_among_thicker_print(size):
+    symbol = zxingcpp.create_barcode(f"(01){GTIN}", BarcodeFormat.DataMatrix, gs1=True, version=size)
+    random = np.random.default_rng(size)
+    for _ in range(6):
+        face = np.full((420, 640), 255, np.uint8)
+        for row, line in enumerate(["Keep out of the reach of children"] * 4):
+            cv2.putText(face, line, (20, 45 + 36 * row), cv2.FONT_HERSHEY_SIMPLEX, 1.3, 0, 2)
+        dots = as_dots(symbol, random.uniform(4, 7), 0.8)
+        (height, width), left = dots.shape, random.integers(20, 150)
+        face[220 : 220 + height, left : left + width] = dots
+        cv2.putText(face, "LOT AB7 EXP 02/2030", (left, 240 + height), cv2.FONT_HERSHEY_SIMPLEX, 0.7, 0, 2)
+        grey = cv2.GaussianBlur(face, (0, 0), 0.7) * 0.7 + 35 + random.normal(0, 3, face.shape)
+        picture = cv2.cvtColor(grey.astype(np.uint8), cv2.COLOR_GRAY2RGB)
+        codes = read_codes(picture, [(0, 0), (640, 0), (640, 420), (0, 420)])
+        assert [code.products[0].value for code in codes] == [GTIN]

@@ -52,8 +52,8 @@ def dot_grid(sample: Array) -> Array | None:
 
 def joined(grey: Array) -> Iterator[Array]:
     """Versions of a patch with the grid upright at MODULE_PX, dark on light, the likeliest first."""
-    rim_px = len(grey) // 2 - 5 * MODULE_PX
-    middle = grey[rim_px:-rim_px, rim_px:-rim_px]
+    top, left = (side // 2 - 4 * MODULE_PX for side in grey.shape)
+    middle = grey[top:-top, left:-left]
     versions = [grey, cv2.bitwise_not(grey)]
     if np.median(middle) < middle.mean():  # dots cover less than half, so these are light
         versions.reverse()

@@ -27,8 +27,11 @@ _LEAST_CHEQUERED_SLOPE = 110.0
 _LEAST_SQUARENESS = 0.2  # 1 where all edges follow two square axes; round glyphs and pockets give less
 _MOST_CHEQUERED = 2
 _LEAST_DOTTED_SLOPE = 45.0  # small dots blur to a fraction of their ink's contrast
+_MOST_DOTTED_COHERENCE = 0.45  # within single cells, where a stroke has a direction and a dot has none
+_LEAST_DOTTED_RADIUS_CELLS = 1.8  # a rectangular symbol may be only eight modules high
 _MOST_DOTTED = 4
-_DOTTED_PATCH_MODULES = 80
+_DOTTED_MARGIN_MODULES = 8
+_DOTTED_REACH_MODULES = (32, 70)  # least and most, from a sample to its patch's edge. A symbol may be 64 long
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,22 +126,35 @@ class Texture:
                 yield self._cut_out(angle, low, size, np.full(2, min(2.0, 400 / size.max())))
 
     def dotted(self) -> Iterator[BarcodePatch]:
-        """Possible matrix codes of separate dots, square to the axes and at `MODULE_PX`."""
-        busy = (cv2.blur(self._energy, (2, 2)) > _LEAST_DOTTED_SLOPE**2).astype(np.uint8)
-        solid = cv2.medianBlur(cv2.morphologyEx(busy, cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8)), 3)
+        """Possible matrix codes of separate dots, square to the axes and at `MODULE_PX`. The thickest come first.
+
+        Strokes are left out, or any line of large print would be thicker than a rectangular symbol.
+        """
+        energy, directed = (cv2.blur(each, (2, 2)) for each in (self._energy, cv2.magnitude(self._cosine, self._sine)))
+        dotted = ((energy > _LEAST_DOTTED_SLOPE**2) & (directed < _MOST_DOTTED_COHERENCE * energy)).astype(np.uint8)
+        solid = cv2.medianBlur(cv2.morphologyEx(dotted, cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8)), 3)
         depth = cv2.distanceTransform(np.pad(solid, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
         for _ in range(_MOST_DOTTED):
             _, radius_cells, _, (column, row) = cv2.minMaxLoc(depth)
-            if radius_cells < 2.5:
+            if radius_cells < _LEAST_DOTTED_RADIUS_CELLS:
                 return
             cv2.circle(depth, (column, row), round(1.5 * radius_cells), (0,), cv2.FILLED)
             centre = (np.array([column, row]) - 0.5) * self._cell_px
             side_px = np.full(2, 2.2 * radius_cells * self._cell_px)
             steps = dot_grid(self._cut_out(0, centre - side_px / 2, side_px, np.ones(2)).grey)
             if steps is not None:
-                corner = centre - steps.sum(axis=1) * _DOTTED_PATCH_MODULES / 2
-                to_pack = np.vstack([np.column_stack([steps / MODULE_PX, corner]), (0, 0, 1)])
-                yield _warp(self._source, self._pack.to_source @ to_pack, np.full(2, _DOTTED_PATCH_MODULES * MODULE_PX))
+                _, labels = cv2.connectedComponents(solid)
+                blob = labels == labels[row, column]
+                depth[blob] = 0
+                cells = np.argwhere(blob)[:, ::-1] - (column, row)
+                yield self._cut_out_grid(centre, steps, cells * self._cell_px)
+
+    def _cut_out_grid(self, centre: Array, steps: Array, offsets_px: Array) -> BarcodePatch:
+        """The grid around a centre, far enough to hold those points. `steps` is what `dot_grid` gives."""
+        reach = np.abs(offsets_px @ np.linalg.inv(steps).T).max(axis=0) + _DOTTED_MARGIN_MODULES
+        reach = np.clip(np.ceil(reach), *_DOTTED_REACH_MODULES)
+        to_pack = np.vstack([np.column_stack([steps / MODULE_PX, centre - steps @ reach]), (0, 0, 1)])
+        return _warp(self._source, self._pack.to_source @ to_pack, 2 * reach * MODULE_PX)
 
     def _bounds(self, ys: Array, xs: Array, angle: float) -> tuple[Array, Array]:
         """A blob's corner and size in pixels, along axes that are turned by the angle."""

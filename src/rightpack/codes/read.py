@@ -28,7 +28,7 @@ _MARGIN_PX = 20
 _DARK_PACK = 110
 _DATA_BAR_ROW_STEP = 2  # at two pixels a module, the lowest row is ten pixels high, and blur spoils its edges
 _LARGE_PX = 900  # from here on a matrix code's modules may be too coarse to read at full size
-_CLOSE_UP_PX = 700
+_CLOSE_UP_PX = 500
 _LONGEST_SIDE_PX = 2600
 
 
