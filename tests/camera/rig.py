@@ -23,6 +23,7 @@ LABELS = {
     "like A": (220, 30, 220),  # its strength differs
     "dazzled A": (10, 115, 160),  # its strength cannot be seen. It is as dark as A, so its corners can be followed
     "stranger": (230, 230, 20),
+    "other stranger": (20, 230, 230),
 }
 _NOISE = np.random.default_rng(0).integers(-3, 4, (HEIGHT + 31, WIDTH + 37, 3)).astype(np.int16)
 
@@ -140,7 +141,7 @@ class Enrolled(ByColour):
 
 
 def pack_of(label, outline, cut=False):
-    if label == "stranger":
+    if label.endswith("stranger"):
         return Pack(Verdict.UNKNOWN, None, "resembles nothing", (), outline)
     candidates = (Candidate(label[-1], 0.9, ord(label[-1])),)
     if len(label) == 1 and not cut:

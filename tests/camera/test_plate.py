@@ -1,7 +1,11 @@
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from rightpack.camera.health import CameraState
+from rightpack.domain.results import Candidate, Recognition
 from rightpack.station.watch_events import NoticeKind, PackLeft, PackSeen
 from tests.camera.rig import Box, ByColour, draw, hand, nudge, put, reach, rest, take, watch
 
@@ -50,6 +54,34 @@ def test_a_pack_swapped_in_one_move_gets_its_own_verdict(label, name):
 
 def test_a_pack_swapped_between_two_frames_gets_its_own_verdict():
     assert watch(EMPTY + put(A) + rest(1, Box("like A", A.x, A.y))).names == ["A", "review"]
+
+
+class WithRunnersUp(ByColour):
+    """Like the real one, it gives every pack several candidates."""
+
+    def recognise(self, picture):
+        more = (Candidate("B", 0.05, ord("B")), Candidate("A", 0.04, ord("A")))
+        return Recognition(
+            tuple(replace(each, candidates=each.candidates + more) for each in super().recognise(picture).packs)
+        )
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (("stranger", "other stranger"), ["unknown", "unknown"]),
+        (("stranger", "B"), ["unknown", "B"]),
+        (("stranger", "dazzled A"), ["unknown", "review"]),
+        (("dazzled A", "stranger", "B"), ["review", "unknown", "B"]),
+    ],
+)
+def test_a_referred_pack_does_not_stand_for_the_one_that_takes_its_place(labels, names, by_hand):
+    boxes = [Box(label, A.x, A.y) for label in labels]
+    film = EMPTY + put(boxes[0])
+    for old, new in pairwise(boxes):
+        film += (reach(old, brings=new, takes=old) if by_hand else []) + rest(0.6, new)
+    assert watch(film, WithRunnersUp()).names == names
 
 
 def test_a_confirmed_pack_is_not_counted_again_after_a_bad_look():

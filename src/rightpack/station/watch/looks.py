@@ -14,6 +14,7 @@ from rightpack.domain.picture import Array
 from rightpack.domain.results import LocatedItem, Pack, Verdict, ViewRecogniser
 from rightpack.imaging import geometry
 from rightpack.recognition.verdict.overlaps import each_proven_once
+from rightpack.station.watch.thumbnails import thumbnail
 from rightpack.station.watch.tracked import TrackedPack
 
 _BELONGS_SHARE = 0.5
@@ -28,6 +29,7 @@ class Footprint:
     mask: Array
     blob_area: int  # with whatever touched it
     other_tracks: frozenset[int]  # under it: print in the belt's own colour can cut one pack into several
+    thumbnail: Array  # of what lay there
 
     def is_vacated(self, blob: Blob) -> bool:
         """Whether that later blob is only what the pack touched: its place is bare, and its area is missing."""
@@ -45,7 +47,7 @@ class Look:
     def footprint(self, pack: TrackedPack) -> Footprint:
         mask = self.view.mask_of(pack.place)
         under = {track for track, blob in self.view.neighbours.items() if _share(blob.mask, mask) > _BELONGS_SHARE}
-        return Footprint(mask, self.view.blob.area, frozenset(under))
+        return Footprint(mask, self.view.blob.area, frozenset(under), thumbnail(self.view.frame.picture, pack.place))
 
 
 class Looker:

@@ -11,6 +11,7 @@ from rightpack.camera.appearances import Appearance
 from rightpack.checking.sightings import refer
 from rightpack.domain.results import Pack, Verdict
 from rightpack.station.watch.looks import Footprint, Look
+from rightpack.station.watch.thumbnails import look_the_same
 from rightpack.station.watch.tracked import TrackedPack
 from rightpack.station.watch_events import PackSeen
 
@@ -46,7 +47,7 @@ class ReportedPacks:
             same_tests.append(_unproven_again)  # no hand has swapped it
         for is_same in same_tests:
             for pack in list(fresh):
-                near = [known for known in unclaimed if _in_place(known, pack, appearance, look)]
+                near = [known for known in unclaimed if _may_be(known, pack, appearance, look)]
                 if match := next((known for known in near if is_same(known.event.pack, pack.pack)), None):
                     match.shown_by, match.track_id, match.looks = appearance.id, appearance.track_id, {appearance.id}
                     match.footprint = look.footprint(pack)
@@ -80,6 +81,23 @@ class ReportedPacks:
         left = [known.event.sequence for known in self._known if not known.looks]
         self._known = [known for known in self._known if known.looks]
         return left
+
+
+def _may_be(known: _Known, pack: TrackedPack, appearance: Appearance, look: Look) -> bool:
+    """On a plate a hand may have swapped it, so both must match one product or, if they match none, each other."""
+    if not _in_place(known, pack, appearance, look):
+        return False
+    if appearance.riding or appearance.track_id in known.footprint.other_tracks:
+        return True
+    before, now = _matched_product(known.event.pack), _matched_product(pack.pack)
+    if before or now:
+        return before == now
+    return look_the_same(known.footprint.thumbnail, look.footprint(pack).thumbnail)
+
+
+def _matched_product(pack: Pack) -> str | None:
+    """A pack that matches nothing has candidates too, but was compared with none of them."""
+    return pack.product_id or (pack.candidates[0].product_id if pack.candidates and pack.findings else None)
 
 
 def _in_place(known: _Known, pack: TrackedPack, appearance: Appearance, look: Look) -> bool:
