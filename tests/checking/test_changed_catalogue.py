@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from rightpack.domain.catalogue import Fact
 from rightpack.domain.errors import ConflictError, NotAllowedError
 from rightpack.store.upkeep.table_faults import table_faults
 from tests.orders.bench import GTIN_A20, GTIN_BOX, GTIN_CASE, OPERATOR, STOCK, confirmed, gs1, kinds, unknown
@@ -39,6 +40,7 @@ EDITS = {
     "measure": lambda shelf: shelf.change("A20", unit="ml"),
     "name": lambda shelf: shelf.change("A20", product_name="Alpha 80 mg"),
     "retired": lambda shelf: shelf.change("A20", active=False, in_error=True),
+    "a back": lambda shelf: shelf.change("A20", lacks=frozenset([Fact.STRENGTH])),
     "held": lambda shelf: shelf.change("A20", problem="it awaits approval"),
 }
 
@@ -46,7 +48,7 @@ EDITS = {
 @pytest.mark.parametrize(
     ("show", "edit"),
     [(show, edit) for show in (by_code, by_print, by_hand, by_word) for edit in ("units", "measure", "name", "retired")]
-    + [(by_code, "code"), (by_print, "held")],
+    + [(by_code, "code"), (by_print, "held"), (by_print, "a back")],
 )
 def test_a_pack_goes_back_to_review_when_its_facts_change(stocked, shelf, show, edit):
     shelf.change("case", active=False)
@@ -77,6 +79,35 @@ def test_other_edits_disturb_nothing(stocked, shelf):
     shelf.change("A20", product_name="ALPHA 20mg", unit="tablets", codes=("SHELF-1",))
     shelf.add("large", replace(STOCK["A20"], id=50, gtin=None, units_per_pack=90))
     shelf.change("A40", units_per_pack=7)
+    assert stocked.checks.finish("O1", OPERATOR).status == "complete"
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_referred"),
+    [
+        ({"product_name": "Alpha 30 mg"}, True),
+        ({"product_name": "Aloha 20 mg"}, True),
+        ({"product_name": "Stock item 7", "printed_name": "Alpha forte"}, True),
+        ({"product_name": "Omega 5 mg", "photo_sha256": "front"}, True),
+        ({"product_id": "A20", "units_per_pack": 90}, True),
+        ({"product_id": "A20"}, False),
+        ({"product_name": "Omega 20 mg"}, False),
+        ({"photo_sha256": None}, False),
+    ],
+)
+def test_a_lookalike_that_is_enrolled_later_refers_what_print_alone_confirmed(stocked, shelf, changes, is_referred):
+    shelf.change("A20", photo_sha256="front")
+    stocked.order(f"{GTIN_A20},2", columns="gtin,quantity")
+    stocked.photo(confirmed("A20"), confirmed("A20", gs1()))
+    shelf.add(
+        "new", replace(STOCK["A20"], **{"id": 50, "product_id": "N", "gtin": None, "photo_sha256": "n"} | changes)
+    )
+    assert [bool(pack.outdated) for pack in stocked.checks.view("O1").packs] == [is_referred, False]
+    if is_referred:
+        with pytest.raises(ConflictError):
+            stocked.checks.judge_again("O1", OPERATOR)
+        stocked.checks.take_out("O1", 1, OPERATOR, "to show it again")
+        stocked.photo(confirmed("A20"), distinct=True)
     assert stocked.checks.finish("O1", OPERATOR).status == "complete"
 
 

@@ -38,6 +38,8 @@ def sight(pack: Pack, products: Products) -> Sighting:
         None,
         coded_product_ids(pack, products),
         f"{reference.id}@{reference.revision}" if reference else None,
+        tuple(sorted(reference.lacks)) if reference else (),
+        products.newest_reference_id,
     )
     if any(_names_two_products(code, products) for code in pack.codes):
         return _referred(sighting, "its code holds the numbers of different products", conflict=True)

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
+from rightpack.domain.catalogue import Fact
 from rightpack.domain.people import Role
 from rightpack.domain.results import Outcome, Pack
 from rightpack.orders.model import Identity
@@ -26,6 +27,8 @@ class Sighting:
     identity: Identity | None = None  # only when confirmed
     coded_product_ids: tuple[str, ...] = ()  # the products that its codes belong to
     reference: str | None = None  # "id@revision" of the one that it was compared with
+    reference_lacked: tuple[Fact, ...] = ()  # what that face was known not to show
+    newest_reference_id: int | None = None  # it was compared with none that came after this one
 
     def speaks_against(self, identity: Identity) -> bool:
         """Whether what was read contradicts that identity, and does not merely fall short of proving it."""

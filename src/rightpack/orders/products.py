@@ -35,6 +35,7 @@ class Products:
         self._by_number: dict[ProductCode, Sequence[Reference]] = {}
         self._retired: dict[str, Sequence[Reference]] = {}  # by product id
         self.controlled = frozenset[str]()
+        self.newest_reference_id = 0
         self._take(list(references))
 
     def updated(self, changed: Sequence[Reference]) -> "Products":
@@ -46,11 +47,13 @@ class Products:
             self._by_number.copy(),
         )
         new.controlled, new._retired = self.controlled, self._retired.copy()
+        new.newest_reference_id = self.newest_reference_id
         new._take(changed)
         return new
 
     def _take(self, changed: Sequence[Reference]) -> None:
         ids = {each.id for each in changed}
+        self.newest_reference_id = max(ids | {self.newest_reference_id})
         earlier = [self._by_id.pop(number) for number in ids.intersection(self._by_id)]
         kept = [each for each in changed if each.active or (self._with_retired and not each.in_error)]
         self._by_id.update((each.id, each) for each in kept)
@@ -69,6 +72,11 @@ class Products:
 
     def reference(self, reference_id: int | None) -> Reference | None:
         return None if reference_id is None else self._by_id.get(reference_id)
+
+    def references_after(self, reference_id: int) -> list[Reference]:
+        """Those that were enrolled later, oldest first."""
+        later = range(reference_id + 1, self.newest_reference_id + 1)
+        return [self._by_id[each] for each in later if each in self._by_id]
 
     def references_of(self, product_id: str) -> Sequence[Reference]:
         return self._by_product.get(product_id, ())

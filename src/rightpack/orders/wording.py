@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from itertools import product
+
+from rapidfuzz import fuzz
 
 from rightpack.orders.model import Level
 from rightpack.orders.strengths import stated_strengths
@@ -42,6 +45,7 @@ _FILLERS = frozenset(
 )
 _KNOWN_WORDS = {*_FORMS, *_VARIANTS, *_FILLERS}
 _SHORTEST_NAME, _SHORTEST_ABBREVIATION, _SHORTEST_INGREDIENT = 3, 4, 7
+_ALIKE_SPELLING = 70  # of 100, as hydralazine and hydroxyzine are
 _PERSON = re.compile(r"\W*(?:[^\W\d_a-z][^\W\d_]*\W+){1,3}[^\W\d_a-z][^\W\d_]*\W*")  # "Jane Doe", "DOE, J."
 _THINGS = "|".join(word for word, form in _FORMS.items() if form != "liquid") + "|st|stk|stuck|pcs|pack|sachets"
 _PACK_SIZE = re.compile(
@@ -97,6 +101,15 @@ def claims(description: str, names: Sequence[str]) -> str:
 def leading_word(name: str) -> str | None:
     """The first word that can name a medicine, without case or accents."""
     return next(iter(_name_words(name)), None)
+
+
+def are_alike(name: str, other: str) -> bool:
+    """Whether either name, in any script, begins with a word that the other has, or has with a few other letters."""
+    ours, theirs = (
+        [word for word in _words(each) if word not in _KNOWN_WORDS] or _words(each) for each in (name, other)
+    )
+    pairs = [*product(ours[:1], theirs), *product(theirs[:1], ours)]
+    return any(fuzz.ratio(*pair) >= _ALIKE_SPELLING for pair in pairs)
 
 
 def _is_named(description: str, described: Sequence[str], name: str) -> bool:
