@@ -80,7 +80,8 @@ class Bench:
                         station.approve, each.product_id, "seen", reference_id=each.id, overrule=each.contradicting_text
                     )
                     try:
-                        approve()
+                        if any(Fact.STRENGTH in approved.lacks for approved in approve()):
+                            approve(shows=list(Fact))
                     except InputError:  # it asks what the face shows
                         approve(shows=list(Fact))
             done.touch()

@@ -137,7 +137,8 @@ def test_approving_and_overruling(rightpack, tmp_path, monkeypatch):
         rightpack("enroll", write_list(tmp_path, [("C", "LSRTN", "c.jpg"), ("D", "Losartan 25", "d.jpg")])).status == 2
     )
     assert 'shows "50 mg"' in rightpack("products", "list", "--attention").out
-    assert rightpack("products", "approve", "C", "--reason", "seen").status == 0
+    ran = rightpack("products", "approve", "C", "--reason", "seen")
+    assert (ran.status, 'reads "Losartan", "50 mg"' in " ".join(ran.out.split())) == (0, True)
     assert rightpack("products", "unapprove", "C", "--reason", "a slip").status == 0
     assert "write any of" in rightpack("products", "approve", "C", "--reason", "seen", "--shows", "dose").err
     assert rightpack("products", "approve", "C", "--reason", "seen", "--shows", "none").status == 0

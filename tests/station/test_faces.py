@@ -33,6 +33,35 @@ def test_an_approved_back_lacks_what_the_front_shows(station, enrol, back_first)
     assert lacks(station)[:: -1 if back_first else 1] == [set(), {NAME, STRENGTH, COUNT}]
 
 
+@pytest.mark.parametrize("more", [(), ("Warfarin",), ("Take 1 tablet",)])
+def test_an_only_face_without_the_strength_is_not_taken_for_the_front(station, enrol, more):
+    enrol(*BACK, *more)
+    station.approve("W", "seen")
+    assert STRENGTH in lacks(station)[0]
+    station.approve("W", "seen", shows=[NAME, STRENGTH])
+    assert lacks(station) == [set()]
+
+
+@pytest.mark.parametrize("strength", ["1 mg", "1 M?r?", "1,0n?n?."])
+def test_an_only_face_in_another_script_is_the_front_if_it_has_the_strengths_number(station, enrol, strength):
+    enrol("B?a?p?", strength, name="Варфарин 1 мг")
+    station.approve("W", "seen")
+    assert lacks(station) == [set()]
+
+
+def test_an_approved_back_does_not_replace_the_front(station, enrol, photos):
+    front = enrol("Warfarin", "1 mg")
+    station.replace_photo("W", photos.of(*BACK), "a slip")
+    station.approve("W", "seen")
+    assert (station.product("W").active_references[0].id, lacks(station)) == (front.id, [set(), {NAME, STRENGTH}])
+
+
+def test_a_photo_that_contradicts_is_left_when_the_others_are_approved(station, enrol):
+    sound, misfiled = enrol("Warfarin", "1 mg", name="Marevan 1 mg"), enrol("Marevan", "5 mg", name="Marevan 1 mg")
+    assert [each.id for each in station.approve("W", "seen")] == [sound.id]
+    assert [each.id for each in station.product("W").references if each.awaits_approval] == [misfiled.id]
+
+
 def test_a_side_lacks_the_count_for_as_long_as_a_sound_photo_has_shown_one(station, enrol):
     side = enrol("Warfarin", "1 mg", units_per_pack=28)
     front = enrol("Warfarin", "1 mg", "28 tablets", counts=(28,))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rightpack.cli.catalogue.product_text import BOX, ProductArgument, facts_of, open_station, show_areas
+from rightpack.cli.catalogue.product_text import BOX, ProductArgument, facts_of, largest_print, open_station, show_areas
 from rightpack.cli.options import DEFAULT_STORE, ActorOption, StoreOption, acting
 from rightpack.cli.output import BAD_INPUT, counted, say, warn
 from rightpack.domain.errors import InputError
@@ -47,10 +47,13 @@ def approve(
             product_id, reason, reference_id=reference, overrule=overrule, shows=facts, by=person
         )
         product = station.product(product_id)
-    for each in approved:
+        surveys = [station.store.catalogue.survey(each.id) for each in approved]
+    for each, survey in zip(approved, surveys, strict=True):
         overruled = f', though its photo shows "{each.contradicting_text}"' if each.contradicting_text else ""
-        say(f"Reference {each.id} is approved as {each.product_name}{overruled}.")
-    if not approved:
+        say(f"Reference {each.id} is approved as {each.product_name}{overruled}. {largest_print(survey)}")
+    if approved:
+        say("To see the photos, use `products show --photos DIR`. `products unapprove` takes an approval back.")
+    else:
         say(f"Nothing of {product.id} waits for approval.")
     _warn_of(product)
 

@@ -8,11 +8,12 @@ import typer
 from rightpack.cli.output import counted, show_table
 
 if TYPE_CHECKING:
-    from rightpack.domain.catalogue import Area, Reference
+    from rightpack.domain.catalogue import Area, Reference, Survey
     from rightpack.station.station import Station
 
 ProductArgument = Annotated[str, typer.Argument(help="The product's id.")]
 BOX = "LEFT,TOP,RIGHT,BOTTOM"
+_LINES_QUOTED = 5
 
 
 def open_station(store: str) -> "Station":
@@ -46,6 +47,15 @@ def _content(reference: "Reference") -> str | None:
     if reference.unit:
         return f"{reference.units_per_pack} {reference.unit} a pack"
     return f"{counted(reference.units_per_pack, 'unit')} a pack"
+
+
+def largest_print(survey: "Survey") -> str:
+    """A sentence that quotes a photo's tallest lines, by which a person can tell which face it is."""
+    from rightpack.imaging.geometry import sides
+
+    areas = sorted(survey.areas, key=lambda area: -min(sides(area.corners)))
+    lines = list(dict.fromkeys(f'"{area.text.strip()}"' for area in areas if area.text.strip()))
+    return f"Its largest print reads {', '.join(lines[:_LINES_QUOTED])}." if lines else "None of its print was read."
 
 
 def show_areas(areas: Iterable["Area"]) -> None:

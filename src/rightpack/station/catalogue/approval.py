@@ -38,6 +38,8 @@ def approve(
         if poor := next((each.assessment.problem for each in meant if each.assessment.problem), None):
             raise ConflictError(f"it needs a better photo, and no approval mends that: {poor}")
         return []
+    if overrule is None and shows is None:
+        waiting = [each for each in waiting if not each.assessment.contradicting_text] or waiting
     if shows is not None or any(each.assessment.contradicting_text for each in waiting):
         waiting = [the_only(waiting, f"each photo of {product.id} is approved by itself, once you have looked at it")]
     for photo in waiting:

@@ -1,6 +1,8 @@
 """Whether each of a product's photos may confirm, and what its face lacks. Every change is saved through this."""
 
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 from rightpack.domain.catalogue import Fact, Standing
@@ -8,6 +10,9 @@ from rightpack.recognition.text.names import Name
 from rightpack.station.catalogue.contradictions import Contradiction, contradictions, is_misfiled
 from rightpack.store.catalogue.drafts import Approval, PhotoAssessment, ProductDraft, ReferenceDraft
 from rightpack.store.catalogue.reading import NOT_JUDGED
+
+# A number and a unit that may be misread, alone or after one word, as in a strength that is printed in another script.
+_LIKE_A_STRENGTH = re.compile(r"(?:[^\s\d]+ ?)?(\d+(?:[.,]\d+)?) ?[^\s\d]{0,3}")
 
 
 def assess_product(product: ProductDraft, by: str, reason: str = "") -> None:
@@ -97,6 +102,16 @@ class _Face:
         return bool(name.words) and not name.marks and unread == [name.brand] and Fact.STRENGTH in self.read
 
     @property
+    def may_be_front(self) -> bool:
+        """False if the name has a strength, and the face has neither its number nor another that was overruled."""
+        assert self.photo.survey and self.photo.survey.judgement
+        if any(map(str.isdigit, self.photo.survey.judgement.contradicting_text or "")):
+            return not is_misfiled(self.photo)
+        lines = (_LIKE_A_STRENGTH.fullmatch(area.text.strip()) for area in self.photo.survey.areas)
+        numbers = {Decimal(line[1].replace(",", ".")) for line in lines if line}
+        return Fact.STRENGTH in self.read or all(dose.number in numbers for dose in self.name.doses)
+
+    @property
     def shown(self) -> frozenset[Fact]:
         return self.read.union(self.photo.approval.shows or ()) if self.photo.approval else self.read
 
@@ -124,10 +139,10 @@ class _Faces:
             return frozenset()
         fellows = [each for each in others if _may_be_one_pack(face.photo, each.photo)]
         needed = face.named_facts.union(*(each.read | (each.shown & {Fact.COUNT}) for each in fellows))
-        if approval is None:
-            return needed - face.read
-        if approval.shows is not None:
+        if approval and approval.shows is not None:
             return needed - face.shown
+        if approval is None or not face.may_be_front:
+            return needed - face.read
         # With no answer, an approval vouches for name and strength only where no other face is known to have them.
         vouched = face.named_facts.difference(*(each.shown for each in self.besides(face)))
         return needed - face.read - vouched - ({Fact.NAME} if face.has_all_but_its_brand else set())

@@ -32,19 +32,20 @@ function factBoxes(facts, presumed = []) {
 }
 
 /**
- * Asks about the facts that were not read. A product's only face is presumed to be its front. `answer` gives nothing
- * while that stands untouched, so that a front which is enrolled later still shows this face up as a back.
+ * Asks about the facts that were not read. An only face that has the strength is presumed to be the front. `answer`
+ * gives nothing while that stands untouched, so that a front which is enrolled later still shows this face up.
  */
 function faceQuestion(reference, product) {
   const others = product.references.filter((each) => each.active && each.photo_sha256 && each.id !== reference.id);
-  const isOnlyFace = others.every((each) => each.id === reference.replaces_id);
+  const hasStrength = !reference.lacks.includes("strength") || Boolean(reference.contradicting_text);
+  const isFront = hasStrength && others.every((each) => each.id === reference.replaces_id);
   const mayHaveCount = reference.lacks.length > 0 && reference.kind !== "blister" && !reference.pack_counts.length;
   const facts = Object.keys(FACTS).filter(
     (fact) => reference.lacks.includes(fact) || (fact === "count" && mayHaveCount),
   );
-  const presumed = isOnlyFace ? facts.filter((fact) => fact !== "count") : [];
+  const presumed = isFront ? facts.filter((fact) => fact !== "count") : [];
   const { element, ticked } = factBoxes(facts, presumed);
-  return { element, answer: () => (isOnlyFace && String(ticked()) === String(presumed) ? undefined : ticked()) };
+  return { element, answer: () => (isFront && String(ticked()) === String(presumed) ? undefined : ticked()) };
 }
 
 /** For a photo in use on which the name, strength or count was not found. */
