@@ -25,6 +25,19 @@ NOTICE = 'D-1,"Alpha Tablets, USP, 20 mg, 30-count bottle","Lot #: 24-011, K7B, 
         ("A100-102", "A100-102 A100 A101 A102"),
         ("AB7/8", "AB7/8 AB7 AB8"),
         *((text, "*") for text in ("A100 to B200", "A1000 to A9000", "A100 and higher", "AB7xx", "<A100", "n/a")),
+        ("Lots 12345, 46 and 47", "12345 46 12346 47 12347"),
+        ("Lots B1 thru lot B3", "B1 B2 B3"),
+        ("Lots 1238-40", "1238-40 1238 1239 1240"),
+        ("Lots K77, 12MAR21", "K77 12MAR21"),
+        ("Alpha, 4 mg has the following codes: Pedigree: W0035, EXP: 6/2029.", "W0035"),
+        *(
+            (f"Lots {text}", "*")
+            for text in (
+                *("4/23/28 0101 81525P", "5ML, 77123", "ABC, DEFGH", "abcd, 1234", "7, 12", "1234A, B, C", "1234(A-D)"),
+                *("2001 ~ 2005", "1234...1240", "1234 -1240", "1001 a 1005", "1234 exp 1/29 through 1240 exp 3/29"),
+                *("1234 and subsequent", "containing 1234", "except 1234", "1234, see the attached list"),
+            )
+        ),
         ("All lots within expiry, such as K7", "*"),
     ],
 )
