@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rightpack.domain.errors import StoreError
+from rightpack.domain.errors import ConflictError, StoreError
 from rightpack.orders.import_rules import RuleKind
 from rightpack.station.intake import arrivals as arrivals_module
 from rightpack.station.intake import inbox as inbox_module
@@ -15,7 +15,7 @@ from rightpack.station.intake.arrivals import MOST_REFUSALS_AT_ONCE, Arrivals
 from rightpack.station.intake.inbox import OPEN_LAST_LINE, QUIET_S, UNFINISHED_QUIET_S, Inbox
 from rightpack.station.orders import halting
 from tests.intake.bench import Crash, crash, entries, pick_list
-from tests.orders.bench import OPERATOR, PHARMACIST
+from tests.orders.bench import GTIN_A20, OPERATOR, PHARMACIST
 from tests.orders.messages import PATIENT, prescription, rde
 from tests.web.rig import lost
 
@@ -128,6 +128,29 @@ def test_the_rest_that_a_writer_appends_later_joins_the_first_part(bench, folder
             file.write(part)
         refused = watch.look()
     assert (refused, ordered(bench)) == ([], {"A20": 1, "A40": 12})
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("rest", ["A40,12\n", "A40,1", "A40,x\n", "Z9,1\n"])
+def test_a_list_that_was_cut_at_a_lines_end_cannot_finish_once_more_has_come(bench, folder, rest, restarts):
+    watch = Watch(folder, bench.store)
+    (folder / "a.csv").write_text("product_id,quantity\nA20,1\n")
+    watch.look()
+    (order,) = bench.orders.list()
+    assert bench.type(GTIN_A20, order.order_id).status == "complete"
+    (folder / "a.csv").write_text(rest)
+    (Watch(folder, bench.store) if restarts else watch).look()
+    with pytest.raises(ConflictError):
+        bench.checks.finish(order.order_id, OPERATOR)
+
+
+def test_a_list_that_was_stopped_for_a_cut_line_goes_on_when_that_is_whole(bench, folder):
+    watch = Watch(folder, bench.store)
+    for part in ("product_id,quantity\nA20,1\n", "A40,1", "2\n"):
+        (folder / "a.csv").write_text(part)
+        refused = watch.look()
+    (order,) = bench.orders.list()
+    assert (refused, order.state, ordered(bench, order.order_id)) == ([], "open", {"A20": 1, "A40": 12})
 
 
 def test_a_list_without_a_number_is_a_new_order_unless_it_is_put_back(bench, folder):

@@ -119,10 +119,11 @@ class Arrivals:
     def _import(self, arrival: Arrival, data: bytes) -> list[Fault]:
         is_file, faults = arrival.channel is Channel.FOLDER, []
         name, rules, sender = "the file" if is_file else "the message", self.rules(), Person(arrival.sender)
-        found = read_or_halt(self._ledger, data, name, rules, sender, arrival.saved_at, objection=arrival.objection)
+        # Each file without a number is a new order, and the same one when it has grown or is read again after a crash.
+        own_number = f"L-{arrival.reference}" if is_file else None
+        found = read_or_halt(self._ledger, data, name, rules, sender, arrival.saved_at, own_number, arrival.objection)
         for place, requested in enumerate(found):
-            # Each file without a number is a new order, and the same one when it is read again after a crash.
-            spare_number = f"L-{arrival.reference}{f'-{place + 1}' if place else ''}" if is_file else None
+            spare_number = f"{own_number}-{place + 1}" if own_number and place else own_number
             result = import_order(self._ledger, requested, sender, spare_number=spare_number)
             if result.outcome not in (ImportOutcome.UNCHANGED, ImportOutcome.REFUSED):
                 self._on_change(result.order_id)

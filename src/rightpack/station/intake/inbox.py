@@ -4,10 +4,12 @@ A file is first renamed into `taking`, so that its sender cannot replace it unre
 commit. Whatever a crash leaves in `taking` is read again. Nothing is ever deleted.
 """
 
+import glob
 import re
 import secrets
 import stat
 import time
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -35,6 +37,7 @@ _CUT_SHORT = (
 )
 _TEMPORARY_SUFFIXES = {".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"}
 _KEPT_NAME = re.compile(r"\d{6}-\d{4}-[0-9A-F]{6}_")
+_LONGEST_STEM = 45
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 
 
@@ -60,7 +63,6 @@ class Inbox:
         self._taking, self._done, self._refused = (folder / name for name in ("taking", "done", "refused"))
         self._seen_since_s: dict[_FileVersion, float] = {}
         self._filed: dict[Path, tuple[_FileVersion, float]] = {}  # as each was read, and when
-        self._first_names: dict[str, str] = {}  # under which each came, by its kept name
 
     def look(self, now_s: float | None = None) -> None:
         """Takes in the files that are ready, oldest first. Raises OSError or StoreError if any has to wait."""
@@ -82,7 +84,7 @@ class Inbox:
             if _FileVersion.of(version.path) != version:  # another station has taken it, or it has grown
                 continue
             try:
-                claimed = self._join_to_earlier(version.path) or self._claim(version.path)
+                claimed = self._join_to_earlier(version) or self._claim(version.path)
             except OSError as error:  # as on Windows, while its writer has it open
                 stuck = error
                 continue
@@ -91,24 +93,26 @@ class Inbox:
             raise stuck
 
     def _claim(self, path: Path) -> Path:
-        claimed = path.rename(self._taking / _kept_name(path))
-        self._first_names[claimed.name] = self._first_names.get(claimed.name, path.name)
-        return claimed
+        return path.rename(self._taking / _kept_name(path))
 
-    def _join_to_earlier(self, path: Path) -> Path | None:
+    def _join_to_earlier(self, version: _FileVersion) -> Path | None:
         """Appends a file with no header to the earlier one of its name, and gives the joined file, or else None.
 
         A writer that opens its file anew for each line goes on in a new file, once the first part is moved away.
+        Another station, or an earlier run, may have taken that part.
         """
-        earlier = [
-            each for each in self._filed if self._first_names.get(each.name) == path.name and _FileVersion.of(each)
-        ]
-        if not earlier or path.stat().st_size > MAX_FILE_MB * 1_000_000:
+        path = version.path
+        if _KEPT_NAME.match(path.name) or version.size > MAX_FILE_MB * 1_000_000:
             return None
         if not lacks_a_beginning(path.read_bytes()):
             return None
-        rest = path.rename(self._done / _kept_name(path))
-        claimed = self._claim(max(earlier, key=lambda each: self._filed[each][1]))
+        pattern = f"??????-????-??????_{glob.escape(_short_name(path))}"
+        namesakes = (_FileVersion.of(each) for folder in (self._done, self._refused) for each in folder.glob(pattern))
+        earlier = max(filter(None, namesakes), default=None)
+        if earlier is None or version.modified_ns - earlier.modified_ns > GROWTH_WATCH_S * 1e9:
+            return None
+        rest = path.rename(self._done / f"{_kept_name(path)}.joined")
+        claimed = self._claim(earlier.path)
         with claimed.open("ab") as file:
             file.write(rest.read_bytes())
         return claimed
@@ -149,7 +153,6 @@ class Inbox:
     def _ready(self, now_s: float) -> list[_FileVersion]:
         """The files that have not changed for long enough, by this machine's clock, as a file server's may differ."""
         self._filed = {path: kept for path, kept in self._filed.items() if now_s - kept[1] < GROWTH_WATCH_S}
-        self._first_names = {path.name: name for path in self._filed if (name := self._first_names.get(path.name))}
         paths = [*filter(_is_offered, self._folder.iterdir()), *self._filed]
         versions = set(filter(None, map(_FileVersion.of, paths))) - {version for version, _ in self._filed.values()}
         self._seen_since_s = {version: self._seen_since_s.get(version, now_s) for version in versions}
@@ -179,4 +182,12 @@ def _kept_name(path: Path) -> str:
     """A reference, which goes on record, and as much of the file's own name as any file system holds."""
     if _KEPT_NAME.match(path.name):  # it has grown or was put back, and must not become a second order
         return path.name
-    return f"{datetime.now():%y%m%d-%H%M}-{secrets.token_hex(3).upper()}_{path.stem[:45]}{path.suffix[:10]}"
+    return f"{datetime.now():%y%m%d-%H%M}-{secrets.token_hex(3).upper()}_{_short_name(path)}"
+
+
+def _short_name(path: Path) -> str:
+    """Long names that differ only at their ends stay different."""
+    stem = path.stem
+    if len(stem) > _LONGEST_STEM:
+        stem = f"{stem[: _LONGEST_STEM - 9]}~{zlib.crc32(stem.encode(errors='replace')):08x}"
+    return f"{stem}{path.suffix[:10]}"
