@@ -15,6 +15,9 @@ EDITS = {
     "UPDATE order_requests SET order_id = 'O2' WHERE number = 'H1'": "request number H1 differs",
     "INSERT INTO order_requests VALUES ('H9', 'O2')": "request number H9 has no entry",
     "UPDATE intake_refusals SET is_open = false": "differs from its latest entry",
+    "DELETE FROM traced_lots WHERE order_id = 'O1'": "trace has other packs for order O1",
+    "UPDATE traced_lots SET reading = 'L2||' WHERE order_id = 'H1'": "trace has other packs for order H1",
+    "UPDATE traced_checks SET finished = false WHERE order_id = 'H1'": "trace has other packs for order H1",
 }
 
 

@@ -87,7 +87,7 @@ def _records(station: Station, progress: Progress) -> _Result:
     with station.store.read() as connection:
         if faults := table_faults(connection, progress):
             return Health.FAULT, _first_few(faults, "; ")
-    return Health.GOOD, "orders, serials, recalls, refusals and settings are as the chain has them"
+    return Health.GOOD, "orders, serials, traced lots, recalls, refusals and settings are as the chain has them"
 
 
 def _privacy(station: Station) -> _Result:

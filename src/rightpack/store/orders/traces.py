@@ -3,7 +3,8 @@
 The rows only repeat what the chain says. A check without a row in `traced_checks` is read from the chain.
 """
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict
 
 import sqlalchemy as sa
@@ -30,7 +31,32 @@ def forget(connection: sa.Connection, order_id: str) -> None:
 def save(connection: sa.Connection, order: Order, check: Check) -> None:
     forget(connection, order.order_id)
     connection.execute(traced_checks.insert(), asdict(traced_check(order, check)))
-    rows = [
+    if rows := _lot_rows(order, check):
+        connection.execute(traced_lots.insert(), rows)
+
+
+def differing_orders(connection: sa.Connection, checks: Mapping[str, tuple[Order, Check]]) -> list[str]:
+    """The ids of those whose rows are not what `save` would write. Having none at all hides nothing."""
+    saved = {
+        row.order_id: _comparable(row._asdict())
+        for row in connection.execute(sa.select(traced_checks).where(traced_checks.c.order_id.in_(checks)))
+    }
+    lots = defaultdict(set)
+    for row in connection.execute(sa.select(traced_lots).where(traced_lots.c.order_id.in_(checks))):
+        lots[row.order_id].add(_comparable(row._asdict()))
+    return [
+        order_id
+        for order_id, (order, check) in checks.items()
+        if (order_id in saved or lots[order_id])
+        and (
+            saved.get(order_id) != _comparable(asdict(traced_check(order, check)))
+            or lots[order_id] != set(map(_comparable, _lot_rows(order, check)))
+        )
+    ]
+
+
+def _lot_rows(order: Order, check: Check) -> list[dict[str, object]]:
+    return [
         {
             "order_id": order.order_id,
             "place": place,
@@ -42,8 +68,13 @@ def save(connection: sa.Connection, order: Order, check: Check) -> None:
         }
         for place, each in enumerate(traced_packs(order, check))
     ]
-    if rows:
-        connection.execute(traced_lots.insert(), rows)
+
+
+def _comparable(row: Mapping[str, object]) -> frozenset[tuple[str, object]]:
+    """A row's place only makes its key unique, and its times were taken a moment before those of the chain."""
+    return frozenset(
+        (key, bool(value) if key.endswith("_at") else value) for key, value in row.items() if key != "place"
+    )
 
 
 def unsaved_orders(connection: sa.Connection, product_ids: Collection[str]) -> list[str]:

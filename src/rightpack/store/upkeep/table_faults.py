@@ -13,7 +13,7 @@ from rightpack.checking.serials import share_of
 from rightpack.checking.steps import DiscrepancyKind, Finished
 from rightpack.orders.model import Order
 from rightpack.store.engine.database import allow_long_statements
-from rightpack.store.orders import orders
+from rightpack.store.orders import orders, traces
 from rightpack.store.orders.refusals import DISMISSED, REFUSED
 from rightpack.store.orders.steps import load_checks
 from rightpack.store.tables.intake import refusals
@@ -69,29 +69,33 @@ def _order_faults(connection: sa.Connection, progress: Progress) -> Iterator[str
         latest[order.order_id] = hash(order)
         numbers.update(dict.fromkeys(orders.calling_numbers(order), order.order_id))
 
-    stored, of_serials = {}, list[str]()
+    stored, of_checks = {}, list[str]()
     marked = {(row.order_id, row.serial) for row in connection.execute(sa.select(serial_marks))}
-    for order_id, order, check, held in tracked(_stored_checks(connection), "Comparing the checks", total, progress):
+    checks = tracked(_stored_checks(connection), "Comparing the checks", total, progress)
+    for order_id, order, check, held, is_mistraced in checks:
         stored[order_id] = hash(order)
-        of_serials += islice(
-            chain(_serial_faults(order, check, held), _lost_marks(order_id, check, marked)),
-            _MOST_FAULTS - len(of_serials),
+        of_trace = [f"a recall's trace has other packs for order {order_id} than its check held"] * is_mistraced
+        of_checks += islice(
+            chain(_serial_faults(order, check, held), _lost_marks(order_id, check, marked), of_trace),
+            _MOST_FAULTS - len(of_checks),
         )
     yield from _differences("order", latest, stored)
     stored_numbers = {row.number: row.order_id for row in connection.execute(sa.select(order_requests))}
     yield from _differences("the request number", numbers, stored_numbers)
-    yield from of_serials
+    yield from of_checks
 
 
-def _stored_checks(connection: sa.Connection) -> Iterator[tuple[str, Order, Check, Mapping[str, Any]]]:
-    """Each order's id and row, its check by the chain, and its rows of serials."""
+def _stored_checks(connection: sa.Connection) -> Iterator[tuple[str, Order, Check, Mapping[str, Any], bool]]:
+    """Each order's id and row, its check by the chain, its rows of serials, and whether its traced lots are wrong."""
     every_order = sa.select(order_rows.c.id, order_rows.c.json).execution_options(yield_per=_ORDERS_AT_ONCE)
     for rows in connection.execute(every_order).partitions():
         ids, held = [row.id for row in rows], defaultdict[str, dict[str, Any]](dict)
         for use in connection.execute(sa.select(serial_uses).where(serial_uses.c.order_id.in_(ids))).all():
             held[use.order_id][use.serial] = use
         checks = load_checks(connection, ids)
-        yield from ((order_id, orders.read_order(text), checks[order_id], held[order_id]) for order_id, text in rows)
+        loaded = {order_id: (orders.read_order(text), checks[order_id]) for order_id, text in rows}
+        mistraced = traces.differing_orders(connection, loaded)
+        yield from ((order_id, *each, held[order_id], order_id in mistraced) for order_id, each in loaded.items())
 
 
 def _serial_faults(order: Order, check: Check, held: Mapping[str, Any]) -> Iterator[str]:
