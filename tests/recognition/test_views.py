@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from rightpack import InputError, Verdict
 from rightpack import simulator as sim
+from rightpack.codes.parse import parse_scan
 from rightpack.domain.catalogue import AreaRole, Kind
 from rightpack.domain.results import Doubt, Pack
 from rightpack.imaging import geometry
@@ -152,6 +153,13 @@ def test_a_retired_pack_is_called_retired(own_copy):
             Verdict.REVIEW,
             True,
         )
+
+
+def test_a_retired_packs_code_is_called_retired(own_copy):
+    own_copy.enroll_photo("OLD", "Oldatel 5 mg", None, gtin="96385074")
+    own_copy.retire("OLD", "discontinued")
+    pack = own_copy.recogniser.with_code(None, parse_scan("96385074"))
+    assert (pack.verdict, pack.reason) == (Verdict.REVIEW, "the code is that of Oldatel 5 mg (OLD), which is retired")
 
 
 def test_the_command_gives_a_folder_one_line(rightpack, stocked_folder, tmp_path):

@@ -33,6 +33,12 @@ def weigh_codes(pack: Pack, codes: Sequence[Code], shelf: Shelf, examine: Examin
         shared = tuple(Candidate(each, 0.5) for each in sorted(products)[: CANDIDATES.most_reported])
         reason = f"the code belongs to several products: {', '.join(sorted(products))}"
         return dataclasses.replace(pack, verdict=Verdict.REVIEW, reason=reason, candidates=shared)
+    elif not known and (pack.verdict is Verdict.UNKNOWN or not pack.findings) and not pack.product_id:
+        numbers = (number for code in listed for number in code.products)
+        if retired := next((each for number in numbers for each in shelf.ever_with_code(number)), None):
+            reason = f"the code is that of {_called(retired)}, which is retired"
+            findings = (Finding("reference", Outcome.FAILED, reason),)
+            return dataclasses.replace(pack, verdict=Verdict.REVIEW, reason=reason, candidates=(), findings=findings)
     if pack.candidates and pack.verdict is not Verdict.UNKNOWN:
         product_id = pack.candidates[0].product_id
         schemes = {number.scheme for each in shelf.of_product(product_id) for number in product_codes(each)} - {"other"}

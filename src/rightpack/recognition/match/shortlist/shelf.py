@@ -124,6 +124,10 @@ class Shelf:
         return [self.references[each] for each in sorted(self._by_product.get(product_id, ()))]
 
     def with_code(self, code: ProductCode) -> list[Reference]:
+        return [each for each in self.ever_with_code(code) if each.active]
+
+    def ever_with_code(self, code: ProductCode) -> list[Reference]:
+        """With those that are retired, and were not entered in error."""
         return [self.references[each] for each in sorted(self._by_code.get(code, ()))]
 
     def _forget(self) -> None:
@@ -143,10 +147,10 @@ class Shelf:
         # A retired product's packs are still about, so its photo stands in the way of one that looks the same.
         if reference.active or not (reference.in_error or reference.replaced or reference.photo_erased):
             self.references[reference.id] = reference
-        if reference.active:
-            self._by_product[reference.product_id].add(reference.id)
             for code in product_codes(reference):
                 self._by_code[code].add(reference.id)
+        if reference.active:
+            self._by_product[reference.product_id].add(reference.id)
 
     def read_face(self, reference: Reference) -> Face:
         """From the store, with no need of the index."""
