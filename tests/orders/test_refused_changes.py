@@ -26,6 +26,12 @@ def state(bench, number):
     [
         (LIST, f"CANCELLED\n{LIST}", "O1"),
         (LIST, "Order no. O1 is cancelled\nproduct_id,quantity\nA20,1\n", "O1"),
+        *((LIST, f"{title}\n{LIST}", "O1") for title in ("Withdrawn by the ward", "ANNUL\xc9", "\u53d6\u6d88")),
+        (LIST, f"{LIST}*** CANCELLED ***\n", "O1"),
+        (LIST, LIST.replace("O1", "O1 (cancelled)"), "O1"),
+        (LIST, LIST.replace("A20", '"A20'), "O1"),
+        (LIST.replace("O1", "W-17"), "Please cancel W-17.\n", "W-17"),
+        (LIST.replace("O1", "W-17"), "Cancelled today:\nW-16\nW-17\n", "W-17"),
         (LIST, "order_id,status\nO1,cancelled\n", "O1"),
         (LIST, f"{LIST},A40,1\n", "O1"),
         (prescription(), WITH_A_TASK, "RX1"),
@@ -83,6 +89,10 @@ def test_a_change_that_fails_stops_its_orders_and_their_owings(sqlite_bench):
         "stopped"
     ]
     assert (state(sqlite_bench, "RX1"), state(sqlite_bench, "RX2-owed")) == ("stopped", "stopped")
+
+
+def test_an_orders_number_may_hold_any_word(sqlite_bench):
+    assert sqlite_bench.order("A20,1,", order_id="HOLD-12").outcome == "added"
 
 
 def test_a_training_message_stops_nothing(sqlite_bench):

@@ -5,8 +5,10 @@ import re
 
 from rightpack.exchange.lists.json_list import numbers_in_json
 from rightpack.exchange.lists.pick_list import numbers_in_list
+from rightpack.exchange.notes import halting_word
 from rightpack.exchange.read import Format, format_of
 from rightpack.orders.model import OrderFormat
+from rightpack.tabular import is_workbook
 
 _FHIR_SOURCES = (OrderFormat.PRESCRIPTION, OrderFormat.SUPPLY)
 # In JSON and XML alike: an identifier's value, or a request that a transaction deletes or patches.
@@ -16,9 +18,6 @@ _FHIR_NUMBER = re.compile(
     r"""|(?:MedicationRequest|SupplyRequest)(?:"\s*,\s*"id"\s*:\s*"|[^<>]{0,200}>\s*<id\s+value\s*=\s*["']))"""
     r"""([^"'<>]{1,100})["']"""
 )
-_STOPPING = re.compile(
-    r"cancel|void|draft|hold\b|stop|supersed|obsolete|delet|do not|don.t|storn|entwurf", re.IGNORECASE
-)
 _NOT_LIVE = re.compile(r"[TD]")  # MSH-11: training or debugging
 
 
@@ -26,7 +25,9 @@ def mentioned_numbers(data: bytes, name: str) -> tuple[tuple[OrderFormat, ...], 
     """The kinds of order that such a file can change, and all in it that may be the number of one."""
     kind = format_of(data)
     if kind is Format.LIST:
-        return (OrderFormat.PICK_LIST,), numbers_in_list(data, name)
+        # A quotation mark that is not closed hides all the rows after it.
+        versions = {data, data if is_workbook(data) else data.replace(b'"', b" ")}
+        return (OrderFormat.PICK_LIST,), {number for each in versions for number in numbers_in_list(each, name)}
     text = data.decode(json.detect_encoding(data), "replace")
     if kind is Format.HL7:
         return (OrderFormat.HL7,), _hl7_numbers(text)
@@ -38,7 +39,7 @@ def mentioned_numbers(data: bytes, name: str) -> tuple[tuple[OrderFormat, ...], 
 
 def may_be_a_slip(data: bytes, cause: str) -> bool:
     """Whether it is a list whose refusal speaks of no stop. The order's earlier list may then be sent again."""
-    return format_of(data) is Format.LIST and not _STOPPING.search(cause)
+    return format_of(data) is Format.LIST and not halting_word(cause)
 
 
 def _hl7_numbers(text: str) -> set[str]:

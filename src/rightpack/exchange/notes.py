@@ -29,6 +29,12 @@ _HARMLESS_PHRASES = re.compile(
     r"\d\d? ?(?:\xb0 ?c?|degrees|c\b)"
     r"|\b(?:back|front|side) door\b|^n/a$"
 )
+_HALTING = re.compile(
+    r"\b(cancel\w*|canx|cxl|void\w*|draft|hold|stopped|suspended|superseded|obsolete|deleted|withdrawn|revoked|rescinded"
+    r"|discontinued|invalid|do not|don['\u2019]t|not to be|no longer|replaced by"
+    r"|storn\w*|entwurf|gesperrt|ung\xfcltig|zur\xfcckgezogen|ann?ull?[ae\xe9]\w*|geannuleerd|\u043e\u0442\u043c\u0435\u043d\w*)\b"
+    "|取消|取り消し|キャンセル|中止|保留|作废"
+)
 _WORD = re.compile(r"[^\s.,;:!()/*&'\"-]+")
 
 
@@ -36,6 +42,12 @@ def is_harmless(note: str, patient_name: str = "") -> bool:
     return set(_words(without_harmless_phrases(note))) <= _HARMLESS_WORDS.union(
         filter(str.isalpha, _words(patient_name))
     )
+
+
+def halting_word(text: str) -> str | None:
+    """The first word in the text that says that an order is not to be supplied."""
+    found = _HALTING.search(without_harmless_phrases(text))
+    return found[0][:20] if found else None
 
 
 def without_harmless_phrases(text: str) -> str:

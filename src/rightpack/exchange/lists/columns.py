@@ -47,7 +47,7 @@ _KINDS = {
         rf"|(order|delivery|due|pick|created|invoice|ship|shipping|dispatch|required|requested|print|rx|prescription"
         rf"|document|po|bestell|liefer)?(date|time|datetime|datum)|date(ordered|created|required|due)|timestamp"
         rf"|(created|printed)(at|on)?|due|(required|needed)by|priority|urgency|urgent"
-        rf"|(product|item|therapeutic|drug)?(category|group|class)|atc(code)?"
+        rf"|(product|item|therapeutic|drug|legal)?(category|group|class)|atc(code)?"
         rf"|manufacturer(name)?|mfr|mfg|hersteller"
         rf"|(shipping|ship|delivery)(method|via|mode)|(unit|line|net|gross|total)?weight(kg|g|lbs?)?|countryoforigin"
         rf"|storage(conditions?|temp|temperature|type)?|temp|temperature|coldchain|fridge(item|line)?"

@@ -15,6 +15,7 @@ from rightpack.exchange.lists.unread import (
     unread_cells,
     unread_surroundings,
 )
+from rightpack.exchange.notes import halting_word
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadPart
 from rightpack.orders.model import Direction, Identifier, Naming, OrderFormat, Request, RequestedOrder, VersionStamp
 from rightpack.orders.quantities import stated_amount
@@ -56,6 +57,7 @@ COLUMNS = {
 }
 _NAMINGS = {"product_id": Naming.PRODUCT_ID, "gtin": Naming.GTIN, "code": Naming.CODE}
 _NUMBER_IN_TITLE = re.compile(r"\b(?:order|delivery)(?: ?(?:number|note|no|nr|id)\b)?[ .:#]+([\w/-]+)", re.IGNORECASE)
+_LIKE_A_NUMBER = re.compile(r"(?=.*\d)[\w/.-]{3,}")
 ACTIVE_STATUSES = ("", "active", "open", "new", "released")
 _CANCELLED = ("cancelled", "canceled")
 _STOPPED = re.compile(
@@ -98,12 +100,17 @@ def numbers_in_list(data: bytes, name: str) -> set[str]:
     headings, numbers = set(map(header_key, ("order_id", *COLUMNS["order_id"]))), set[str]()
     with suppress(InputError):
         for grid in every_grid(data, name):
-            places = set[int]()
+            places, has_halting_title = set[int](), False
             for line in islice(grid.lines, MAX_ROWS):
                 cells = [str(cell).strip()[:200] for cell in line.cells]
-                numbers.update(cells[at].removesuffix(".0") for at in places if at < len(cells))
+                for cell in (cells[at] for at in places if at < len(cells)):
+                    numbers.update([cell.removesuffix(".0"), *(_words_of(cell) if _says_halt(cell) else ())])
                 if not places and line.number <= MOST_ROWS_ABOVE_HEADER:
                     numbers.update(_NUMBER_IN_TITLE.findall(" ".join(cells)))
+                    filled = list(filter(None, cells))
+                    has_halting_title |= (is_halting := _says_halt(" ".join(filled)))
+                    if is_halting or (has_halting_title and len(filled) == 1):  # as in a note: "10482 is cancelled"
+                        numbers.update(filter(_LIKE_A_NUMBER.fullmatch, _words_of(" ".join(filled))))
                     places = {at for at, cell in enumerate(cells) if header_key(cell) in headings}
     return numbers - {""}
 
@@ -114,7 +121,18 @@ def row_identifiers(row: Row) -> tuple[Identifier, ...]:
 
 def _order_id(row: Row) -> str:
     """The row's order number without a final ".0", which a program adds if it takes the column for numbers."""
-    return re.sub(r"^([0-9]+)\.0$", r"\1", row.text("order_id"))
+    if _says_halt(text := row.text("order_id")):  # a line under the list, or a remark after the number
+        raise InputError(f"it says {halting_word(text)} in place of an order number: give that as the rows' status")
+    return re.sub(r"^([0-9]+)\.0$", r"\1", text)
+
+
+def _says_halt(text: str) -> bool:
+    """Whether it has a word that stops an order. A part of a number, as in HOLD-12, is no such word."""
+    return bool(halting_word(" ".join(word for word in text.split() if not any(map(str.isdigit, word)))))
+
+
+def _words_of(text: str) -> list[str]:
+    return [word.strip(".,;:!#*()") for word in text.split()]
 
 
 def _order(

@@ -5,16 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.columns import ColumnKind, kind_of
-from rightpack.exchange.notes import is_harmless, without_harmless_phrases, wording_of
+from rightpack.exchange.notes import halting_word, is_harmless, without_harmless_phrases, wording_of
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadPart
 from rightpack.orders.quantities import QuantityUnit, known_unit
 from rightpack.orders.units import unit_name
 from rightpack.tabular import Row, Table
 
 _MONEY = re.compile(r"[$\u20ac\xa3\xa5].*|.*[$\u20ac\xa3\xa5]|-?[\d.,' ]*\d[.,]\d\d?( ?[A-Z]{3})?")
-_HALTING = re.compile(
-    r"\b(cancel\w*|void\w*|draft|hold|stopped|superseded|obsolete|deleted|do not|don['\u2019]t|storn\w*|entwurf)\b"
-)
 # What only a title or a note would say: that the list is no order, or that its rows mean something else.
 _QUALIFYING = re.compile(
     r"\b(returns?|quot(e|ation)|credit note|pro.?forma|test order|angebot|gutschrift"
@@ -33,8 +30,8 @@ def descriptions(row: Row) -> tuple[str, ...]:
 def refuse_halting_words(row: Row, rules: ImportRules) -> None:
     for header, text in row.unread.items():
         is_checked = kind_of(header) in (ColumnKind.DESCRIPTION, ColumnKind.HARMLESS) and not text.isdecimal()
-        if is_checked and (found := _HALTING.search(without_harmless_phrases(text))) and not rules.ignores(header):
-            raise InputError(f"the column {header[:40]!r} says {found[0][:20]}: give that as the row's status")
+        if is_checked and (word := halting_word(text)) and not rules.ignores(header):
+            raise InputError(f"the column {header[:40]!r} says {word}: give that as the row's status")
 
 
 def unread_cells(row: Row, place: str, rules: ImportRules) -> Iterator[UnreadPart]:
@@ -85,8 +82,10 @@ def rows_above_header(table: Table, product_columns: Iterable[str], column: str,
 
 
 def _telling_word(text: str) -> str | None:
+    if word := halting_word(text):
+        return word
     text = without_harmless_phrases(text)
-    if found := _HALTING.search(text) or _QUALIFYING.search(text):
+    if found := _QUALIFYING.search(text):
         return found[0][:20]
     return next(filter(_is_part_of_a_pack, _UNIT_WORD.findall(text)), None)
 
