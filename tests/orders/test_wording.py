@@ -34,6 +34,10 @@ def line(*words, product_id="A20", unit="", naming=Naming.CODE):
             for size in ("tablets x 100", "(100)", "100s", "100 St", "3 x 10", "pack of 56", "56")
         ),
         "NORVATEL 20MGX100",
+        *(f"Norvatel 20 mg {size}" for size in ("N100", "pk 100", "100ct", "C/100", "- 100", "100/box", "[100]")),
+        *(f"Norvatel 20 mg {form}" for form in ("oral solution", "gel", "ODT", "chewable tablets", "junior")),
+        *("Norvatel 20 mg/ml", "Norvatel 40", "Norvatel 40 tabs", "Norvatel 20/12.5 mg"),
+        *("Norvatel D 20 mg", "Co-Norvatel 20 mg", "Norvatel + codeine 20 mg"),
     ],
 )
 def test_words_for_another_medicine_or_pack_refuse_the_line(words):
@@ -50,6 +54,7 @@ def test_words_for_another_medicine_or_pack_refuse_the_line(words):
         "Norvatel 1 x 28",
         "Zembrazole 20 mg",
         "20 mg",
+        *("Norvatel 20", "Norvatel 28", "Norvatel 20 mg N2", "Norvatel 20 mg N28", "Norvatel 20 mg b.d."),
         "\u30ce\u30eb\u30d0\u30c6\u30eb\u932020mg",
         "Jane Doe",
     ],
@@ -64,6 +69,25 @@ def test_where_words_need_not_agree():
     assert line("Other ingredient 20 mg", "Norvatel")
     assert line("Ingredient 20 mg tablets", product_id="1234", naming=Naming.CONCEPT)
     assert line("Norvatel 20 mg x 100", unit="tablets")
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "renamed"),
+    [
+        ("Norvatel 20 mg tablets", "Norvatel 20", "Norvatel 40 mg tablets"),
+        ("Norvatel 1 g tablets", "Norvatel 1000", "Norvatel 2 g tablets"),
+        ("Norvatel 20 mg chewable tablets", "Norvatel chew 20 mg", "Norvatel 20 mg tablets"),
+        ("Norvatel 20 mg tablets for suspension", "Norvatel suspension", "Norvatel 20 mg tablets"),
+        ("Norvatel/HCTZ 20 mg", "Norvatel 20/12.5 mg", "Norvatel 20 mg"),
+    ],
+)
+def test_what_is_kept_of_the_words_fits_the_name_and_not_its_change(name, words, renamed):
+    request = Request("", identifiers=(Identifier(Naming.PRODUCT_ID, "A20"),), quantity=1, descriptions=(words,))
+    before, after = (Products([replace(NORVATEL, product_name=each, codes=())]) for each in (name, renamed))
+    (kept,) = find_line(request, OrderFormat.PICK_LIST, before).requests
+    assert find_line(kept, OrderFormat.PICK_LIST, before)
+    with pytest.raises(InputError, match="its words"):
+        find_line(kept, OrderFormat.PICK_LIST, after)
 
 
 def test_a_bottles_size_is_no_strength():

@@ -10,7 +10,14 @@ from rightpack.orders.model import Choice, Identifier, Level, Naming, OrderForma
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import Packaging, amount_meant
 from rightpack.orders.strengths import contradicts_strength
-from rightpack.orders.wording import claims, contradicts_form, names_another_medicine, other_pack_size
+from rightpack.orders.wording import (
+    adds_to_the_medicine,
+    claims,
+    contradicts_form,
+    names_another_medicine,
+    other_bare_number,
+    other_pack_size,
+)
 
 
 def find_line(request: Request, source: OrderFormat, products: Products, chosen: Sequence[Choice] = ()) -> OrderLine:
@@ -79,7 +86,10 @@ def _products_meant(request: Request, products: Products) -> list[str]:
     if len(product_ids) > 1 and request.no_substitute:
         raise InputError(f"it allows no substitute, and its code fits {' and '.join(product_ids)}")
     asked = [reference.product_name for each in request.substitute_for for reference in products.find(each)]
-    for name in map(products.name, product_ids):
+    for product_id in product_ids:
+        name, counts = products.name(product_id), {each.units_per_pack for each in products.references_of(product_id)}
+        for number in filter(None, (other_bare_number(words, name, counts) for words in request.descriptions)):
+            raise InputError(f"its code is that of {name}, and its words give {number} as the strength or the count")
         if any(contradicts_strength(words, name) for words in request.descriptions):
             raise InputError(f"its code is that of {name}, and its words give another strength")
         if any(contradicts_form(words, name) for words in request.descriptions):
@@ -92,7 +102,10 @@ def _products_meant(request: Request, products: Products) -> list[str]:
     if (
         request.descriptions
         and not is_generic
-        and names_another_medicine(request.descriptions, names, products.leading_words)
+        and (
+            names_another_medicine(request.descriptions, names, products.leading_words)
+            or any(adds_to_the_medicine(words, names) for words in request.descriptions)
+        )
     ):
         raise InputError(
             f"its code is that of {names[0]}, and its words name another medicine. "

@@ -40,6 +40,19 @@ def stated_strengths(text: str) -> list[str]:
     return [found[0] for found in _STRENGTH.finditer(unicodedata.normalize("NFKC", text).casefold())]
 
 
+def gives_several_strengths(text: str) -> bool:
+    """Whether it has the parts of a combination, as "20/12.5 mg" has."""
+    found = _STRENGTH.finditer(unicodedata.normalize("NFKC", text).casefold())
+    return any("/" in each["numbers"] and not each["per"] for each in found)
+
+
+def has_number(text: str, number: str) -> bool:
+    """Whether the text has that number, as it stands or as a strength in milligrams or micrograms."""
+    written = (_readings(each) for each in re.findall(_NUMBER, unicodedata.normalize("NFKC", text)))
+    masses = frozenset[Fraction]().union(*_strengths(text)["mg/"])
+    return Fraction(number) in masses.union(*written, (each * 1000 for each in masses))
+
+
 def _lacks(strengths: set[_Readings], others: set[_Readings]) -> bool:
     known = frozenset[Fraction]().union(*strengths)
     return any(known.isdisjoint(readings) for readings in others)

@@ -8,7 +8,7 @@ from itertools import product
 from rapidfuzz import fuzz
 
 from rightpack.orders.model import Level
-from rightpack.orders.strengths import stated_strengths
+from rightpack.orders.strengths import gives_several_strengths, has_number, stated_strengths
 
 
 def _by_word(**groups: str) -> dict[str, str]:
@@ -32,6 +32,16 @@ _VARIANTS = _by_word(
     forte="forte",
     combined="plus duo comp hct",
 )
+# A catalogue's name may have one of these where an order leaves it out, but not the other way round.
+_SPECIAL_MAKES = _by_word(
+    chewable="chewable chew kautabletten",
+    dispersible="dispersible orodispersible odt soluble schmelztabletten",
+    effervescent="effervescent brausetabletten",
+    sublingual="sublingual",
+    junior="junior paediatric pediatric infant kids",
+)
+# These do not say which form it is, except that it is no tablet or capsule.
+_NOT_SOLID = re.compile(r"\b(?:solution|soln|suspension|susp|liquid|losung|gel|lotion|granules)\b|/ ?[\d.,]{0,5} ?ml\b")
 _FILLERS = frozenset(
     re.findall(
         r"\w+",
@@ -43,19 +53,27 @@ _FILLERS = frozenset(
         phosphate succinate fumarate besilate besylate mesilate mesylate monohydrate trihydrate acid""",
     )
 )
-_KNOWN_WORDS = {*_FORMS, *_VARIANTS, *_FILLERS}
+_KNOWN_WORDS = {*_FORMS, *_VARIANTS, *_SPECIAL_MAKES, *_FILLERS}
 _SHORTEST_NAME, _SHORTEST_ABBREVIATION, _SHORTEST_INGREDIENT = 3, 4, 7
 _ALIKE_SPELLING = 70  # of 100, as hydralazine and hydroxyzine are
 _PERSON = re.compile(r"\W*(?:[^\W\d_a-z][^\W\d_]*\W+){1,3}[^\W\d_a-z][^\W\d_]*\W*")  # "Jane Doe", "DOE, J."
-_THINGS = "|".join(word for word, form in _FORMS.items() if form != "liquid") + "|st|stk|stuck|pcs|pack|sachets"
+_THINGS = (
+    "|".join(word for word, form in _FORMS.items() if form != "liquid") + "|st|stk|stuck|pcs|pack|pk|ct|count|sachets"
+)
 _PACK_SIZE = re.compile(
     r"(?<![\w.,/])(?P<sheets>\d{1,3}) ?[x\xd7] ?(?P<each>\d{1,4})(?![\d.,%]| ?(?:m?g|mcg|ml|iu|cm|mm)\b)"
-    r"|(?:(?<![a-z])[x\xd7#]|(?<=g)x|\b(?:pack|box|carton|bottle) of|\((?=\d+\))) ?(?P<after>\d{1,5})"
+    r"|(?:(?<![a-z])[x\xd7#*]|(?<=g)x|\b(?:pack|box|carton|bottle) (?:of|size:?)|\bpk|\b[bc]/|\bno?(?=\d\d)"
+    r"|[(\[](?=\d+[)\]])) ?(?P<after>\d{1,5})"
     r"(?![\d%]|[.,]\d| ?(?:[x\xd7]|m?g|mcg|ml|iu|cm|mm)\b)"
-    rf"|(?<![\w.,/])(?P<before>\d{{1,5}})(?:'?s| ?(?:(?:film.coated |hard )?(?:{_THINGS})))\b"
-    rf"|(?:\b(?:{_THINGS})|\d ?mg) (?P<last>\d{{1,4}})$"
+    rf"|(?<![\w.,/])(?P<before>\d{{1,5}})(?:'?s| ?(?:/|per ) ?(?:box|pack|carton|bottle)"
+    rf"| ?(?:(?:film.coated |hard )?(?:{_THINGS})))\b"
+    rf"|(?:\b(?:{_THINGS})|\d ?mg)(?:,| -)? (?P<last>\d{{1,4}})$"
     r"|(?<![\w.,/])(?<!/ )(?<!per )(?<!in )(?P<amount>\d{1,5}) ?(?P<measure>ml|g)\b(?! ?/)"
 )
+# The "40" of "Norvatel 40 tabs" may be a strength or a count.
+_BARE_NUMBER = re.compile(rf"^[^\d#(\[*]*[^\W\d_]{{3}} (\d{{1,4}}(?:[.,]\d\d?)?)(?:$|,? (?:{_THINGS})\b|, )")
+# "Co-", "+ codeine" and the suffixes of cold remedies each add an ingredient.
+_ADDITION = re.compile(r"^co-|(?<=[a-z]{3})(?<!vitamin)(?<!vit)[ -](?:d|dm)(?= |$)|\+ ?[a-z]{4}")
 
 
 def names_another_medicine(descriptions: Sequence[str], names: Sequence[str], catalogued: Collection[str]) -> bool:
@@ -76,7 +94,32 @@ def names_another_medicine(descriptions: Sequence[str], names: Sequence[str], ca
 
 def contradicts_form(description: str, name: str) -> bool:
     described, named = ({_FORMS[word] for word in _words(text) if word in _FORMS} for text in (description, name))
-    return bool(described and named) and described.isdisjoint(named)
+    if described and named:
+        return described.isdisjoint(named)
+    is_fluid, is_named_fluid = (bool(_NOT_SOLID.search(_folded(text))) for text in (description, name))
+    is_solid = bool(described or named) and (described or named) <= {"tablet", "capsule"}
+    return is_solid and is_fluid != is_named_fluid and is_fluid == bool(named)
+
+
+def adds_to_the_medicine(description: str, names: Sequence[str]) -> bool:
+    """Whether it gives a special make, or an added ingredient, of which none of the product's names has a sign."""
+    named = " ".join(names)
+    makes, listed = (
+        {_SPECIAL_MAKES[word] for word in _words(text) if word in _SPECIAL_MAKES} for text in (description, named)
+    )
+    is_combined = any(_ADDITION.search(_folded(name)) or _is_combination(name) for name in names)
+    is_added = _ADDITION.search(_folded(description)) or gives_several_strengths(description)
+    return bool(makes - listed) or bool(is_added and not is_combined and stated_strengths(named))
+
+
+def other_bare_number(description: str, name: str, units_per_pack: Collection[int | None]) -> str | None:
+    """A number without a unit after the medicine, if it is neither in the name nor the count of any of its packs."""
+    found = _BARE_NUMBER.match(_folded(description))
+    if not found or stated_strengths(description) or not stated_strengths(name):
+        return None
+    number = found[1].replace(",", ".")
+    is_a_count = number.isdigit() and (int(number) in units_per_pack or None in units_per_pack)
+    return None if is_a_count or has_number(name, number) else number
 
 
 def other_pack_size(description: str, level: Level, name: str) -> str | None:
@@ -90,7 +133,12 @@ def other_pack_size(description: str, level: Level, name: str) -> str | None:
 def claims(description: str, names: Sequence[str]) -> str:
     """What the description says of the product, without any other word: one might be a patient's name."""
     own = [word for name in names for word in _name_words(name)]
-    words = [word for word in _words(description) if word in _FORMS or word in _VARIANTS or _is_among(word, own)]
+    telling = {*_FORMS, *_VARIANTS, *_SPECIAL_MAKES}
+    words = [
+        word for word in _words(description) if word in telling or _NOT_SOLID.fullmatch(word) or _is_among(word, own)
+    ]
+    if words and (bare := _BARE_NUMBER.match(_folded(description))) and not stated_strengths(description):
+        words.insert(1, bare[1])
     sizes = [
         f"x {count}" if (count := found["after"] or found["before"] or found["last"]) else found[0]
         for found in _PACK_SIZE.finditer(_folded(description))
@@ -110,6 +158,11 @@ def are_alike(name: str, other: str) -> bool:
     )
     pairs = [*product(ours[:1], theirs), *product(theirs[:1], ours)]
     return any(fuzz.ratio(*pair) >= _ALIKE_SPELLING for pair in pairs)
+
+
+def _is_combination(name: str) -> bool:
+    """Whether it may name several ingredients."""
+    return len(_name_words(name)) > 1 or len(stated_strengths(name)) > 1 or gives_several_strengths(name)
 
 
 def _is_named(description: str, described: Sequence[str], name: str) -> bool:
