@@ -33,7 +33,7 @@ def test_an_approved_back_lacks_what_the_front_shows(station, enrol, back_first)
     assert lacks(station)[:: -1 if back_first else 1] == [set(), {NAME, STRENGTH, COUNT}]
 
 
-@pytest.mark.parametrize("more", [(), ("Warfarin",), ("Take 1 tablet",)])
+@pytest.mark.parametrize("more", [(), ("Warfarin",), ("Take 1 tablet",), ("Schedule 1",), ("Warfarin", "1\xb0C")])
 def test_an_only_face_without_the_strength_is_not_taken_for_the_front(station, enrol, more):
     enrol(*BACK, *more)
     station.approve("W", "seen")

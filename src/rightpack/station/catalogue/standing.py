@@ -11,8 +11,8 @@ from rightpack.station.catalogue.contradictions import Contradiction, contradict
 from rightpack.store.catalogue.drafts import Approval, PhotoAssessment, ProductDraft, ReferenceDraft
 from rightpack.store.catalogue.reading import NOT_JUDGED
 
-# A number and a unit that may be misread, alone or after one word, as in a strength that is printed in another script.
-_LIKE_A_STRENGTH = re.compile(r"(?:[^\s\d]+ ?)?(\d+(?:[.,]\d+)?) ?[^\s\d]{0,3}")
+# A strength in another script: a number alone, or with a unit that may be misread and perhaps a word before it.
+_LIKE_A_STRENGTH = re.compile(r"(?:[^\s\d]+ ?(?=.*\D$))?(\d+(?:[.,]\d+)?)(?: ?[^\W\d]{2,3}\.?)?")
 
 
 def assess_product(product: ProductDraft, by: str, reason: str = "") -> None:
@@ -105,11 +105,12 @@ class _Face:
     def may_be_front(self) -> bool:
         """False if the name has a strength, and the face has neither its number nor another that was overruled."""
         assert self.photo.survey and self.photo.survey.judgement
-        if any(map(str.isdigit, self.photo.survey.judgement.contradicting_text or "")):
-            return not is_misfiled(self.photo)
         lines = (_LIKE_A_STRENGTH.fullmatch(area.text.strip()) for area in self.photo.survey.areas)
         numbers = {Decimal(line[1].replace(",", ".")) for line in lines if line}
-        return Fact.STRENGTH in self.read or all(dose.number in numbers for dose in self.name.doses)
+        is_overruled = self.photo.survey.judgement.contradicting_text and not is_misfiled(self.photo)
+        if Fact.STRENGTH in self.read or (numbers and is_overruled):
+            return True
+        return all(dose.number in numbers for dose in self.name.doses)
 
     @property
     def shown(self) -> frozenset[Fact]:

@@ -11,6 +11,7 @@ from rightpack.recognition.text.terms import Quantity
 
 _CLEARLY_TALLER = 1.15
 _COUNT = re.compile(rf"(?:qty|quantity)\W*(\d+)$|^(?:{vocabulary.BEFORE_COUNT}) ?(\d+)$")
+_DEGREES = re.compile(r"\s*[\xb0\xba\u02da]")
 _JOINED = re.compile(r"\s*[/+]\s*")
 
 
@@ -176,6 +177,8 @@ def _is_as_strong(printed: Quantity, dose: Quantity) -> bool:
 def _is_dose(quantity: Quantity, line: Printed, name: Name) -> bool:
     if quantity.unit:
         return quantity.dimension != "volume"
+    if _DEGREES.match(line.text, quantity.end):  # as beside the thermometer on a carton's back
+        return False
     with_name = any(text in (name.brand, *name.words) for text in line.texts)
     alone = sum(map(len, terms.words(line.text))) <= 3 and not terms.is_batch_label(line.text)
     in_ratio = bool(_JOINED.match(line.text, quantity.end))
