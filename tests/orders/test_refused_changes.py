@@ -28,6 +28,7 @@ def state(bench, number):
         (LIST, "Order no. O1 is cancelled\nproduct_id,quantity\nA20,1\n", "O1"),
         *((LIST, f"{title}\n{LIST}", "O1") for title in ("Withdrawn by the ward", "ANNUL\xc9", "\u53d6\u6d88")),
         (LIST, f"{LIST}*** CANCELLED ***\n", "O1"),
+        (LIST, f"{LIST}Quantities are in tablets\n", "O1"),
         (LIST, LIST.replace("O1", "O1 (cancelled)"), "O1"),
         (LIST, LIST.replace("A20", '"A20'), "O1"),
         (LIST.replace("O1", "W-17"), "Please cancel W-17.\n", "W-17"),

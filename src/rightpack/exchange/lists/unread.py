@@ -60,6 +60,10 @@ def unread_surroundings(table: Table, name: str, rules: ImportRules) -> list[Unr
                 f"{name} says {word!r} above its header, or in its sheet's name, page header or number formats. "
                 "That could change the order: use a column"
             )
+    for row in table.rows:
+        is_footnote = not any(row.as_written(column) for column in row.cells if column != "order_id")
+        if is_footnote and (word := _telling_word(" ".join([row.as_written("order_id"), *row.unread.values()]))):
+            raise InputError(f"{name}, row {row.number}: it says {word!r}. That could change the order: use a column")
     parts = [UnreadPart(aside, f"the {aside}") for aside in table.asides]
     for sheet, rows in table.other_sheets.items():
         if rules.ignores(sheet):
