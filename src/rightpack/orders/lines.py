@@ -103,8 +103,8 @@ def _products_meant(request: Request, products: Products) -> list[str]:
         request.descriptions
         and not is_generic
         and (
-            names_another_medicine(request.descriptions, names, products.leading_words)
-            or any(adds_to_the_medicine(words, names) for words in request.descriptions)
+            names_another_medicine(request.descriptions, names, products.leading_words, request.maybe_personal)
+            or any(adds_to_the_medicine(words, names, products.leading_words) for words in request.descriptions)
         )
     ):
         raise InputError(
@@ -117,7 +117,9 @@ def _products_meant(request: Request, products: Products) -> list[str]:
 def _as_kept(request: Request, names: Sequence[str]) -> Request:
     """All that decides its product and amount, and nothing that differs between two copies of it."""
     words = tuple(dict.fromkeys(filter(None, (claims(each, names) for each in request.descriptions))))
-    return replace(request, place="", stamp=VersionStamp(), key="", aliases=(), issuer=None, descriptions=words)
+    return replace(
+        request, place="", stamp=VersionStamp(), key="", aliases=(), issuer=None, descriptions=words, maybe_personal=()
+    )
 
 
 def _refuse_other_size(request: Request, level: Level, is_numbered: bool) -> None:

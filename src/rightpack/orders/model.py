@@ -122,6 +122,7 @@ class Request:
     aliases: tuple[str, ...] = ()  # its other numbers, by which a later message may name it
     stamp: VersionStamp = VersionStamp()
     descriptions: tuple[str, ...] = ()  # of the product, in words
+    maybe_personal: tuple[str, ...] = ()  # those descriptions whose header, "Name", may also mean the patient's
     pack_size: int | None = None
     pack_measure: str | None = None  # of a pack size in ml, g or the like
     substitute_for: tuple[Identifier, ...] = ()  # what the prescriber asked for, if this is a generic of it

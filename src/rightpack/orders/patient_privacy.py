@@ -7,6 +7,7 @@ from dataclasses import replace
 from rightpack.orders.model import Naming, Request, UnmatchedLine, VersionStamp
 from rightpack.orders.products import Products
 from rightpack.orders.units import THINGS, unit_name
+from rightpack.orders.wording import may_be_a_person
 
 # Causes quote a faulty cell as Python does.
 _QUOTED = re.compile(r"""(?P<heading>column |unit )?(?<!\w)(?P<text>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
@@ -26,8 +27,17 @@ def unmatched_line(request: Request, cause: str, products: Products) -> Unmatche
             cause = _NOT_KEPT.format(each.naming)
             break
     if not request.number:  # a row of a list
-        request = replace(request, descriptions=tuple(filter(_describes_a_medicine, request.descriptions)))
-    return UnmatchedLine(replace(request, stamp=VersionStamp()), f"{request.place}: {cause}")
+        request = _without_personal_words(request, products)
+    return UnmatchedLine(replace(request, stamp=VersionStamp(), maybe_personal=()), f"{request.place}: {cause}")
+
+
+def _without_personal_words(request: Request, products: Products) -> Request:
+    """The row without words that may be a name. If those could have refused it, it can no longer be matched."""
+    kept = tuple(filter(_describes_a_medicine, request.descriptions))
+    dropped = set(request.descriptions).difference(kept)
+    if all(each in request.maybe_personal and may_be_a_person(each, products.leading_words) for each in dropped):
+        return replace(request, descriptions=kept)
+    return replace(request, identifiers=(), descriptions=())
 
 
 def with_codes(cause: str, requests: Iterable[Request]) -> str:

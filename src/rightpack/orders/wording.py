@@ -42,6 +42,16 @@ _SPECIAL_MAKES = _by_word(
 )
 # These do not say which form it is, except that it is no tablet or capsule.
 _NOT_SOLID = re.compile(r"\b(?:solution|soln|suspension|susp|liquid|losung|gel|lotion|granules)\b|/ ?[\d.,]{0,5} ?ml\b")
+_SALTS = _by_word(
+    hydrochloride="hydrochloride hydrochlorid hcl",
+    sodium="sodium natrium",
+    potassium="potassium kalium",
+    sulfate="sulfate sulphate",
+    besilate="besilate besylate",
+    mesilate="mesilate mesylate",
+    tartrate="tartrate tartrat",
+    succinate="succinate succinat",
+) | {salt: salt for salt in ("calcium", "magnesium", "acetate", "maleate", "citrate", "phosphate", "fumarate")}
 _FILLERS = frozenset(
     re.findall(
         r"\w+",
@@ -49,14 +59,22 @@ _FILLERS = frozenset(
         solution soln suspension susp liquid losung
         pack packs box boxes carton cartons bottle bottles sheet sheets strip strips blister blisters case cases each
         unit units dose doses mcg gram grams microgram micrograms milligram milligrams stuck stk pcs usp generic
-        hydrochloride hcl sodium potassium calcium magnesium sulfate sulphate acetate maleate citrate tartrate
-        phosphate succinate fumarate besilate besylate mesilate mesylate monohydrate trihydrate acid""",
+        monohydrate trihydrate acid""",
     )
 )
-_KNOWN_WORDS = {*_FORMS, *_VARIANTS, *_SPECIAL_MAKES, *_FILLERS}
+_KNOWN_WORDS = {*_FORMS, *_VARIANTS, *_SPECIAL_MAKES, *_SALTS, *_FILLERS}
 _SHORTEST_NAME, _SHORTEST_ABBREVIATION, _SHORTEST_INGREDIENT = 3, 4, 7
 _ALIKE_SPELLING = 70  # of 100, as hydralazine and hydroxyzine are
 _PERSON = re.compile(r"\W*(?:[^\W\d_a-z][^\W\d_]*\W+){1,3}[^\W\d_a-z][^\W\d_]*\W*")  # "Jane Doe", "DOE, J."
+# How the names of ingredients end, and those of people and makers hardly ever do.
+_INGREDIENT = re.compile(
+    r"\w{2,}(?:profen|fenac|coxib|[cs]illin|m[yi]cin|oxacin|cyclin|azol|olol|alol|pril|sartan|statin|dipin|tidin|tadin"
+    r"|thiazid|semid|azepam|azolam|oxetin|pram|triptan|setron|formin|gliptin|flozin|parin|xaban|farin|tinib|[uia]mab"
+    r"|[aio]vir|amol|adol|codon|morphin|[sn]olon|[ai]son(?=e)|cain|ephrin|edrin|izin|azin|apin|pentin|thyroxin)[eao]?"
+    r"|codeine?|[ck][ao]ffeine?|aspirin|lysine?|insulin|hctz"
+)
+_JOINED = re.compile(r"(?<![^\W_])([^\W\d_]+)(?=( ?[/&+] ?| (?:and|with|und|mit|con|et) |-| )([^\W\d_]+))")
+_ENDINGS = ("", "e", "a", "o", "s", "um", "as", "is")  # of one word in several languages
 _THINGS = (
     "|".join(word for word, form in _FORMS.items() if form != "liquid") + "|st|stk|stuck|pcs|pack|pk|ct|count|sachets"
 )
@@ -76,20 +94,22 @@ _BARE_NUMBER = re.compile(rf"^[^\d#(\[*]*[^\W\d_]{{3}} (\d{{1,4}}(?:[.,]\d\d?)?)
 _ADDITION = re.compile(r"^co-|(?<=[a-z]{3})(?<!vitamin)(?<!vit)[ -](?:d|dm)(?= |$)|\+ ?[a-z]{4}")
 
 
-def names_another_medicine(descriptions: Sequence[str], names: Sequence[str], catalogued: Collection[str]) -> bool:
+def names_another_medicine(
+    descriptions: Sequence[str], names: Sequence[str], catalogued: Collection[str], maybe_personal: Collection[str]
+) -> bool:
     """Whether some descriptions name a medicine, and none names this one.
 
     A message may give brand and ingredient. `names` are those of the product, and `catalogued` the `leading_word` of
-    every product's.
+    every product's. Only the descriptions in `maybe_personal` are passed over if they look like a person's name.
     """
     scripts = {_script(word) for name in names for word in _name_words(name)}
     naming = [
         (words, described)
         for words in descriptions
         if (described := [word for word in _name_words(words) if _script(word) in scripts])
-        and (described[0] in catalogued or not _may_be_a_person(words))
+        and not (words in maybe_personal and may_be_a_person(words, catalogued))
     ]
-    return bool(naming) and not any(_is_named(*each, name) for each in naming for name in names)
+    return bool(naming) and not any(_is_named(*each, name, catalogued) for each in naming for name in names)
 
 
 def contradicts_form(description: str, name: str) -> bool:
@@ -101,14 +121,16 @@ def contradicts_form(description: str, name: str) -> bool:
     return is_solid and is_fluid != is_named_fluid and is_fluid == bool(named)
 
 
-def adds_to_the_medicine(description: str, names: Sequence[str]) -> bool:
-    """Whether it gives a special make, or an added ingredient, of which none of the product's names has a sign."""
+def adds_to_the_medicine(description: str, names: Sequence[str], catalogued: Collection[str]) -> bool:
+    """Whether it gives a special make, a salt or an added ingredient that none of the product's names has."""
     named = " ".join(names)
     makes, listed = (
         {_SPECIAL_MAKES[word] for word in _words(text) if word in _SPECIAL_MAKES} for text in (description, named)
     )
     is_combined = any(_ADDITION.search(_folded(name)) or _is_combination(name) for name in names)
     is_added = _ADDITION.search(_folded(description)) or gives_several_strengths(description)
+    if _joins_another_ingredient(description, names, catalogued) or _gives_another_salt(description, named):
+        return True
     return bool(makes - listed) or bool(is_added and not is_combined and stated_strengths(named))
 
 
@@ -133,10 +155,13 @@ def other_pack_size(description: str, level: Level, name: str) -> str | None:
 def claims(description: str, names: Sequence[str]) -> str:
     """What the description says of the product, without any other word: one might be a patient's name."""
     own = [word for name in names for word in _name_words(name)]
-    telling = {*_FORMS, *_VARIANTS, *_SPECIAL_MAKES}
+    telling = {*_FORMS, *_VARIANTS, *_SPECIAL_MAKES, *_SALTS}
     words = [
         word for word in _words(description) if word in telling or _NOT_SOLID.fullmatch(word) or _is_among(word, own)
     ]
+    is_plain = len(_name_words(description)) < 2 and "co" not in _words(description)
+    if words and not is_plain and any(map(_second_ingredients, names)):
+        words[0] = f"co-{words[0]}"  # in place of its further ingredient, which may be spelt in another way
     if words and (bare := _BARE_NUMBER.match(_folded(description))) and not stated_strengths(description):
         words.insert(1, bare[1])
     sizes = [
@@ -144,6 +169,13 @@ def claims(description: str, names: Sequence[str]) -> str:
         for found in _PACK_SIZE.finditer(_folded(description))
     ]
     return ", ".join(filter(None, [" ".join(words), *stated_strengths(description), *sizes]))
+
+
+def may_be_a_person(description: str, catalogued: Collection[str]) -> bool:
+    """Whether it has the form of a person's name, and no word that tells of a medicine."""
+    words = _words(description)
+    is_a_medicine = leading_word(description) in catalogued or any(map(_INGREDIENT.fullmatch, words))
+    return bool(_PERSON.fullmatch(description)) and _KNOWN_WORDS.isdisjoint(words) and not is_a_medicine
 
 
 def leading_word(name: str) -> str | None:
@@ -165,13 +197,60 @@ def _is_combination(name: str) -> bool:
     return len(_name_words(name)) > 1 or len(stated_strengths(name)) > 1 or gives_several_strengths(name)
 
 
-def _is_named(description: str, described: Sequence[str], name: str) -> bool:
+def _second_ingredients(text: str, catalogued: Collection[str] = ()) -> list[str]:
+    """The words that are joined to a name as a further ingredient is. After a hyphen or a space a maker may stand."""
+    text = re.sub(r"(?<=\w) (\w+)", lambda word: "" if word[1] in _SALTS else word[0], _folded(text))
+    return [
+        second
+        for first, joint, second in _JOINED.findall(text)
+        if _name_words(first) and _name_words(second)
+        if joint not in ("-", " ")
+        or (_INGREDIENT.fullmatch(second) and (joint == "-" or _INGREDIENT.fullmatch(first)))
+        or second in catalogued
+    ]
+
+
+def _joins_another_ingredient(description: str, names: Sequence[str], catalogued: Collection[str]) -> bool:
+    """Whether it is a combination such as "Norvatel/Zembrolin", and the product is only one part of that."""
+    own = [word for name in names for word in _name_words(name)]
+    if any(_second_ingredients(name) or _ADDITION.search(_folded(name)) or _has_several_parts(name) for name in names):
+        return False
+    seconds, first = _second_ingredients(description, catalogued), leading_word(description) or ""
+    if not any(_is_among(word, own) for word in _name_words(description)):
+        return False
+    if _is_among(first, own):
+        return not all(_is_among(word, own) for word in seconds)
+    return any(_is_among(word, own) for word in _second_ingredients(description))
+
+
+def _has_several_parts(text: str) -> bool:
+    is_marked = any(_VARIANTS.get(word) == "combined" or word == "co" for word in _words(text))
+    return is_marked or len(stated_strengths(text)) > 1 or gives_several_strengths(text)
+
+
+def _leaves_out_an_ingredient(description: str, name: str) -> bool:
+    is_plain = len(_name_words(description)) == 1 and not _has_several_parts(description)
+    return is_plain and bool(stated_strengths(description)) and bool(_second_ingredients(name))
+
+
+def _gives_another_salt(description: str, name: str) -> bool:
+    described, named = ({_SALTS[word] for word in _words(text) if word in _SALTS} for text in (description, name))
+    return not (described <= named or named <= described)
+
+
+def _is_named(description: str, described: Sequence[str], name: str, catalogued: Collection[str]) -> bool:
     named = _name_words(name)
-    if not named or not (_is_among(described[0], named) or _is_among(named[0], described)):
+    if not named or not (_is_among(described[0], named) or any(_is_among(word, named[:1]) for word in described)):
+        return False
+    # The name of another enrolled product is no abbreviation.
+    is_shortened = not any(_is_among(word, described[:1]) for word in named)
+    if is_shortened and described[0] in catalogued and _is_among(described[0], named):
+        return False
+    if _leaves_out_an_ingredient(description, name):
         return False
     # "Amlodipine/valsartan" is not "Amlodipine/benazepril", and no maker's name makes two medicines one.
     unshared = (
-        [word for word in ours if len(word) >= _SHORTEST_INGREDIENT and not _is_among(word, theirs)]
+        [word for word in ours if len(word) >= _SHORTEST_INGREDIENT and not _shares_a_beginning(word, theirs)]
         for ours, theirs in ((described, named), (named, described))
     )
     stated, listed = ({_VARIANTS[word] for word in _words(text) if word in _VARIANTS} for text in (description, name))
@@ -179,13 +258,20 @@ def _is_named(description: str, described: Sequence[str], name: str) -> bool:
 
 
 def _is_among(word: str, others: Sequence[str]) -> bool:
-    """Whether the word is one of the others, in full or with an ending left off, as in "paracet" and "amlodipin"."""
+    """Whether the word is one of the others, perhaps cut short as "paracet" is, or with another language's ending.
+
+    It may be longer still only if it completes the name of an ingredient.
+    """
+    return any(
+        word[len(other) :] in _ENDINGS or (_INGREDIENT.fullmatch(word) and not _INGREDIENT.fullmatch(other))
+        for other in others
+        if _shares_a_beginning(word, [other])
+    )
+
+
+def _shares_a_beginning(word: str, others: Sequence[str]) -> bool:
     pairs = (sorted((word, other), key=len) for other in others)
     return any(a == b or (len(a) >= _SHORTEST_ABBREVIATION and b.startswith(a)) for a, b in pairs)
-
-
-def _may_be_a_person(description: str) -> bool:
-    return bool(_PERSON.fullmatch(description)) and _KNOWN_WORDS.isdisjoint(_words(description))
 
 
 def _pack_sizes(text: str, measure: str | None) -> dict[int, str]:

@@ -10,6 +10,7 @@ from rightpack.codes.gs1 import sscc_in
 from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.unread import (
     descriptions,
+    maybe_personal,
     refuse_halting_words,
     rows_above_header,
     unread_cells,
@@ -207,6 +208,7 @@ def _request(row: Row, place: str, rules: ImportRules) -> Request:
             unit=unit,
             pack_size=None if rules.ignores("pack size") else row.whole_number("pack_size"),
             descriptions=descriptions(row),
+            maybe_personal=maybe_personal(row),
             lot=valid_lot(row.text("lot")) if not rules.ignores("lot") and row.text("lot") else None,
             repeats=row.whole_number("repeats"),
             sscc=_sscc(row.text("sscc")),

@@ -9,7 +9,7 @@ from rightpack.exchange.notes import halting_word, is_harmless, without_harmless
 from rightpack.orders.import_rules import HOW_TO_IGNORE, ImportRules, UnreadPart
 from rightpack.orders.quantities import QuantityUnit, known_unit
 from rightpack.orders.units import unit_name
-from rightpack.tabular import Row, Table
+from rightpack.tabular import Row, Table, header_key
 
 _MONEY = re.compile(r"[$\u20ac\xa3\xa5].*|.*[$\u20ac\xa3\xa5]|-?[\d.,' ]*\d[.,]\d\d?( ?[A-Z]{3})?")
 # What only a title or a note would say: that the list is no order, or that its rows mean something else.
@@ -25,6 +25,11 @@ _CODE = re.compile(r"\S*\d\S*")
 def descriptions(row: Row) -> tuple[str, ...]:
     """The row's words for its product."""
     return tuple(text for header, text in row.unread.items() if kind_of(header) is ColumnKind.DESCRIPTION)
+
+
+def maybe_personal(row: Row) -> tuple[str, ...]:
+    """Those of its descriptions that may be a patient's name."""
+    return tuple(text for header, text in row.unread.items() if header_key(header) == "name")
 
 
 def refuse_halting_words(row: Row, rules: ImportRules) -> None:
