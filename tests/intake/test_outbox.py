@@ -153,3 +153,15 @@ def test_one_result_that_fails_holds_back_no_other(bench, folder, monkeypatch):
         patched.setattr(outbox, "result_of", lambda store, name, at: result_of(store, {"GOOD": name}[name], at))
         Outbox(folder, bench.store).look()
     assert [each["order_id"] for each in collect(folder) + after_a_restart(folder, bench)] == ["GOOD", "BAD"]
+
+
+def test_a_return_is_written_once_and_apart_from_the_finishes(any_bench, folder):
+    any_bench.order("A20,1,", "A40,1,")
+    any_bench.photo(confirmed("A20"), confirmed("A40"))
+    any_bench.checks.finish("O1", OPERATOR)
+    any_bench.checks.return_packs("O1", PHARMACIST, "not needed", [2])
+    assert len(after_a_restart(folder, any_bench)) == 1
+    (result,) = collect(folder / "returns")
+    assert (result["finish"], result["returned_by"], result["reason"]) == (1, "pharmacist", "not needed")
+    assert [(pack["number"], pack["product_id"]) for pack in result["packs"]] == [(2, "A40")]
+    assert after_a_restart(folder, any_bench) == collect(folder / "returns") == []

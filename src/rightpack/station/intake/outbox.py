@@ -11,13 +11,16 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from rightpack.files import flush_folder, write_durably
-from rightpack.station.intake.result import result_of
+from rightpack.station.intake.result import ReturnJson, result_of
 from rightpack.store.orders import outgoing
 from rightpack.store.store import Store
 
 FIRST_LOOK_BACK = timedelta(days=1)  # a store's whole history must not flood the first folder that it is given
 
-_DRAFT = re.compile(r"(?P<name>\d{8}T\d{6}Z-(?P<sequence>\d{1,18})-.*\.json)\.[0-9a-f]{16}\.draft")
+_DRAFT = re.compile(
+    r"(?P<name>\d{8}T\d{6}Z-(?P<sequence>\d{1,18})-.*\.json)(?P<returned>\.return)?\.[0-9a-f]{16}\.draft"
+)
+_RETURNS = "returns"  # a folder of their own, or a program that expects only finishes would act on one twice
 
 
 class Outbox:
@@ -36,12 +39,14 @@ class Outbox:
         failures = []
         for sequence, order_id, at in waiting:
             try:
-                text = result_of(self._store, order_id, at).model_dump_json(indent=2)
+                result = result_of(self._store, order_id, at)
             except Exception as error:  # one damaged check must not hold back the results of all later ones
                 self._store.catalogue.revision()  # but a lost store ends the round
                 failures.append(error)
                 continue
-            self._offer(sequence, f"{at:%Y%m%dT%H%M%SZ}-{sequence}-{_as_file_name(order_id)}.json", text)
+            name = f"{at:%Y%m%dT%H%M%SZ}-{sequence}-{_as_file_name(order_id)}.json"
+            mark = ".return" if isinstance(result, ReturnJson) else ""
+            self._offer(sequence, name + mark, result.model_dump_json(indent=2))
             self._publish()
         if failures:
             raise failures[0]
@@ -62,10 +67,12 @@ class Outbox:
         for draft in sorted(drafts, key=lambda draft: int(draft["sequence"])):
             with self._store.read() as connection:
                 chosen = outgoing.chosen_draft(connection, int(draft["sequence"]))
+            folder = self._folder / _RETURNS if draft["returned"] else self._folder
+            folder.mkdir(exist_ok=True)
             with suppress(FileNotFoundError):  # another station was quicker
                 if chosen == draft.string:
-                    (self._drafts / draft.string).rename(self._folder / draft["name"])
-                    flush_folder(self._folder)
+                    (self._drafts / draft.string).rename(folder / draft["name"])
+                    flush_folder(folder)
                 elif chosen:
                     (self._drafts / draft.string).unlink()
 

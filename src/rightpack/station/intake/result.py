@@ -1,4 +1,4 @@
-"""What the outgoing folder says about one finish of a check, or about its reopening."""
+"""What the outgoing folder says about one finish of a check, its reopening, or a return of its packs."""
 
 import json
 from contextlib import suppress
@@ -10,10 +10,11 @@ from pydantic import BaseModel
 from rightpack.checking.assess import assess
 from rightpack.checking.check import replay
 from rightpack.checking.hazards import Facts
-from rightpack.checking.steps import Finished, Step, Undone
+from rightpack.checking.steps import Finished, Returned, Step, Undone
 from rightpack.domain.errors import ConflictError, StoreError
+from rightpack.orders.model import Direction
 from rightpack.station.checks.ledger import Ledger
-from rightpack.station.reports.check_json import CheckJson
+from rightpack.station.reports.check_json import CheckedPackJson, CheckJson
 from rightpack.station.reports.dispense import dispense_bundle
 from rightpack.store.orders import orders
 from rightpack.store.store import Store
@@ -34,8 +35,40 @@ class ResultJson(BaseModel):
     dispense: dict[str, Any] | None  # a FHIR Bundle, for a prescription that was not reopened
 
 
-def result_of(store: Store, order_id: str, at: datetime) -> ResultJson:
-    """`at` is the time of the finish, or of the step that reopened it."""
+class ReturnJson(BaseModel):
+    """The content of one file of returned packs. Other programs rely on these field names."""
+
+    order_id: str
+    finish: int  # the one that sealed these packs
+    direction: Direction
+    returned_at: datetime
+    returned_by: str
+    reason: str
+    packs: list[CheckedPackJson]  # as that finish left them
+
+
+def result_of(store: Store, order_id: str, at: datetime) -> ResultJson | ReturnJson:
+    """`at` is the time of the finish, of the step that reopened it, or of the return."""
+    _, check, _ = Ledger(store).read(order_id)
+    finished_at = at
+    for step in check.steps:
+        if isinstance(step.action, Finished):
+            finished_at = step.at
+        elif isinstance(step.action, Returned) and step.at == at:
+            sealed = _finish_result(store, order_id, finished_at)
+            return ReturnJson(
+                order_id=order_id,
+                finish=sealed.finish,
+                direction=sealed.check.direction,
+                returned_at=at,
+                returned_by=step.by,
+                reason=step.reason,
+                packs=[pack for pack in sealed.check.packs if pack.number in step.action.pack_numbers],
+            )
+    return _finish_result(store, order_id, at)
+
+
+def _finish_result(store: Store, order_id: str, at: datetime) -> ResultJson:
     dispense = None
     with suppress(ConflictError):  # first, so that it is of this finish if that still stands afterwards
         dispense = json.loads(dispense_bundle(store, order_id))

@@ -1,4 +1,4 @@
-"""Which finishes and reopenings of checks still have to be written to the outgoing folder."""
+"""Which finishes, reopenings and returns still have to be written to the outgoing folder."""
 
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from rightpack.store.tables.intake import results
 from rightpack.store.tables.record import audit_entries, audit_subjects, state
 
 _IS_REOPENING = (audit_entries.c.action == "undo") & audit_entries.c.details.contains('"reopens":true')
-_IS_RESULT = (audit_entries.c.action == "finish") | _IS_REOPENING
+_IS_RESULT = audit_entries.c.action.in_(("finish", "return")) | _IS_REOPENING
 _BEGINNING = ""  # in place of a draft, in the row that says after which entry results are written
 
 
