@@ -109,7 +109,8 @@ def test_the_browsers_camera_fills_an_order_and_enrols(page, visit, services):
 
     page.get_by_role("link", name="Catalogue").click()
     press(page, "Enrol a pack")
-    expect(page.get_by_text("count toward order O/1")).to_be_visible()
+    expect(page.get_by_text("Order O/1 was put aside")).to_be_visible()
+    assert services.workstation.order_id is None
     press(page, "Take photo")
     page.get_by_alt_text("The photo to enrol").wait_for()
     page.get_by_label("Product id").fill("C")

@@ -12,6 +12,7 @@ import { button, empty, fileButton, note } from "../widgets.js";
 export function photoSource(given, signal, { alt, tip }) {
   let photo = null;
   let live = false;
+  let putAside = null;
   const picture = pictureWithOutlines();
   const [cover, actions, warning] = [h(".cover"), h(".actions"), h("div")];
 
@@ -26,27 +27,31 @@ export function photoSource(given, signal, { alt, tip }) {
 
   function draw() {
     const [orderId, canLend] = [station.state?.order_id, station.state?.camera !== "own" && !isLending()];
+    const counts = live && !photo && orderId;
+    if (counts && !putAside) {
+      // Only once, or a forgotten window would take every later order away from the counter.
+      putAside = orderId;
+      callUp(null).catch(() => {}); // then the warning stays, and no photo can be taken
+    }
     if (photo) picture.element.hidden = true;
     else fill(cover, !live && empty("camera", "No picture", "Choose a photo, or drop one here."));
-    redraw(actions, [Boolean(photo), live, canLend], () => [
+    redraw(actions, [Boolean(photo), live, canLend, counts], () => [
       photo && live && button("", [icon("camera"), "Take another"], () => keep(null)),
       !photo &&
         live &&
+        !counts &&
         button(".primary", [icon("camera"), "Take photo"], async () => keep(await get("station/picture"))),
       !live && canLend && button("", [icon("camera"), "Use this device's camera"], () => lendCamera()),
       fileButton("", [icon("photo"), "Choose a photo"], { accept: "image/*,.heic" }, ([file]) => keep(file)),
     ]);
-    const counts = live && !photo && orderId;
-    redraw(
-      warning,
-      counts,
-      () =>
-        counts &&
-        note(
-          "review",
-          `Packs under the camera count toward order ${orderId}. `,
-          button("", "Put it aside", () => callUp(null)),
-        ),
+    redraw(warning, [counts, putAside], () =>
+      counts
+        ? note(
+            "review",
+            `Packs under the camera count toward order ${orderId}. `,
+            button("", "Put it aside", () => callUp(null)),
+          )
+        : putAside && h("p", `Order ${putAside} was put aside, so that nothing you show here counts toward it.`),
     );
   }
 
