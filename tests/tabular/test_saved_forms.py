@@ -134,6 +134,18 @@ def test_western_words_are_not_taken_for_another_code_page(name):
     assert values(f"product_id,name\nA,{name}".encode("cp1252")) == [("A", name, None)]
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, "cp1250") for name in ("Paralen pro děti", "Oční kapky", "přípravek", "Čaj", "dávka 5 dnů, průjem")),
+        *((name, "cp1254") for name in ("Parol şurup", "A\u011fr\u0131 kesici", "\u0130LAÇ")),
+    ],
+)
+def test_one_czech_or_turkish_word_is_not_read_as_a_western_one(name, encoding):
+    with pytest.raises(InputError, match="save it as CSV UTF-8"):
+        values(f'product_id,name\nA,"{name}"'.encode(encoding))
+
+
 def test_leading_zeros_of_an_xls_format_are_read_as_shown():
     assert "007" in [product_id for product_id, _, _ in values((DATA / "padded.xls").read_bytes())]
 
