@@ -15,6 +15,7 @@ from rightpack.store.catalogue.index import index_stored_products
 from rightpack.store.catalogue.reading import StoredCatalogue
 from rightpack.store.engine.database import Database, postgresql_database, sqlite_database
 from rightpack.store.engine.file_rights import make_private
+from rightpack.store.engine.network_shares import is_on_network_share
 
 if TYPE_CHECKING:
     from rightpack.checking.view import ScanResult
@@ -91,6 +92,11 @@ def _in_folder(folder: Path, create: bool) -> Database:
     try:
         if folder.is_file():
             raise InputError(f"{folder} is a file: a store is a folder or a postgresql:// URL")
+        if is_on_network_share(folder):
+            raise InputError(
+                f"{folder} is on a network share, where a store would be damaged: "
+                "move it to a local disk, and share it through PostgreSQL"
+            )
         if create:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with suppress(FileExistsError):  # SQLite gives its logs the rights of this file

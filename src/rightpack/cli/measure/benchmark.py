@@ -41,8 +41,8 @@ def benchmark(
     ] = 100,
 ) -> None:
     """Run our method, the published ones and a SIFT peer on the same pictures, and print Markdown tables."""
-    if not all(map(find_spec, ("matplotlib", "psutil"))):
-        raise RightpackError("the benchmark needs matplotlib and psutil: install rightpack with its benchmark extra")
+    if not find_spec("matplotlib"):
+        raise RightpackError("the benchmark needs matplotlib: install rightpack with its benchmark extra")
     from rightpack.evaluation.benchmark import run_benchmark
     from rightpack.evaluation.queries import read_queries
     from rightpack.evaluation.report import write_report
