@@ -59,7 +59,7 @@ def fill_checks(store, carton):
     checks.give_lot("O2", 1, "L2", OPERATOR)
     checks.count("O2", 1, 10, OPERATOR)
     checks.undo("O2", OPERATOR, "it is whole")
-    Recalls(store).import_bytes(b"product_id,lot\nA,L9\n", "recalls.csv", PHARMACIST)
+    Recalls(store).import_bytes(b"product_id,lot\nA,L9\nLATER,L8\n", "recalls.csv", PHARMACIST)
     with store.write() as connection:
         view = learnt_views.RecordedPack(
             order_id="O2", pack_number=1, photo_sha256=resolved.photo_sha256, outline=OUTLINE

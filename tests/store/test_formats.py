@@ -67,6 +67,9 @@ def test_it_opens_whole_and_work_goes_on(fixture, store_location, tmp_path):
         assert Accounts(store).with_password("admin", "a password for a test").role is Role.ADMIN
         assert [each.reference for each in Arrivals(store).refused()] == ([] if fixture.name < "0006" else ["M1"])
 
+        station.enroll_photo("LATER", "Omega", None, codes=["SHELF-1"])
+        assert [each.lot for each in Recalls(store).search("LATER")] == ([] if fixture.name < "0017" else ["L8"])
+
         assert scan(checks, "O2", carton, "S2").check.lines[0].confirmed == 2
         assert database_faults(store.database) == []
         with store.read() as connection:

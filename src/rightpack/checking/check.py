@@ -15,6 +15,7 @@ from rightpack.domain.codes import Detail
 from rightpack.domain.errors import NotFoundError
 from rightpack.domain.results import Doubt
 from rightpack.orders.model import Identity
+from rightpack.orders.unlisted import unlisted_id
 
 MOST_PHOTOS = 5  # of one pack, so that trying again wears nothing through
 
@@ -79,6 +80,14 @@ class CheckedPack:
         """Its own product and those of its codes, so that naming a pack as something else lifts no recall."""
         named = (self.identity.product_id,) if self.identity else ()
         return tuple(dict.fromkeys(named + self.sighting.coded_product_ids))
+
+    @cached_property
+    def recall_ids(self) -> tuple[str, ...]:
+        """The product ids under which a recall may name it."""
+        if not (self.substitution and self.substitution.unlisted):
+            return self.product_ids
+        numbers = (number for code in self.sighting.pack.codes for number in code.products)
+        return (unlisted_id(self.substitution.unlisted.name, numbers),)
 
     @cached_property
     def batch(self) -> PackBatch:

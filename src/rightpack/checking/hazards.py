@@ -61,7 +61,7 @@ def hazards(item: CheckedPack, facts: Facts) -> Iterator[Problem]:
 
 def recall_problem(item: CheckedPack, facts: Facts) -> Problem | None:
     batch, product_id = item.batch, item.identity.product_id if item.identity else None
-    recalls = [facts.recalls[each] for each in item.product_ids if each in facts.recalls]
+    recalls = [facts.recalls[each] for each in item.recall_ids if each in facts.recalls]
     lots = (*batch.lots, batch.printed_lot.text) if batch.printed_lot and batch.printed_lot.sure else batch.lots
     printed = batch.lot_by_print_alone if item.identity else None
     if recall := next(filter(None, (each.covering(lots) for each in recalls)), None):
@@ -91,7 +91,7 @@ def recall_problem(item: CheckedPack, facts: Facts) -> Problem | None:
 
 def twin_recalls(item: CheckedPack, facts: Facts) -> list[Recall]:
     """The recalls of a lot that looks like the pack's, but for those that a pharmacist has ruled out."""
-    recalls = (facts.recalls[each] for each in item.product_ids if each in facts.recalls)
+    recalls = (facts.recalls[each] for each in item.recall_ids if each in facts.recalls)
     ruled_out = item.given.not_recalls if item.given else ()
     return [twin for each in recalls for twin in each.twins(item.batch.lots) if twin.id not in ruled_out]
 

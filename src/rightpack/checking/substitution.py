@@ -10,8 +10,8 @@ from rightpack.orders.model import Direction, Identity, Order, OrderLine
 from rightpack.orders.products import Products
 from rightpack.orders.quantities import LARGEST_QUANTITY
 from rightpack.orders.strengths import contradicts_strength
+from rightpack.orders.unlisted import UNLISTED
 
-UNLISTED = "unlisted"  # in place of the id of a product that the catalogue lacks
 _LONGEST_NAME = 200
 
 

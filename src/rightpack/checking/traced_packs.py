@@ -48,7 +48,7 @@ def traced_packs(order: Order, check: Check) -> list[TracedPacks]:
     groups: dict[tuple[str, LotReading], list[CheckedPack]] = defaultdict(list)
     for items in versions.values():
         reading = _reading(items)
-        for product_id in {each for item in items for each in item.product_ids}:
+        for product_id in {each for item in items for each in item.recall_ids}:
             groups[product_id, reading].append(max(items, key=lambda item: item.packs + item.damaged_packs))
     return [
         TracedPacks(

@@ -5,7 +5,15 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from rightpack.codes.numbers import from_gtin, from_ndc, from_pzn, product_codes
+from rightpack.codes.numbers import (
+    from_gtin,
+    from_ndc,
+    from_pzn,
+    from_upc_e,
+    listed_numbers,
+    other_number,
+    product_codes,
+)
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.codes import ProductCode
 from rightpack.orders.strengths import contradicts_strength
@@ -14,6 +22,7 @@ _NUMBER = re.compile(r"(?<![\d-])(?:\d{4,5}-\d{3,4}-\d{1,2}|\d{10,14})(?![\d-])"
 _GROUPED_GTIN = re.compile(r"(?:UPC|EAN|GTIN|barcode)\D{0,8}(\d[\d -]{10,18}\d)", re.IGNORECASE)
 _PZN = re.compile(r"PZN\D{0,4}(\d{7,8})\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_LONGEST_KEY = 100
 _NDC_LABELER_DIGITS = 4  # at the least
 
 
@@ -39,6 +48,15 @@ class ProductProposals:
         by_number = {each for number in _with_other_pack_sizes(numbers) for each in self._by_number.get(number, ())}
         return sorted(by_number or self._by_name(description, _labelers(numbers)))
 
+    def keys_of_notice(self, codes: Iterable[str], description: str, other_text: str) -> set[str]:
+        """Keys of which a product that it names, now or once that is enrolled, has at least one."""
+        numbers = _numbers_in(f"{description} ; {other_text}")
+        is_by_number = any(each in self._by_number for each in _with_other_pack_sizes(numbers))
+        for code in codes:
+            digits = re.sub(r"[.,]00?$|[ -]", "", code)
+            numbers += [*listed_numbers(code), *from_gtin(digits), *from_upc_e(digits.zfill(8))]
+        return _keys(numbers, () if is_by_number else _words(description))
+
     def _by_name(self, description: str, labelers: set[str]) -> set[str]:
         """The products whose name begins with a word of the description, and shares half of its own words with it.
 
@@ -51,6 +69,19 @@ class ProductProposals:
             if shared[True] >= shared[False] and not (is_another_firms or contradicts_strength(description, name)):
                 found.add(product_id)
         return found
+
+
+def keys_of_product(references: Iterable[Reference]) -> set[str]:
+    keys = set()
+    for each in references:
+        words = (word for name in (each.product_name, each.printed_name or "") for word in _words(name)[:1])
+        keys |= _keys([other_number(each.product_id), *product_codes(each)], words)
+    return keys
+
+
+def _keys(numbers: Iterable[ProductCode], words: Iterable[str]) -> set[str]:
+    numbered = (f"{each.scheme} {each.value}" for each in _with_other_pack_sizes(numbers))
+    return {key[:_LONGEST_KEY] for key in (*numbered, *words)}
 
 
 def _numbers_in(text: str) -> list[ProductCode]:

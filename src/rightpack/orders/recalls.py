@@ -104,6 +104,11 @@ def lot_key(lot: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", lot).upper()).lstrip("0") or "0"
 
 
+def lot_subjects(lots: Iterable[str]) -> list[str]:
+    """Each lot as it was written and as it is compared, so that a search finds every spelling."""
+    return [spelling for lot in lots for spelling in (lot, lot_key(lot))]
+
+
 def could_be_misread(lot: str, as_read: str) -> bool:
     """Whether they differ only by characters of one shape and at most one other, or one is a part of the other."""
     return _are_near(_shape(lot), _shape(as_read))

@@ -2,7 +2,16 @@
 
 from rightpack.tabular.rows import Row
 from rightpack.tabular.sheets import Aside
-from rightpack.tabular.table import Table, header_key, layout_of, likely_header, load_table, parse_table, read_table
+from rightpack.tabular.table import (
+    Table,
+    header_key,
+    layout_of,
+    likely_header,
+    load_table,
+    load_tables,
+    parse_table,
+    read_table,
+)
 from rightpack.tabular.workbook import is_workbook
 
 __all__ = [
@@ -14,6 +23,7 @@ __all__ = [
     "layout_of",
     "likely_header",
     "load_table",
+    "load_tables",
     "parse_table",
     "read_table",
 ]

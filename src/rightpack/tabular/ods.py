@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from rightpack.domain.errors import InputError
 from rightpack.tabular.cell_formats import PLAIN, shown, spreadsheet_error
-from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, SizeGuard, Workbook, Worksheet
+from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, Remark, SizeGuard, Workbook, Worksheet
 
 # Formats are not followed to the cell, so one that could change a value refuses the workbook.
 _CHANGING_FORMATS = {
@@ -29,6 +29,7 @@ def read_ods(data: bytes, archive: ZipFile, name: str, guard: SizeGuard) -> Work
     layout = _Layout(guard)
     parser = expat.ParserCreate()
     parser.StartElementHandler = layout.start
+    parser.EndElementHandler, parser.CharacterDataHandler = layout.end, layout.text
     parser.Parse(content, True)
     if _STRUCK.search(content):
         raise InputError(f"{name} has text that is struck through: delete it, or take the line off it")
@@ -36,7 +37,7 @@ def read_ods(data: bytes, archive: ZipFile, name: str, guard: SizeGuard) -> Work
         if re.search(sign, content) or re.search(sign, styles):
             raise InputError(f"{name} {cause}: save it as xlsx")
     words = [*re.findall(rb"<number:text>([^<]*)", content), *re.findall(rb"<(?:number:text|text:p)>([^<]*)", styles)]
-    book = Workbook([], layout.asides, [each.decode(errors="replace") for each in words])
+    book = Workbook([], layout.asides, [each.decode(errors="replace") for each in words], layout.remarks)
     opened = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for listed in opened.sheets_metadata:
         sheet = Worksheet(listed.name, listed.visible != SheetVisibleEnum.Visible)
@@ -61,7 +62,9 @@ class _Layout:
         self.merged: dict[str, list[MergedRange]] = {}  # by sheet
         self._guard, self._sheet = guard, ""
         self._row = self._column = -1
-        self._is_hidden = False
+        self._is_hidden = self._is_in_paragraph = False
+        self.remarks: list[Remark] = []
+        self._words: list[str] | None = None  # of the comment or text box that is being read
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         def number(of: str) -> int:
@@ -85,5 +88,20 @@ class _Layout:
                     self.asides.add(Aside.HIDDEN_ROWS)
         elif tag == "office:annotation":
             self.asides.add(Aside.COMMENTS)
+            self._words = []
         elif tag in _TEXT_BOXES:
             self.asides.add(Aside.TEXT_BOXES)
+            self._words = []
+        elif tag.startswith("text:") and self._words is not None:
+            self._is_in_paragraph = True  # and no longer in a comment's author or date
+            self._words += [] if tag == "text:span" else [" "]
+
+    def text(self, text: str) -> None:
+        if self._is_in_paragraph and self._words is not None:
+            self._words.append(text)
+
+    def end(self, tag: str) -> None:
+        if self._words is not None and tag in ("office:annotation", *_TEXT_BOXES):
+            kind, row = (Aside.TEXT_BOXES, None) if tag in _TEXT_BOXES else (Aside.COMMENTS, self._row + 1)
+            self.remarks.append(Remark(kind, "".join(self._words).strip(), self._sheet, row))
+            self._words, self._is_in_paragraph = None, False

@@ -21,6 +21,16 @@ class Aside(StrEnum):
     HIDDEN_ROWS = "hidden rows"
 
 
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A comment or a text box."""
+
+    kind: Aside
+    text: str  # empty if it cannot be read
+    sheet: str | None = None
+    row: int | None = None  # of a comment, as a spreadsheet shows it
+
+
 class PasswordProtectedError(Exception):
     """The workbook is encrypted."""
 
@@ -109,3 +119,4 @@ class Workbook:
     sheets: list[Worksheet] = field(default_factory=list)
     asides: set[Aside] = field(default_factory=set)
     captions: list[str] = field(default_factory=list)  # page headers and footers, and the words in number formats
+    remarks: list[Remark] = field(default_factory=list)

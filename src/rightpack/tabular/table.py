@@ -11,7 +11,7 @@ from rightpack.domain.errors import InputError
 from rightpack.files import read_file
 from rightpack.tabular.grids import MAX_ROWS, MOST_ROWS_ABOVE_HEADER, CellGrid, GridRow
 from rightpack.tabular.rows import STRUCK, UNREADABLE, Cell, Row
-from rightpack.tabular.sheets import Aside, Workbook
+from rightpack.tabular.sheets import Aside, Remark, Workbook
 from rightpack.tabular.text import text_grids
 from rightpack.tabular.totals import without_totals
 from rightpack.tabular.workbook import is_workbook, read_workbook
@@ -36,6 +36,8 @@ class Table:
     other_sheets: dict[str, list[list[str]]]  # the filled cells of each row
     captions: list[str]  # what is written around the list: its titles, its sheet's name, and `Workbook.captions`
     asides: list[Aside]
+    sheet: str | None
+    remarks: list[Remark]  # of the whole workbook. One without text or sheet stands for those that cannot be read.
 
     @property
     def ignored(self) -> list[str]:
@@ -68,17 +70,37 @@ def load_table(data: bytes, name: str, columns: Columns, required: Required, mat
     )
     found = (_find_header(grid, columns, required, matches or {}) for grid in visible)
     header = _choose(list(filter(None, found)), name)
+    return _table(header, {sheet: lines for sheet, lines in sheets.items() if sheet != header.grid.sheet}, book, name)
+
+
+def load_tables(data: bytes, name: str, columns: Columns, required: Required) -> list[Table]:
+    """The list on each sheet that has one, hidden or not. The first one's `other_sheets` are those that have none."""
+    if not is_workbook(data):
+        return [load_table(data, name, columns, required)]
+    every, book = _grids(data, name)
+    sheets = {grid.sheet or "": list(grid.lines) for grid in every}
+    grids = (replace(grid, lines=iter(sheets[grid.sheet or ""])) for grid in every)
+    found = list(filter(None, (_find_header(grid, columns, required, {}) for grid in grids)))
+    headers = [_choose([each], name) for each in found if not each.missing] or [_choose(found, name)]
+    listed = {header.grid.sheet for header in headers}
+    others = {sheet: lines for sheet, lines in sheets.items() if sheet not in listed}
+    return [_table(header, others if header is headers[0] else {}, book, name) for header in headers]
+
+
+def _table(header: _Header, others: Mapping[str, Sequence[GridRow]], book: Workbook, name: str) -> Table:
     rows = list(islice(_rows(header, header.grid.lines), MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
         raise InputError(f"{name} is too long: the limit is {MAX_ROWS:,} rows")
-    others = {sheet: list(map(_filled, lines)) for sheet, lines in sheets.items() if sheet != header.grid.sheet}
+    unread = book.asides - {Aside.HIDDEN_ROWS, *(each.kind for each in book.remarks)}
     return Table(
         list(without_totals(rows, name)),
         _named(header.line, header.positions),
         list(_rows(header, header.above)),
-        others,
+        {sheet: list(map(_filled, lines)) for sheet, lines in others.items()},
         [*(" ".join(_filled(line)) for line in header.above), header.grid.sheet or "", *book.captions],
         sorted(book.asides),
+        header.grid.sheet,
+        [*book.remarks, *(Remark(kind, "") for kind in sorted(unread))],
     )
 
 

@@ -18,7 +18,7 @@ from rightpack.tabular.cell_formats import (
     spreadsheet_error,
 )
 from rightpack.tabular.rows import STRUCK, Cell
-from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, SizeGuard, Workbook, Worksheet
+from rightpack.tabular.sheets import Aside, MergedRange, PasswordProtectedError, Remark, SizeGuard, Workbook, Worksheet
 
 _FILE_PASS, _HEADER, _FOOTER, _NOTE, _OBJ = 0x2F, 0x14, 0x15, 0x1C, 0x5D
 _TEXT_BOX = b"\x15\x00\x12\x00\x06\x00"  # how an Obj record of that type begins
@@ -52,6 +52,8 @@ def _sheet(source: Any, formats: dict[int, CellFormat], book: Workbook, guard: S
                 sheet.put(row, column, _cell(source, row, column, formats))
         if row in sheet.rows and row in source.rowinfo_map and source.rowinfo_map[row].hidden:
             book.asides.add(Aside.HIDDEN_ROWS)
+    notes = source.cell_note_map.values()
+    book.remarks += (Remark(Aside.COMMENTS, note.text, sheet.name, note.rowx + 1) for note in notes)
     sheet.spread([MergedRange(range(*each[:2]), range(*each[2:])) for each in source.merged_cells])
     return sheet
 

@@ -5,7 +5,9 @@ range, however large, and gives up on styles and filters that Excel accepts.
 """
 
 import io
+import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -30,7 +32,7 @@ from rightpack.tabular.cell_formats import (
     spreadsheet_error,
 )
 from rightpack.tabular.rows import STRUCK, UNCALCULATED, Cell
-from rightpack.tabular.sheets import Aside, MergedRange, SizeGuard, Workbook, Worksheet
+from rightpack.tabular.sheets import Aside, MergedRange, Remark, SizeGuard, Workbook, Worksheet
 
 _STRICT_NS = b"http://purl.oclc.org/ooxml/spreadsheetml/main"  # "Strict Open XML" differs only by this name
 _LARGEST_TREE_MB = 20  # of what is held as elements at one time: an index, or one row
@@ -68,10 +70,30 @@ def read_xlsx(archive: ZipFile, guard: SizeGuard) -> Workbook:
         guard.next_sheet()
         parser = WorkSheetParser(part, strings, data_only=True, date_formats=styles.dates, rich_text=True)
         _read_sheet(_part(archive, part, required=True), parser, styles, sheet, book, guard)
+        book.remarks += _remarks(archive, part, sheet.name)
     for aside, (parts, sign) in _ASIDES.items():
         if any(sign.search(archive.read(part)) for part in filter(parts.fullmatch, archive.namelist())):
             book.asides.add(aside)
     return book
+
+
+def _remarks(archive: ZipFile, part: str, sheet: str) -> Iterator[Remark]:
+    folder, name = posixpath.split(part)
+    for link in _tree(archive, f"{folder}/_rels/{name}.rels"):
+        kind = link.get("Type", "").rpartition("/")[2]
+        target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+        if kind == "comments":  # a threaded comment has a copy among these
+            for comment in _tree(archive, target).iterfind(".//{*}comment"):
+                row = re.search(r"\d{1,7}", comment.get("ref", ""))
+                yield Remark(Aside.COMMENTS, _joined_runs(comment), sheet, int(row[0]) if row else None)
+        elif kind == "drawing":
+            for box in _tree(archive, target).iterfind(".//{*}txBody"):
+                if text := " ".join(map(_joined_runs, box.iterfind("{*}p"))).strip():
+                    yield Remark(Aside.TEXT_BOXES, text, sheet)
+
+
+def _joined_runs(element: ElementTree.Element) -> str:
+    return "".join(run.text or "" for run in element.iterfind(".//{*}t"))
 
 
 def _read_sheet(xml: bytes, parser: Any, styles: _Styles, sheet: Worksheet, book: Workbook, guard: SizeGuard) -> None:

@@ -2,20 +2,22 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rightpack.domain.errors import InputError
 from rightpack.exchange.lists.pick_list import PRODUCT_COLUMNS, row_identifiers
+from rightpack.exchange.lists.recall_asides import RecallAsides
 from rightpack.exchange.lists.unread import rows_above_header
 from rightpack.orders.lines import agreed_products
 from rightpack.orders.lot_lists import is_one_lot, lots_in, shape
 from rightpack.orders.product_proposals import ProductProposals
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import ALL_LOTS
-from rightpack.tabular import Aside, Row, Table, header_key, load_table
+from rightpack.tabular import Row, header_key, load_tables
 
 _WORDS_FOR_A_PRODUCT = ("product description", "description", "product name", "name", "product", "medicine")
+_NAMING_COLUMNS = (*PRODUCT_COLUMNS, *_WORDS_FOR_A_PRODUCT)
 _COLUMNS = {
     **PRODUCT_COLUMNS,
     **dict.fromkeys(_WORDS_FOR_A_PRODUCT, ()),
@@ -27,6 +29,7 @@ _COLUMNS = {
 }
 _ABOUT_LOTS = re.compile(r"(?!.*(size|exp|date|qty|quantity)).*(lot|batch|charge|codeinfo).*")
 _RANGE_END = re.compile(r"(lot|batch|charge)?(to|until|through|bis|last|end)(lot|batch|charge)?")
+_ABOVE_HEADER = "it looks like a recall, and stands above the header"
 _LONGEST_QUOTE = 200
 
 
@@ -45,31 +48,46 @@ class RefusedRow:
 
 
 @dataclass(frozen=True, slots=True)
+class RowReading:
+    """What one row comes to with one catalogue."""
+
+    row: Row
+    notices: tuple[RecallNotice, ...]
+    refusal: RefusedRow | None = None
+
+    @property
+    def product_ids(self) -> tuple[str, ...]:
+        return tuple(sorted({each.product_id for each in (self.refusal.holds if self.refusal else self.notices)}))
+
+
+@dataclass(frozen=True, slots=True)
 class RecallList:
     notices: list[RecallNotice]
-    refused: list[RefusedRow]  # also a sheet, or the comments
+    refused: list[RefusedRow]  # also a sheet or a comment
     unread_columns: list[str]
+    rows: list[tuple[RowReading, set[str]]] = field(default_factory=list)  # each with its keys
 
 
 def read_recall_list(data: bytes, name: str, products: Products, exact: bool = False) -> RecallList:
-    table = load_table(data, name, _COLUMNS, ((*PRODUCT_COLUMNS, *_WORDS_FOR_A_PRODUCT), "lot"))
-    if not table.rows:
+    """The list on each sheet, and whatever around it may name more lots."""
+    tables = load_tables(data, name, _COLUMNS, (_NAMING_COLUMNS, "lot"))
+    if not any(table.rows for table in tables):
         raise InputError(f"{name} has no rows under its header")
-    notices, refused, free_text = [], [], _FreeText(products)
-    for row in table.rows:
-        try:
-            notices += _notices(row, products, exact)
-        except InputError as error:
-            holds = free_text.holds(row)
-            is_in_words = not holds and not any(map(row.as_written, PRODUCT_COLUMNS)) and _description(row)
-            cause = "the catalogue has no product that it names" if is_in_words else error
-            refused.append(RefusedRow(f"row {row.number}: {cause}", holds))
-    above = rows_above_header(table, PRODUCT_COLUMNS, "lot", r"\*|[^/.-]*\d[^/.-]*")
-    for row in (row for row in table.above_header if row.number in above):
-        cause = f"row {row.number}: it looks like a recall, and stands above the header"
-        refused.append(RefusedRow(cause, free_text.holds(row)))
-    refused += map(RefusedRow, _unread_surroundings(table))
-    return RecallList(notices, refused, list(dict.fromkeys(header for row in table.rows for header in row.unread)))
+    reader, readings = RecallRowReader(products), []
+    for table in tables:
+        sheet = f"sheet {table.sheet}, " if len(tables) > 1 else ""
+        above = rows_above_header(table, PRODUCT_COLUMNS, "lot", r"\*|[^/.-]*\d[^/.-]*")
+        rows = (*table.rows, *(replace(row, fault=_ABOVE_HEADER) for row in table.above_header if row.number in above))
+        readings += [reader.read(row, exact, f"{sheet}row {row.number}") for row in rows]
+    asides = RecallAsides(tables, _NAMING_COLUMNS, lambda row: bool(reader.holds(row)))
+    readings += [reader.read(row, exact, place) for place, row in asides.rows()]
+    refused = [each.refusal for each in readings if each.refusal] + list(map(RefusedRow, asides.not_understood()))
+    return RecallList(
+        [notice for each in readings for notice in each.notices],
+        refused,
+        list(dict.fromkeys(header for table in tables for row in table.rows for header in row.unread)),
+        [(each, reader.keys(each.row)) for each in readings],
+    )
 
 
 def _notices(row: Row, products: Products, exact: bool) -> list[RecallNotice]:
@@ -96,24 +114,11 @@ def _stray_lots(row: Row, lots: list[str]) -> list[tuple[str, str]]:
     ]
 
 
-def _unread_surroundings(table: Table) -> list[str]:
-    sheets = [
-        f"sheet {sheet}: it was not read, and may hold more lots"
-        for sheet, rows in table.other_sheets.items()
-        if any(len(cells) > 1 and re.search("[0-9]", "".join(cells)) for cells in rows)
-    ]
-    # Hidden rows are barred with the others.
-    asides = [aside for aside in table.asides if aside is not Aside.HIDDEN_ROWS]
-    return sheets + [f"the {aside}: they were not read, and may hold more lots" for aside in asides]
-
-
 def _description(row: Row) -> str:
     return " ".join(filter(None, map(row.as_written, _WORDS_FOR_A_PRODUCT)))
 
 
-class _FreeText:
-    """Reads what it can of a row that was refused."""
-
+class RecallRowReader:
     def __init__(self, products: Products) -> None:
         self._products = products
 
@@ -121,7 +126,26 @@ class _FreeText:
     def _proposals(self) -> ProductProposals:
         return ProductProposals(self._products.references)
 
+    def read(self, row: Row, exact: bool, place: str = "") -> RowReading:
+        try:
+            return RowReading(row, tuple(_notices(row, self._products, exact)))
+        except InputError as error:
+            holds = self.holds(row)
+            is_in_words = not holds and not any(map(row.as_written, PRODUCT_COLUMNS)) and _description(row)
+            cause = "the catalogue has no product that it names" if is_in_words else error
+            return RowReading(row, (), RefusedRow(f"{place}: {cause}", holds))
+
+    def keys(self, row: Row) -> set[str]:
+        """Those by which the row is found for a product that is enrolled later."""
+        written, codes = " ; ".join(map(row.as_written, PRODUCT_COLUMNS)), []
+        for column in PRODUCT_COLUMNS:
+            with suppress(InputError):
+                codes.append(Row(row.number, {column: row.as_written(column)}).text(column))
+        description = f"{_description(row)} ; {written}"
+        return self._proposals.keys_of_notice(filter(None, codes), description, _words_for_lots(row))
+
     def holds(self, row: Row) -> tuple[RecallNotice, ...]:
+        """The products that a refused row seems to name, each with its words for the lots."""
         lots, description = _words_for_lots(row), _description(row)
         codes = " ; ".join(map(row.as_written, PRODUCT_COLUMNS))
         product_ids = self._identified(row) or self._proposals.named_in(f"{description} ; {codes}", lots)

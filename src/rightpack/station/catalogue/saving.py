@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from rightpack.domain.catalogue import Reference
 from rightpack.domain.people import Person
+from rightpack.station.barring import apply_kept_rows
 from rightpack.station.catalogue.open_checks import touched_checks
 from rightpack.station.catalogue.standing import assess_product
 from rightpack.store.catalogue.changes import write_draft
@@ -39,6 +40,7 @@ def save(
     if product.is_changed:
         with suppress(_RehearsedError), store.write() as connection:
             after = write_draft(connection, product, action, by, reason)
+            apply_kept_rows(connection, after, by)
             saved = Saved(after, list(touched_checks(connection, after)) if product.before else ())
             if dry_run:
                 raise _RehearsedError

@@ -16,6 +16,7 @@ from rightpack.checking.steps import CodeAttached, Scanned, packs_touched
 from rightpack.orders.model import Direction, Order
 from rightpack.orders.products import Products
 from rightpack.orders.recalls import RecalledLots
+from rightpack.orders.unlisted import enrolled_as
 from rightpack.store.orders import orders, recalls, serials
 from rightpack.store.orders.chain_marks import ChainMark, only_steps_since, present_mark
 
@@ -117,10 +118,12 @@ def _other_deliveries(connection: "Connection", order: Order, serials: Iterable[
 def _with_recalls(
     connection: "Connection", known: Mapping[str, RecalledLots], items: Iterable[CheckedPack], products: Products
 ) -> Mapping[str, RecalledLots]:
-    named = ((*item.product_ids, *coded_product_ids(item.sighting.pack, products)) for item in items)
+    named = ((*item.recall_ids, *coded_product_ids(item.sighting.pack, products)) for item in items)
     lacking = {product_id for each in named for product_id in each if product_id not in known}
     if not lacking:
         return known
-    found = recalls.recalls_of(connection, lacking)
-    unclear = recalls.unclear_ids(connection, [each for product_id in lacking for each in found.get(product_id, ())])
-    return {**known, **{product_id: RecalledLots(found.get(product_id, ()), unclear) for product_id in lacking}}
+    aliases = {product_id: (product_id, *enrolled_as(product_id, products)) for product_id in lacking}
+    stored = recalls.recalls_of(connection, {each for ids in aliases.values() for each in ids})
+    found = {product_id: [each for one in ids for each in stored.get(one, ())] for product_id, ids in aliases.items()}
+    unclear = recalls.unclear_ids(connection, [each for own in found.values() for each in own])
+    return {**known, **{product_id: RecalledLots(own, unclear) for product_id, own in found.items()}}

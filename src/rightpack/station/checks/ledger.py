@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ from rightpack.checking.steps import (
     SeenAgain,
     Sighting,
     Step,
+    Substituted,
     Undone,
     packs_touched,
 )
@@ -31,9 +32,11 @@ from rightpack.domain.people import Person
 from rightpack.imaging.clean import CleanPhoto
 from rightpack.orders.model import Order, OrderFormat
 from rightpack.orders.products import Products
-from rightpack.orders.recalls import lot_key
+from rightpack.orders.recalls import lot_subjects
 from rightpack.orders.restating import restated
+from rightpack.orders.unlisted import as_references
 from rightpack.recognition.fingerprint import rules_fingerprint
+from rightpack.station.barring import apply_kept_rows
 from rightpack.station.catalogue.product_index import current_products
 from rightpack.station.checks.assessor import Assessor
 from rightpack.station.checks.quoted_words import with_words_set_aside
@@ -90,11 +93,6 @@ def stated_reason(reason: str) -> str:
     if len(reason) > LONGEST_REASON:
         raise InputError(f"a reason may have at most {LONGEST_REASON} characters")
     return reason
-
-
-def lot_subjects(lots: Iterable[str]) -> list[str]:
-    """Each lot as it was written and as it is compared, so that a search finds every spelling."""
-    return [spelling for lot in lots for spelling in (lot, lot_key(lot))]
 
 
 class Ledger:
@@ -159,6 +157,9 @@ class Ledger:
                 action = with_words_set_aside(connection, check, action)
                 earlier, check = check, _after(check, attempt, action)
                 _append(connection, attempt, order, _concerned(action, earlier, check), action, before.facts)
+                if isinstance(action, Substituted):
+                    unlisted = as_references(check.items[action.pack_number].recall_ids)
+                    apply_kept_rows(connection, unlisted, attempt.person)
                 if order is not _NO_ORDER:
                     order = _follow_up(connection, order, earlier, check, attempt)
             elif order is _NO_ORDER:

@@ -16,18 +16,20 @@ from rightpack.files import read_file
 from rightpack.orders.lot_lists import lots_in
 from rightpack.orders.lot_proposals import proposed_lots
 from rightpack.orders.products import Products
-from rightpack.orders.recalls import ALL_LOTS, LONGEST_LOT, Recall, RecallState, lot_key, twin_shapes
+from rightpack.orders.recalls import ALL_LOTS, Recall, RecallState, lot_key, twin_shapes
+from rightpack.orders.unlisted import as_references, enrolled_as
+from rightpack.station.barring import bar, confirm_lots, hold, record_recall
 from rightpack.station.catalogue.product_index import current_products
-from rightpack.station.checks.ledger import lot_subjects, stated_reason
+from rightpack.station.checks.ledger import stated_reason
 from rightpack.station.checks.scanners import known_scanner
-from rightpack.station.orders.trace import PastCheck, trace
+from rightpack.station.orders.trace import PastCheck, trace, unlisted_substitutes
 from rightpack.store.engine.text_search import folded
-from rightpack.store.orders import recalls
-from rightpack.store.record import audit
+from rightpack.store.orders import recall_rows, recalls
+from rightpack.store.orders.recall_rows import KeptRow
 from rightpack.store.store import Store
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
+    pass
 
 _NOTICES_PER_COMMIT = 100  # stations wait while a writer is at work
 
@@ -70,7 +72,15 @@ class Recalls:
     def import_bytes(self, data: bytes, name: str, person: Person, *, exact: bool = False) -> RecallImport:
         """Adds the recalls in a list. `exact` says that each entry is one lot as it is printed, however it looks."""
         person.require(Role.PHARMACIST, "import recalls")
-        return self._import(read_recall_list(data, name, self._products(), exact), person)
+        products, unlisted = self._products(), unlisted_substitutes(self._store)
+        read = read_recall_list(data, name, _with_unlisted(products, unlisted), exact)
+        result = self._import(read, person)
+        self._keep(read, exact)
+        now = self._products(), unlisted_substitutes(self._store)
+        if now != (products, unlisted):  # a product that came meanwhile found no rows yet
+            self._import(read := read_recall_list(data, name, _with_unlisted(*now), exact), person)
+            self._keep(read, exact)
+        return result
 
     def add(self, product_id: str, lots: str, person: Person, reason: str, *, exact: bool = False) -> RecallImport:
         """Recalls lots of one product. `lots` is written as in a list: with commas between them, or * for every lot."""
@@ -130,8 +140,10 @@ class Recalls:
             recall = recalls.load_recall(connection, recall_id)
             if not recalls.unclear_ids(connection, [recall]):
                 raise ConflictError(f"the lots of recall {recall_id} are not in question")
-            _save(connection, replace(recall, state=RecallState.WITHDRAWN), person, "it is replaced by its lots")
-            barred = _bar(connection, notices, person)
+            record_recall(
+                connection, replace(recall, state=RecallState.WITHDRAWN), person, "it is replaced by its lots"
+            )
+            barred = bar(connection, notices, person)
         return self._result(RecallList(notices, [], []), barred)
 
     def confirm_lot(self, recall_id: int, person: Person) -> None:
@@ -139,7 +151,7 @@ class Recalls:
         person.require(Role.PHARMACIST, "confirm a recall's lot")
         with self._store.write() as connection:
             recall = recalls.load_recall(connection, recall_id)
-            if not _confirm_lots(connection, [recall], person):
+            if not confirm_lots(connection, [recall], person):
                 raise ConflictError(f"the lot of recall {recall_id} is not in question")
             if lots_in(recall.lot, exact=True) != [recall.lot]:
                 raise ConflictError(f"recall {recall_id} does not name one lot: settle it, and give its lots")
@@ -152,7 +164,7 @@ class Recalls:
             recall = recalls.load_recall(connection, recall_id)
             if recall.state in (state, RecallState.WITHDRAWN):
                 raise ConflictError(f"recall {recall_id} is already {recall.state}")
-            _save(connection, replace(recall, state=state), person, reason)
+            record_recall(connection, replace(recall, state=state), person, reason)
 
     def _products(self) -> Products:
         """The catalogue with its retired products, whose packs may be with patients or still on a shelf."""
@@ -182,17 +194,24 @@ class Recalls:
         barred: dict[Recall, bool] = {}
         for start in range(0, len(read.notices), _NOTICES_PER_COMMIT):
             with self._store.write() as connection:
-                barred |= _bar(connection, read.notices[start : start + _NOTICES_PER_COMMIT], person, barred)
+                barred |= bar(connection, read.notices[start : start + _NOTICES_PER_COMMIT], person, barred)
         holds, held = (
             list(dict.fromkeys(each for row in read.refused for each in row.holds)),
             dict[RecallNotice, Recall](),
         )
         for start in range(0, len(holds), _NOTICES_PER_COMMIT):
             with self._store.write() as connection:
-                held |= _hold(connection, holds[start : start + _NOTICES_PER_COMMIT], person)
+                held |= hold(connection, holds[start : start + _NOTICES_PER_COMMIT], person)
         listed = {recall.id: ListedRecall.of(recall, notice.name, True) for notice, recall in held.items()}
         refused = (_with_holds(row, held) for row in read.refused)
         return replace(self._result(read, barred), refused=tuple(refused), held=tuple(listed.values()))
+
+    def _keep(self, read: RecallList, exact: bool) -> None:
+        for start in range(0, len(read.rows), _NOTICES_PER_COMMIT):
+            part = read.rows[start : start + _NOTICES_PER_COMMIT]
+            rows = [(KeptRow(reading.row, exact, reading.product_ids), keys) for reading, keys in part if keys]
+            with self._store.write() as connection:
+                recall_rows.keep(connection, [row for row, _ in rows], {row.sha256: keys for row, keys in rows})
 
     def _result(self, read: RecallList, barred: dict[Recall, bool]) -> RecallImport:
         added = tuple(recall for recall, is_new in barred.items() if is_new)
@@ -205,78 +224,9 @@ class Recalls:
             return recalls.list_recalls(connection)
 
 
-def _bar(
-    connection: "Connection", notices: Sequence[RecallNotice], person: Person, done: Collection[Recall] = ()
-) -> dict[Recall, bool]:
-    """Each notice's recall that is not among those done, and whether it was added or opened again."""
-    stored = _stored(connection, notices)
-    unclear, lots = recalls.unclear_ids(connection, stored), {(each.product_id, each.lot) for each in notices}
-    # An unclear recall may yet be withdrawn, so it stands only for its very own text.
-    known = {
-        _subject(each): each
-        for each in stored
-        if each.state is not RecallState.WITHDRAWN and (each.id not in unclear or (each.product_id, each.lot) in lots)
-    }
-    barred: dict[Recall, bool] = {}
-    for notice in notices:
-        before = known.get(_subject(notice))
-        if before and before.open:
-            barred.setdefault(before, False)
-            continue
-        recall = replace(before, state=RecallState.OPEN) if before else _new(connection, notice)
-        _save(connection, recall, person, notice.reason)
-        known[_subject(notice)], barred[recall] = recall, True
-    _confirm_lots(connection, barred, person)
-    return {recall: is_new for recall, is_new in barred.items() if recall not in done}
-
-
-def _hold(connection: "Connection", notices: Sequence[RecallNotice], person: Person) -> dict[RecallNotice, Recall]:
-    """The unclear recall of each notice. One that a pharmacist has already settled is left out."""
-    stored, held = _stored(connection, notices), {}
-    unclear = recalls.unclear_ids(connection, stored)
-    known = {(each.product_id, each.lot): each for each in stored}
-    for notice in notices:
-        before = known.get((notice.product_id, notice.lot))
-        if before and before.id in unclear:
-            held[notice] = before
-        elif not (before and _is_settled(before, notice)):
-            held[notice] = known[notice.product_id, notice.lot] = _new(connection, notice)
-            unclear.add(held[notice].id)
-            _save(connection, held[notice], person, notice.reason)
-    return held
-
-
-def _is_settled(before: Recall, notice: RecallNotice) -> bool:
-    """Whether the earlier recall already deals with this notice.
-
-    Words such as "various" may be those of a later notice, unless its reason too is the same.
-    """
-    is_same_notice = before.reason == notice.reason and (notice.reason or proposed_lots(notice.lot) != [ALL_LOTS])
-    return before.state is not RecallState.WITHDRAWN or bool(is_same_notice)
-
-
-def _stored(connection: "Connection", notices: Iterable[RecallNotice]) -> list[Recall]:
-    product_ids = {notice.product_id for notice in notices}
-    by_product = recalls.recalls_of(connection, product_ids)
-    return [recall for product_id in product_ids for recall in by_product.get(product_id, ())]
-
-
-def _new(connection: "Connection", notice: RecallNotice) -> Recall:
-    return Recall(recalls.next_recall_id(connection), notice.product_id, notice.lot, notice.reason)
-
-
-def _save(connection: "Connection", recall: Recall, person: Person, reason: str) -> None:
-    recalls.save_recall(connection, recall)
-    audit.append(connection, _event(recall, person, reason))
-
-
-def _confirm_lots(connection: "Connection", stored: Collection[Recall], person: Person) -> int:
-    """Puts on record that each lot of an unusual form is one lot. Gives how many there were."""
-    unclear = recalls.unclear_ids(connection, stored)
-    for recall in sorted(stored, key=lambda each: each.id):
-        if recall.id in unclear:
-            audit.append(connection, replace(_event(recall, person, ""), action=recalls.LOT_CONFIRMED))
-    return len(unclear)
+def _with_unlisted(products: Products, unlisted_ids: Iterable[str]) -> Products:
+    references = as_references(each for each in unlisted_ids if not enrolled_as(each, products))
+    return products.updated(references) if references else products
 
 
 def _typed_lots(text: str, proposed: Collection[str], exact: bool) -> list[str]:
@@ -288,19 +238,11 @@ def _typed_lots(text: str, proposed: Collection[str], exact: bool) -> list[str]:
 def _with_holds(row: RefusedRow, held: dict[RecallNotice, Recall]) -> str:
     if found := [f"{each.product_id} (recall {held[each].id})" for each in row.holds if each in held]:
         return f"{row.cause}. Held until a pharmacist settles it: {', '.join(found)}"
-    return f"{row.cause}. A pharmacist has settled it before" if row.holds else f"{row.cause}. Nothing of it is barred"
+    return (
+        f"{row.cause}. A pharmacist has settled it before" if row.holds else f"{row.cause}. Nothing of it is barred yet"
+    )
 
 
 def _mentions(recall: Recall, name: str, text: str) -> bool:
     in_lot = any(map(str.isalnum, text)) and lot_key(text) in lot_key(recall.lot)
     return in_lot or any(folded(text) in folded(each) for each in (recall.product_id, name, recall.lot, recall.reason))
-
-
-def _subject(recall: Recall | RecallNotice) -> tuple[str, str]:
-    return recall.product_id, ALL_LOTS if recall.lot == ALL_LOTS else lot_key(recall.lot)
-
-
-def _event(recall: Recall, person: Person, reason: str) -> audit.Event:
-    action = "recalled" if recall.open else f"recall_{recall.state}"
-    lots = () if recall.lot == ALL_LOTS or len(recall.lot) > LONGEST_LOT else lot_subjects([recall.lot])
-    return audit.Event(action, person, reason, None, [recall.product_id], lots, details=recall)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from rightpack.checking.traced_packs import TracedCheck, TracedPacks, traced_check, traced_packs
 from rightpack.orders.model import Direction
 from rightpack.orders.recalls import Recall, RecalledLots
+from rightpack.orders.unlisted import UNLISTED, enrolled_as, is_unlisted
+from rightpack.station.catalogue.product_index import current_products
 from rightpack.store.orders import orders, traces
 from rightpack.store.orders.steps import CheckCache
 from rightpack.store.store import Store
@@ -44,7 +46,11 @@ def trace(store: Store, recalls: Iterable[Recall]) -> tuple[PastCheck, ...]:
     if not by_product:
         return ()
     with store.read() as connection:
-        unsaved, finished = _read_from_chain(connection, by_product)
+        unsaved, finished = _read_from_chain(connection, [*by_product, UNLISTED])
+        for unlisted in sorted({*traces.unlisted_ids(connection), *filter(is_unlisted, unsaved)}):
+            products = current_products(store, connection, with_retired=True)
+            for product_id in sorted(enrolled_as(unlisted, products) & by_product.keys()):
+                by_product[unlisted] += by_product[product_id]
         found = [
             check
             for product_id, wanted in by_product.items()
@@ -52,6 +58,13 @@ def trace(store: Store, recalls: Iterable[Recall]) -> tuple[PastCheck, ...]:
         ]
     _save(store, finished)
     return tuple(found)
+
+
+def unlisted_substitutes(store: Store) -> list[str]:
+    """The ids of the substitutes that any check has held, and that the catalogue lacked."""
+    with store.read() as connection:
+        unsaved, _ = _read_from_chain(connection, [UNLISTED])
+        return sorted({*traces.unlisted_ids(connection), *filter(is_unlisted, unsaved)})
 
 
 def _read_from_chain(

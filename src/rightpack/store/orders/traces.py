@@ -13,6 +13,7 @@ from rightpack.checking.check import Check
 from rightpack.checking.traced_packs import TracedCheck, TracedPacks, traced_check, traced_packs
 from rightpack.orders.model import Direction, Order
 from rightpack.orders.recalls import LotReading
+from rightpack.orders.unlisted import UNLISTED, is_unlisted
 from rightpack.store.engine.text_search import is_among
 from rightpack.store.tables.orders import orders, traced_checks, traced_lots
 from rightpack.store.tables.record import audit_subjects
@@ -93,6 +94,14 @@ def unsaved_orders(connection: sa.Connection, product_ids: Collection[str]) -> l
     order_id = sa.select(order.value).where(order.sequence == product.sequence, order.kind == "order").scalar_subquery()
     named = sa.select(order_id).where(of_a_product).except_(sa.select(traced_checks.c.order_id))
     return list(filter(None, connection.scalars(named)))
+
+
+def unlisted_ids(connection: sa.Connection) -> set[str]:
+    """The ids of the substitutes that the catalogue lacked."""
+    product_id = traced_lots.c.product_id
+    # A range can use the index, in any collation.
+    query = sa.select(product_id).where(product_id >= UNLISTED, product_id < f"{UNLISTED[:-1]}e").distinct()
+    return set(filter(is_unlisted, connection.scalars(query)))
 
 
 def readings_of(connection: sa.Connection, product_id: str) -> list[LotReading]:

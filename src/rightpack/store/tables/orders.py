@@ -71,6 +71,20 @@ recalls = sa.Table(
     sa.Column("state", PlainText, nullable=False),
 )
 
+recall_rows = sa.Table(
+    "recall_rows",  # every row of a recall list, for the products that are enrolled later
+    metadata,
+    sa.Column("sha256", PlainText, primary_key=True),
+    sa.Column("json", PlainText, nullable=False),
+)
+
+recall_row_keys = sa.Table(
+    "recall_row_keys",  # the ids, numbers and words by which a row may name a product
+    metadata,
+    sa.Column("key", PlainText, primary_key=True),
+    sa.Column("row_sha256", PlainText, sa.ForeignKey("recall_rows.sha256"), primary_key=True),
+)
+
 traced_checks = sa.Table(
     "traced_checks",  # with traced_lots, what a recall's trace needs of each check that is not in progress
     metadata,
