@@ -176,7 +176,7 @@ def test_a_pharmacist_can_say_that_comments_never_matter():
     assert lines_of(sheet(comment), ImportRules(frozenset({"cell comments"}))) == [("A20", 1, "carton of 30")]
 
 
-def test_a_recall_list_bars_what_it_can_and_names_what_it_did_not_read():
+def test_a_recall_list_bars_what_it_can_and_names_what_it_did_not_understand():
     data = sheet(comment, [("A40", "KY42"), ("product_id", "lot"), ("A20", "AB7")])
     found = read_recall_list(data, "recalls", PRODUCTS)
     assert [notice.lot for notice in found.notices] == ["AB7"]

@@ -28,39 +28,36 @@ class RecallAsides:
         self._listed = {(table.sheet, row.number): row for table in tables for row in table.rows}
         lots = (word for row in self._listed.values() for word in _WORD.findall(row.as_written("lot")))
         self._shapes = {shape(lot) for lot in lots if len(lot) >= _SHORTEST_NUMBER or not lot.isdigit()}
-        self._quiet_sheets = set(self._book.other_sheets)
 
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        """Each row with its place. Text that names no product is about every product of the list."""
-        lines, for_all = [], []
+    def read(self) -> tuple[list[tuple[str, Row]], list[str]]:
+        """Each row with its place, and the places whose text gave no row and yet may matter.
+
+        Text that tells of lots and names no product is about every product of the list.
+        """
+        rows, lines, for_all, doubtful = list[tuple[str, Row]](), [], [], []
         for remark in self._book.remarks:
-            row = self._listed.get((remark.sheet, remark.row or 0))
+            row, place = self._listed.get((remark.sheet, remark.row or 0)), f"the {remark.kind}"
             if row and (re.search(r"\d", remark.text) or self._tells_of_lots(remark.text)):
-                yield f"the comment in row {row.number}", self._about(row, remark.text)
-            elif not row and remark.text:
-                lines.append((f"the {remark.kind}", "", [remark.text]))
+                rows.append((f"the comment in row {row.number}", self._about(row, remark.text)))
+            elif remark.text:
+                lines.append((place, [remark.text], True))
             elif remark.sheet is None:
-                for_all.append(f"unknown (see the {remark.kind})")
-        lines += [(f"sheet {name}", name, cells) for name, rows in self._book.other_sheets.items() for cells in rows]
-        for place, sheet, cells in lines:
-            named = list(self._naming_products(cells))
-            yield from ((place, row) for row in named)
-            is_for_all = not named and self._tells_of_lots(text := ", ".join(cells))
-            for_all += [text] if is_for_all else []
-            if named or is_for_all:
-                self._quiet_sheets.discard(sheet)
-        if for_all:
-            text = "; ".join(dict.fromkeys(for_all))
+                for_all.append(f"unknown (see {place})")
+        for name, sheet in self._book.other_sheets.items():
+            lines += [
+                (f"sheet {name}", cells, len(cells) > 1 and bool(re.search(r"\d", "".join(cells)))) for cells in sheet
+            ]
+        for place, cells, may_matter in lines:
+            if named := list(self._naming_products(cells)):
+                rows += [(place, row) for row in named]
+            elif self._tells_of_lots(text := ", ".join(cells)):
+                for_all.append(text)
+            elif may_matter:
+                doubtful.append(place)
+        if text := "; ".join(dict.fromkeys(for_all)):
             products = {tuple(map(row.as_written, self._columns)): row for row in self._listed.values()}
-            yield from (("the text beside the list", self._about(row, text)) for row in products.values())
-
-    def not_understood(self) -> list[str]:
-        """After `rows`, the sheets that have a table with numbers, and gave no row."""
-        return [
-            f"sheet {name}: no product or lot was recognised on it"
-            for name, rows in self._book.other_sheets.items()
-            if name in self._quiet_sheets and any(len(cells) > 1 and re.search(r"\d", "".join(cells)) for cells in rows)
-        ]
+            rows += [("the text beside the list", self._about(row, text)) for row in products.values()]
+        return rows, list(dict.fromkeys(doubtful))
 
     def _naming_products(self, cells: Sequence[str]) -> Iterator[Row]:
         text = ", ".join(cells)

@@ -79,9 +79,10 @@ def read_recall_list(data: bytes, name: str, products: Products, exact: bool = F
         above = rows_above_header(table, PRODUCT_COLUMNS, "lot", r"\*|[^/.-]*\d[^/.-]*")
         rows = (*table.rows, *(replace(row, fault=_ABOVE_HEADER) for row in table.above_header if row.number in above))
         readings += [reader.read(row, exact, f"{sheet}row {row.number}") for row in rows]
-    asides = RecallAsides(tables, _NAMING_COLUMNS, lambda row: bool(reader.holds(row)))
-    readings += [reader.read(row, exact, place) for place, row in asides.rows()]
-    refused = [each.refusal for each in readings if each.refusal] + list(map(RefusedRow, asides.not_understood()))
+    asides, doubtful = RecallAsides(tables, _NAMING_COLUMNS, lambda row: bool(reader.holds(row))).read()
+    readings += [reader.read(row, exact, place) for place, row in asides]
+    refused = [each.refusal for each in readings if each.refusal]
+    refused += (RefusedRow(f"{place}: no product or lot was recognised in some of that text") for place in doubtful)
     return RecallList(
         [notice for each in readings for notice in each.notices],
         refused,
