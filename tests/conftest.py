@@ -1,15 +1,13 @@
 import os
 import time
-import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import pytest
-import sqlalchemy as sa
 import tzlocal
 
-from rightpack.store.engine.database import postgresql_database
 from rightpack.store.store import Store
+from tests.empty_stores import ReusedPostgresqlStore, make_empty_store, postgresql_schema
 
 os.environ["RIGHTPACK_LEARN"] = "no"  # a station learns whenever it is idle, and no test may depend on time
 
@@ -46,23 +44,30 @@ def midday(set_zone):
 @pytest.fixture
 def postgresql_location(monkeypatch, tmp_path):
     """An empty schema of its own, on the server that RIGHTPACK_TEST_POSTGRESQL names."""
-    url = os.environ.get("RIGHTPACK_TEST_POSTGRESQL")
-    if not url:
-        pytest.skip("needs PostgreSQL: set RIGHTPACK_TEST_POSTGRESQL to its URL")
     monkeypatch.setenv("RIGHTPACK_CACHE", str(tmp_path / "cache"))
-    schema = f"test_{uuid.uuid4().hex}"
-    server = postgresql_database(url)
-    with server.connect() as connection:
-        connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
-    yield sa.make_url(url).update_query_dict({"options": f"-csearch_path={schema}"}).render_as_string(False)
-    with server.connect() as connection:
-        connection.exec_driver_sql(f"DROP SCHEMA {schema} CASCADE")
-    server.close()
+    with postgresql_schema() as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def store_location(request, tmp_path):
+def unused_location(request, tmp_path):
+    """A place with no store yet, on each database in turn."""
     return str(tmp_path / "store") if request.param == "sqlite" else request.getfixturevalue("postgresql_location")
+
+
+@pytest.fixture(scope="session")
+def reused_postgresql_store():
+    with postgresql_schema() as url, Store(url, create=True) as opened:
+        yield ReusedPostgresqlStore(opened, url)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_location(request, monkeypatch, tmp_path):
+    """Where an empty store is, on each database in turn."""
+    if request.param == "sqlite":
+        return str(make_empty_store(tmp_path / "store"))
+    monkeypatch.setenv("RIGHTPACK_CACHE", str(tmp_path / "cache"))
+    return request.getfixturevalue("reused_postgresql_store").emptied()
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from rightpack.station.checks import Checks
 from rightpack.station.orders import Orders
 from rightpack.station.watch import Watcher
 from rightpack.station.watch_order import CheckTally
-from rightpack.store.store import Store
 from tests.camera.rig import ByColour, Enrolled, Events
 from tests.catalogues import add_product
+from tests.empty_stores import empty_store
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def pharmacy(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Station, "recogniser", property(lambda self: Enrolled(self.store.catalogue)))
     (tmp_path / "order.csv").write_text("order_id,product_id,quantity\n7,A,2\n7,B,1\n")
-    with Store("rightpack-store", create=True) as store:
+    with empty_store("rightpack-store") as store:
         for product_id in "ABC":
             add_product(store, product_id, f"[bold]Drug {product_id}")
         yield store

@@ -1,12 +1,12 @@
 import pytest
 
-from rightpack.store.store import Store
+from tests.empty_stores import empty_store
 from tests.orders.bench import Bench, enrol
 
 
 @pytest.fixture
 def bench(tmp_path):
-    with Store(tmp_path / "store", create=True) as store:
+    with empty_store(tmp_path / "store") as store:
         enrol(store)
         yield Bench(store)
 

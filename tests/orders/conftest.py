@@ -1,6 +1,6 @@
 import pytest
 
-from rightpack.store.store import Store
+from tests.empty_stores import empty_store
 from tests.orders.bench import STOCK, Bench, enrol
 
 
@@ -13,7 +13,7 @@ def bench(store):
 @pytest.fixture
 def stocked(tmp_path):
     """With the whole stock, on SQLite."""
-    with Store(tmp_path / "store", create=True) as store:
+    with empty_store(tmp_path / "store") as store:
         enrol(store, STOCK)
         yield Bench(store)
 
@@ -21,6 +21,6 @@ def stocked(tmp_path):
 @pytest.fixture
 def sqlite_bench(tmp_path):
     """For what does not depend on the database."""
-    with Store(tmp_path / "store", create=True) as store:
+    with empty_store(tmp_path / "store") as store:
         enrol(store)
         yield Bench(store)

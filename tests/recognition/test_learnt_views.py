@@ -272,11 +272,11 @@ def test_views_go_with_a_replaced_photo(taught):
     assert not any(each.learnt_views for each in taught.station.product(PRODUCT).references)
 
 
-def test_backups_and_transfers_carry_the_views(taught, tmp_path, store_location):
+def test_backups_and_transfers_carry_the_views(taught, tmp_path, unused_location):
     back_up(taught.store, tmp_path / "backup.db")
     restore(tmp_path / "backup.db", tmp_path / "restored")
     with Store(tmp_path / "restored") as restored:
-        copy_store(restored, location := store_location.replace(str(taught.store.folder), str(tmp_path / "moved")))
+        copy_store(restored, location := unused_location.replace(str(taught.store.folder), str(tmp_path / "moved")))
     with Station(location) as station:
         moved = Counter(station)
         assert moved.views == taught.views

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rightpack import InputError, Kind
 from rightpack.domain.errors import ConflictError
-from rightpack.store.store import Store
+from tests.empty_stores import empty_store
 from tests.stations import entries, named, plain_station
 
 GTIN, OTHER_GTIN = "04006381333931", "00000096385074"
@@ -215,7 +215,7 @@ def test_a_list_run_twice_changes_nothing_and_never_leaves_a_product_without_a_p
     for file in CELLS["image"][1:]:
         kind = Kind.BLISTER if file == "sheet.jpg" else None
         (folder / file).write_bytes(photos.of("Norvatel", "40 mg" if file == "other.jpg" else "20 mg", kind=kind))
-    with Store(folder / "store", create=True) as store:
+    with empty_store(folder / "store") as store:
         station, had_photo = plain_station(store, photos), False
         for rows in (first, second):
             lines = [f"product_id,name,{','.join(CELLS)}", *(f"A,Norvatel 20 mg,{','.join(row)}" for row in rows)]

@@ -4,8 +4,8 @@ from starlette.testclient import TestClient
 
 from rightpack import Role
 from rightpack.station.accounts import passwords
-from rightpack.store.store import Store
 from rightpack.web.app import create_app
+from tests.empty_stores import empty_store
 from tests.web.rig import LOCAL, add_staff, services_for, stocked_station
 
 
@@ -16,7 +16,7 @@ def quick_hashes(monkeypatch):
 
 @pytest.fixture
 def station(tmp_path):
-    with Store(tmp_path / "store", create=True) as store:
+    with empty_store(tmp_path / "store") as store:
         yield stocked_station(store)
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rightpack import Station
-from rightpack.store.store import Store
+from tests.empty_stores import empty_store
 from tests.orders.bench import STOCK, Bench, CodeJudge, enrol
 from tests.stations import SamePictureRecogniser
 from tests.web.browsing import PANEL, PHONE, assert_nothing_cut_off
@@ -18,7 +18,7 @@ class Recogniser(SamePictureRecogniser, CodeJudge):
 
 @pytest.fixture
 def station(tmp_path):
-    with Store(tmp_path / "store", create=True) as store:
+    with empty_store(tmp_path / "store") as store:
         enrol(store, STOCK)
         yield Station(store, recogniser=Recogniser(store.catalogue))
 
