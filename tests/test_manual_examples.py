@@ -65,6 +65,7 @@ def test_each_command_and_option_exists(page):
         assert {word.partition("=")[0] for word in own if word.startswith("--")} <= known, (command.name, words)
 
 
+@pytest.mark.slow
 def test_the_tutorial(rightpack, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, rows in zip(("order.csv", "prescription.csv"), blocks(TUTORIAL, "csv"), strict=True):

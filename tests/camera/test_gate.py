@@ -227,7 +227,7 @@ def killed_station(belt, rng, monkeypatch):
     return fault
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 3, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 4, 5))])
 @pytest.mark.parametrize("harm", [stalled_camera, lost_controller, frozen_store, killed_station])
 def test_the_count_is_what_the_gate_let_through_or_a_recount_is_asked(line, pharmacy, monkeypatch, harm, seed):
     rng = random.Random(f"{harm.__name__} {seed}")

@@ -42,6 +42,7 @@ def test_a_controller_can_write_only_its_own_registers(listener, address, values
         assert GateStatus.NO_HEARTBEAT in GateStatus(link.read(registers.STATUS, 1)[0])
 
 
+@pytest.mark.slow
 def test_a_controller_that_is_not_named_is_turned_away():
     listening = ModbusListener(Gate(), 0, ["127.0.0.2"])
     with closing(listening), closing(ModbusLink(listening.port)) as link, pytest.raises(ConnectionError):

@@ -77,6 +77,7 @@ def test_another_sets_store_is_refused(rightpack, folder, tmp_path):
     assert (ran.status, "holds none of the products" in ran.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_benchmark_gives_a_row_for_each_method_and_both_plots(rightpack, folder, enrolled, tmp_path):
     options = "--method", "rightpack", "--method", "sift", "--enrol-sample", 1
     ran = rightpack("benchmark", folder, "--store", enrolled, "--out", tmp_path, *options)

@@ -75,6 +75,7 @@ def read_only(folder):
             path.chmod(0o755)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")
 def test_killed_at_random_moments(store_location):
     assert "Nothing was lost" in python("-m", "scripts.kill_at_random", "--kills", 6, "--store", store_location)
@@ -148,6 +149,7 @@ def test_a_recall_on_one_station_stops_the_next_scan_on_another(store, store_loc
     assert "recalled" in scan(checks, "O1", reference, "second").packs[0].problems
 
 
+@pytest.mark.slow
 def test_the_load_script(postgresql_location):
     output = python("-m", "scripts.load_stations", postgresql_location, "--stations", 2, "--scans", 20)
     assert "20 scans from 2 stations: none lost" in output

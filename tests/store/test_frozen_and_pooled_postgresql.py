@@ -27,6 +27,7 @@ def server(monkeypatch, tmp_path):
         yield started
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pooled", [False, True], ids=["direct", "behind PgBouncer"])
 def test_a_frozen_server_is_an_error_and_work_goes_on_when_it_thaws(server, pooled):
     with server.behind_pgbouncer() if pooled else nullcontext(server.url) as url, Store(url, create=True) as store:

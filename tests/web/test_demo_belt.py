@@ -75,6 +75,7 @@ def running_belt(station):
         workstation.camera.stop()
 
 
+@pytest.mark.slow
 def test_after_a_restart_it_goes_on_with_the_same_order(tmp_path):
     with demo.open_pharmacy(tmp_path / "demo") as station:
         station.recogniser.warm_up()

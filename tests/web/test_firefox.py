@@ -10,7 +10,10 @@ from tests.web.rig import GTIN, LOOKALIKE, PASSWORD, place_order, running, wait_
 
 FIREFOX = shutil.which("firefox-esr")
 
-pytestmark = pytest.mark.skipif(not FIREFOX, reason="needs Firefox: install it, so that `firefox-esr` is on the PATH")
+pytestmark = [
+    pytest.mark.browser,
+    pytest.mark.skipif(not FIREFOX, reason="needs Firefox: install it, so that `firefox-esr` is on the PATH"),
+]
 
 
 def test_an_order_from_log_in_to_finish(services, tmp_path_factory, tmp_path):
