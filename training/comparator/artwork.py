@@ -69,14 +69,24 @@ def draw_artwork(rng: random.Random, ground: Array, dense: bool, on_foil: bool =
         middle = min(max(round(top_px + font_px / 2), 0), SIDE_PX - 1), SIDE_PX // 2
         under = next((each.colours[0] for each in reversed(layers) if each.covers[0][middle] > 0.9), ground)
         ink = ink if dense and under is ground else ink_on(rng, under, on_foil)
-        layers.append(_line_layer(rng, font_px, min(top_px, SIDE_PX - font_px / 2), ink, odds))
+        length = rng.randint(1, 6) if rng.random() < 1 / 3 else round(260 / font_px) + 2
+        layers.append(_line_layer(rng, font_px, min(top_px, SIDE_PX - font_px / 2), ink, odds, length))
         top_px += font_px * rng.uniform(0.95, 1.4) + (0 if dense else rng.choice((0, 0, 8, 30, 90)))
         font_px = font_px if dense or rng.random() < 0.4 else log_uniform(rng, 10, 40)
+    if rng.random() < 0.15 * odds:
+        word, ink = stray_word(rng), ink_on(rng, ground)
+        layers.append(Layer(tuple(rng.sample([word.covers[0], NO_INK], 2)), (ink, ink), word.font_px))
     if rng.random() < 0.12:
         layer = rng.choice(layers)
         if not layer.is_changed:
             layer.colours = layer.colours[0], _other_ink(rng, layer.colours[0])
     return layers
+
+
+def stray_word(rng: random.Random) -> Layer:
+    """A few glyphs anywhere, on blank ground or across other print, as a suffix or a stamp has them."""
+    font_px = log_uniform(rng, 10, 44)
+    return _line_layer(rng, font_px, rng.uniform(4, SIDE_PX - font_px - 4), hsv(0, 0, 0), 0, rng.randint(1, 4))
 
 
 def _other_ink(rng: random.Random, ink: Array) -> Array:
@@ -87,8 +97,8 @@ def _other_ink(rng: random.Random, ink: Array) -> Array:
     return hsv(hue + rng.uniform(0.14, 0.86), saturation, value) if rng.random() < 0.8 else hsv(0, 0, 0.12)
 
 
-def _line_layer(rng: random.Random, font_px: float, top_px: float, ink: Array, odds: float) -> Layer:
-    wording = Wording(rng, rng.choice((rng.randint(1, 6), round(260 / font_px) + 2, round(260 / font_px) + 2)))
+def _line_layer(rng: random.Random, font_px: float, top_px: float, ink: Array, odds: float, length: int) -> Layer:
+    wording = Wording(rng, length)
     across, along = font_px / EM_PX, font_px / EM_PX * rng.choice((1, 1, rng.uniform(0.55, 1.2)))
     other, place_px = wording.changed()
     left_px, width_px = round(place_px - rng.uniform(14, SIDE_PX - 6) / along), math.ceil((SIDE_PX + 8) / along)

@@ -36,14 +36,14 @@ ILLEGIBLE_BLUR = 0.15  # of the font's size; about here a 3 and an 8 run togethe
 
 
 def drawn_pair(albums: Sequence[Album], rng: random.Random) -> Pair:
-    tooling = foil.any_tooling(rng) if rng.random() < 0.3 else None
+    tooling = foil.any_tooling(rng) if rng.random() < 0.33 else None
     crumple = tooling.crumple if tooling else 0
     ground, layers = _artwork(rng, albums, tooling)
     labels, changes = blank_labels()
     differs = any(each.is_changed or each.is_recoloured for each in layers)
     sides, clutter = _lit(rng, ground, layers, tooling, differs)
     hidden, unknown = _obstruct(rng, sides, ground, layers, labels, on_foil=bool(tooling))
-    softness = rng.choice((1, 1, 0.7, log_uniform(rng, 1, 2.6))) * (1 - 0.5 * crumple)
+    softness = rng.choice((1, 1, 0.7, log_uniform(rng, 1, 2.6))) * (1 - 0.6 * crumple)
     bend_px = rng.choice((0.15, 0.3, 0.3, 0.6)) + 0.7 * crumple
     (known,), (seen, *unchanged) = (
         alike(rng, photographed, scenes, bend_px, softness * rng.choice((1, 1, 1, 1, 1, 1.8))) for scenes in sides
@@ -90,12 +90,12 @@ def _lit(
     If the second `differs`, it is followed by the same scene with the first one's artwork.
     """
     metal = rng.randrange(-1, len(layers)) if not tooling and rng.random() < 0.12 else None
-    surface = tooling and foil.slopes(rng, tooling)
+    surface = tooling and foil.any_surface(rng, tooling)
     sides, clutter = [], []
     for side in range(2):
         scenes = alike(rng, _printed, [1, 0] if side and differs else [0], ground, layers, metal)
         if tooling and side and rng.random() < 0.7:  # another sheet, and not the same one again
-            surface = foil.slopes(rng, tooling)
+            surface = foil.any_surface(rng, tooling)
         factor, sheen = foil.shading(rng, tooling, surface) if tooling else wear.card_shading(rng)
         if rng.random() < 0.12:
             scenes = alike(rng, wear.with_dirt, scenes, _near_print(layers))

@@ -76,7 +76,7 @@ class Screen(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.fine = nn.Sequential(_layer(6, 16, 4, 2), _layer(16, 16, 4, 2), _layer(16, 16))
-        self.near = nn.Sequential(_layer(16, 32, 4, 2), _layer(32, 32), nn.Conv2d(32, 1, 1))
+        self.near = nn.Sequential(_layer(16, 32, 4, 2), _Residual(32), nn.Conv2d(32, 1, 1))
         nn.init.constant_(self.near[-1].bias, -2)
 
     def forward(self, known: Tensor, seen: Tensor) -> Tensor:

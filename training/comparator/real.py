@@ -10,7 +10,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, retouch
-from training.comparator.artwork import log_uniform
+from training.comparator.artwork import ink_on, log_uniform, stray_word
 from training.comparator.camera import compressed, photographed
 from training.comparator.pair import (
     CHANGED,
@@ -28,16 +28,16 @@ from training.comparator.pair import (
     mark,
 )
 from training.comparator.visibility import LEAST_CLARITY, clarity
-from training.comparator.wear import XS, YS, blotches
+from training.comparator.wear import XS, YS, blotches, laid
 
 # Each edit of a line, and how often it is made.
 EDITS = {
     retouch.with_letters_moved: 10,
     retouch.with_letters_mirrored: 1,
     retouch.with_letters_erased: 2,
-    retouch.with_point: 3,
-    retouch.with_accent: 1.5,
-    retouch.with_rule: 2.5,
+    retouch.with_point: 3.5,
+    retouch.with_accent: 2,
+    retouch.with_rule: 3.5,
 }
 
 
@@ -87,7 +87,9 @@ def real_pair(albums: Sequence[Album], rng: random.Random) -> Pair:
     on_face = cv2.warpPerspective(
         album.shared[chosen[0]] & album.shared[chosen[1]], to_view, (SIDE_PX, SIDE_PX), flags=cv2.WARP_INVERSE_MAP
     )
-    if line is not None and geometry.sides(line)[1] / zoom > 13 and rng.random() < 0.8:
+    if rng.random() < (0.25 if line is None else 0.05):
+        views.append(_overprinted(rng, views[1]))
+    elif line is not None and geometry.sides(line)[1] / zoom > 13 and rng.random() < 0.8:
         views += _retouched(rng, views[1], geometry.project(np.linalg.inv(to_view), line))
     order, negative = rng.sample(range(3), 3) if rng.random() < 0.5 else [0, 1, 2], 255 * (rng.random() < 0.15)
     tinted = [np.ascontiguousarray(view[..., order]) ^ np.uint8(negative) for view in views]
@@ -120,6 +122,12 @@ def _taken_again(rng: random.Random, view: Picture) -> Picture:
         return compressed(view, ".jpg", cv2.IMWRITE_JPEG_QUALITY, rng.randint(70, 95))
     xs, ys = (each + rng.uniform(0, 0.4) * blotches(rng, 3) for each in (XS, YS))
     return cv2.remap(view, xs, ys, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+def _overprinted(rng: random.Random, view: Picture) -> Picture:
+    cover = cv2.GaussianBlur(stray_word(rng).covers[0], (0, 0), rng.uniform(0.6, 1.3)) * rng.uniform(0.55, 1)
+    scene = view.astype(np.float32) / 255
+    return cv2.convertScaleAbs(laid(scene, cover, ink_on(rng, scene.mean(axis=(0, 1)))), alpha=255)
 
 
 def _retouched(rng: random.Random, view: Picture, line: Array) -> list[Picture]:
