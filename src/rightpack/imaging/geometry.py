@@ -8,6 +8,8 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Point, Quad
 
+MOST_STEP_PX = 1.75  # of a picture, from one sample to the next
+
 
 def project(matrix: Array, points: Array | Sequence[Point]) -> Array:
     return cv2.perspectiveTransform(np.asarray(points, np.float32).reshape(-1, 1, 2), matrix).reshape(-1, 2)
@@ -138,20 +140,27 @@ def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
 
 
 def cut(picture: Array, patch_to_picture: Array, width: int, height: int, sharp: bool = False) -> Array:
-    """Samples a patch. Shrinking goes by way of a larger patch, so that fine print does not alias.
+    """Samples a patch. `sharp` takes five times as long, and loses less of the finest strokes."""
+    source, to_source = coarse_enough(picture, patch_to_picture, width, height)
+    flags = (cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(source, to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
-    `sharp` takes longer, and loses less of the finest strokes.
-    """
+
+def coarse_enough(picture: Array, patch_to_picture: Array, width: int, height: int) -> tuple[Array, Array]:
+    """The picture or a reduced part of it, in which a patch's fine print does not alias, and the matrix onto that."""
     corners = project(patch_to_picture, rectangle(width, height))
-    factor = min(6, max(1, math.ceil(math.sqrt(area(corners) / (width * height)) / 1.75)))
-    patch = cv2.warpPerspective(
-        picture,
-        patch_to_picture if factor == 1 else patch_to_picture @ zoom(1 / factor),
-        (width * factor, height * factor),
-        flags=(cv2.INTER_CUBIC if sharp and factor == 1 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    return patch if factor == 1 else cv2.resize(patch, (width, height), interpolation=cv2.INTER_AREA)
+    step_px = math.sqrt(area(corners) / (width * height))
+    if not step_px > MOST_STEP_PX:
+        return picture, patch_to_picture
+    factor = 2 ** math.ceil(math.log2(min(step_px / MOST_STEP_PX, 16)))
+    left, top = np.clip(corners.min(axis=0) - 2 * factor, 0, sides_px(picture)).astype(int).tolist()
+    right, bottom = np.clip(corners.max(axis=0) + 3 * factor, 0, sides_px(picture)).astype(int).tolist()
+    if min(right - left, bottom - top) < factor:
+        return picture, patch_to_picture
+    part = picture[top : bottom - (bottom - top) % factor, left : right - (right - left) % factor]
+    for _ in range(factor.bit_length() - 1):  # halving is far quicker than any other ratio
+        part = cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return part, zoom(1 / factor) @ shift(-left, -top) @ patch_to_picture
 
 
 def shifted(plane: Array, step: Array, shape: tuple[int, ...] | None = None) -> Array:

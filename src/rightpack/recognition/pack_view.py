@@ -1,11 +1,13 @@
 """One picture of one pack, with what has been found out about it so far."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Array, Picture
+from rightpack.recognition.blister.count import SheetCount, count_sheet
 from rightpack.recognition.compare.comparison import Comparison, Depth, compare
 from rightpack.recognition.compare.glance import glance
 from rightpack.recognition.compare.reference_views import further_views
@@ -13,7 +15,7 @@ from rightpack.recognition.match.fit import Fit, fit_like
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.match.sighted import Sighted
 from rightpack.recognition.reference.face import Face
-from rightpack.recognition.settings import VIEWS
+from rightpack.recognition.settings import CANDIDATES, VIEWS
 from rightpack.recognition.threads import Errand
 
 
@@ -29,10 +31,23 @@ class PackView:
     _fits: dict[Face, Fit | None] = field(default_factory=dict)
     _glances: dict[tuple[Face, bool], float] = field(default_factory=dict)
     _comparisons: dict[Face, Comparison] = field(default_factory=dict)
+    _counts: dict[Face, Errand[SheetCount]] = field(default_factory=dict)
 
     @property
     def outline(self) -> Array:
         return self.sighted.outline
+
+    def outline_by(self, fit: Fit) -> Array:
+        """The pack's own edge if that was seen, or else where the reference puts it."""
+        other_artwork = not fit.on_foil and fit.likeness < CANDIDATES.same_artwork
+        return self.sighted.outline if self.sighted.region or other_artwork else fit.outline
+
+    def counting(self, fit: Fit) -> Errand[SheetCount]:
+        """Of a sheet's tablets. A spare core begins when this is first asked for."""
+        if fit.face not in self._counts:
+            places = fit.placement.to_picture, self.outline_by(fit), self.sighted.region
+            self._counts[fit.face] = Errand(partial(count_sheet, fit.face, self.picture, *places))
+        return self._counts[fit.face]
 
     def fit_of(self, face: Face) -> Fit | None:
         """The reference as the search laid it on, or else by way of the one that fits best."""
@@ -55,6 +70,8 @@ class PackView:
 
     def compared_with(self, fit: Fit, shelf: Shelf, asked: Array | None, learnt: bool, depth: Depth) -> Comparison:
         if fit.face not in self._comparisons:
+            if fit.on_foil and not self._comparisons:
+                self.counting(fit)
             self._comparisons[fit.face] = compare(fit, lambda: further_views(fit.face, shelf, learnt), asked, depth)
         return self._comparisons[fit.face]
 

@@ -9,7 +9,6 @@ from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Quad
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack
 from rightpack.imaging import geometry
-from rightpack.recognition.blister.count import count_sheet
 from rightpack.recognition.compare.batch_print import with_batch_print
 from rightpack.recognition.compare.comparison import Comparison
 from rightpack.recognition.compare.places import in_real_pictures
@@ -103,22 +102,12 @@ def _with_first_difference_read(trial: Trial, comparison: Comparison) -> tuple[F
 
 
 def _outline(view: PackView, fit: Fit) -> Quad:
-    other_artwork = not fit.on_foil and fit.likeness < CANDIDATES.same_artwork
-    return geometry.as_quad(view.sighted.outline if view.sighted.region or other_artwork else fit.outline)
+    return geometry.as_quad(view.outline_by(fit))
 
 
 def _counted(pack: Pack, trial: Trial, reported: PackView) -> Pack:
     """A count is proven only if every view proves the same, and none shows a cover, which may be a band."""
-    counts = {
-        view: count_sheet(
-            trial.face,
-            view.picture,
-            each.fit.placement.to_picture,
-            np.array(_outline(view, each.fit)),
-            view.sighted.region,
-        )
-        for view, each in trial.compared
-    }
+    counts = {view: view.counting(each.fit).result for view, each in trial.compared}
     count = counts[reported]
     agreed = all((each.whole, each.units) == (count.whole, count.units) for each in counts.values())
     agreed &= not any(each.shows_a_cover for _, each in trial.compared)

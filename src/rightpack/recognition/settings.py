@@ -24,7 +24,6 @@ class Comparator:
     # What each comparator is shown around a place. With less, the close one misses much of what it could see.
     context_px: int = 16
     close_context_px: int = 32
-    whole_share: float = 0.7  # if the places take more of the face than this, all of it is compared at once
     repeats_in_full: int = 2  # of a line with a number on a sheet; the others go through the screen
 
 

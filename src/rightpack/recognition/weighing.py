@@ -42,6 +42,11 @@ class Trial:
     def differs(self) -> bool:
         return any(each.outcome is Outcome.FAILED for each in self.findings)
 
+    @property
+    def is_only_covered(self) -> bool:
+        """Something lies on the name or numbers in every view, so no other candidate could be proven either."""
+        return not self.differs and all(each.hides_what_it_is for _, each in self.compared) and bool(self.compared)
+
 
 @dataclass(frozen=True, slots=True)
 class Weighing:
@@ -71,7 +76,7 @@ class Weighing:
                 fits.sort(key=lambda each: not is_same_pack(each.face.reference, prefer))
             for face in (each.face for each in fits if each.face not in trials):
                 trials[face] = trial = None if _differs_at_a_glance(face, views) else self.trial(face, views)
-                if trial and trial.passed:
+                if trial and (trial.passed or trial.is_only_covered):
                     return trial
         if possible := [each for each in trials.values() if each]:
             return min(possible, key=lambda each: (each.differs, each.unsettled_share))

@@ -47,10 +47,16 @@ class Comparison:
         covers = (each.hidden & (each.found.covered >= 0) & ~each.at_cut for each in self.scores)
         return not self.evidence.excused and any(cells.holding(each, *OUTLINE.cover_cells).any() for each in covers)
 
+    @property
+    def hides_what_it_is(self) -> bool:
+        """A cover lies on a word's worth of the name or numbers."""
+        hidden = parts_of(self.fit.face).vital & (self.evidence.obstacles >= Obstacle.COVER)
+        return bool(cells.holding(hidden, *OUTLINE.word_cells).any())
+
     def other_new_print(self) -> Iterator[list[Line]]:
         """Reads the largest differing places that needed no excuse, such as a stamp that repeats outvote."""
         parts, read = parts_of(self.fit.face), [place for place in self.places if place.lines_read]
-        room = parts.own if len(self.fit.face.features.repeat_steps) > 1 else ~cells.grown(parts.printed, 1)
+        room = parts.own if self.fit.face.repeats else ~cells.grown(parts.printed, 1)
         places = [
             Place(each, cluster)
             for each in self.scores

@@ -50,7 +50,7 @@ class Place:
 
     @property
     def _repeats(self) -> bool:
-        return len(self.piece.overlay.face.features.repeat_steps) > 1
+        return self.piece.overlay.face.repeats
 
     @computed_once
     def _batch_places(self) -> Array:

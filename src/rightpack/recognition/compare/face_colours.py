@@ -54,7 +54,7 @@ def _against(known: Array, scores: Scores, usable: Array) -> ColourScores:
 
 def _measured(known: Array, scores: Scores, usable: Array) -> ColourScores:
     piece, face = scores.piece, scores.piece.overlay.face
-    colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, len(face.features.repeat_steps) > 1)
+    colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, face.repeats)
     clear = usable & ~cells.grown(scores.in_doubt, 1)
     lines: dict[Area, Array] = {}
     repeats = Counter[str]()

@@ -6,7 +6,7 @@ import numpy as np
 from rightpack.domain.catalogue import AreaRole
 from rightpack.domain.picture import Array, Point
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.networks import CELL_PX, differences, quick_differences, screen_logits
+from rightpack.recognition.compare.networks import CELL_PX, looked_at_closely, quick_differences, screen_logits
 from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
 from rightpack.recognition.compare.pieces import piece_at
 from rightpack.recognition.match.fit import Fit
@@ -25,14 +25,12 @@ def glance(fit: Fit, beside: bool) -> float:
 
 def _margin_at(fit: Fit, place: Point, telling: Array) -> float:
     piece = piece_at(fit.overlay, place, CANDIDATES.glance_px)
-    margin = MARGINS.clear
-    for comparator in (quick_differences, differences):
-        found = comparator(piece.overlay.known, piece.overlay.seen, piece.cells)
-        counted = piece.cells & piece.of_face(telling) & ~found.near_cover
-        margin = float(found.changed[counted].max(initial=MARGINS.clear))
-        if not MARGINS.consult < margin < MARGINS.plain:
-            break
-    return margin
+    known, seen = piece.overlay.known, piece.overlay.seen
+    found = quick_differences(known, seen, piece.cells)
+    counted = piece.cells & piece.of_face(telling) & ~found.near_cover
+    if MARGINS.consult < found.changed[counted].max(initial=MARGINS.clear) < MARGINS.plain:
+        found = looked_at_closely(found, known, seen, counted)
+    return float(found.changed[counted].max(initial=MARGINS.clear))
 
 
 def _worst_by_screen(fit: Fit, within: Array) -> Point:

@@ -13,14 +13,16 @@ import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
+from rightpack.recognition.compare.windows import Window, windows_around
 from rightpack.recognition.settings import COMPARATOR, MARGINS
-from rightpack.recognition.threads import computed_once, open_model
+from rightpack.recognition.threads import computed_once, on_all_cores, open_model
 
 WEIGHTS = [Path(__file__).with_name(f"{name}.onnx") for name in ("screen", "quick_comparator", "close_comparator")]
 CELL_PX = 4
 BLOCK_PX = 8  # the screen's unit; the sides of a view are multiples of it
 OUTPUTS = "changed", "recoloured", "covered", "pen", "illegible"
 SCREENED = -9.0  # the margins of a cell that the comparator was spared
+SHARED_FROM_CELLS = 1500  # less is not worth waking another core for
 Fold = Callable[[Array], Array]
 """For a mask over the cells of a sheet, the share of each cell's repeats that it holds."""
 
@@ -78,11 +80,16 @@ def screen_logits(known: Picture, seen: Picture) -> Array:
 def differences(known: Picture, seen: Picture, wanted: Array, fold: Fold | None = None) -> Differences:
     """Of two aligned views, in the wanted cells and those next to them. All other cells are SCREENED.
 
-    The quick comparator sees them all. The close one, which takes five times as long, decides on changed print
-    wherever the quick one is not sure.
+    The quick comparator sees them all, and the close one decides on changed print wherever that is not sure.
     """
+    return looked_at_closely(quick_differences(known, seen, wanted), known, seen, wanted, fold)
+
+
+def looked_at_closely(
+    found: Differences, known: Picture, seen: Picture, wanted: Array, fold: Fold | None = None
+) -> Differences:
+    """The quick comparator's margins, in which the close one's have replaced the unsure ones."""
     _, quick, close = _networks()
-    found = quick_differences(known, seen, wanted)
     sure = cv2.dilate((found.changed >= COMPARATOR.sure_margin).view(np.uint8), np.ones((7, 7), np.uint8))
     unsure = wanted & (sure == 0) & _suspect(found.changed + quick.limits[0], quick, COMPARATOR.lost_by_quick, fold)
     if unsure.any():
@@ -116,7 +123,7 @@ def load_models() -> None:
 
 class _Network:
     def __init__(self, weights: Path) -> None:
-        self._model = open_model(weights)
+        self._model = open_model(weights, one_thread=True)  # a spare core has other work meanwhile
         self._validation = json.loads(self._model.get_modelmeta().custom_metadata_map["validation"])
 
     def run(self, known: Picture, seen: Picture) -> Array:
@@ -141,9 +148,16 @@ def _networks() -> list[_Network]:
 
 def _margins(comparator: _Network, known: Picture, seen: Picture, wanted: Array, context_px: int) -> Array:
     planes = np.full((len(OUTPUTS), *wanted.shape), SCREENED, np.float32)
-    for rows, columns in _windows(wanted, context_px):
-        pixels = np.s_[rows.start * CELL_PX : rows.stop * CELL_PX, columns.start * CELL_PX : columns.stop * CELL_PX]
-        margins = comparator.run(known[pixels], seen[pixels]) - comparator.limits[:, None, None]
+    windows = windows_around(wanted, context_px // CELL_PX)
+
+    def logits_in(window: Window) -> Array:
+        rows, columns = (slice(each.start * CELL_PX, each.stop * CELL_PX) for each in window)
+        return comparator.run(known[rows, columns], seen[rows, columns])
+
+    is_much = sum(wanted[each].size for each in windows) > SHARED_FROM_CELLS
+    results = on_all_cores(logits_in, windows) if is_much else map(logits_in, windows)
+    for (rows, columns), logits in zip(windows, results, strict=True):
+        margins = logits - comparator.limits[:, None, None]
         margins[np.isnan(margins)] = np.inf
         # At a window's rim the network lacks its context.
         trim = context_px // CELL_PX - 1
@@ -154,16 +168,3 @@ def _margins(comparator: _Network, known: Picture, seen: Picture, wanted: Array,
         target = planes[:, rows, columns][:, top:bottom, left:right]
         np.maximum(target, margins[:, top:bottom, left:right].clip(SCREENED + 1), out=target)
     return planes
-
-
-def _windows(wanted: Array, context_px: int) -> list[tuple[slice, slice]]:
-    """Rows and columns of cells, around each group of wanted ones."""
-    blocks = cv2.resize(wanted.astype(np.uint8) * 255, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    reach = 2 * context_px // BLOCK_PX + 1
-    groups = cv2.findContours(
-        cv2.dilate(blocks, np.ones((reach, reach), np.uint8)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
-    boxes = [cv2.boundingRect(each) for each in groups[0]]
-    if sum(width * height for _, _, width, height in boxes) > COMPARATOR.whole_share * blocks.size:
-        boxes = [cv2.boundingRect(np.concatenate(groups[0]))]
-    return [(slice(2 * y, 2 * (y + height)), slice(2 * x, 2 * (x + width))) for x, y, width, height in boxes]

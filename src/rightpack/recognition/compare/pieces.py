@@ -11,12 +11,14 @@ from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.networks import BLOCK_PX, CELL_PX, Fold
 from rightpack.recognition.compare.parts import FaceParts, parts_of
+from rightpack.recognition.compare.windows import windows_around
 from rightpack.recognition.match.align.overlay import Overlay
-from rightpack.recognition.match.align.sheets import repeats_over
+from rightpack.recognition.match.align.sheets import stepped, steps_over
 from rightpack.recognition.settings import COMPARATOR, OUTLINE
 
-MOST_PIECES, MOST_FOLDED = 16, 25
+MOST_PIECES, MOST_FOLDED, MOST_TRIED = 16, 25, 6
 LEAST_WINDOW_PX = 48
+ARM_CONTEXT_CELLS = 4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,7 +40,7 @@ class Piece:
             held, repeats = cells.summed_over(planes, steps[:MOST_FOLDED]).transpose(2, 0, 1)
             return np.asarray(held / repeats.clip(1))
 
-        return share_of_repeats if len(steps) > 1 else None
+        return share_of_repeats if self.overlay.face.repeats else None
 
     def of_face(self, plane: Array) -> Array:
         """The piece's window of a plane over the whole face's cells."""
@@ -78,34 +80,30 @@ def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], flo
     parts, to_view = parts_of(overlay.face), np.linalg.inv(overlay.to_picture)
     own, frame = parts.own, geometry.grown(geometry.frame_of(overlay.picture), -1, -1)
     exact = overlay.table is not None  # each piece then sees for itself where the foil ends
-    rim_px = CELL_PX if exact else parts.rim_px
+    rim_px = 2 * CELL_PX if exact else parts.rim_px
     sheet = geometry.grown(geometry.project(to_view, outline), -rim_px, -rim_px)
     origin = np.floor(sheet.min(axis=0) / CELL_PX - 1) * CELL_PX
     shape = tuple(np.minimum(np.ptp(sheet, axis=0)[::-1] // CELL_PX + 4, 4 * max(own.shape)).astype(int).tolist())
     in_picture = geometry.project(to_view, geometry.common([outline, frame]))
     on_sheet = cells.within([sheet - origin], shape)
     on_sheet = (on_sheet if exact else cells.rounded(on_sheet)) & cells.within([in_picture - origin], shape)
-    placements = repeats_over(overlay.placement, outline)
-    steps = [
-        geometry.project(to_view @ each.to_picture @ overlay.to_photo, [(0, 0)])[0] - origin for each in placements
-    ]
-    reaches = [cells.shifted(own, step, shape) for step in steps]
+    steps = steps_over(overlay.placement, outline)
     left = on_sheet
     pieces: list[Piece] = []
     while len(pieces) < MOST_PIECES:
-        best = int(np.argmax([np.count_nonzero(reach & left) for reach in reaches]))
-        new = cells.shifted(reaches[best] & left, -steps[best], own.shape)
+        step, new = _reaching_most(own, left, steps, origin)
         if not cells.holding(new, 2, 5).any():
             break
-        window = _window(new, overlay.face.size_px)
+        if pieces:  # what the first leaves is shaped like an L, whose arms are best compared apart
+            new = _largest_arm(new)
         # The first piece is the one that the search has laid on already.
-        if not pieces and np.abs(steps[best] + origin).max() < 1 and np.count_nonzero(new) > 0.6 * own.size:
+        if not pieces and not step.any() and np.count_nonzero(new) > 0.6 * own.size:
             pieces.append(Piece(overlay, new))
         else:
-            part = Overlay(placements[best], overlay.picture, overlay.sheet, window)
+            part = overlay.part(_window(new, overlay.face.size_px), stepped(overlay.placement, step))
             part = part.in_register() if overlay.placement.flat else part
             pieces.append(Piece(part, _windowed(part, new)))
-        left = left & ~reaches[best]
+        left = left & ~cells.shifted(new, step - origin, shape)
     if exact:
         pieces = [
             Piece(each.overlay, each.cells & cells.shrunk(each.overlay.shared[::2, ::2] > 0, 1)) for each in pieces
@@ -113,12 +111,32 @@ def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], flo
     return pieces, float(cells.holding(left, *OUTLINE.word_cells).sum() / (on_sheet.sum() + 1))
 
 
+def _reaching_most(own: Array, left: Array, steps: Array, origin: Array) -> tuple[Array, Array]:
+    """The step at which the face covers most of a sheet's cells that are left, and those cells on the face."""
+    sums, places = cv2.integral(left.view(np.uint8)), np.round((steps - origin) / CELL_PX).astype(int)
+    x, y, width, height = cv2.boundingRect(own.view(np.uint8))
+    (xs, ys), (end_xs, end_ys) = (
+        np.clip(places + corner, 0, left.shape[::-1]).T for corner in ((x, y), (x + width, y + height))
+    )
+    in_bounds = sums[end_ys, end_xs] - sums[ys, end_xs] - sums[end_ys, xs] + sums[ys, xs]
+    likely = steps[np.argsort(-in_bounds, kind="stable")[:MOST_TRIED]]
+    reached = [(step, own & cells.shifted(left, origin - step, own.shape)) for step in likely]
+    return max(reached, key=lambda each: np.count_nonzero(each[1]))
+
+
+def _largest_arm(wanted: Array) -> Array:
+    window = max(windows_around(wanted, ARM_CONTEXT_CELLS), key=lambda each: np.count_nonzero(wanted[each]))
+    arm = np.zeros_like(wanted)
+    arm[window] = wanted[window]
+    return arm
+
+
 def piece_at(overlay: Overlay, point: Point, reach_px: int) -> Piece:
     """Just a small square of the face, which is quick to compare."""
     own = parts_of(overlay.face).own
     square = geometry.rectangle(2 * reach_px, 2 * reach_px, point[0] - reach_px, point[1] - reach_px)
     wanted = cells.within([square], own.shape)
-    part = Overlay(overlay.placement, overlay.picture, overlay.sheet, _window(wanted, overlay.face.size_px))
+    part = overlay.part(_window(wanted, overlay.face.size_px))
     in_view = cv2.erode(part.shared, np.ones((5, 5), np.uint8))[::2, ::2] > 0
     return Piece(part, _windowed(part, wanted & own) & in_view)
 

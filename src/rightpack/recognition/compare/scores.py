@@ -46,7 +46,7 @@ class Scores:
     def vetoes(self) -> Array:
         """Where one repeat's word counts against all the others: clear of covers, and of the sheet's edge."""
         parts = self.piece.parts
-        if len(parts.face.features.repeat_steps) < 2 or self.margins.max() < MARGINS.unoutvoted:
+        if not parts.face.repeats or self.margins.max() < MARGINS.unoutvoted:
             return np.zeros_like(self.hidden)
         # With few repeats, a blank place may be a margin, which the others do not stand for.
         alone = parts.vital if parts.has_many_repeats else parts.vital | ~parts.inked

@@ -30,7 +30,7 @@ def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores
     steps = parts.face.features.repeat_steps
     counts = np.zeros((*parts.shape, _VETOES + 1), np.float32)
     for each in scores:
-        planes = _counted(each, excused.get(each, np.zeros_like(each.hidden)), repeats=len(steps) > 1)
+        planes = _counted(each, excused.get(each, np.zeros_like(each.hidden)), repeats=parts.face.repeats)
         each.piece.of_face(counts.transpose(2, 0, 1))[...] += planes
     margin, votes, weak, blurred, covered, glared, vetoes = cells.summed_over(
         counts, steps if len(steps) > FEW_STEPS else parts.face.far_steps

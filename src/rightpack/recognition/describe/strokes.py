@@ -96,9 +96,11 @@ def _smoothed(flow: Array, weights: Array, span_px: float) -> Array:
 
 def moved(view: Array, moves: Array, interpolation: int = cv2.INTER_LINEAR) -> Array:
     # WARP_RELATIVE_MAP would do this, but gives NaN for float planes in OpenCV 5.1.
-    height, width = view.shape[:2]
-    xs, ys = (
-        moves[..., 0] + np.arange(width, dtype=np.float32),
-        moves[..., 1] + np.arange(height, dtype=np.float32)[:, None],
-    )
-    return cv2.remap(view, xs, ys, interpolation, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(view, places_of(moves), None, interpolation, borderMode=cv2.BORDER_REPLICATE)
+
+
+def places_of(moves: Array) -> Array:
+    """Height x width x 2: where each move leads from its own pixel."""
+    height, width = moves.shape[:2]
+    steps = np.arange(width, dtype=np.float32) + 1j * np.arange(height, dtype=np.float32)[:, None]
+    return cv2.add(moves, steps.view(np.float32).reshape(moves.shape), dtype=cv2.CV_32F)

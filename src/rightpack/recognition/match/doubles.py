@@ -6,7 +6,7 @@ import numpy as np
 
 from rightpack.domain.catalogue import Kind
 from rightpack.imaging import geometry
-from rightpack.recognition.match.align.sheets import repeats_over
+from rightpack.recognition.match.align.sheets import stepped, steps_over
 from rightpack.recognition.match.fit import fit_of
 from rightpack.recognition.match.sighted import Sighted
 
@@ -53,6 +53,7 @@ def _share_foil(first: Sighted, second: Sighted) -> bool:
     ):
         return False
     to_view = np.linalg.inv(theirs.overlay.to_picture)
-    middles = [each.outline.mean(axis=0) for each in (theirs.placement, *repeats_over(ours.placement, second.outline))]
+    repeats = (stepped(ours.placement, step) for step in steps_over(ours.placement, second.outline))
+    middles = [each.outline.mean(axis=0) for each in (theirs.placement, *repeats)]
     there, *here = geometry.project(to_view, np.array(middles))
     return bool(np.hypot(*(here - there).T).min() < IN_REGISTER_PX)

@@ -7,13 +7,13 @@ import numpy as np
 
 from rightpack.domain.catalogue import AreaRole, Kind
 from rightpack.domain.picture import Array, Picture, Point, Quad
-from rightpack.imaging import geometry
+from rightpack.imaging import geometry, ranks
 from rightpack.recognition.describe.keypoints import keypoints_in
 from rightpack.recognition.describe.strokes import correlation
 from rightpack.recognition.match.align.overlay import Overlay
 from rightpack.recognition.match.align.placement import Placement, place, refine
 from rightpack.recognition.match.align.rounds import Unrolled, unroll
-from rightpack.recognition.match.align.sheets import repeats_over
+from rightpack.recognition.match.align.sheets import stepped, steps_over
 from rightpack.recognition.reference.face import Face
 from rightpack.recognition.settings import CANDIDATES
 from rightpack.recognition.threads import computed_once
@@ -73,7 +73,7 @@ class Fit:
             ours, theirs, shared = (each[max(0, top) : top + height, max(0, left) : left + width] for each in planes)
             if np.count_nonzero(shared) > 0.5 * width * height:
                 likenesses.append(correlation(ours, theirs, shared))
-        return float(np.quantile(likenesses, 0.7)) if likenesses else self.likeness
+        return ranks.quantile(np.array(likenesses), 0.7) if likenesses else self.likeness
 
     @property
     def misfit(self) -> float:
@@ -113,7 +113,7 @@ class Fit:
     def score(self) -> float:
         """0 to 1. Likeness tells artworks apart, and the misfit tells one artwork's strengths apart."""
         likeness = max(0.0, 0.7 * self.likeness + 0.3 * self.name_likeness)
-        if len(self.face.features.repeat_steps) > 1:
+        if self.face.repeats:
             return likeness * (1 - 0.5 * min(self.misfit, 1))
         # A sticker or glare is the worst place for every candidate, and seldom lies on the numbers.
         in_numbers = self.worst_place(AreaRole.STRENGTH, AreaRole.DETAIL)[0]
@@ -166,4 +166,4 @@ def laid_flat(placement: Placement, picture: Picture, sheet: Array | None) -> Ov
     if placement.face.survey.kind is not Kind.BLISTER:
         return Overlay(refine(placement, picture), picture)
     sheet = placement.outline if sheet is None else sheet
-    return Overlay(refine(repeats_over(placement, sheet)[0], picture, sheet), picture, sheet)
+    return Overlay(refine(stepped(placement, steps_over(placement, sheet)[0]), picture, sheet), picture, sheet)

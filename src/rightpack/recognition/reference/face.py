@@ -68,6 +68,11 @@ class Face:
         found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own)
         return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
+    @property
+    def repeats(self) -> bool:
+        """Whether its print is endless, as on most sheets."""
+        return len(self.features.repeat_steps) > 1
+
     @computed_once
     def far_steps(self) -> Array:
         """The steps of its endless print, and the sums of two, which reach beyond the reference's own edge."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from rightpack.recognition.text.dates import MONTH
 
@@ -58,5 +59,6 @@ def fields_of(text: str) -> list[Field]:
     return fields
 
 
-def labels_in(text: str) -> set[Label]:
-    return {field.label for field in fields_of(text) if field.label}
+@lru_cache(1024)  # a sheet repeats its lines
+def labels_in(text: str) -> frozenset[Label]:
+    return frozenset(field.label for field in fields_of(text) if field.label)

@@ -8,12 +8,14 @@ import numpy as np
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.describe.strokes import bend, best_shift, moved, strokes
+from rightpack.recognition.describe.strokes import bend, best_shift, moved, places_of, strokes
 from rightpack.recognition.match.align.mesh import mesh_moves
 from rightpack.recognition.match.align.placement import Placement
 from rightpack.recognition.match.align.table import shows_table, table_around
 from rightpack.recognition.settings import BENDING
 from rightpack.recognition.threads import computed_once
+
+LINEAR_FROM = 0.95
 
 
 class Overlay:
@@ -36,11 +38,17 @@ class Overlay:
         self.from_photo = geometry.shift(-columns.start, -rows.start) @ self.face.from_photo
         self.to_picture = placement.to_picture @ self.to_photo
 
+    def part(self, window: tuple[slice, slice], placement: Placement | None = None) -> "Overlay":
+        """Another window on the same pack, perhaps at another repeat of its print."""
+        part = Overlay(placement or self.placement, self.picture, self.sheet, window)
+        vars(part)["table"] = self.table
+        return part
+
     def in_register(self) -> "Overlay":
         """Moved to where its print fits best, since the step to another repeat is known only to a pixel or two."""
         step = 2 * best_shift(self.known_strokes * self.shared, self._flat_strokes)
         to_picture = self.to_picture @ geometry.shift(*step) @ self.from_photo
-        return Overlay(replace(self.placement, to_picture=to_picture), self.picture, self.sheet, self.window)
+        return self.part(self.window, replace(self.placement, to_picture=to_picture))
 
     @property
     def known(self) -> Picture:
@@ -48,19 +56,23 @@ class Overlay:
 
     @computed_once
     def seen(self) -> Picture:
-        flat = geometry.cut(self.picture, self.to_picture, *self.size_px, sharp=True)
         if self.placement.flat:
-            return flat
-        moves = 2 * cv2.resize(self._bend, self.size_px, interpolation=cv2.INTER_LINEAR)
-        return moved(flat, moves, cv2.INTER_CUBIC)
+            sharp = geometry.area(self.placement.outline) < LINEAR_FROM**2 * np.prod(self.face.size_px)
+            return geometry.cut(self.picture, self.to_picture, *self.size_px, sharp=sharp)
+        source, to_source = geometry.coarse_enough(self.picture, self.to_picture, *self.size_px)
+        places = cv2.perspectiveTransform(places_of(self._bend), to_source @ geometry.zoom(2))
+        # At the rim the enlarged places repeat, which is within the view's margin.
+        return cv2.remap(
+            source, cv2.resize(places, self.size_px), None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+        )
 
     @computed_once
     def seen_on_sheet(self) -> Picture:
         """As `seen`, but a sheet goes on as its reference does. No two are cut alike, and an edge looks like print."""
         if self.sheet is None or not self.shared.any():
             return self.seen
-        ours, theirs = (np.array(cv2.mean(each[::2, ::2], self.shared)) for each in (self.known, self.seen))
-        beyond = cv2.multiply(self.known, (theirs + 1) / (ours + 1))
+        ours, theirs = (np.array(cv2.mean(each[::4, ::4], self.shared[::2, ::2])) for each in (self.known, self.seen))
+        beyond = cv2.transform(self.known, np.diag((theirs + 1) / (ours + 1))[:3, :3])
         on_sheet = cv2.resize(
             cv2.blur(cv2.dilate(self.shared, np.ones((2, 2), np.uint8)).astype(np.float32), (3, 3)), self.size_px
         )

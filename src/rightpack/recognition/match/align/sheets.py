@@ -1,5 +1,6 @@
 """Lays a reference on a blister, whose endless print is out of register with its edges."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,13 +9,14 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.describe.strokes import correlations, strokes
+from rightpack.recognition.describe.strokes import strokes
 from rightpack.recognition.locate.cutouts import Cutout
 from rightpack.recognition.match.align.placement import Placement, place_corners
 from rightpack.recognition.reference.face import Face
 
 CELLS_ALONG = 48
 EDGE_WORTH = 2.5
+MOST_SHIFT_SHARE = 0.55  # of a side. Endless print has a repeat that is no further off
 
 
 def sheet_outline(placement: Placement, regions: Sequence[Cutout]) -> Array:
@@ -38,31 +40,42 @@ def place_sheet(face: Face, picture: Picture, corners: Array) -> Placement:
         [geometry.grown(geometry.project(np.linalg.inv(to_photo), face.outline), -3, -3)], size[::-1]
     )
     known = strokes(cv2.resize(face.view, size, interpolation=cv2.INTER_AREA), floor=8) * on_sheet
+    to_picture = place_corners(face, corners).to_picture @ to_photo
+    seen = strokes(geometry.cut(picture, to_picture, *size), floor=8) * on_sheet
+    x, y = (round(MOST_SHIFT_SHARE * side) for side in size)
+    padded = cv2.copyMakeBorder(seen, y, y, x, x, cv2.BORDER_CONSTANT)
+    # Of the repeats that fit, the nearest leaves least of the sheet to be compared piece by piece.
+    shared = np.outer(
+        *(1 - np.abs(np.arange(-reach, reach + 1)) / side for reach, side in ((y, size[1]), (x, size[0])))
+    )
     options = []
-    for turned in (corners, np.roll(corners, 2, axis=0)):
-        to_picture = place_corners(face, turned).to_picture @ to_photo
-        correlation, shared = correlations(strokes(geometry.cut(picture, to_picture, *size), floor=8) * on_sheet, known)
-        # Of the repeats that fit, the nearest leaves least of the sheet to be compared piece by piece.
-        _, fit, _, move = cv2.minMaxLoc(correlation * np.maximum(shared / shared.max(), 0) ** 0.25)
-        halves = np.array(geometry.sides_px(shared)) // 2
-        options.append((fit, to_picture @ geometry.shift(*((move + halves) % geometry.sides_px(shared) - halves))))
+    for print_of, turn in ((known, np.eye(3)), (cv2.flip(known, -1), _half_turn(*size))):
+        _, fit, _, place = cv2.minMaxLoc(cv2.matchTemplate(padded, print_of, cv2.TM_CCORR) * shared**-0.75)
+        options.append((fit, to_picture @ geometry.shift(place[0] - x, place[1] - y) @ turn))
     return Placement(face, max(options, key=lambda each: each[0])[1] @ np.linalg.inv(to_photo), 0, corners)
 
 
-def repeats_over(placement: Placement, sheet: Array) -> list[Placement]:
-    """The reference at every step of its print that reaches the sheet, those that share most with it first."""
+def _half_turn(width: int, height: int) -> Array:
+    return geometry.shift(width - 1, height - 1) @ geometry.turn(math.pi)
+
+
+def steps_over(placement: Placement, sheet: Array) -> Array:
+    """N x 2: the steps of the reference's print that bring it onto the sheet, those that share most with it first."""
     face = placement.face
-    steps = face.far_steps
-    to_view = np.linalg.inv(placement.to_picture @ face.to_photo)
-    on_view, outline = geometry.project(to_view, sheet), geometry.project(face.from_photo, face.outline)
-    shared = np.array([geometry.shared_area(on_view, outline + step) for step in steps])
-    return [
-        replace(
-            placement, to_picture=placement.to_picture @ face.to_photo @ geometry.shift(*steps[at]) @ face.from_photo
-        )
-        for at in np.argsort(-shared, kind="stable")
-        if shared[at] > 0
-    ] or [placement]
+    on_view = geometry.project(np.linalg.inv(placement.to_picture @ face.to_photo), sheet)
+    outline = geometry.project(face.from_photo, face.outline)
+    starts = np.maximum(outline.min(axis=0) + face.far_steps, on_view.min(axis=0))
+    ends = np.minimum(outline.max(axis=0) + face.far_steps, on_view.max(axis=0))
+    shared = (ends - starts).clip(0).prod(axis=1)
+    return np.asarray(face.far_steps[np.argsort(-shared, kind="stable")[: max(1, np.count_nonzero(shared))]])
+
+
+def stepped(placement: Placement, step_px: Array) -> Placement:
+    """The reference at another repeat of its print."""
+    face = placement.face
+    return replace(
+        placement, to_picture=placement.to_picture @ face.to_photo @ geometry.shift(*step_px) @ face.from_photo
+    )
 
 
 def region_at(placement: Placement, regions: Sequence[Cutout]) -> Cutout | None:
