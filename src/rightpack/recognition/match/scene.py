@@ -4,6 +4,7 @@ A pack that lies alone on a plain background is cut out and looked up by its lay
 keypoints, and failing those by the name that it shows. One that resembles nothing is reported all the same.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.describe import keypoints
 from rightpack.recognition.describe.keypoints import Keypoints
+from rightpack.recognition.locate.busy import busy_places
 from rightpack.recognition.locate.cutouts import Cutout
 from rightpack.recognition.locate.inventory import Inventory, left_over, with_sides
 from rightpack.recognition.match.align.placement import MIN_INLIERS
@@ -24,8 +26,7 @@ from rightpack.recognition.threads import Errand
 
 MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
-CUTOUT_VIEW_PX, ITEM_VIEW_PX, SCENE_VIEW_PX = 280, 330, 400
-LARGE_SHARE = 0.16
+CUTOUT_VIEW_PX, ITEM_VIEW_PX, SCENE_VIEW_PX = 250, 250, 480
 WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face so well
 OTHER_ARTWORK_LIKENESS = 0.35
 
@@ -36,14 +37,11 @@ class Search:
         self._matcher = Matcher(picture, shelf, stopwatch)
         self._stopwatch = stopwatch
         self._found: list[Sighted] = []
+        self._last_seen: dict[Cutout, Keypoints] = {}
 
     def run(self) -> list[Sighted]:
         with self._stopwatch.stage("locate"):
             inventory = Inventory(self._picture)
-        frame = geometry.frame_of(self._picture)
-        scene = (
-            None if inventory.is_plain else Errand(lambda: keypoints.keypoints_in(self._picture, frame, SCENE_VIEW_PX))
-        )
         found_items = None if inventory.is_bare else Errand(inventory.find_items)
         for cutout in inventory.cutouts[:MAX_PACKS]:
             if not cutout.cut_off and (sighted := self._matcher.by_layout(cutout)):
@@ -51,25 +49,26 @@ class Search:
         if inventory.is_bare and len(self._found) == len(inventory.cutouts):
             return self._found
         with self._stopwatch.stage("locate"):
+            _ = inventory.shapes  # while the finder runs
             items = found_items.result if found_items else inventory.find_items()
-        # The keypoints of the whole picture do for packs that fill much of it, and are needed anyway.
-        all_large = all(geometry.area(each.corners) > LARGE_SHARE * geometry.area(frame) for each in items)
-        if scene and all_large:
-            self._search_scene(scene, [*inventory.shapes, *items], items[0] if len(items) == 1 else None)
         for item in items[:MAX_PACKS]:
             if self._left_over(item):
                 self._search_item(item, inventory)
-        if scene and not all_large:  # the finder may have missed a pack, or taken two for one
-            self._search_scene(scene, inventory.shapes)
+        if not inventory.is_plain:
+            self._search_beside(items, inventory)
         unmatched = [rest for item in items if (rest := self._left_over(item))]
         for item in unmatched[:MAX_PACKS]:
             self._add(self._by_name(item))
         return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]
 
-    def _search_scene(self, scene: Errand[Keypoints], shapes: Sequence[Cutout], item: Cutout | None = None) -> None:
-        with self._stopwatch.stage("keypoints"):
-            seen = scene.result
-        self._by_keypoints(seen, shapes, item)
+    def _search_beside(self, items: Sequence[Cutout], inventory: Inventory) -> None:
+        """The finder may have missed a pack."""
+        taken = [*(each.outline for each in self._found), *(each.corners for each in items)]
+        with self._stopwatch.stage("locate"):
+            places = busy_places(self._picture, [_with_margin(each) for each in taken])
+        for place in places:
+            share = geometry.area(place) / geometry.area(geometry.frame_of(self._picture))
+            self._by_keypoints(self._keypoints_in(place, SCENE_VIEW_PX * math.sqrt(share)), inventory.shapes)
 
     def _left_over(self, item: Cutout) -> Cutout | None:
         return left_over(item, [each.outline for each in self._found])
@@ -78,12 +77,11 @@ class Search:
         if item.is_rectangle and inventory.is_plain:
             self._by_keypoints(self._keypoints_in(item.corners, CUTOUT_VIEW_PX), [item], item)
         else:
-            margin = 0.1 * min(geometry.sides(item.corners))  # the finder's outline is rough
-            seen = self._keypoints_in(geometry.grown(item.corners, margin, margin), ITEM_VIEW_PX)
+            seen = self._keypoints_in(_with_margin(item.corners), ITEM_VIEW_PX)
             self._by_keypoints(seen, [*inventory.shapes, item], item)
 
     def _by_name(self, item: Cutout) -> Sighted:
-        seen = self._keypoints_in(item.corners, ITEM_VIEW_PX)
+        seen = self._last_seen.get(item) or self._keypoints_in(item.corners, ITEM_VIEW_PX)
         with self._stopwatch.stage("locate"):
             lines = headlines(self._picture, item.corners)
         if lines:
@@ -92,6 +90,8 @@ class Search:
 
     def _by_keypoints(self, seen: Keypoints, shapes: Sequence[Cutout], item: Cutout | None = None) -> None:
         """Takes packs out of the keypoints one after another, until nothing of the item is left."""
+        if item:
+            self._last_seen[item] = seen
         for sighted in self._found:
             seen = _outside(seen, sighted.outline)
         misses = 0
@@ -136,6 +136,12 @@ def _shares_only_words(sighted: Sighted, item: Cutout) -> bool:
     best = sighted.fits[0]
     on_item = geometry.inside(item.corners, best.placement.points).mean() > 0.8
     return bool(on_item and not best.on_foil and not sighted.region and best.likeness < OTHER_ARTWORK_LIKENESS)
+
+
+def _with_margin(outline: Array) -> Array:
+    """The finder's outlines are rough."""
+    box = geometry.bounds_along(outline, geometry.heading(outline))
+    return geometry.grown(box, *[0.1 * min(geometry.sides(box))] * 2)
 
 
 def _spans(outline: Array, region: Array) -> bool:
