@@ -128,10 +128,14 @@ def _dated(pack: Pack, comparison: Comparison) -> Pack:
     fit = comparison.fit
     if comparison.evidence.differences and not comparison.places:
         return pack  # a person must look anyway, and the verdict should not wait for the reader
-    on_overlay = replace(pack, outline=geometry.as_quad(fit.placement.outline)) if fit.unrolled else pack
-    read = [place.lines_read for place in comparison.places]
-    dated = with_batch_print(on_overlay, fit.overlay.picture, read, fit.overlay, comparison.other_new_print())
-    return replace(dated, outline=pack.outline)
+    so_far = pack.printed_expiry, pack.printed_lot, pack.whole is False
+    if so_far not in comparison.batch_print:
+        on_overlay = replace(pack, outline=geometry.as_quad(fit.placement.outline)) if fit.unrolled else pack
+        read = [place.lines_read for place in comparison.places]
+        dated = with_batch_print(on_overlay, fit.overlay.picture, read, fit.overlay, comparison.other_new_print())
+        comparison.batch_print[so_far] = dated.printed_expiry, dated.printed_lot
+    expiry, lot = comparison.batch_print[so_far]
+    return replace(pack, printed_expiry=expiry, printed_lot=lot)
 
 
 def _without_places(pack: Pack) -> Pack:

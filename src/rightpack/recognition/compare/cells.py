@@ -46,6 +46,8 @@ def clusters(cells: Array, gap: int, least: int = 1) -> list[Array]:
 
 def joined_to(cells: Array, seeds: Array, gap: int) -> Array:
     """The clusters of cells that reach a seed."""
+    if not seeds.any():
+        return np.zeros_like(cells)
     labels = cv2.connectedComponents(grown(cells, gap).astype(np.uint8))[1]
     return np.asarray(cells & np.isin(labels, np.unique(labels[seeds])))
 

@@ -1,7 +1,7 @@
 """Compares one picture of a pack with one reference, and gives the evidence."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.picture import Array
+from rightpack.domain.printed import PrintedExpiry, PrintedLot
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells, naming
@@ -40,6 +41,8 @@ class Comparison:
     evidence: Evidence
     scores: Sequence[Scores] = ()  # one for each piece
     places: Sequence[Place] = ()  # those in doubt for which an excuse was sought
+    # Its expiry and lot, by those of the views before it: a pack is weighed again after each view.
+    batch_print: dict[Hashable, tuple[PrintedExpiry | None, PrintedLot | None]] = field(default_factory=dict)
 
     @property
     def shows_a_cover(self) -> bool:
@@ -79,7 +82,9 @@ def compare(
     parts, views = parts_of(fit.face), cache(further)
     pieces, beyond_share = pieces_of(fit.overlay)
     asked = np.zeros(parts.shape, bool) if asked is None else asked
-    scores = [score_piece(piece, piece.of_face(asked), views) for piece in pieces]
+    scores: list[Scores] = []
+    for piece in pieces:
+        scores.append(score_piece(piece, piece.of_face(asked), views, scores))
     votes = votes_of(parts, scores)
     evidence = Evidence(votes.margins, votes.obstacles, votes.weak, np.full(parts.shape, MARGINS.clear, np.float32))
     if not scores:
@@ -93,7 +98,7 @@ def compare(
         return Comparison(fit, replace(evidence, differences=_gravest_first(ended)), scores)
 
     places = _places_in_doubt(scores, votes)[: EXCUSES.most_places]
-    excused, hidden_cells, added = excuse(places)
+    excused, under_marks, added = excuse(places)
     excused = {each: excused.get(each, np.zeros_like(each.hidden)) for each in scores}
     if any(each.any() for each in excused.values()):
         votes = votes_of(parts, scores, excused)
@@ -104,8 +109,6 @@ def compare(
     objections = []
     if beyond_share > OUTLINE.beyond_share:
         objections.append(_unseen("part of the sheet has print that the enrolled photo does not show"))
-    if hidden_cells > EXCUSES.hidden_share * np.count_nonzero(parts.own):
-        objections.append(_unseen("stickers or pen marks hide more than a fifth of the face"))
     evidence = Evidence(
         votes.margins,
         votes.obstacles,
@@ -116,6 +119,7 @@ def compare(
         _gravest_first([*(_added_print(place, where, reading) for place, where, reading in added), *plain]),
         tuple(objections),
         any(each.any() for each in excused.values()),
+        [_on_face(each.piece, where) for each, where in under_marks],
         tuple(each.photo_sha256 for each in views()) if views.cache_info().currsize else (),
     )
     return Comparison(fit, evidence, scores, places)

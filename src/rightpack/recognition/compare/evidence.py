@@ -1,5 +1,6 @@
 """What one picture shows of one reference's face. It holds no pixels, and the verdict sees nothing else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -30,6 +31,7 @@ class Evidence:
     differences: tuple[Finding, ...] = ()  # plain ones, the gravest first. No other view outweighs them.
     objections: tuple[Finding, ...] = ()  # what else keeps the pack from being confirmed, whatever other views show
     excused: bool = False  # whether anything had to be
+    under_marks: Sequence[Array] = ()  # the cells that each excused sticker or pen mark hides
     reference_views: tuple[str, ...] = ()  # the hashes of the further photos that were asked
 
 

@@ -229,10 +229,12 @@ class Place:
         return cells.within(grown, self.cells.shape)
 
 
-def excuse(places: Sequence[Place]) -> tuple[dict[Scores, Array], int, list[tuple[Place, Array, Reading]]]:
-    """Each piece's excused cells; how many of them stickers and pen marks hide; and the added print that is left."""
+def excuse(
+    places: Sequence[Place],
+) -> tuple[dict[Scores, Array], list[tuple[Scores, Array]], list[tuple[Place, Array, Reading]]]:
+    """Each piece's excused cells; those that each sticker or pen mark hides; and the added print that is left."""
     excused: dict[Scores, Array] = {}
-    hidden_cells, added = 0, []
+    under_marks, added = [], []
     for place in filter(Place.may_have_excuse, places):
         scores, face = place.scores, place.piece.overlay.face
         done = excused.setdefault(scores, np.zeros_like(place.cells))
@@ -245,7 +247,8 @@ def excuse(places: Sequence[Place]) -> tuple[dict[Scores, Array], int, list[tupl
                 break
             new = cells_of() & ~done
             done |= place.with_halo(new)
-            hidden_cells += int(cells.shrunk(new, 2).sum()) if cells_of in covers else 0
+            if cells_of in covers and new.any():
+                under_marks.append((scores, cells.shrunk(new, 2)))
         left = place.cells & ~done & ~scores.illegible
         if (left & (scores.hidden | scores.plainly_changed)).any():
             readings = [each for each in place.new_lines(left) if each.certainty > READER.trusted and each.weight > 0.8]
@@ -255,4 +258,4 @@ def excuse(places: Sequence[Place]) -> tuple[dict[Scores, Array], int, list[tupl
                 and (left & ~cells.grown(place.piece.of_face(place.piece.parts.printed), 1)).sum() > left.sum() / 2
             ):
                 added.append((place, left, readings[0]))
-    return excused, hidden_cells, added
+    return excused, under_marks, added

@@ -18,6 +18,7 @@ from rightpack.recognition.settings import COMPARATOR, OUTLINE
 
 MOST_PIECES, MOST_FOLDED, MOST_TRIED = 16, 25, 6
 LEAST_WINDOW_PX = 48
+SLIVER_CELLS = 2, 5
 ARM_CONTEXT_CELLS = 4
 
 
@@ -53,6 +54,11 @@ class Piece:
 
     def in_window(self, corners: Quad) -> Array:
         return geometry.project(self.overlay.from_photo, corners)
+
+    def cells_at(self, other: "Piece", where: Array) -> Array:
+        """The cells that show the same part of the picture as those of another piece."""
+        between = np.linalg.inv(self.overlay.to_picture @ cells.TO_PX) @ other.overlay.to_picture @ cells.TO_PX
+        return cv2.warpPerspective(where.view(np.uint8), between, self.cells.shape[::-1], flags=cv2.INTER_NEAREST) > 0
 
     def cells_of(self, areas: list[Area], along: float = 0, across: float = 0) -> Array:
         """With a margin that is given in heights of each line."""
@@ -92,7 +98,9 @@ def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], flo
     pieces: list[Piece] = []
     while len(pieces) < MOST_PIECES:
         step, new = _reaching_most(own, left, steps, origin)
-        if not cells.holding(new, 2, 5).any():
+        # Beside many repeats, a sliver at the edge tells nothing. A small piece needs all of its print.
+        is_ample = bool(pieces) and parts.has_many_repeats and np.count_nonzero(pieces[0].cells) > own.size / 2
+        if not cells.holding(new, *(OUTLINE.word_cells if is_ample else SLIVER_CELLS)).any():
             break
         if pieces:  # what the first leaves is shaped like an L, whose arms are best compared apart
             new = _largest_arm(new)

@@ -58,8 +58,13 @@ class Scores:
         return np.asarray(self.changed | self.hidden | self.illegible)
 
 
-def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[ReferenceView]]) -> Scores:
-    """`asked` are cells that the comparator must see whatever the screen says. Lines with a number always are."""
+def score_piece(
+    piece: Piece, asked: Array, further: Callable[[], Sequence[ReferenceView]], earlier: Sequence[Scores] = ()
+) -> Scores:
+    """`asked` are cells that the comparator must see whatever the screen says. Lines with a number always are.
+
+    A band that lies on the sheet's `earlier` pieces may end on this one.
+    """
     known, seen, parts = piece.overlay.known, piece.overlay.seen_on_sheet, piece.parts
     inner, fine = piece.of_face(parts.inner), piece.of_face(parts.in_poor_lines)
     wanted = asked | _number_cells(piece)
@@ -102,7 +107,10 @@ def score_piece(piece: Piece, asked: Array, further: Callable[[], Sequence[Refer
     hidden = piece.cells & inner & (covers >= 0)
     # Print that is half hidden looks changed. It stays unseen, but says nothing against the pack.
     different = piece.cells & (margins >= 0)
-    at_cover = cells.joined_to(different | hidden, (found.covered > MARGINS.cover_nearby) | (found.pen > 0), 2)
+    on_cover = (found.covered > MARGINS.cover_nearby) | (found.pen > 0)
+    for other in (each for each in earlier if each.hidden.any()):
+        on_cover |= cells.grown(piece.cells_at(other.piece, other.found.covered > MARGINS.cover_nearby), 2)
+    at_cover = cells.joined_to(different | hidden, on_cover, 2)
     own_change = (margins >= MARGINS.plain) & piece.of_face(parts.vital) & ~found.near_cover
     hidden |= at_cover & ~own_change
     # What looks plainly changed beside a cover is no proof, and still has its vote.

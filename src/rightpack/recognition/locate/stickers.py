@@ -44,7 +44,8 @@ def paper_under(view: Picture, line: Array) -> Paper | None:
     labels = cv2.connectedComponents(alike.astype(np.uint8), connectivity=4)[1]
     if not (on_line & alike).any():
         return None
-    hull = cv2.convexHull(cv2.findNonZero((labels == np.bincount(labels[on_line & alike]).argmax()).astype(np.uint8)))
+    paper = labels == np.bincount(labels[on_line & alike]).argmax()
+    hull = cv2.convexHull(cv2.findContours(paper.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0])
     corners = geometry.clockwise(cv2.boxPoints(cv2.minAreaRect(hull)))
     return Paper(
         corners,

@@ -60,12 +60,18 @@ class Face:
         return np.asarray(found * (1 - geometry.filled(labels, found.shape)))
 
     @computed_once
+    def steady(self) -> Array:
+        """0 in `strokes` at a lot or a date. Those differ from pack to pack, and would pull the print beside them."""
+        boxes = [self.in_view(area) / 2 for area in self.lines(AreaRole.VARIABLE)]
+        return np.asarray(1 - geometry.filled([geometry.grown(box, 4, 2) for box in boxes], self.strokes.shape))
+
+    @computed_once
     def corners(self) -> Array:
         """N x 2 places in `strokes` that are easy to follow into a picture."""
         own = geometry.filled(
             [geometry.grown(geometry.project(self.from_photo, self.outline) / 2, -3, -3)], self.strokes.shape
         )
-        found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own)
+        found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own & self.steady)
         return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
     @property

@@ -8,7 +8,7 @@ from rightpack.domain.results import Finding, Outcome
 from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.parts import IDENTIFYING, FaceParts
-from rightpack.recognition.settings import OUTLINE
+from rightpack.recognition.settings import EXCUSES, OUTLINE
 from rightpack.recognition.verdict.adding_up import Sum
 
 NO_WHOLE_REPEAT = "no whole repeat"
@@ -30,6 +30,10 @@ def findings_of(parts: FaceParts, views: Sequence[Evidence], total: Sum, turned_
     differing = {each.area for each in findings}
     findings += [finding for _, finding in sorted(doubts, key=lambda each: each[0]) if finding.area not in differing]
     findings += dict.fromkeys(objection for each in views for objection in each.objections)
+    if total.cells_under_marks > EXCUSES.hidden_share * parts.own.sum():
+        findings.append(
+            Finding("print", Outcome.NOT_VISIBLE, "stickers or pen marks hide more than a fifth of the face")
+        )
     if all(each.colour_obstacle for each in views):
         findings.append(Finding("colour", Outcome.NOT_VISIBLE, views[-1].colour_obstacle or ""))
     if not any(each.differences for each in views) and not any(each.subject == "colour" for each in findings):

@@ -81,8 +81,11 @@ class Overlay:
     @property
     def known_strokes(self) -> Array:
         """At half scale, as are `seen_strokes` and `shared`."""
+        return self._windowed(self.face.strokes)
+
+    def _windowed(self, plane: Array) -> Array:
         rows, columns = self.window
-        return self.face.strokes[rows.start // 2 : rows.stop // 2, columns.start // 2 : columns.stop // 2]
+        return plane[rows.start // 2 : rows.stop // 2, columns.start // 2 : columns.stop // 2]
 
     @computed_once
     def seen_strokes(self) -> Array:
@@ -125,7 +128,7 @@ class Overlay:
 
     @computed_once
     def _bend(self) -> Array:
-        known, seen, shared = self.known_strokes, self._flat_strokes, self.shared
+        known, seen, shared = self.known_strokes, self._flat_strokes, self.shared & self._windowed(self.face.steady)
         if self.face.survey.kind is not Kind.BLISTER:
             return bend(known, seen, shared, BENDING.card_span_px / 2, BENDING.card_reach_px / 2)
         mesh = mesh_moves(known, seen, shared)
