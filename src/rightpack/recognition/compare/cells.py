@@ -19,6 +19,11 @@ def within(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
     return np.asarray(geometry.filled([geometry.project(_FROM_PX, each) for each in polygons], shape) > 0)
 
 
+def wholly_in(half_scale: Array) -> Array:
+    """The cells that a mask at half the view's scale fills."""
+    return np.asarray(cv2.erode(half_scale, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2] > 0)
+
+
 def grown(cells: Array, by: int) -> Array:
     return cv2.dilate(cells.astype(np.uint8), np.ones((2 * by + 1, 2 * by + 1), np.uint8)) > 0
 

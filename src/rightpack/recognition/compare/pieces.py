@@ -86,7 +86,7 @@ def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], flo
     parts, to_view = parts_of(overlay.face), np.linalg.inv(overlay.to_picture)
     own, frame = parts.own, geometry.grown(geometry.frame_of(overlay.picture), -1, -1)
     exact = overlay.table is not None  # each piece then sees for itself where the foil ends
-    rim_px = 2 * CELL_PX if exact else parts.rim_px
+    rim_px = CELL_PX if exact else parts.rim_px
     sheet = geometry.grown(geometry.project(to_view, outline), -rim_px, -rim_px)
     origin = np.floor(sheet.min(axis=0) / CELL_PX - 1) * CELL_PX
     shape = tuple(np.minimum(np.ptp(sheet, axis=0)[::-1] // CELL_PX + 4, 4 * max(own.shape)).astype(int).tolist())
@@ -113,9 +113,7 @@ def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], flo
             pieces.append(Piece(part, _windowed(part, new)))
         left = left & ~cells.shifted(new, step - origin, shape)
     if exact:
-        pieces = [
-            Piece(each.overlay, each.cells & cells.shrunk(each.overlay.shared[::2, ::2] > 0, 1)) for each in pieces
-        ]
+        pieces = [Piece(each.overlay, each.cells & cells.wholly_in(each.overlay.shared)) for each in pieces]
     return pieces, float(cells.holding(left, *OUTLINE.word_cells).sum() / (on_sheet.sum() + 1))
 
 

@@ -109,7 +109,9 @@ def score_piece(
     different = piece.cells & (margins >= 0)
     on_cover = (found.covered > MARGINS.cover_nearby) | (found.pen > 0)
     for other in (each for each in earlier if each.hidden.any()):
-        along_cover = cells.joined_to(other.hidden | (other.found.planes.max(axis=0) > MARGINS.consult), other.hidden, 2)
+        along_cover = cells.joined_to(
+            other.hidden | (other.found.planes.max(axis=0) > MARGINS.consult), other.hidden, 2
+        )
         on_cover |= cells.grown(piece.cells_at(other.piece, along_cover), 2)
     at_cover = cells.joined_to(different | hidden, on_cover, 2)
     own_change = (margins >= MARGINS.plain) & piece.of_face(parts.vital) & ~found.near_cover

@@ -28,6 +28,13 @@ class Cutout:
     def is_rectangle(self) -> bool:
         return self.fill > 0.93
 
+    @property
+    def bounds(self) -> Array:
+        """A rectangle around all of it."""
+        return (
+            self.corners if self.is_rectangle else geometry.bounds_along(self.contour, geometry.heading(self.corners))
+        )
+
 
 class Backdrop:
     """A picture, taken as things that lie on a plain background."""
@@ -53,7 +60,7 @@ class Backdrop:
     def _edges_beside(self, cutouts: Sequence[Cutout], grey: Array, least_edge: int) -> tuple[int, int]:
         """How many pixels of edges lie outside them, and how many in the whole picture."""
         to_small = np.linalg.inv(self._to_picture)
-        panels = [geometry.grown(geometry.project(to_small, each.corners), 5, 5) for each in cutouts]
+        panels = [geometry.grown(geometry.project(to_small, each.bounds), 5, 5) for each in cutouts]
         edges = cv2.Canny(grey, least_edge, 2.4 * least_edge)
         return cv2.countNonZero(edges & (1 - geometry.filled(panels, self._small.shape))), cv2.countNonZero(edges)
 

@@ -27,7 +27,9 @@ class Inventory:
         # Plain: nothing is in view but rectangles on a background of one colour.
         self.is_plain = 0 < len(self._rectangles) == len(backdrop.cutouts) and backdrop.shows_only(self._rectangles)
         self.cutouts = self._rectangles if self.is_plain else []
-        self.is_bare = self.is_plain and backdrop.is_bare_beside(self.cutouts)  # but for those rectangles
+        # Patches of any shape, if all else is surely background.
+        self._patches = backdrop.cutouts if backdrop.cutouts and backdrop.is_bare_beside(backdrop.cutouts) else []
+        self.is_bare = self.is_plain and bool(self._patches)  # but for those rectangles
 
     def find_items(self) -> list[Cutout]:
         items = [_rough(each.corners) for each in find_items(self._picture)]
@@ -41,7 +43,12 @@ class Inventory:
     @computed_once
     def shapes(self) -> list[Cutout]:
         """Whatever has an edge all round: a pack, a pile or a reflection."""
-        return self.cutouts or [*self._rectangles, *enclosed_regions(self._picture)]
+        return self.cutouts or self._patches or [*self._rectangles, *enclosed_regions(self._picture)]
+
+    def is_background(self, rest: Cutout) -> bool:
+        """Whether what a pack leaves of an item is only the slack of the finder's outline."""
+        within = (_share_within(rest.corners, each.bounds) for each in self._patches)
+        return bool(self._patches) and sum(within) < MIN_LEFT_OVER
 
 
 def left_over(item: Cutout, faces: Sequence[Array]) -> Cutout | None:

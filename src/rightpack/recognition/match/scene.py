@@ -57,6 +57,7 @@ class Search:
         if not inventory.is_plain:
             self._search_beside(items, inventory)
         unmatched = [rest for item in items if (rest := self._left_over(item))]
+        unmatched = [each for each in unmatched if each in items or not inventory.is_background(each)]
         for item in unmatched[:MAX_PACKS]:
             self._add(self._by_name(item))
         return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]

@@ -42,9 +42,27 @@ def repeat_steps(view: Picture, outline: Array) -> Array:
         # Bending brings a near miss onto the same repeat.
         near = 2 * np.abs(steps[:, None] - steps).max(axis=2, initial=0) < MIN_STEP_PX
         fits *= ~(near & (fits > fits[:, None])).any(axis=1)
-    steps = 2 * steps[fits > max(least, NEAR_BEST * fits.max(initial=0))]
+    is_best = fits > max(least, NEAR_BEST * fits.max(initial=0))
+    steps = 2 * steps[is_best | _are_fractions(steps, fits > MIN_CORRELATION, steps[is_best])]
     steps = np.vstack([(0, 0), steps, -steps])
     return np.asarray(steps[np.argsort(np.hypot(*steps.T), kind="stable")], np.float32)
+
+
+def _are_fractions(steps: Array, fitting: Array, best: Array) -> Array:
+    """Which are multiples of a fitting step that goes evenly into one of the best.
+
+    Print that is out of step with the pockets fits best only where the pockets happen to agree too.
+    """
+    places, wholes = (each @ np.array([1, 1j]) for each in (steps, best))
+
+    def are_multiples(of: complex, these: Array) -> Array:
+        times = np.round((these / of).real)
+        return np.asarray(np.abs(these - times * of) <= 1 + 0.5 * np.abs(times))
+
+    bases = [each for each in places[fitting] if (are_multiples(each, wholes) & (abs(wholes) > 1.5 * abs(each))).any()]
+    return np.asarray(
+        fitting & np.any([np.zeros_like(fitting), *(are_multiples(each, places) for each in bases)], axis=0)
+    )
 
 
 def _fit_when_bent(plane: Array, on_sheet: Array, step: Array) -> float:

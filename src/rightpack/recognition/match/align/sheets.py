@@ -26,6 +26,10 @@ def sheet_outline(placement: Placement, regions: Sequence[Cutout]) -> Array:
         return expected
     width, height = geometry.sides(expected)
     corners = geometry.facing(region.corners, geometry.heading(expected))
+    # The straight sides of a piece that is shaped like an L make a rectangle of one arm.
+    bounds = geometry.bounds_along(region.contour, geometry.heading(expected))
+    if not region.is_rectangle and (np.array(geometry.sides(bounds)) < 1.08 * np.array([width, height])).all():
+        corners = bounds
     across = geometry.sides(geometry.bounds_along(region.corners, geometry.heading(expected)))
     if across[0] < 1.25 * width and across[1] < 1.25 * height:
         # A region that misses much of the matched print is only the busiest part of the sheet.
@@ -79,8 +83,15 @@ def stepped(placement: Placement, step_px: Array) -> Placement:
 
 
 def region_at(placement: Placement, regions: Sequence[Cutout]) -> Cutout | None:
-    x, y = np.median(placement.points, axis=0).tolist()
+    """The first that holds the matched print."""
+    points = placement.points
+    x, y = (points.mean(axis=0) if len(points) <= 4 else points[_most_central(points)]).tolist()
     return next((region for region in regions if cv2.pointPolygonTest(region.contour, (x, y), False) >= 0), None)
+
+
+def _most_central(points: Array) -> int:
+    """The median itself may lie in the notch of a cut piece."""
+    return int(np.hypot(*(points - np.median(points, axis=0)).T).argmin())
 
 
 def _slide_into(placement: Placement, pile: Cutout) -> Array:
