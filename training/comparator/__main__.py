@@ -4,7 +4,6 @@ docs/contributing/comparator.md is their model card.
 """
 
 import argparse
-import json
 from pathlib import Path
 
 from rightpack.recognition.compare.networks import WEIGHTS
@@ -31,14 +30,13 @@ def main() -> None:
 
     # The processes that make examples import this module, and need no PyTorch.
     from training.comparator.learning import train
-    from training.comparator.validation import tables
-    from training.comparator.weights import export
+    from training.comparator.weights import export, finish
 
     networks = train(supply, options.minutes, options.batch, options.pool, options.seed)
-    validations = tables(networks, [columns_of(each.result()) for each in coming])
-    for network, file, validation in zip(networks.children(), WEIGHTS, validations, strict=True):
-        print(file.name, json.dumps(validation))
-        export(network, options.out / file.name, validation)
+    files = [options.out / each.name for each in WEIGHTS]
+    for network, file in zip(networks.children(), files, strict=True):
+        export(network, file)
+    finish(files, [columns_of(each.result()) for each in coming])
     supply.close()
 
 
