@@ -18,7 +18,7 @@ class Comparator:
     illegible_alarms: float = 0.0005
     # Of the changes that the close comparator finds, those that the screen, and the quick one, would keep from it.
     lost_by_screen: float = 0.001
-    lost_by_quick: float = 0.0005
+    lost_by_quick: float = 0.001
     lost_in_one_repeat: float = 0.05  # of the changes that only one repeat of a sheet has
     sure_margin: float = 5.0  # from here on the quick comparator needs no help
     # What each comparator is shown around a place. With less, the close one misses much of what it could see.

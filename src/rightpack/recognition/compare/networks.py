@@ -94,7 +94,9 @@ def looked_at_closely(
     unsure = wanted & (sure == 0) & _suspect(found.changed + quick.limits[0], quick, COMPARATOR.lost_by_quick, fold)
     if unsure.any():
         closer = _margins(close, known, seen, unsure, COMPARATOR.close_context_px)[0]
-        np.copyto(found.changed, closer, where=(closer > SCREENED) & (sure == 0))
+        # The two seldom miss the same change, so the quick one keeps half a vote where it suspects more.
+        both = np.maximum(closer, (closer + found.changed) / 2)
+        np.copyto(found.changed, both, where=(closer > SCREENED) & (sure == 0))
     return found
 
 
