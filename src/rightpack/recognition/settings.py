@@ -38,6 +38,7 @@ class Margins:
     fine_print: float = 1.5  # the allowance for print that the reference shows too poorly
     near_rim: float = 2.0  # and for blank card near the edge, where a fold, a shadow or the carton's side may show
     repeated: float = 1.5  # up to this is added to the mean of many repeats, whose noise cancels out
+    weight_at_edge: float = 0.05  # of a repeat's vote beside a sheet's edge, which looks like print
     cover_nearby: float = -0.7  # from this margin of a cover on, what differs beside it counts as hidden
     consult: float = -2.0  # from here on, a reference's further views are asked too
     unoutvoted: float = 2.0  # in a name or number, one repeat with this margin keeps a sheet in doubt

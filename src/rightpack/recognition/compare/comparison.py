@@ -47,7 +47,7 @@ class Comparison:
     @property
     def shows_a_cover(self) -> bool:
         """Something that is larger than a word, and has no excuse, lies on the face clear of its edge."""
-        covers = (each.hidden & (each.found.covered >= 0) & ~each.at_cut for each in self.scores)
+        covers = (each.hidden & (each.found.covered >= 0) & ~each.at_edge for each in self.scores)
         return not self.evidence.excused and any(cells.holding(each, *OUTLINE.cover_cells).any() for each in covers)
 
     @property

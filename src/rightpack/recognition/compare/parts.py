@@ -1,5 +1,6 @@
 """Which cells of a reference's face hold what. Each mask covers the whole of its view."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -18,6 +19,7 @@ from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.threads import computed_once
 
 IDENTIFYING = AreaRole.STRENGTH, AreaRole.NAME, AreaRole.DETAIL
+LANE_GAP_HEIGHTS = 3
 _FACES_KEPT = 64
 
 
@@ -45,7 +47,11 @@ class FaceParts:
     @computed_once
     def inner(self) -> Array:
         """Where neither a fold nor the table can show."""
-        return self._without_table(self._within_rims(OUTLINE.near_rims))
+        return self._without_table(self.clear_of_edge)
+
+    @computed_once
+    def clear_of_edge(self) -> Array:
+        return self._within_rims(OUTLINE.near_rims)
 
     @computed_once
     def coloured(self) -> Array:
@@ -126,6 +132,21 @@ class FaceParts:
     @computed_once
     def in_poor_lines(self) -> Array:
         return np.asarray(self.of_lines(self.poor_lines) & ~self.identifying)
+
+    @computed_once
+    def lanes(self) -> Array:
+        """Print that runs along a strip, beside print that repeats across it: a side stripe, or a stamp.
+
+        It has a pitch of its own, so it is out of step at every other repeat.
+        """
+        steps = self.face.features.repeat_steps[1:] @ np.array([1, 1j])
+        if not len(steps) or np.abs(np.sin(np.angle(steps / steps[0]))).max() > 0.1:
+            return np.zeros(self.shape, bool)
+        along = [
+            area for area, box in self.boxes.items() if abs(math.cos(geometry.heading(box) - np.angle(steps[0]))) > 0.9
+        ]
+        is_beside = 2 * np.count_nonzero(self.of_lines(along) & self.printed) < np.count_nonzero(self.printed)
+        return self.of_lines(along if is_beside else [], LANE_GAP_HEIGHTS, 0.2)
 
     def illegible(self, wanted: Array) -> Array:
         """Of about the wanted cells, those whose print the reference itself shows too poorly to be required."""

@@ -20,6 +20,7 @@ MOST_PIECES, MOST_FOLDED, MOST_TRIED = 16, 25, 6
 LEAST_WINDOW_PX = 48
 SLIVER_CELLS = 2, 5
 ARM_CONTEXT_CELLS = 4
+BENT_CONTEXT_CELLS = 12  # a bent piece is aligned by the print around it
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -94,23 +95,26 @@ def _pieces_of_sheet(overlay: Overlay, outline: Array) -> tuple[list[Piece], flo
     on_sheet = cells.within([sheet - origin], shape)
     on_sheet = (on_sheet if exact else cells.rounded(on_sheet)) & cells.within([in_picture - origin], shape)
     steps = steps_over(overlay.placement, outline)
-    left = on_sheet
+    left, flat = on_sheet, overlay.placement.flat
     pieces: list[Piece] = []
     while len(pieces) < MOST_PIECES:
         step, new = _reaching_most(own, left, steps, origin)
-        # Beside many repeats, a sliver at the edge tells nothing. A small piece needs all of its print.
-        is_ample = bool(pieces) and parts.has_many_repeats and np.count_nonzero(pieces[0].cells) > own.size / 2
+        # Beside most of a sheet, a sliver at the edge tells nothing. A small piece needs all of its print.
+        is_ample = bool(pieces) and np.count_nonzero(pieces[0].cells) > own.size / 2
         if not cells.holding(new, *(OUTLINE.word_cells if is_ample else SLIVER_CELLS)).any():
             break
-        if pieces:  # what the first leaves is shaped like an L, whose arms are best compared apart
+        if pieces and flat:  # what the first leaves is shaped like an L, whose arms are best compared apart
             new = _largest_arm(new)
         # The first piece is the one that the search has laid on already.
         if not pieces and not step.any() and np.count_nonzero(new) > 0.6 * own.size:
             pieces.append(Piece(overlay, new))
         else:
-            part = overlay.part(_window(new, overlay.face.size_px), stepped(overlay.placement, step))
-            part = part.in_register() if overlay.placement.flat else part
-            pieces.append(Piece(part, _windowed(part, new)))
+            part = overlay.part(
+                _window(new if flat else cells.grown(new, BENT_CONTEXT_CELLS), overlay.face.size_px),
+                stepped(overlay.placement, step),
+            )
+            part = part.in_register() if flat else part
+            pieces.append(Piece(part, _windowed(part, new & ~parts.lanes if pieces else new)))
         left = left & ~cells.shifted(new, step - origin, shape)
     if exact:
         pieces = [Piece(each.overlay, each.cells & cells.wholly_in(each.overlay.shared)) for each in pieces]

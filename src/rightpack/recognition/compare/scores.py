@@ -29,7 +29,7 @@ class Scores:
     illegible: Array
     burnt: Array  # by light, so that faint print would not show
     unaligned: Array  # on a bent sheet; what looks different there proves nothing
-    at_cut: Array  # beside a sheet's edge, where a glyph may be cut through
+    at_edge: Array  # of the sheet or of its reference, where a glyph may be cut through
 
     @property
     def changed(self) -> Array:
@@ -39,7 +39,7 @@ class Scores:
     @property
     def plainly_changed(self) -> Array:
         return np.asarray(
-            self.piece.cells & (self.margins >= MARGINS.plain) & ~self.hidden & ~self.unaligned & ~self.at_cut
+            self.piece.cells & (self.margins >= MARGINS.plain) & ~self.hidden & ~self.unaligned & ~self.at_edge
         )
 
     @computed_once
@@ -51,7 +51,7 @@ class Scores:
         # With few repeats, a blank place may be a margin, which the others do not stand for.
         alone = parts.vital if parts.has_many_repeats else parts.vital | ~parts.inked
         loud = self.margins >= np.where(self.piece.of_face(alone), MARGINS.unoutvoted, MARGINS.plain)
-        return np.asarray(loud & ~self.found.near_cover & ~self.hidden & ~self.at_cut)
+        return np.asarray(loud & ~self.found.near_cover & ~self.hidden & ~self.at_edge)
 
     @property
     def in_doubt(self) -> Array:
@@ -120,8 +120,10 @@ def score_piece(
     suspect = at_cover & ~own_change & (margins >= MARGINS.plain) & (margins > covers) & piece.of_face(parts.printed)
     margins[suspect], hidden[suspect] = MARGINS.plain - 0.1, False
     burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
-    at_cut = cells.grown(piece.overlay.shared[::2, ::2] == 0, OUTLINE.cut_cells) & parts.on_foil
-    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), at_cut)
+    at_edge = cells.grown(piece.overlay.shared[::2, ::2] == 0, OUTLINE.cut_cells) & parts.on_foil
+    if parts.face.repeats and not parts.face.survey.frame_px:  # such a reference's edge is known only roughly
+        at_edge |= ~piece.of_face(parts.clear_of_edge)
+    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), at_edge)
 
 
 def _unaligned(piece: Piece) -> Array:

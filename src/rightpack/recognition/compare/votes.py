@@ -35,27 +35,28 @@ def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores
     margin, votes, weak, blurred, covered, glared, vetoes = cells.summed_over(
         counts, steps if len(steps) > FEW_STEPS else parts.face.far_steps
     ).transpose(2, 0, 1)
-    margins = np.where(votes > 0, margin / votes.clip(1), np.float32(MARGINS.excused))
+    margins = np.where(votes > 0, margin / votes.clip(MARGINS.weight_at_edge), np.float32(MARGINS.excused))
     margins += MARGINS.repeated * (1 - (votes / 2).clip(1) ** -0.5)
     margins = np.where(vetoes > 0, np.maximum(margins, MARGINS.unoutvoted), margins)
     causes = [votes + weak > 0, glared > 0, covered > 0, blurred > 0]
+    if 2 * np.count_nonzero(causes[0] & parts.lanes) > np.count_nonzero(parts.lanes):
+        causes[0] |= parts.lanes  # half of a lane holds a whole repeat of it
     obstacles = np.select(causes, [Obstacle.NONE, Obstacle.GLARE, Obstacle.COVER, Obstacle.BLUR], Obstacle.OUT_OF_VIEW)
     return Votes(margins, obstacles.astype(np.uint8), votes == 0)
 
 
 def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
     piece = scores.piece
+    shown = piece.cells & ~(scores.at_edge & piece.of_face(piece.parts.lanes))
     if piece.parts.has_many_repeats:
         # A mark on one repeat cannot excuse what none of the others shows.
-        shown, excused = piece.cells & ~excused, np.zeros_like(excused)
-    else:
-        shown = piece.cells
+        shown, excused = shown & ~excused, np.zeros_like(excused)
     hidden, blurred = (cells.grown(each & ~excused, 1) & shown & ~excused for each in (scores.hidden, scores.illegible))
     margins = np.where(shown & ~excused & ~scores.hidden, scores.margins, np.float32(MARGINS.clear))
     margins = np.maximum(cells.spread(margins) if repeats else margins, MARGINS.clear)
     seen = shown & (~(hidden | blurred) | (scores.changed & (scores.margins >= MARGINS.unoutvoted)))
     weak = seen & (excused | (scores.burnt & (margins < 0)))
-    voting = seen & ~weak
+    voting = (seen & ~weak) * np.where(scores.at_edge & repeats, np.float32(MARGINS.weight_at_edge), 1)
     glared = hidden & cells.joined_to(hidden, hidden & scores.burnt, 0) if hidden.any() else hidden
     vetoes = shown & ~excused & scores.vetoes
     return np.array([margins * voting, voting, weak, blurred, hidden, glared, vetoes], np.float32)

@@ -11,6 +11,8 @@ from rightpack.recognition.text import terms
 from rightpack.recognition.text.vocabulary import BATCH_WORDS
 
 _RUN_TOGETHER = re.compile(f"(?:{'|'.join(sorted(BATCH_WORDS))}|no|of|dt|rs)+")
+# Its name and its licence are fixed print, although they follow the label of the day of making.
+_OF_THE_MAKER = re.compile(r"^\W*(?:mf[gd]|manuf\w*)\W*(?:by|for|at|in|lic\w*)\b|/mfg/")
 _PRICE = re.compile(r"[1-9]\d{0,4}[.,]\d\d")
 
 
@@ -34,7 +36,12 @@ def _is_batch_word(word: str) -> bool:
 def is_labelled(text: str) -> bool:
     """Two letters, as in RS 40, may be a suffix: they are a label only before a long value, or with a colon."""
     in_full = not re.fullmatch(r"[a-z]{2}\W?\s*\d{0,3}", terms.fold(text).strip()) or ":" in text
-    return in_full and terms.is_batch_label(text) and has_only_batch_words(text)
+    return (
+        in_full
+        and not _OF_THE_MAKER.search(terms.fold(text))
+        and terms.is_batch_label(text)
+        and has_only_batch_words(text)
+    )
 
 
 def is_price(text: str) -> bool:
