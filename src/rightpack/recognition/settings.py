@@ -53,6 +53,7 @@ class Views:
     # Two photos of a product show one face if all their print correlates so well, and their names so well.
     same_face_likeness: float = 0.4
     same_name_likeness: float = 0.6
+    same_line_unlike_share: float = 0.5  # and if no more of any identifying line comes near to a doubt
 
 
 @dataclass(frozen=True, slots=True)

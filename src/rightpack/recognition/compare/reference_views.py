@@ -16,7 +16,7 @@ from rightpack.imaging import geometry
 from rightpack.imaging.read import decode_picture
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.networks import differences, quick_differences
-from rightpack.recognition.compare.parts import parts_of
+from rightpack.recognition.compare.parts import IDENTIFYING, parts_of
 from rightpack.recognition.compare.pieces import pieces_of
 from rightpack.recognition.compare.witness import unwitnessed_cells
 from rightpack.recognition.match.fit import fit_on_face, fit_within
@@ -84,11 +84,20 @@ def _enrolled_view(face: Face, other: Face) -> ReferenceView | None:
         return None
     shown = geometry.project(np.linalg.inv(fit.overlay.to_picture) @ other.from_photo, other.outline)
     voting = cells.shrunk(cells.within([shown], parts_of(face).shape), 1)
-    # A pack's front and back often share all but a line or two.
-    vital = voting & parts_of(face).vital
-    if (vital & (quick_differences(face.view, fit.overlay.seen, vital).changed >= MARGINS.plain)).any():
+    if _has_other_print(face, fit.overlay.seen, voting):
         return None
     return ReferenceView(fit.overlay.seen, voting, other.reference.photo_sha256 or "", learnt=False)
+
+
+def _has_other_print(face: Face, seen: Picture, shown: Array) -> bool:
+    """Front and back often share all but a line or two. Other words in a line's place may look like a cover."""
+    parts = parts_of(face)
+    found = quick_differences(face.view, seen, shown & parts.vital)
+    unlike = np.maximum(found.changed, found.covered) > MARGINS.consult
+    lines = (shown & parts.vital & parts.of_lines([area], 0, -0.2) for area in face.lines(*IDENTIFYING))
+    return bool((shown & parts.vital & (found.changed >= MARGINS.plain)).any()) or any(
+        np.count_nonzero(line & unlike) > VIEWS.same_line_unlike_share * np.count_nonzero(line) for line in lines
+    )
 
 
 def _learnt_view(shelf: Shelf, face: Face, view: LearntView) -> ReferenceView | None:
