@@ -1,5 +1,6 @@
 """Where a picture's time goes."""
 
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,11 +10,14 @@ from contextlib import contextmanager
 class Stopwatch:
     def __init__(self) -> None:
         self.stage_ms: dict[str, float] = defaultdict(float)
-        self._counted_ms = 0.0
+        self._counted_ms, self._thread = 0.0, threading.get_ident()
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
-        """A stage within a stage counts for the inner one alone."""
+        """A stage within a stage counts for the inner one alone. What a spare core does meanwhile is not counted."""
+        if threading.get_ident() != self._thread:
+            yield
+            return
         start, counted_before = time.perf_counter(), self._counted_ms
         try:
             yield

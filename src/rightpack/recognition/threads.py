@@ -62,12 +62,28 @@ class Errand(Generic[_T]):
     def result(self) -> _T:
         return self._work() if self._future is None or self._future.cancel() else self._future.result()
 
+    def put_off(self) -> None:
+        """Unless a spare core has begun it, it is done only if its result is wanted."""
+        if self._future:
+            self._future.cancel()
+
 
 def on_all_cores(work: Callable[[_T], _R], jobs: Sequence[_T]) -> list[_R]:
     """The results, in order. Spare cores take the jobs from the front, so the caller starts at the back."""
     errands = [Errand(functools.partial(work, each)) for each in jobs[:-1]]
     last = [work(each) for each in jobs[-1:]]
     return [each.result for each in reversed(errands)][::-1] + last
+
+
+def two_at_a_time(work: Callable[[_T], _R], jobs: Sequence[_T]) -> Iterator[_R]:
+    """The results, in order, for a caller that may stop at any. A spare core does every second job in advance."""
+    for first, *second in (jobs[at : at + 2] for at in range(0, len(jobs), 2)):
+        errands = [Errand(functools.partial(work, each)) for each in second]
+        result = work(first)
+        for errand in errands:
+            errand.put_off()
+        yield result
+        yield from (errand.result for errand in errands)
 
 
 @functools.cache

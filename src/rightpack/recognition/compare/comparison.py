@@ -15,11 +15,11 @@ from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.excuses import Place, excuse
-from rightpack.recognition.compare.face_colours import colours_of
+from rightpack.recognition.compare.face_colours import colours_of, early_colours
 from rightpack.recognition.compare.parts import parts_of
 from rightpack.recognition.compare.pieces import Piece, pieces_of
 from rightpack.recognition.compare.reference_views import ReferenceView
-from rightpack.recognition.compare.scores import Scores, score_piece
+from rightpack.recognition.compare.scores import Scores, pieces_compared, score_piece
 from rightpack.recognition.compare.votes import Votes, votes_of
 from rightpack.recognition.match.fit import Fit
 from rightpack.recognition.settings import EXCUSES, MARGINS, OUTLINE, READER
@@ -82,9 +82,13 @@ def compare(
     parts, views = parts_of(fit.face), cache(further)
     pieces, beyond_share = pieces_of(fit.overlay)
     asked = np.zeros(parts.shape, bool) if asked is None else asked
+    # Mostly nothing is in doubt, and then the colours are ready by the time that this is known.
+    early = early_colours(pieces[0]) if pieces and depth is not Depth.BRIEF else None
     scores: list[Scores] = []
-    for piece in pieces:
-        scores.append(score_piece(piece, piece.of_face(asked), views, scores))
+    for piece, found in zip(pieces, pieces_compared(pieces, asked), strict=True):
+        scores.append(score_piece(piece, found, views, scores))
+    if early:
+        early.put_off()
     votes = votes_of(parts, scores)
     evidence = Evidence(votes.margins, votes.obstacles, votes.weak, np.full(parts.shape, MARGINS.clear, np.float32))
     if not scores:
@@ -103,7 +107,7 @@ def compare(
     if any(each.any() for each in excused.values()):
         votes = votes_of(parts, scores, excused)
     plain = [_difference(each, where) for each in scores for where in _plain_places(each, ~excused[each])]
-    colours = colours_of(scores[0], excused[scores[0]], views)
+    colours = colours_of(scores[0], excused[scores[0]], views, early)
     if (plain_colour := colours.margins >= MARGINS.plain).any() and colours.worst:
         plain.append((len(AreaRole), _found_at(scores[0].piece, plain_colour, None, "colour", colours.worst)))
     objections = []

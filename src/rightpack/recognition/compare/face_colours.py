@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,28 +12,41 @@ from rightpack.domain.picture import Array
 from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
 from rightpack.recognition.compare.parts import IDENTIFYING
+from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.scores import Scores
 from rightpack.recognition.compare.tone_curve import toned_like
 from rightpack.recognition.settings import COLOUR, MARGINS
 from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.threads import Errand
 
 
-def colours_of(scores: Scores, excused: Array, views: Callable[[], Sequence[ReferenceView]]) -> ColourScores:
+def early_colours(piece: Piece) -> Errand[ColourScores]:
+    """What they are if the print leaves no cell in doubt. A spare core works them out while that is compared."""
+    _ = piece.overlay.seen  # or both cores would
+    usable = piece.cells & piece.of_face(piece.parts.coloured)
+    return Errand(partial(_against, piece.overlay.known, piece, usable, np.zeros_like(usable)))
+
+
+def colours_of(
+    scores: Scores, excused: Array, views: Callable[[], Sequence[ReferenceView]], early: Errand[ColourScores] | None
+) -> ColourScores:
     """Against the reference's own photo and, if that leaves a doubt, the mean over its views.
 
     A colour that plainly agrees with another enrolled photo passes, since gloss may have tinted the first.
     """
     piece = scores.piece
     usable = piece.cells & piece.of_face(piece.parts.coloured) & ~cells.grown(excused | scores.hidden, 2)
-    own = _against(piece.overlay.known, scores, usable)
+    in_doubt = scores.in_doubt
+    is_clear = not (in_doubt | excused).any()
+    own = early.result if early and is_clear else _against(piece.overlay.known, piece, usable, in_doubt)
     if own.obstacle or not (own.margins >= 0).any():
         return own
     enrolled, learnt = [own.margins], list[Array]()
     for view in views():
         if not (view.learnt and (own.margins >= MARGINS.plain).any()):
             voting = usable & piece.of_face(view.cells)
-            theirs = _against(view.picture[piece.overlay.window], scores, voting)
+            theirs = _against(view.picture[piece.overlay.window], piece, voting, in_doubt)
             (learnt if view.learnt else enrolled).append(
                 np.where(voting & (not theirs.obstacle), theirs.margins, np.nan)
             )
@@ -43,19 +57,19 @@ def colours_of(scores: Scores, excused: Array, views: Callable[[], Sequence[Refe
     return replace(own, margins=np.where(own.margins >= 0, mean, own.margins).astype(np.float32))
 
 
-def _against(known: Array, scores: Scores, usable: Array) -> ColourScores:
+def _against(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:
     """A photograph on a pack shows each camera's own tone curve, so one view makes no colour of it differ plainly."""
-    colours = _measured(known, scores, usable)
-    if colours.worst and (toned := toned_like(known, scores.piece.overlay.seen, usable)) is not None:
-        colours = _measured(toned, scores, usable)
+    colours = _measured(known, piece, usable, in_doubt)
+    if colours.worst and (toned := toned_like(known, piece.overlay.seen, usable)) is not None:
+        colours = _measured(toned, piece, usable, in_doubt)
         return replace(colours, margins=np.minimum(colours.margins, MARGINS.unoutvoted))
     return colours
 
 
-def _measured(known: Array, scores: Scores, usable: Array) -> ColourScores:
-    piece, face = scores.piece, scores.piece.overlay.face
+def _measured(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:
+    face = piece.overlay.face
     colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, face.repeats)
-    clear = usable & ~cells.grown(scores.in_doubt, 1)
+    clear = usable & ~cells.grown(in_doubt, 1)
     lines: dict[Area, Array] = {}
     repeats = Counter[str]()
     for area in face.lines(*IDENTIFYING, AreaRole.OTHER):

@@ -53,6 +53,12 @@ class Piece:
         rows, columns = self.overlay.window
         return np.asarray(self.parts.boxes[area] - np.array((columns.start, rows.start), np.float32))
 
+    def holds(self, box: Array) -> bool:
+        """Whether it answers for both ends of a box in the reference's view."""
+        rows, columns = self.overlay.window
+        ends = (box[[0, 1]] + box[[3, 2]]) / 2 - (columns.start, rows.start)
+        return all(self.cells[cells.at(each, self.cells.shape)] for each in ends)
+
     def in_window(self, corners: Quad) -> Array:
         return geometry.project(self.overlay.from_photo, corners)
 

@@ -1,7 +1,7 @@
 """Scores each cell of a piece against its reference. Nothing passes by default."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.witness import misread_cells, unsure_number_cells
 from rightpack.recognition.describe.strokes import local_correlation
 from rightpack.recognition.settings import BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, OUTLINE, READER
-from rightpack.recognition.threads import computed_once
+from rightpack.recognition.threads import computed_once, on_all_cores
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,19 +58,27 @@ class Scores:
         return np.asarray(self.changed | self.hidden | self.illegible)
 
 
-def score_piece(
-    piece: Piece, asked: Array, further: Callable[[], Sequence[ReferenceView]], earlier: Sequence[Scores] = ()
-) -> Scores:
-    """`asked` are cells that the comparator must see whatever the screen says. Lines with a number always are.
+def pieces_compared(pieces: Sequence[Piece], asked: Array) -> list[Differences]:
+    """`asked` are cells of the face that the comparator must see whatever the screen says. Numbers always are."""
+    jobs = [
+        (piece, piece.of_face(asked | numbers)) for piece, numbers in zip(pieces, _number_cells(pieces), strict=True)
+    ]
+    return on_all_cores(lambda job: _compared(*job), jobs[::-1])[::-1]  # the caller takes the largest
 
-    A band that lies on the sheet's `earlier` pieces may end on this one.
-    """
+
+def _compared(piece: Piece, wanted: Array) -> Differences:
+    known, seen = piece.overlay.known, piece.overlay.seen_on_sheet
+    if (piece.cells & ~wanted).any():
+        wanted = wanted | screened_in(known, seen, piece.fold)
+    return differences(known, seen, wanted & piece.cells, piece.fold)
+
+
+def score_piece(
+    piece: Piece, found: Differences, further: Callable[[], Sequence[ReferenceView]], earlier: Sequence[Scores]
+) -> Scores:
+    """A band that lies on the sheet's `earlier` pieces may end on this one."""
     known, seen, parts = piece.overlay.known, piece.overlay.seen_on_sheet, piece.parts
     inner, fine = piece.of_face(parts.inner), piece.of_face(parts.in_poor_lines)
-    wanted = asked | _number_cells(piece)
-    if (piece.cells & ~wanted).any():
-        wanted |= screened_in(known, seen, piece.fold)
-    found = differences(known, seen, wanted & piece.cells, piece.fold)
     tones = Tones.of(known), Tones.of(seen)
     lone, faded = unmatched_ink(*tones, piece.cells & piece.of_face(parts.printed), parts.on_foil)
     lone &= inner & ~fine & ~cells.grown(found.covers >= 0, 2)
@@ -135,17 +143,17 @@ def _unaligned(piece: Piece) -> Array:
     return cells.grown(likeness[::2, ::2] < BENDING.aligned_likeness, 2)
 
 
-def _number_cells(piece: Piece) -> Array:
-    """On a sheet, those of a few repeats that are in view."""
-    parts = piece.parts
-    if not parts.on_foil:
-        return piece.of_face(parts.numbers)
-    boxes, repeats = [], Counter[str]()
-    for area, box in parts.number_boxes:
-        if piece.cells[cells.at(piece.box(area).mean(axis=0), piece.cells.shape)]:
-            repeats[area.role] += 1
-            boxes += [box] * (repeats[area.role] <= COMPARATOR.repeats_in_full)
-    return piece.of_face(cells.within(boxes, parts.shape))
+def _number_cells(pieces: Sequence[Piece]) -> Iterator[Array]:
+    """For each piece, over the whole face. On a sheet, those of a few repeats that are in view."""
+    repeats = Counter[str]()
+    for piece in pieces:
+        parts, boxes = piece.parts, []
+        for area, box in parts.number_boxes if parts.on_foil else ():
+            is_wanted = repeats[area.text] < COMPARATOR.repeats_in_full
+            if is_wanted and piece.holds(box):
+                repeats[area.text] += 1
+                boxes.append(box)
+        yield cells.within(boxes, parts.shape) if parts.on_foil else parts.numbers
 
 
 def _with_further_views(piece: Piece, found: Differences, near: Array, views: Sequence[ReferenceView]) -> Differences:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.networks import CELL_PX
 from rightpack.recognition.compare.parts import IDENTIFYING
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.settings import MARGINS, READER
@@ -76,12 +78,18 @@ def _suspect_lines(piece: Piece, margins: Array, near: Array) -> Iterator[Area]:
         area: margins[where].max()
         for area in piece.overlay.face.lines(*IDENTIFYING, AreaRole.OTHER)
         if area not in piece.parts.poor_lines
+        and _bounds_hold_any(piece.box(area), near)
         and ((where := piece.cells_of([area], 0, -0.1)) & near).any()
         and piece.cells[where].all()
     }
     # A number is read on until its difference is plain, since its pack then needs no second look.
     enough = {area: np.inf if area in piece.parts.number_lines else MARGINS.unoutvoted for area in peaks}
     yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < enough[area])
+
+
+def _bounds_hold_any(box: Array, near: Array) -> bool:
+    left, top, width, height = cv2.boundingRect(box / CELL_PX)
+    return bool(near[max(0, top) : max(0, top + height), max(0, left) : max(0, left + width)].any())
 
 
 def _around(box: Array, place: float, shape: tuple[int, ...]) -> Array:

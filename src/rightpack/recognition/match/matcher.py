@@ -22,6 +22,7 @@ from rightpack.recognition.match.sighted import Sighted
 from rightpack.recognition.stopwatch import Stopwatch
 from rightpack.recognition.text import reader, terms
 from rightpack.recognition.text.lines import Line
+from rightpack.recognition.threads import two_at_a_time
 
 SHORTLIST = 8
 MAX_CONTENDERS = 4
@@ -54,7 +55,7 @@ class Matcher:
         top_score = matches[0][0]
         close = [(each, corners) for score, each, corners in matches if score > top_score - CLOSE_LAYOUT]
         with self._stopwatch.stage("align"):
-            tried, more = _ranked(self._with_namesakes(self._fit_cutout(*each) for each in close))
+            tried, more = _ranked(self._with_namesakes(two_at_a_time(self._fit_cutout, close)))
             if tried[0].likeness < LAYOUT_LIKENESS or not _resembles(tried[0]):
                 return None
         # Layouts of one maker are all close, so their standing falls off steeply.
@@ -144,14 +145,14 @@ class Matcher:
             missed = [each for each in self._shelf.index.namesakes(best.face.reference.id) if each not in done]
             yield from filter(None, (fit_like(best, self._shelf.face(each)) for each in missed[:MAX_NAMESAKES]))
 
-    def _fit_cutout(self, reference_id: int, corners: Array) -> Fit:
+    def _fit_cutout(self, match: tuple[int, Array]) -> Fit:
+        reference_id, corners = match
         face = self._shelf.face(reference_id)
         on_foil = face.survey.kind is Kind.BLISTER
-        return fit_of(
-            place_sheet(face, self._picture, corners) if on_foil else place_corners(face, corners),
-            self._picture,
-            corners,
-        )
+        placement = place_sheet(face, self._picture, corners) if on_foil else place_corners(face, corners)
+        fit = fit_of(placement, self._picture, corners)
+        _ = fit.score  # on this core
+        return fit
 
     def _fit(self, placement: Placement, regions: Sequence[Cutout]) -> Fit:
         on_foil = placement.face.survey.kind is Kind.BLISTER

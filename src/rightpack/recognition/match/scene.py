@@ -22,7 +22,7 @@ from rightpack.recognition.match.matcher import Matcher
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.match.sighted import Sighted
 from rightpack.recognition.stopwatch import Stopwatch
-from rightpack.recognition.threads import Errand
+from rightpack.recognition.threads import Errand, on_all_cores
 
 MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
@@ -43,9 +43,8 @@ class Search:
         with self._stopwatch.stage("locate"):
             inventory = Inventory(self._picture)
         found_items = None if inventory.is_bare else Errand(inventory.find_items)
-        for cutout in inventory.cutouts[:MAX_PACKS]:
-            if not cutout.cut_off and (sighted := self._matcher.by_layout(cutout)):
-                self._found.append(sighted)
+        whole = [each for each in inventory.cutouts[:MAX_PACKS] if not each.cut_off]
+        self._found += filter(None, on_all_cores(self._matcher.by_layout, whole))
         if inventory.is_bare and len(self._found) == len(inventory.cutouts):
             return self._found
         with self._stopwatch.stage("locate"):
