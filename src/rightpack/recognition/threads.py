@@ -75,17 +75,6 @@ def on_all_cores(work: Callable[[_T], _R], jobs: Sequence[_T]) -> list[_R]:
     return [each.result for each in reversed(errands)][::-1] + last
 
 
-def two_at_a_time(work: Callable[[_T], _R], jobs: Sequence[_T]) -> Iterator[_R]:
-    """The results, in order, for a caller that may stop at any. A spare core does every second job in advance."""
-    for first, *second in (jobs[at : at + 2] for at in range(0, len(jobs), 2)):
-        errands = [Errand(functools.partial(work, each)) for each in second]
-        result = work(first)
-        for errand in errands:
-            errand.put_off()
-        yield result
-        yield from (errand.result for errand in errands)
-
-
 @functools.cache
 def _spare_cores() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_cores - 1, "recognition")

@@ -13,7 +13,7 @@ from rightpack.recognition.blister.edge import examine_edge
 from rightpack.recognition.blister.fitting import Fitting, fit_piece
 from rightpack.recognition.blister.grid import Grid, grid_of
 from rightpack.recognition.blister.marks import Marks, find_marks
-from rightpack.recognition.blister.piece import Piece, find_piece, notch_is_bare
+from rightpack.recognition.blister.piece import FlatPiece, find_piece, notch_is_bare
 from rightpack.recognition.blister.planes import square, wider_than
 from rightpack.recognition.blister.sheet import FlatSheet, flat_sheet
 from rightpack.recognition.locate.cutouts import Cutout
@@ -73,7 +73,7 @@ def count_sheet(face: Face, picture: Picture, to_picture: Array, outline: Array,
     return SheetCount(False, seen if proven else None, seen or None, room if measured else None, pockets, stacked)
 
 
-def _is_uncut(sheet: FlatSheet, piece: Piece, creased: bool) -> bool:
+def _is_uncut(sheet: FlatSheet, piece: FlatPiece, creased: bool) -> bool:
     share, jutting_px = (CREASED_SIDE_SHARE, CREASED_JUTTING_PX) if creased else (FLAT_SIDE_SHARE, FLAT_JUTTING_PX)
     size = np.array(sheet.size_px)
     if (np.abs(geometry.sides(piece.corners) - size) > share * size + SIDE_PX).any():
@@ -83,17 +83,17 @@ def _is_uncut(sheet: FlatSheet, piece: Piece, creased: bool) -> bool:
     return not any(wider_than(part, px).any() for part, px in differences)
 
 
-def _is_a_pile(sheet: FlatSheet, piece: Piece, creased: bool) -> bool:
+def _is_a_pile(sheet: FlatSheet, piece: FlatPiece, creased: bool) -> bool:
     """It is larger than one sheet, and smaller than two that lie side by side."""
     return (1.2 if creased else 1.02) < cv2.countNonZero(piece.mask) / math.prod(sheet.size_px) < 1.5
 
 
-def _laid_whole(sheet: FlatSheet, grid: Grid, piece: Piece) -> Fitting:
+def _laid_whole(sheet: FlatSheet, grid: Grid, piece: FlatPiece) -> Fitting:
     centres = geometry.project(geometry.onto(piece.corners, *sheet.size_px), grid.centres)
     return Fitting(centres, centres[:0], True, len(centres))
 
 
-def _where_no_stamp_is(sheet: FlatSheet, piece: Piece, grid: Grid | None, fitting: Fitting | None) -> Array:
+def _where_no_stamp_is(sheet: FlatSheet, piece: FlatPiece, grid: Grid | None, fitting: Fitting | None) -> Array:
     """A mask of the piece without its tab or, where that is not known, without the ends of a whole sheet."""
     if grid and grid.sure and fitting and len(fitting.held):
         reach = 1.5 * np.array([grid.shape.half_width_px, grid.shape.half_height_px])
@@ -104,7 +104,7 @@ def _where_no_stamp_is(sheet: FlatSheet, piece: Piece, grid: Grid | None, fittin
     return geometry.filled([geometry.grown(piece.corners, *ends)], piece.mask.shape)
 
 
-def _pockets(piece: Piece, grid: Grid, fitting: Fitting, marked: Array, marks: Marks) -> tuple[Pocket, ...]:
+def _pockets(piece: FlatPiece, grid: Grid, fitting: Fitting, marked: Array, marks: Marks) -> tuple[Pocket, ...]:
     def state(box: Array) -> PocketState:
         (left, top), (right, bottom) = np.maximum(box[[0, 2]], 0).astype(int)
         within = np.s_[top : bottom + 1, left : right + 1]

@@ -8,7 +8,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, ranks
-from rightpack.recognition.blister.piece import Piece
+from rightpack.recognition.blister.piece import FlatPiece
 from rightpack.recognition.blister.sheet import FlatSheet
 
 SHORTEST_SIDE_PX = 30
@@ -32,7 +32,7 @@ class Edge:
     layered: bool
 
 
-def examine_edge(sheet: FlatSheet, piece: Piece, picture: Picture, printed: Array, uncut: bool) -> Edge:
+def examine_edge(sheet: FlatSheet, piece: FlatPiece, picture: Picture, printed: Array, uncut: bool) -> Edge:
     """It is sampled in the picture itself, since the edges of a stack may be a fraction of a millimetre apart."""
     # What lies under an uncut sheet must not bend the sides that it is measured against.
     polygon = piece.corners if uncut else cv2.approxPolyDP(piece.contour, 2.5, True).reshape(-1, 2)
@@ -75,7 +75,7 @@ def _juts_out(depths: Array) -> bool:
     return bool(np.count_nonzero(y + (points[:, 0] - x) * down / along - depths > JUTTING_PX) > 4)
 
 
-def _sampled(piece: Piece, picture: Picture, places: Array) -> tuple[Array, Array, Array]:
+def _sampled(piece: FlatPiece, picture: Picture, places: Array) -> tuple[Array, Array, Array]:
     """The colours at those places across a side, and the usual colours of the table and the foil there."""
     in_picture = geometry.project(piece.to_picture, places).reshape(places.shape)
     colours = cv2.remap(picture, in_picture, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
@@ -102,7 +102,7 @@ def _dimness(levels: Array, table: float) -> float:
     return float(np.sort(stretches, axis=1)[:, stretches.shape[1] // 4].max())
 
 
-def corners_of(piece: Piece) -> list[tuple[Array, bool]]:
+def corners_of(piece: FlatPiece) -> list[tuple[Array, bool]]:
     """The corners of its bounds that the piece reaches, and for each whether it is rounded. Scissors leave it sharp."""
     contour = piece.contour
     travelled = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(contour, axis=0, append=contour[:1]).T))])

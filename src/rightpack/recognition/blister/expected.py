@@ -5,7 +5,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry, ranks
-from rightpack.recognition.blister.piece import Piece
+from rightpack.recognition.blister.piece import FlatPiece
 from rightpack.recognition.blister.planes import level_and_tints, square
 from rightpack.recognition.blister.sheet import FlatSheet
 
@@ -15,7 +15,7 @@ LEAST_SHEEN = 0.2  # light may change a level by this much, and on creased foil 
 DEEPER_INK = 1.6  # light may deepen a tint by this factor, or take it away
 
 
-def reference_on(sheet: FlatSheet, piece: Piece) -> tuple[Array, Array]:
+def reference_on(sheet: FlatSheet, piece: FlatPiece) -> tuple[Array, Array]:
     """The reference's level and tints, pieced together from its repeats, and a mask of where it has any."""
     own, shape = level_and_tints(sheet.view), piece.mask.shape
     # Repeats fade into each other, and leave out the table that shows at the sheet's edge and corners.
@@ -31,7 +31,7 @@ def reference_on(sheet: FlatSheet, piece: Piece) -> tuple[Array, Array]:
     return total / cv2.merge([np.maximum(weight, 1e-6)] * 3) + plain_foil, covered
 
 
-def _covering_repeats(sheet: FlatSheet, piece: Piece) -> list[Array]:
+def _covering_repeats(sheet: FlatSheet, piece: FlatPiece) -> list[Array]:
     """A few places at which to lay the reference, each covering most of what the earlier ones leave."""
     places, halves = piece.print_at + sheet.repeat_steps, np.array(sheet.size_px) / 2
     ys, xs = (4 * each for each in np.nonzero(cv2.erode(piece.mask, square(7))[::4, ::4]))

@@ -12,7 +12,7 @@ import numpy as np
 from rightpack.domain.picture import Array
 from rightpack.recognition.blister.edge import corners_of
 from rightpack.recognition.blister.grid import Grid
-from rightpack.recognition.blister.piece import Piece
+from rightpack.recognition.blister.piece import FlatPiece
 from rightpack.recognition.blister.planes import square
 from rightpack.recognition.blister.rims import STRIDE_PX, Relief, rim_points, ring_sum
 from rightpack.recognition.blister.sheet import FlatSheet
@@ -36,7 +36,7 @@ class Fitting:
     most_pockets: int
 
 
-def fit_piece(sheet: FlatSheet, grid: Grid, piece: Piece) -> Fitting | None:
+def fit_piece(sheet: FlatSheet, grid: Grid, piece: FlatPiece) -> Fitting | None:
     """None if the piece is larger than the sheet."""
     low, high = piece.contour.min(axis=0), piece.contour.max(axis=0)
     # Where the sheet's own corner may lie in the piece's view.
@@ -76,7 +76,7 @@ def fit_piece(sheet: FlatSheet, grid: Grid, piece: Piece) -> Fitting | None:
     return Fitting(centres[ours], centres[cut], certain, int(most))
 
 
-def _share_of_rim_on(sheet: FlatSheet, piece: Piece, grid: Grid) -> Array:
+def _share_of_rim_on(sheet: FlatSheet, piece: FlatPiece, grid: Grid) -> Array:
     """For a pocket centred at each place. One whose centre lies outside the view counts as cut off."""
     # A pocket may come nearer to the sheet's own edge than an outline is exact.
     room = np.minimum(grid.centres, sheet.size_px - grid.centres).min(axis=0) - SLACK_PX - STRIDE_PX
@@ -88,11 +88,11 @@ def _share_of_rim_on(sheet: FlatSheet, piece: Piece, grid: Grid) -> Array:
     return ring_sum([mask] * len(points), points)[reach:-reach, reach:-reach] / len(points)
 
 
-def _rims_on(piece: Piece, grid: Grid) -> Array:
+def _rims_on(piece: FlatPiece, grid: Grid) -> Array:
     return cv2.dilate(Relief(piece.view, piece.mask).rims(grid.shape), square(3))
 
 
-def _wrong_corners(sheet: FlatSheet, piece: Piece, xs: Array, ys: Array) -> Array:
+def _wrong_corners(sheet: FlatSheet, piece: FlatPiece, xs: Array, ys: Array) -> Array:
     """For each place: the piece's corners that are round and no corner of the sheet, or sharp and one of them."""
     wrong = np.zeros((len(ys), len(xs)), int)
     (width, height), near_px = sheet.size_px, 2.5 * SLACK_PX

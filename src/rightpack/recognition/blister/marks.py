@@ -9,7 +9,7 @@ import numpy as np
 from rightpack.domain.picture import Array
 from rightpack.recognition.blister.expected import lit_as, reference_on, stray_tint, usual
 from rightpack.recognition.blister.lines import long_marks
-from rightpack.recognition.blister.piece import Piece
+from rightpack.recognition.blister.piece import FlatPiece
 from rightpack.recognition.blister.planes import larger_than, level_and_tints, square, steps_of, wider_than
 from rightpack.recognition.blister.sheet import FlatSheet
 from rightpack.recognition.describe.strokes import correlation
@@ -47,7 +47,7 @@ class Marks:
     creased: bool  # so its size and outline are less exact
 
 
-def find_marks(sheet: FlatSheet, piece: Piece) -> Marks | None:
+def find_marks(sheet: FlatSheet, piece: FlatPiece) -> Marks | None:
     """None if the reference's print does not lie on the piece's, so that its scale cannot be trusted."""
     expected, covered = reference_on(sheet, piece)
     (seen, *seen_tints), (known, *known_tints) = cv2.split(level_and_tints(piece.view)), cv2.split(expected)

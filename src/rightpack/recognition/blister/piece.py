@@ -23,7 +23,7 @@ OWN_SHARE = 0.5  # of a patch, that must lie within the pack's rough outline
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Piece:
+class FlatPiece:
     view: Picture  # with some of the table around it
     mask: Array  # uint8, 1 on the piece
     foil: Array  # the same, without any table that the coarse contour takes in
@@ -36,7 +36,7 @@ class Piece:
 
 def find_piece(
     sheet: FlatSheet, picture: Picture, photo_to_picture: Array, outline: Array, cutout: Cutout | None
-) -> Piece | None:
+) -> FlatPiece | None:
     """None if no edge is seen around it."""
     cutout = cutout or _patch_at(outline, Backdrop(picture).cutouts)
     # Where foil is nearly as pale as the table, a patch that was found by its colour lacks the palest parts.
@@ -59,10 +59,10 @@ def find_piece(
     border_px = BORDER_SHARE * max(picture.shape)
     in_frame = geometry.inside(geometry.grown(geometry.frame_of(picture), -border_px, -border_px), cutout.contour)
     cut_off = cutout.cut_off or not in_frame.all()
-    return Piece(view, mask, _without_table(view, mask), contour, corners, to_picture, -origin, cut_off)
+    return FlatPiece(view, mask, _without_table(view, mask), contour, corners, to_picture, -origin, cut_off)
 
 
-def notch_is_bare(piece: Piece) -> bool:
+def notch_is_bare(piece: FlatPiece) -> bool:
     """Whether only table shows within the piece's bounds. The tablet that was snapped from it may still lie there."""
     bounds = geometry.filled([geometry.bounds_along(piece.contour, 0)], piece.mask.shape)
     notch = bounds > cv2.dilate(piece.mask, square(2 * COARSE_PX + 1))

@@ -29,7 +29,7 @@ class Colours:
 
 
 @dataclass(frozen=True, slots=True)
-class Patch:
+class ColourPatch:
     cells: Array
     known: Colours
     seen: Colours
@@ -40,14 +40,14 @@ class Patch:
 
 
 @dataclass(frozen=True, slots=True)
-class Ink:
+class LineInk:
     tint: complex  # the chroma of the step from the ground to the ink
     contrast: float  # the size of that step, after blurring, as a share of the paler side
 
 
 @dataclass(frozen=True, slots=True)
 class Palette:
-    patches: list[Patch]
+    patches: list[ColourPatch]
     known_white: complex  # as chroma, before any balancing
     seen_white: complex
 
@@ -80,7 +80,7 @@ def palette(known: Picture, seen: Picture, usable: Array) -> Palette:
     washed = geometry.strongest_channel(balanced[0] - balanced[1]) < -WASHED
     beside_paper = cells.grown(paper, 5)
     patches = [
-        Patch(
+        ColourPatch(
             each,
             Colours(shades[0][each], chromas[0][each]),
             Colours(shades[1][each], chromas[1][each]),
@@ -95,7 +95,7 @@ def palette(known: Picture, seen: Picture, usable: Array) -> Palette:
     return Palette(patches, *(complex(_chroma(lamp[None, None] / lamp.max())[0, 0]) for lamp in lamps))
 
 
-def inks_of(known: Picture, seen: Picture, line: Array) -> list[Ink]:
+def inks_of(known: Picture, seen: Picture, line: Array) -> list[LineInk]:
     """The ink of one line, in each view.
 
     Strokes are too thin to be patches. The mix of light that they take away is the same however blurred they are.
@@ -112,7 +112,7 @@ def inks_of(known: Picture, seen: Picture, line: Array) -> list[Ink]:
         palest = view.reshape(-1, 3)[strokes >= 0].mean(axis=0) + 12
         mix = strokes @ step / np.maximum(palest, MAX_TINT * palest.max())
         strongest = max(float(np.abs(mix).max()), 1e-6)
-        inks.append(Ink(complex(mix @ _HUE_AXES / strongest), strongest / max(float(np.abs(strokes).sum()), 1e-6)))
+        inks.append(LineInk(complex(mix @ _HUE_AXES / strongest), strongest / max(float(np.abs(strokes).sum()), 1e-6)))
     return inks
 
 

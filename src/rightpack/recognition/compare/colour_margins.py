@@ -10,7 +10,7 @@ from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import ranks
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.colour import Patch, inks_of, palette
+from rightpack.recognition.compare.colour import ColourPatch, inks_of, palette
 from rightpack.recognition.settings import COLOUR, MARGINS
 
 _HUES = "red orange yellow green green green turquoise blue blue violet pink pink".split()  # noqa: SIM905
@@ -69,7 +69,7 @@ def _margin(share_of_limit: float) -> float:
     return max(MARGINS.clear, COLOUR.margin_per_limit * (share_of_limit - 1))
 
 
-def _patch_margin(patch: Patch, on_foil: bool) -> float:
+def _patch_margin(patch: ColourPatch, on_foil: bool) -> float:
     hue, shade = _hue_and_shade_apart(patch)
     # Bare foil mirrors lamp and room in turn, so it has no shade of its own.
     grey = np.minimum(np.abs(patch.known.chroma), np.abs(patch.seen.chroma)) < COLOUR.coloured
@@ -80,7 +80,7 @@ def _patch_margin(patch: Patch, on_foil: bool) -> float:
     return _margin(min(ranks.quantile(each, COLOUR.agreeing_share) for each in parts))
 
 
-def _hue_and_shade_apart(patch: Patch) -> tuple[Array, Array]:
+def _hue_and_shade_apart(patch: ColourPatch) -> tuple[Array, Array]:
     """For each of its cells, as shares of their limits."""
     ours, theirs = patch.known, patch.seen
     chromas = np.abs(ours.chroma), np.abs(theirs.chroma)
@@ -95,7 +95,7 @@ def _hue_and_shade_apart(patch: Patch) -> tuple[Array, Array]:
     return np.maximum(turned, faded), shade
 
 
-def _described(patch: Patch) -> str:
+def _described(patch: ColourPatch) -> str:
     ours, theirs = patch.known, patch.seen
     known, seen = _named(ours.chroma.mean()), _named(theirs.chroma.mean())
     if known != seen and np.median(_hue_and_shade_apart(patch)[0]) > 1:

@@ -23,6 +23,8 @@ def misread_cells(piece: Piece, margins: Array) -> Array:
     Only lines that read the same each time on the reference count.
     """
     accused, near = np.zeros_like(piece.cells), piece.cells & (margins >= -READER.accused_margin)
+    if piece.parts.has_many_repeats and (fold := piece.fold) and near.any():
+        near &= (fold(cells.grown(near, 1)) >= 0.5) | (margins >= 0)  # a look-alike differs in every repeat
     for area in list(_suspect_lines(piece, margins, near))[: READER.most_lines]:
         box, known = piece.box(area), Reading.of(area)
         edits = spelling.edits(known, reader.read_line(piece.overlay.seen, box))

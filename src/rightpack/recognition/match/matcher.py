@@ -4,6 +4,7 @@ import itertools
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -19,11 +20,14 @@ from rightpack.recognition.match.align.sheets import place_sheet, region_at, she
 from rightpack.recognition.match.fit import Fit, fit_like, fit_of
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.match.sighted import Sighted
+from rightpack.recognition.reference.features import name_key
+from rightpack.recognition.settings import CANDIDATES
 from rightpack.recognition.stopwatch import Stopwatch
 from rightpack.recognition.text import reader, terms
 from rightpack.recognition.text.lines import Line
-from rightpack.recognition.threads import two_at_a_time
+from rightpack.recognition.threads import on_all_cores
 
+_Job = TypeVar("_Job")
 SHORTLIST = 8
 MAX_CONTENDERS = 4
 MAX_NAMESAKES = 24
@@ -55,7 +59,7 @@ class Matcher:
         top_score = matches[0][0]
         close = [(each, corners) for score, each, corners in matches if score > top_score - CLOSE_LAYOUT]
         with self._stopwatch.stage("align"):
-            tried, more = _ranked(self._with_namesakes(two_at_a_time(self._fit_cutout, close)))
+            tried, more = _ranked(self._with_namesakes(self._fits_by_layout(close)))
             if tried[0].likeness < LAYOUT_LIKENESS or not _resembles(tried[0]):
                 return None
         # Layouts of one maker are all close, so their standing falls off steeply.
@@ -126,12 +130,12 @@ class Matcher:
         lead = self._fit(placements[0], regions)
         yield lead
         where = geometry.grown(lead.outline, 8, 8)
-        for placement in placements[1:MAX_CONTENDERS]:
-            if (
-                placement.support > 0.6 * placements[0].support
-                and geometry.inside(where, placement.points).mean() > 0.6
-            ):
-                yield self._fit(placement, regions)
+        rivals = [
+            each
+            for each in placements[1:MAX_CONTENDERS]
+            if each.support > 0.6 * placements[0].support and geometry.inside(where, each.points).mean() > 0.6
+        ]
+        yield from _best_first(lambda each: self._fit(each, regions), rivals)
 
     def _with_namesakes(self, fits: Iterator[Fit]) -> Iterator[Fit]:
         """Those, and then the best one's other strengths and sizes, which a shortlist cannot tell apart."""
@@ -143,20 +147,41 @@ class Matcher:
         if best.name_likeness > SUPPORTED_LIKENESS:
             done = {each.face.reference.id for each in tried}
             missed = [each for each in self._shelf.index.namesakes(best.face.reference.id) if each not in done]
-            yield from filter(None, (fit_like(best, self._shelf.face(each)) for each in missed[:MAX_NAMESAKES]))
+            for start in range(0, min(len(missed), MAX_NAMESAKES), 2):
+                yield from _best_first(lambda each: fit_like(best, self._shelf.face(each)), missed[start : start + 2])
+
+    def _fits_by_layout(self, matches: Sequence[tuple[int, Array]]) -> Iterator[Fit]:
+        """Two at a time, unless the first is likely to do. Once a name fits, other medicines are dropped."""
+        count = 1 + (len(matches) > 1 and self._are_named_alike(matches[0][0], matches[1][0]))
+        while matches:
+            fits = _best_first(self._fit_cutout, matches[:count])
+            yield from fits
+            matches, count = matches[count:], 2
+            if fits[0].name_likeness > SAME_NAME_LIKENESS and fits[0].face.lines(AreaRole.NAME):
+                matches = [each for each in matches if self._are_named_alike(each[0], fits[0].face.reference.id)]
+
+    def _are_named_alike(self, *reference_ids: int) -> bool:
+        """As they are listed, or as they were read."""
+        listed = (name_key(self._shelf.references[each].product_name) for each in reference_ids)
+        read = (self._shelf.index.entries[each].name_key for each in reference_ids)
+        return max(fuzz.ratio(*listed), fuzz.ratio(*read)) > CANDIDATES.lookalike_spelling
 
     def _fit_cutout(self, match: tuple[int, Array]) -> Fit:
         reference_id, corners = match
         face = self._shelf.face(reference_id)
         on_foil = face.survey.kind is Kind.BLISTER
         placement = place_sheet(face, self._picture, corners) if on_foil else place_corners(face, corners)
-        fit = fit_of(placement, self._picture, corners)
-        _ = fit.score  # on this core
-        return fit
+        return fit_of(placement, self._picture, corners)
 
     def _fit(self, placement: Placement, regions: Sequence[Cutout]) -> Fit:
         on_foil = placement.face.survey.kind is Kind.BLISTER
         return fit_of(placement, self._picture, sheet_outline(placement, regions) if on_foil else None)
+
+
+def _best_first(lay_on: Callable[[_Job], Fit | None], jobs: Sequence[_Job]) -> list[Fit]:
+    """Their fits, laid on and scored side by side."""
+    scored = on_all_cores(lambda job: (fit := lay_on(job)) and (fit.score, fit), jobs)
+    return [fit for _, fit in sorted(filter(None, scored), key=lambda each: -each[0])]
 
 
 def _ranked(fits: Iterator[Fit]) -> tuple[list[Fit], Callable[[], list[Fit]]]:

@@ -15,7 +15,7 @@ from rightpack.recognition.match.align.table import shows_table, table_around
 from rightpack.recognition.settings import BENDING
 from rightpack.recognition.threads import computed_once
 
-LINEAR_FROM = 0.95
+LINEAR_FROM = 0.95  # pixels of the picture for each of the view. From here on the quicker sampling is sharp enough
 
 
 class Overlay:
