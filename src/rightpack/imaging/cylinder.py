@@ -13,6 +13,7 @@ from rightpack.imaging import geometry
 _GRID_PX = 8  # between the places that are worked out exactly when a label is unrolled
 # How much the fit holds back depth and perspective, which a narrow band of matches says little about.
 _RESTRAINT = np.array([0, 0, 1e-4, 0, 0, 0, 1e-4, 0, 2e-3, 2e-3, 2e-3])
+_ROLLS = np.radians(np.arange(-60, 61, 6))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,6 +55,22 @@ class Cylinder:
         to_picture = geometry.shift(*centre) @ np.diag([reach, reach, 1])
         camera = to_picture @ np.append(known, 1).reshape(3, 4) @ from_space
         return cls(radius_px, to_surface, camera), float(weights.mean())
+
+    @classmethod
+    def from_afar(
+        cls, on_label: Array, in_picture: Array, radius_px: float, to_surface: Array, tolerance_px: float
+    ) -> tuple["Cylinder", float]:
+        """As `fitted`, with no slant and no perspective. It is rougher, and wrong points cannot lead it far astray."""
+        solid = cls(radius_px, to_surface, np.eye(3, 4))._in_space(geometry.project(to_surface, on_label))
+        fits = []
+        for roll in _ROLLS:
+            turning = np.array([[math.cos(roll), 0, math.sin(roll), 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+            outline = (solid @ turning.T)[:, :2].astype(np.float32)
+            placing = cv2.estimateAffinePartial2D(outline, in_picture, ransacReprojThreshold=3 * tolerance_px)[0]
+            camera = (np.eye(3) if placing is None else np.vstack([placing, (0, 0, 1)])) @ turning
+            errors_px = np.hypot(*((solid @ camera.T)[:, :2] - in_picture).T)
+            fits.append((cls(radius_px, to_surface, camera), float(np.mean(1 / (1 + (errors_px / tolerance_px) ** 2)))))
+        return max(fits, key=lambda each: each[1])
 
     def in_picture(self, on_label: Array | Sequence[Point]) -> Array:
         return self.seen_at(geometry.project(self.to_surface, on_label))

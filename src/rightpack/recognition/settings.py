@@ -75,6 +75,7 @@ class Ink:
     """Plain grey levels, for the checks that rest on no network."""
 
     bold_levels: float = 5.0
+    stain_levels: float = 8.0
     faded_share: float = 0.28  # of the contrast that the pack's other print keeps, that bold strokes must keep
     # Where one view has less than so many levels, the other may have no stroke with this share of its print's contrast.
     blank_levels: float = 2.5

@@ -46,7 +46,9 @@ def score_colours(
         (_patch_margin(each, on_foil), each) for each in patches if len(each.burnt) > on_foil * COLOUR.least_foil_cells
     ]
     for margin, patch in sorted(scored, key=lambda each: each[0]):
-        if margin >= 0 and patch.burnt.mean() > COLOUR.burnt_share:
+        # Around the spot that it burns out, glare washes the colour out.
+        glared = patch.burnt | (patch.washed & (patch.burnt.mean() > COLOUR.spot_share))
+        if margin >= 0 and glared.mean() > COLOUR.burnt_share:
             margins[patch.cells] = np.nan
         else:
             margins[patch.cells if margin >= 0 else cells.grown(patch.cells, 1)] = margin

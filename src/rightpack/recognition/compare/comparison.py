@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole
-from rightpack.domain.picture import Array
+from rightpack.domain.picture import Array, Quad
 from rightpack.domain.printed import PrintedExpiry, PrintedLot
 from rightpack.domain.results import Finding, Outcome
 from rightpack.imaging import geometry
@@ -173,7 +173,11 @@ def _found_at(piece: Piece, where: Array, area: Area | None, subject: str, detai
 
 
 def _gravest_first(findings: Sequence[tuple[int, Finding]]) -> tuple[Finding, ...]:
-    return tuple({finding.area: finding for _, finding in sorted(findings, key=lambda each: each[0])}.values())
+    """One for each place."""
+    by_place: dict[Quad | None, Finding] = {}
+    for _, finding in sorted(findings, key=lambda each: each[0]):
+        by_place.setdefault(finding.area, finding)
+    return tuple(by_place.values())
 
 
 def _unseen(detail: str) -> Finding:

@@ -54,7 +54,7 @@ class Place:
 
     @computed_once
     def _batch_places(self) -> Array:
-        return self.piece.cells_of(self.piece.parts.batch_lines, 0.5, 0.25)
+        return self.piece.cells_of(self.piece.parts.face.batch_lines, 0.5, 0.25)
 
     @computed_once
     def lines(self) -> list[Line]:
@@ -92,7 +92,7 @@ class Place:
             in_place = places[where].sum() > 0.5 * where.sum()
             is_value = batch.has_only_batch_words(line.text) and len(line.text) > 3
             (allowed if has_label or (in_place and is_value) else others).append(line.corners)
-        fixed = [area for area in parts.boxes if area not in parts.batch_lines and Reading.of(area).weight > 1]
+        fixed = [area for area in parts.boxes if area not in parts.face.batch_lines and Reading.of(area).weight > 1]
         kept = self._within(others, -0.2) | (self.piece.cells_of(fixed, -0.1, -0.2) & (not self._repeats))
         return np.asarray((places | self._within(allowed, 0.25)) & ~kept)
 
@@ -137,7 +137,7 @@ class Place:
         passes.
         """
         face = self.piece.overlay.face
-        prices = [self.piece.box(area) for area in self.piece.parts.batch_lines if batch.has_price(area.text)]
+        prices = [self.piece.box(area) for area in self.piece.parts.face.batch_lines if batch.has_price(area.text)]
         papers = (paper_under(self.piece.overlay.known, box) for box in prices)
         stickers = [each.corners for each in papers if each and each.may_be_sticker]
         covered = self._under_harmless([*map(self.piece.in_window, face.survey.stock_labels), *stickers])

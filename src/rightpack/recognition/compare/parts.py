@@ -111,12 +111,6 @@ class FaceParts:
         return cells.within([box for _, box in self.number_boxes], self.shape)
 
     @computed_once
-    def batch_lines(self) -> list[Area]:
-        """Lot, expiry, serial and price, as far as a label marks them."""
-        labelled = batch.batch_lines([(box, area.text) for area, box in self.boxes.items()])
-        return [area for area, varies in zip(self.boxes, labelled, strict=True) if varies]
-
-    @computed_once
     def poor_lines(self) -> list[Area]:
         """Small lines that the reader cannot make out on the reference itself. Many repeats make up for a poor one."""
         if self.has_many_repeats:

@@ -83,6 +83,9 @@ def score_piece(
     lone, faded = unmatched_ink(*tones, piece.cells & piece.of_face(parts.printed), parts.on_foil)
     lone &= inner & ~fine & ~cells.grown(found.covers >= 0, 2)
     found.changed[lone] = np.maximum(found.changed[lone], INK.lone_margin)
+    # A faint mark on blank ground may be a stain or embossing, which is for another look or a person to say.
+    faint = (tones[0].contrast < INK.bold_levels) & (tones[1].contrast < INK.stain_levels)
+    found.changed[faint] = np.minimum(found.changed[faint], MARGINS.unoutvoted)
     if (near := piece.cells & (found.planes.max(axis=0) > MARGINS.consult)).any():
         found = _with_further_views(piece, found, near, further())
 

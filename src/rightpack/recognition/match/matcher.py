@@ -180,8 +180,11 @@ class Matcher:
 
 def _best_first(lay_on: Callable[[_Job], Fit | None], jobs: Sequence[_Job]) -> list[Fit]:
     """Their fits, laid on and scored side by side."""
-    scored = on_all_cores(lambda job: (fit := lay_on(job)) and (fit.score, fit), jobs)
-    return [fit for _, fit in sorted(filter(None, scored), key=lambda each: -each[0])]
+
+    def scored(job: _Job) -> list[tuple[float, Fit]]:
+        return [(fit.score, fit)] if (fit := lay_on(job)) else []
+
+    return [fit for _, fit in sorted(itertools.chain(*on_all_cores(scored, jobs)), key=lambda each: -each[0])]
 
 
 def _ranked(fits: Iterator[Fit]) -> tuple[list[Fit], Callable[[], list[Fit]]]:

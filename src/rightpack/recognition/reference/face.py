@@ -13,6 +13,7 @@ from rightpack.recognition.describe.strokes import strokes
 from rightpack.recognition.locate.outline import fills_frame
 from rightpack.recognition.reference.features import Features
 from rightpack.recognition.reference.label import on_label
+from rightpack.recognition.text import batch
 from rightpack.recognition.threads import computed_once
 
 VIEWS_IN_MEMORY = 24
@@ -60,9 +61,15 @@ class Face:
         return np.asarray(found * (1 - geometry.filled(labels, found.shape)))
 
     @computed_once
+    def batch_lines(self) -> list[Area]:
+        """Lot, expiry, serial and price, as far as a label marks them."""
+        labelled = batch.batch_lines([(self.in_view(area), area.text) for area in self.survey.areas])
+        return [area for area, varies in zip(self.survey.areas, labelled, strict=True) if varies]
+
+    @computed_once
     def steady(self) -> Array:
         """0 in `strokes` at a lot or a date. Those differ from pack to pack, and would pull the print beside them."""
-        boxes = [self.in_view(area) / 2 for area in self.lines(AreaRole.VARIABLE)]
+        boxes = [self.in_view(area) / 2 for area in self.batch_lines]
         return np.asarray(1 - geometry.filled([geometry.grown(box, 4, 2) for box in boxes], self.strokes.shape))
 
     @computed_once
@@ -71,7 +78,7 @@ class Face:
         own = geometry.filled(
             [geometry.grown(geometry.project(self.from_photo, self.outline) / 2, -3, -3)], self.strokes.shape
         )
-        found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=own & self.steady)
+        found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=cv2.bitwise_and(own, self.steady))
         return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
     @property

@@ -11,6 +11,7 @@ from rightpack.imaging import geometry, ranks
 
 VIEW_AREA_PX = 110 * 110
 MIN_POCKET_SHARE, MAX_POCKET_SHARE = 0.004, 0.15
+HOLE_SHADE = 0.5  # of the foil's brightness
 HOLE_CONTRAST = 0.3  # the shading of a full pocket stays below this contrast with the foil around it
 
 
@@ -20,7 +21,7 @@ def looks_intact(picture: Picture, outline: Array, lines: Sequence[Array]) -> bo
     printed = geometry.filled([geometry.project(np.linalg.inv(to_picture), line) for line in lines], view.shape)
     return not any(
         printed[patch.mask].mean() < 0.3
-        and (patch.is_round or np.median(view[patch.mask].max(axis=1)) < 0.4 * np.median(view))
+        and (patch.is_round or np.median(view[patch.mask].max(axis=1)) < HOLE_SHADE * np.median(view))
         for patch in _odd_patches(view)
     )
 

@@ -1,5 +1,6 @@
 """Bends a picture onto its reference: no pack is quite flat, and no lens quite true."""
 
+import math
 from dataclasses import replace
 
 import cv2
@@ -57,7 +58,7 @@ class Overlay:
     @computed_once
     def seen(self) -> Picture:
         if self.placement.flat:
-            sharp = geometry.area(self.placement.outline) < LINEAR_FROM**2 * np.prod(self.face.size_px)
+            sharp = geometry.area(self.placement.outline) < LINEAR_FROM**2 * math.prod(self.face.size_px)
             return geometry.cut(self.picture, self.to_picture, *self.size_px, sharp=sharp)
         source, to_source = geometry.coarse_enough(self.picture, self.to_picture, *self.size_px)
         places = cv2.perspectiveTransform(places_of(self._bend), to_source @ geometry.zoom(2))

@@ -68,12 +68,12 @@ def _wrapped(placement: Placement, picture: Picture) -> Cylinder | None:
     seen = geometry.cut(picture, placement.to_picture @ to_label, *size)
     in_picture: Callable[[Array], Array] = partial(geometry.project, placement.to_picture)
     reach, cylinder = geometry.grown(placement.outline, *geometry.sides(placement.outline)), None
-    for _ in range(ROUNDS):
+    for fitted in [Cylinder.from_afar] * bool(face.cylinder) + [Cylinder.fitted] * ROUNDS:
         corners, moved = follow_corners(face, seen, face.corners)
         if len(corners) < MIN_CORNERS:
             break
         source, target = geometry.project(to_label, corners), in_picture(geometry.project(to_label, moved))
-        fits = (Cylinder.fitted(source, target, *shape, tolerance_px) for shape in _shapes(face))
+        fits = (fitted(source, target, *shape, tolerance_px) for shape in _shapes(face))
         cylinder = max(fits, key=lambda each: each[1])[0]
         in_picture = cylinder.in_picture
         if not geometry.inside(reach, in_picture(face.outline)).all():
