@@ -6,7 +6,7 @@ from rightpack import simulator as sim
 from rightpack.imaging import geometry
 from rightpack.recognition.locate.items import find_items
 from tests.recognition.props import amber_bottle, on_steel, pill_side
-from tests.recognition.stock import CREAM, SHEET, STRANGER, TABLETS
+from tests.recognition.stock import CREAM, SHEET, STRANGER, TABLETS, assert_confirmed
 
 
 def overlap(first, second):
@@ -67,3 +67,9 @@ def test_outlines_are_in_pixels_of_a_picture_of_any_size():
 )
 def test_a_bare_surface_has_no_item(make_picture):
     assert find_items(make_picture()) == []
+
+
+def test_a_pack_that_the_finder_misses_is_found_by_its_print(stocked, monkeypatch):
+    monkeypatch.setattr("rightpack.recognition.locate.inventory.find_items", lambda _: [])
+    desk = sim.Camera(surface=sim.Surface.DESK)
+    assert_confirmed(stocked, sim.photograph([sim.Placed(sim.face_of(TABLETS), angle_deg=30)], desk), TABLETS)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from rightpack import simulator as sim
 from rightpack.domain.catalogue import AreaRole, Kind
-from rightpack.simulator.face import BLACK, Canvas
+from rightpack.simulator.face import BLACK, Canvas, to_px
 from tests.recognition.stock import SHEET, assert_confirmed, confirmed_ids, enrol, only_pack
 
 
@@ -68,3 +68,27 @@ def test_a_bent_sheet_is_confirmed_and_its_look_alike_is_not(stocked):
     )
     assert_confirmed(stocked, ours, SHEET)
     assert confirmed_ids(stocked, theirs) == []
+
+
+def strip(start_mm, lane_text="Coramund"):
+    """Its print repeats every 30 mm, and that of the lane beside it every 23."""
+    web = Canvas.blank((50, 140), (198, 200, 204))
+    for top in range(0, 140, 30):
+        web.text((3, top + 2), SHEET.brand, 6, BLACK, AreaRole.NAME)
+        web.text((3, top + 10), SHEET.strength, 6, BLACK, AreaRole.STRENGTH)
+        web.text((3, top + 18), "Keep out of reach", 3.4, BLACK, AreaRole.OTHER)
+        web.text((3, top + 23), "Store below 25 C", 3.4, BLACK, AreaRole.OTHER)
+    lane = Canvas.blank((140, 7), (198, 200, 204))
+    for left in range(0, 140, 23):
+        lane.text((left, 5), lane_text, 4, BLACK, AreaRole.OTHER)
+    pixels, turned = web.pixels(), np.rot90(lane.pixels())
+    pixels[:, -turned.shape[1] - 20 : -20] = turned
+    start, end = to_px((start_mm, start_mm + 62))
+    face = replace(sim.face_of(SHEET), pixels=pixels[start:end].copy())
+    return sim.photograph([sim.Placed(face, angle_deg=start_mm)], seed=start_mm)
+
+
+def test_a_side_lane_with_its_own_pitch_is_compared_and_raises_no_false_alarm(empty):
+    enrol(empty, SHEET, strip(0), kind=Kind.BLISTER)
+    assert_confirmed(empty, strip(12), SHEET)
+    assert not confirmed_ids(empty, strip(12, "Coramand"))

@@ -28,3 +28,13 @@ def test_the_repeat_of_crumpled_print_is_found_once():
 def test_lines_of_other_words_are_no_repeat():
     view = crumpled(np.vstack([paragraph(0), paragraph(1)]))
     assert len(repeat_steps(view, geometry.frame_of(view))) == 1
+
+
+def test_print_that_is_out_of_step_with_its_pockets_keeps_its_own_repeat():
+    view = np.vstack([paragraph(0)[:93]] * 8)
+    for y in range(70, len(view), 186):
+        for x in (140, 420):
+            for radius in (40, 52, 64):
+                cv2.circle(view, (x, y), radius, (90, 90, 90), 3)
+    steps = repeat_steps(view, geometry.frame_of(view))
+    np.testing.assert_allclose(np.abs(steps[:5]), [(0, 0), (0, 93), (0, 93), (0, 186), (0, 186)], atol=3)

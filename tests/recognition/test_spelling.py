@@ -47,6 +47,8 @@ def test_a_label_marks_batch_print(text):
         "EXP 09/27 40 mg",
         "Take with a lot of water",
         "Mfg. Lic. No. 25",
+        "Mfg. by:",
+        "No.: 403/DR/MFG/2017",
     ],
 )
 def test_neither_a_value_alone_nor_a_label_among_other_words_does(text):

@@ -56,6 +56,8 @@ def test_a_whole_sheet_has_all_its_tablets(pharmacy, case):
         ({"kept_columns": 5, "from_far_end": True}, 10),
         ({"kept_columns": 4, "odd": True}, 7),
         ({"odd": True}, 9),
+        ({"kept_columns": 3, "odd": True}, 5),
+        ({"kept_columns": 3, "odd": True, "from_far_end": True}, 5),
     ],
     ids=str,
 )

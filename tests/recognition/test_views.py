@@ -1,11 +1,13 @@
 """The evidence of several views adds up, and no number of them wears a look-alike through."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from rightpack import InputError, Verdict
 from rightpack import simulator as sim
@@ -19,6 +21,7 @@ from rightpack.recognition.verdict.adding_up import add_up
 from rightpack.recognition.verdict.overlaps import each_proven_once
 from rightpack.simulator import Case, Difference, Pose
 from rightpack.simulator.blemishes import with_glare
+from rightpack.simulator.face import Canvas
 from tests.recognition.stock import SHEET, STRANGER, STRONGER, TABLETS, WEAKER, enrol, only_pack, seeded
 
 
@@ -178,3 +181,20 @@ def test_the_command_gives_a_folder_one_line(rightpack, stocked_folder, tmp_path
 def test_no_picture_is_refused(stocked):
     with pytest.raises(InputError):
         stocked.identify_views([])
+
+
+def test_a_back_with_other_lines_than_the_front_is_no_view_of_it(empty):
+    front = sim.face_of(TABLETS)
+    canvas = Canvas(Image.fromarray(front.pixels))
+    left, top, right, bottom = next(each.box_mm for each in front.lines if each.text.endswith("tablets"))
+    canvas.box((left - 1, top - 0.5, right + 1, bottom + 0.5), tuple(front.pixels[4, len(front.pixels[0]) // 2, :3]))
+    canvas.text((left, bottom), "Reg. pending", bottom - top, (130, 130, 130), AreaRole.OTHER)
+    back = sim.Placed(replace(front, pixels=canvas.pixels()))
+    enrol(empty, TABLETS)
+    enrol(empty, TABLETS, sim.photograph([back]))
+    pack = only_pack(empty, sim.photograph([replace(back, angle_deg=50)]))
+    assert (pack.product_id, pack.reason) == (None, "this face does not show the pack count: turn it over")
+
+
+def test_glare_that_washes_a_colour_out_is_unclear(stocked):
+    assert only_pack(stocked, sim.shoot(TABLETS, Case.DAZZLED, seed=1)).doubt is Doubt.UNCLEAR

@@ -32,12 +32,12 @@ def _bare_foil(picture: Picture, outline: Array) -> tuple[Picture, Array]:
 
 
 @dataclass(frozen=True, slots=True)
-class Patch:
+class OddPatch:
     mask: Array
     is_round: bool
 
 
-def _odd_patches(view: Picture) -> Iterator[Patch]:
+def _odd_patches(view: Picture) -> Iterator[OddPatch]:
     """Compact patches of up to a pocket's size that stand out from the foil around them."""
     plane = max(cv2.split(view), key=lambda channel: cv2.meanStdDev(channel)[1].item())
     usual, pale = (ranks.quantile(plane, share) for share in (0.5, 0.8))
@@ -57,7 +57,7 @@ def _odd_patches(view: Picture) -> Iterator[Patch]:
             patch = cv2.drawContours(np.zeros_like(solid), [contour], -1, (1,), cv2.FILLED) > 0
             if _contrast_of(view, patch) > HOLE_CONTRAST:
                 convex = size > 0.88 * cv2.contourArea(cv2.convexHull(contour))
-                yield Patch(patch, convex and size < 0.86 * width * height and size > 0.012 * plane.size)
+                yield OddPatch(patch, convex and size < 0.86 * width * height and size > 0.012 * plane.size)
 
 
 def _contrast_of(view: Picture, patch: Array) -> float:

@@ -14,7 +14,7 @@ from rightpack.recognition.match.align.placement import MIN_CORNERS, Placement, 
 from rightpack.recognition.reference.face import Face
 
 MOST_RADIANS = math.radians(77)  # from the camera; print that is turned further is out of view
-ROUNDS = 4  # each follows the label's corners further round
+ROUGH_ROUNDS, ROUNDS = 2, 3  # each follows the label's corners further round
 # How far round its container flat artwork may reach.
 ARTWORK_RADIANS = np.radians([35, 55, 75, 95, 115, 135, 160, 190, 230, 280, 340])
 MARGIN_SHARE = 0.1  # of the face, unrolled with it for a look-alike that is larger
@@ -67,8 +67,9 @@ def _wrapped(placement: Placement, picture: Picture) -> Cylinder | None:
     tolerance_px = 0.7 * math.sqrt(geometry.area(placement.outline) / np.prod(size))
     seen = geometry.cut(picture, placement.to_picture @ to_label, *size)
     in_picture: Callable[[Array], Array] = partial(geometry.project, placement.to_picture)
-    reach, cylinder = geometry.grown(placement.outline, *geometry.sides(placement.outline)), None
-    for fitted in [Cylinder.from_afar] * bool(face.cylinder) + [Cylinder.fitted] * ROUNDS:
+    bounds = geometry.bounds_along(placement.outline, geometry.heading(placement.outline))
+    reach, cylinder = geometry.grown(bounds, *geometry.sides(bounds)), None
+    for fitted in [Cylinder.from_afar] * ROUGH_ROUNDS * bool(face.cylinder) + [Cylinder.fitted] * ROUNDS:
         corners, moved = follow_corners(face, seen, face.corners)
         if len(corners) < MIN_CORNERS:
             break
