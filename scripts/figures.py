@@ -5,6 +5,7 @@ and so are results, until recognition's code or weights change.
 """
 
 import argparse
+import csv
 import json
 import re
 import shlex
@@ -80,8 +81,7 @@ class Bench:
                         station.approve, each.product_id, "seen", reference_id=each.id, overrule=each.contradicting_text
                     )
                     try:
-                        if any(Fact.STRENGTH in approved.lacks for approved in approve()):
-                            approve(shows=list(Fact))
+                        approve()
                     except InputError:  # it asks what the face shows
                         approve(shows=list(Fact))
             done.touch()
@@ -126,6 +126,7 @@ def answered(name: str, folder: Path, store: Path, scratch: Path, part: int, par
                 "held_out": any(zlib.crc32(each.encode()) % 2 for each in answer.query.product_ids),
                 "figures": astuple(tally([answer])),
                 "reasons": [pack.reason for pack in answer.packs],
+                "counts": [(pack.product_id, pack.units, pack.units_seen or 0) for pack in answer.packs],
                 "ms": answer.elapsed_ms,
             }
             for answer in map(partial(ask, station.recogniser), queries)
@@ -153,6 +154,22 @@ def look_alikes(bench: Bench, row: dict) -> list[str]:
     return [str(every.pictures), str(every.wrong), f"{every.wrong_bound:.1%}", share(every.differs, every.pictures)]
 
 
+def tablets(bench: Bench, row: dict) -> list[str]:
+    pictures = wrong = counted = estimated = 0
+    for name in row["sets"]:
+        with (bench.folder(name) / "queries.csv").open(encoding="utf-8") as file:
+            truths = {Path(each["image"]).name: each for each in csv.DictReader(file)}
+        for result in (each for each in bench.results(name) if re.fullmatch(row["cases"], each["case"])):
+            truth, counts = truths[Path(result["image"]).name], result["counts"]
+            is_taken = bool(counts) and all(product and units for product, units, _ in counts)
+            is_right = is_taken and sum(each[1] for each in counts if each[0] == truth["product_id"]) == int(
+                truth["units"]
+            )
+            pictures, wrong, counted = pictures + 1, wrong + (is_taken and not is_right), counted + is_right
+            estimated += is_right or sum(each[2] for each in counts) == int(truth["units"])
+    return [str(pictures), str(wrong), share(counted, pictures), share(estimated, pictures)]
+
+
 def speed(bench: Bench, row: dict) -> list[str]:
     results = bench.results(row["set"], timed=True)
     peer = bench.run(row["peer"], set=bench.folder(row["set"])) if "peer" in row else ""
@@ -174,6 +191,7 @@ def speed(bench: Bench, row: dict) -> list[str]:
 LAYOUTS = {
     "right packs": (["Set", "Packs", "Wrong", "Confirmed", "Of the held-out products", "Said to differ"], right_packs),
     "look-alikes": (["Look-alikes", "Queries", "Confirmed", "95% bound", "Said to differ"], look_alikes),
+    "tablets": (["Pictures of", "Pictures", "Wrong", "Counted with no question", "The estimate is right"], tablets),
     "speed": (
         ["Set", "Pictures", "Wrong", "Confirmed", "Median ms", "99th percentile", "Peer's median", "Times as fast"],
         speed,

@@ -10,7 +10,7 @@ from PIL import Image
 
 from rightpack.domain.catalogue import Area, AreaRole, Catalogue
 from rightpack.domain.picture import Array, Picture
-from rightpack.domain.results import Pack, Verdict
+from rightpack.domain.results import Pack
 from rightpack.evaluation.answers import ask
 from rightpack.evaluation.methods import OURS, build_method
 from rightpack.evaluation.queries import Query
@@ -19,10 +19,10 @@ from rightpack.imaging.read import read_picture
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.unprotected import unprotected_print
 
-ADDED = "print-added"
+ADDED, ERASED = "print-added", "print-erased"
 LINE_EDITS = {
     "letters-moved": retouch.with_letters_moved,
-    "print-erased": retouch.with_letters_erased,
+    ERASED: retouch.with_letters_erased,
     "point-added": retouch.with_point,
     "accent-added": retouch.with_accent,
     "rule-added": retouch.with_rule,
@@ -31,25 +31,28 @@ TRIES = 40
 
 
 def altered_queries(catalogue: Catalogue, cache_dir: Path, queries: Sequence[Query], folder: Path) -> Iterator[Query]:
-    """One of each kind for each photo of one pack, saved in the folder.
+    """One of each kind for each pack, saved in the folder. Any other packs in its photo stay as they are.
 
-    Only photos that are confirmed as they are get altered: one that is referred anyway would test nothing.
+    Only packs that are confirmed as they are get altered: one that is referred anyway would test nothing.
     """
     recogniser = build_method(OURS, catalogue, cache_dir)
     references = {each.id: each for each in catalogue.references()}
     for number, query in enumerate(queries):
-        packs = ask(recogniser, query).packs if len(query.confirmable) == 1 else ()
-        if len(packs) != 1 or packs[0].verdict is not Verdict.CONFIRMED or packs[0].by_code:
-            continue
-        reference = references[packs[0].reference_id or 0]
-        left_out = unprotected_print(catalogue, cache_dir, reference)
-        areas = [area for area in catalogue.survey(reference.id).areas if area not in left_out]
-        picture, rng = read_picture(query.image), random.Random(number)
-        for case in (*LINE_EDITS, ADDED):
-            if (altered := _altered(picture, packs[0], areas, case, rng)) is not None:
-                path = folder / f"{number + 1}-{query.image.stem}-{case}.png"
-                Image.fromarray(altered).save(path, compress_level=1)
-                yield Query(path, (), case)
+        packs = ask(recogniser, query).packs if query.confirmable else ()
+        rng = random.Random(number)
+        for at, pack in enumerate(packs):
+            if pack.product_id not in query.confirmable or pack.by_code:
+                continue
+            reference, others = references[pack.reference_id or 0], list(query.confirmable)
+            others.remove(reference.product_id)
+            left_out = unprotected_print(catalogue, cache_dir, reference)
+            areas = [area for area in catalogue.survey(reference.id).areas if area not in left_out]
+            picture = read_picture(query.image)
+            for case in (*LINE_EDITS, ADDED):
+                if (altered := _altered(picture, pack, areas, case, rng)) is not None:
+                    path = folder / f"{number + 1}-{query.image.stem}-{at + 1}-{case}.png"
+                    Image.fromarray(altered).save(path, compress_level=1)
+                    yield Query(path, tuple(others), case)
 
 
 def _altered(picture: Picture, pack: Pack, areas: Sequence[Area], case: str, rng: random.Random) -> Picture | None:
@@ -78,7 +81,7 @@ def _altered(picture: Picture, pack: Pack, areas: Sequence[Area], case: str, rng
         else:
             edited = LINE_EDITS[case](line, rng)
         if edited is not None:
-            return _put_back(picture, box, line, edited)
+            return (_with_ground_put_back if case == ERASED else _put_back)(picture, box, line, edited)
     return None
 
 
@@ -91,3 +94,11 @@ def _put_back(picture: Picture, box: Array, before: Picture, after: Picture) -> 
     to_picture = geometry.onto(box, *geometry.sides_px(before))
     change = cv2.warpPerspective(after.astype(np.float32) - before, to_picture, geometry.sides_px(picture))
     return cv2.add(picture, change, dtype=cv2.CV_8U)
+
+
+def _with_ground_put_back(picture: Picture, box: Array, before: Picture, after: Picture) -> Picture:
+    """To take the resampled letters away would leave their outlines, which are still legible."""
+    to_picture, size = geometry.onto(box, *geometry.sides_px(before)), geometry.sides_px(picture)
+    cover = cv2.warpPerspective((after != before).any(axis=2).astype(np.float32), to_picture, size)
+    ground = cv2.warpPerspective(after, to_picture, size, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.blendLinear(ground, picture, cover, 1 - cover)

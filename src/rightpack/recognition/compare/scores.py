@@ -48,8 +48,8 @@ class Scores:
         parts = self.piece.parts
         if not parts.face.repeats or self.margins.max() < MARGINS.unoutvoted:
             return np.zeros_like(self.hidden)
-        # With few repeats, a blank place may be a margin, which the others do not stand for.
-        alone = parts.vital if parts.has_many_repeats else parts.vital | ~parts.inked
+        # One or two other repeats are too few to outvote anything.
+        alone = parts.vital | (not parts.has_many_repeats)
         loud = self.margins >= np.where(self.piece.of_face(alone), MARGINS.unoutvoted, MARGINS.plain)
         return np.asarray(loud & ~self.found.near_cover & ~self.hidden & ~self.at_edge)
 
