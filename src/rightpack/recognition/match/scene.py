@@ -7,6 +7,7 @@ keypoints, and failing those by the name that it shows. One that resembles nothi
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
@@ -26,7 +27,7 @@ from rightpack.recognition.threads import Errand, on_all_cores
 
 MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
-CUTOUT_VIEW_PX, ITEM_VIEW_PX, SCENE_VIEW_PX = 250, 250, 480
+ITEM_VIEW_PX, SCENE_VIEW_PX = 250, 480
 WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face so well
 OTHER_ARTWORK_LIKENESS = 0.35
 
@@ -37,7 +38,7 @@ class Search:
         self._matcher = Matcher(picture, shelf, stopwatch)
         self._stopwatch = stopwatch
         self._found: list[Sighted] = []
-        self._last_seen: dict[Cutout, Keypoints] = {}
+        self._seen: dict[Cutout, Keypoints] = {}
 
     def run(self) -> list[Sighted]:
         with self._stopwatch.stage("locate"):
@@ -50,7 +51,10 @@ class Search:
         with self._stopwatch.stage("locate"):
             _ = inventory.shapes  # while the finder runs
             items = found_items.result if found_items else inventory.find_items()
-        for item in items[:MAX_PACKS]:
+        left = [each for each in items[:MAX_PACKS] if self._left_over(each)]
+        with self._stopwatch.stage("keypoints"):
+            self._seen = dict(zip(left, on_all_cores(partial(self._keypoints_of, inventory), left), strict=True))
+        for item in left:
             if self._left_over(item):
                 self._search_item(item, inventory)
         if not inventory.is_plain:
@@ -73,15 +77,16 @@ class Search:
     def _left_over(self, item: Cutout) -> Cutout | None:
         return left_over(item, [each.outline for each in self._found])
 
+    def _keypoints_of(self, inventory: Inventory, item: Cutout) -> Keypoints:
+        return self._keypoints_in(
+            item.corners if item in inventory.cutouts else _with_margin(item.corners), ITEM_VIEW_PX
+        )
+
     def _search_item(self, item: Cutout, inventory: Inventory) -> None:
-        if item.is_rectangle and inventory.is_plain:
-            self._by_keypoints(self._keypoints_in(item.corners, CUTOUT_VIEW_PX), [item], item)
-        else:
-            seen = self._keypoints_in(_with_margin(item.corners), ITEM_VIEW_PX)
-            self._by_keypoints(seen, [*inventory.shapes, item], item)
+        self._by_keypoints(self._seen[item], [item] if item in inventory.cutouts else [*inventory.shapes, item], item)
 
     def _by_name(self, item: Cutout) -> Sighted:
-        seen = self._last_seen.get(item) or self._keypoints_in(item.corners, ITEM_VIEW_PX)
+        seen = self._seen.get(item) or self._keypoints_in(item.corners, ITEM_VIEW_PX)
         with self._stopwatch.stage("locate"):
             lines = headlines(self._picture, item.corners)
         if lines:
@@ -90,8 +95,6 @@ class Search:
 
     def _by_keypoints(self, seen: Keypoints, shapes: Sequence[Cutout], item: Cutout | None = None) -> None:
         """Takes packs out of the keypoints one after another, until nothing of the item is left."""
-        if item:
-            self._last_seen[item] = seen
         for sighted in self._found:
             seen = _outside(seen, sighted.outline)
         misses = 0
