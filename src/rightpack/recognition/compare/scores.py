@@ -77,23 +77,38 @@ def score_piece(
     piece: Piece, found: Differences, further: Callable[[], Sequence[ReferenceView]], earlier: Sequence[Scores]
 ) -> Scores:
     """A band that lies on the sheet's `earlier` pieces may end on this one."""
-    known, seen, parts = piece.overlay.known, piece.overlay.seen_on_sheet, piece.parts
-    inner, fine = piece.of_face(parts.inner), piece.of_face(parts.in_poor_lines)
-    tones = Tones.of(known), Tones.of(seen)
-    lone, faded = unmatched_ink(*tones, piece.cells & piece.of_face(parts.printed), parts.on_foil)
-    lone &= inner & ~fine & ~cells.grown(found.covers >= 0, 2)
+    parts, tones = piece.parts, (Tones.of(piece.overlay.known), Tones.of(piece.overlay.seen_on_sheet))
+    inner, printed = piece.of_face(parts.inner), piece.of_face(parts.printed)
+    lone, faded = unmatched_ink(*tones, piece.cells & printed, parts.on_foil)
+    lone &= inner & ~piece.of_face(parts.in_poor_lines) & ~cells.grown(found.covers >= 0, 2)
     found.changed[lone] = np.maximum(found.changed[lone], INK.lone_margin)
     # A faint mark on blank ground may be a stain or embossing, which is for another look or a person to say.
-    faint = (tones[0].contrast < INK.bold_levels) & (tones[1].contrast < INK.stain_levels)
+    faint = ~printed & (tones[0].contrast < INK.bold_levels) & (tones[1].contrast < INK.stain_levels)
     found.changed[faint] = np.minimum(found.changed[faint], MARGINS.unoutvoted)
     if (near := piece.cells & (found.planes.max(axis=0) > MARGINS.consult)).any():
         found = _with_further_views(piece, found, near, further())
+    illegible, fine = _illegible_and_fine(piece, found)
+    illegible |= faded & ~fine
 
+    allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
+    margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, SCREENED))
+    if not (piece.cells & (margins >= MARGINS.plain)).any():
+        margins = _witnessed(piece, margins)
+        illegible |= unsure_number_cells(piece)
+    hidden, suspect = _hidden_and_suspect(piece, found, margins, earlier)
+    margins[suspect] = MARGINS.plain - 0.1
+    burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
+    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), _at_edge(piece))
+
+
+def _illegible_and_fine(piece: Piece, found: Differences) -> tuple[Array, Array]:
+    """The cells that the picture shows too poorly, and those that the reference does, which are not required."""
+    parts, fine = piece.parts, piece.of_face(piece.parts.in_poor_lines)
     illegible = piece.cells & ~fine & (found.illegible >= LEGIBILITY.blurred)
     if illegible.any():
-        kept, required = sharpness_kept(known, seen), piece.of_face(parts.identifying)
+        kept = sharpness_kept(piece.overlay.known, piece.overlay.seen_on_sheet)
         illegible &= (kept < LEGIBILITY.sharpness_share) | (
-            (found.illegible >= 0) & (required | (kept < LEGIBILITY.as_sharp_share))
+            (found.illegible >= 0) & (piece.of_face(parts.identifying) | (kept < LEGIBILITY.as_sharp_share))
         )
     # The pair is no more legible than the reference, so plainly legible print spares the second pass.
     unsure = cells.grown((illegible | (piece.cells & (found.changed > MARGINS.consult))) & ~fine, 1)
@@ -102,39 +117,43 @@ def score_piece(
         piece.of_face(on_face)[...] = unsure
         fine = fine | piece.of_face(parts.illegible(on_face))
     illegible &= ~fine
-    illegible = (illegible & cells.holding(cells.grown(illegible, 1), 3, 6)) | (faded & ~fine)
+    return illegible & cells.holding(cells.grown(illegible, 1), 3, 6), fine
 
-    allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
-    margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, SCREENED))
-    if not (piece.cells & (margins >= MARGINS.plain)).any():
-        # These weigh against a place. They make its difference plain only in a number, and only if both speak.
-        in_numbers = piece.of_face(parts.numbers)
-        weighed = (margins + MARGINS.in_numbers * in_numbers).astype(np.float32)
-        misread = misread_cells(piece, weighed)
-        most = np.where(misread & in_numbers & (weighed >= 0), MARGINS.plain, MARGINS.plain - 0.1)
-        margins = np.maximum(margins, np.minimum(weighed + READER.accused_margin * misread, most), dtype=np.float32)
-        illegible |= unsure_number_cells(piece)
-    covers = found.covers
-    hidden = piece.cells & inner & (covers >= 0)
-    # Print that is half hidden looks changed. It stays unseen, but says nothing against the pack.
-    different = piece.cells & (margins >= 0)
+
+def _witnessed(piece: Piece, margins: Array) -> Array:
+    """A number and a misreading each weigh against a place. They make its difference plain only if both speak."""
+    in_numbers = piece.of_face(piece.parts.numbers)
+    weighed = (margins + MARGINS.in_numbers * in_numbers).astype(np.float32)
+    misread = misread_cells(piece, weighed)
+    most = np.where(misread & in_numbers & (weighed >= 0), MARGINS.plain, MARGINS.plain - 0.1)
+    return np.asarray(np.maximum(margins, np.minimum(weighed + READER.accused_margin * misread, most)), np.float32)
+
+
+def _hidden_and_suspect(
+    piece: Piece, found: Differences, margins: Array, earlier: Sequence[Scores]
+) -> tuple[Array, Array]:
+    """Print that is half hidden looks changed. It stays unseen, but says nothing against the pack.
+
+    What looks plainly changed beside a cover is suspect: it is no proof, and still has its vote.
+    """
+    parts, covers, is_plain = piece.parts, found.covers, margins >= MARGINS.plain
+    hidden = piece.cells & piece.of_face(parts.inner) & (covers >= 0)
     on_cover = (found.covered > MARGINS.cover_nearby) | (found.pen > 0)
     for other in (each for each in earlier if each.hidden.any()):
-        along_cover = cells.joined_to(
-            other.hidden | (other.found.planes.max(axis=0) > MARGINS.consult), other.hidden, 2
-        )
-        on_cover |= cells.grown(piece.cells_at(other.piece, along_cover), 2)
-    at_cover = cells.joined_to(different | hidden, on_cover, 2)
-    own_change = (margins >= MARGINS.plain) & piece.of_face(parts.vital) & ~found.near_cover
-    hidden |= at_cover & ~own_change
-    # What looks plainly changed beside a cover is no proof, and still has its vote.
-    suspect = at_cover & ~own_change & (margins >= MARGINS.plain) & (margins > covers) & piece.of_face(parts.printed)
-    margins[suspect], hidden[suspect] = MARGINS.plain - 0.1, False
-    burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
+        odd = other.hidden | (other.found.planes.max(axis=0) > MARGINS.consult)
+        on_cover |= cells.grown(piece.cells_at(other.piece, cells.joined_to(odd, other.hidden, 2)), 2)
+    at_cover = cells.joined_to((piece.cells & (margins >= 0)) | hidden, on_cover, 2)
+    at_cover &= ~(is_plain & piece.of_face(parts.vital) & ~found.near_cover)
+    suspect = at_cover & is_plain & (margins > covers) & piece.of_face(parts.printed)
+    return (hidden | at_cover) & ~suspect, suspect
+
+
+def _at_edge(piece: Piece) -> Array:
+    parts = piece.parts
     at_edge = cells.grown(piece.overlay.shared[::2, ::2] == 0, OUTLINE.cut_cells) & parts.on_foil
     if parts.face.repeats and not parts.face.survey.frame_px:  # such a reference's edge is known only roughly
         at_edge |= ~piece.of_face(parts.clear_of_edge)
-    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), at_edge)
+    return np.asarray(at_edge)
 
 
 def _unaligned(piece: Piece) -> Array:

@@ -30,7 +30,6 @@ def add_up(views: Sequence[Evidence]) -> Sum:
     seen = np.array([each.obstacles == Obstacle.NONE for each in views])
     strong = seen & ~np.array([each.weak for each in views])
     obstacles = np.where(seen.any(axis=0), Obstacle.NONE, np.max([each.obstacles for each in views], axis=0))
-    marked = np.any([np.zeros_like(seen[0]), *(mark for each in views for mark in each.under_marks)], axis=0)
     colours = [each for each in views if not each.colour_obstacle] or views
     measured = np.array([np.isfinite(each.colour_margins) for each in colours])
     obstacles[~measured.any(axis=0)] = Obstacle.GLARE
@@ -40,10 +39,17 @@ def add_up(views: Sequence[Evidence]) -> Sum:
         _mean([each.print_margins for each in views], np.where(strong.any(axis=0), strong, seen)),
         _mean([each.colour_margins for each in colours], np.where(shown.any(axis=0), shown, measured)),
         obstacles,
-        min(
-            sum(int(np.count_nonzero(mark)) for mark in each.under_marks) + int(np.count_nonzero(marked & ~its_own))
-            for each, its_own in zip(views, seen, strict=True)
-        ),
+        _cells_under_marks(views),
+    )
+
+
+def _cells_under_marks(views: Sequence[Evidence]) -> int:
+    """Glare may pass for a sticker in one view. Another view says so only where it sees the face."""
+    marks = [mark for each in views for mark in each.under_marks]
+    marked = np.any(marks, axis=0) if marks else False
+    return min(
+        sum(int(mark.sum()) for mark in each.under_marks) + int(np.sum(marked & (each.obstacles != Obstacle.NONE)))
+        for each in views
     )
 
 
