@@ -140,10 +140,20 @@ def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
 
 
 def cut(picture: Array, patch_to_picture: Array, width: int, height: int, sharp: bool = False) -> Array:
-    """Samples a patch. `sharp` takes five times as long, and loses less of the finest strokes."""
-    source, to_source = coarse_enough(picture, patch_to_picture, width, height)
-    flags = (cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-    return cv2.warpPerspective(source, to_source, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    """Samples a patch. Shrinking goes by way of a patch of twice the size, so that fine print keeps its place.
+
+    `sharp` takes five times as long, and loses less of the finest strokes.
+    """
+    if area(project(patch_to_picture, rectangle(width, height))) > MOST_STEP_PX**2 * width * height:
+        source, to_source = coarse_enough(picture, patch_to_picture @ zoom(0.5), 2 * width, 2 * height)
+        large = _warped(source, to_source, (2 * width, 2 * height), cv2.INTER_LINEAR)
+        return cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
+    return _warped(picture, patch_to_picture, (width, height), cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR)
+
+
+def _warped(picture: Array, to_picture: Array, size: tuple[int, int], interpolation: int) -> Array:
+    flags = interpolation | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(picture, to_picture, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def coarse_enough(picture: Array, patch_to_picture: Array, width: int, height: int) -> tuple[Array, Array]:

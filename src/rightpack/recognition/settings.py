@@ -21,6 +21,7 @@ class Comparator:
     lost_by_quick: float = 0.001
     lost_in_one_repeat: float = 0.05  # of the changes that only one repeat of a sheet has
     sure_margin: float = 5.0  # from here on the quick comparator needs no help
+    look_again_from: float = -1.5  # from this margin up to that, the close one gives the mean of three looks
     # What each comparator is shown around a place. With less, the close one misses much of what it could see.
     context_px: int = 16
     close_context_px: int = 32
@@ -53,7 +54,9 @@ class Views:
     # Two photos of a product show one face if all their print correlates so well, and their names so well.
     same_face_likeness: float = 0.4
     same_name_likeness: float = 0.6
-    same_line_unlike_share: float = 0.5  # and if no more of any identifying line comes near to a doubt
+    # And if no more than this of all its print comes near to a doubt, nor more than that of any identifying line.
+    same_face_unlike_share: float = 0.15
+    same_line_unlike_share: float = 0.5
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,6 +75,8 @@ def _patch_margin(patch: ColourPatch, on_foil: bool) -> float:
     hue, shade = _hue_and_shade_apart(patch)
     # Bare foil mirrors lamp and room in turn, so it has no shade of its own.
     grey = np.minimum(np.abs(patch.known.chroma), np.abs(patch.seen.chroma)) < COLOUR.coloured
+    # Gloss makes any colour paler, so one view cannot show a paler shade plainly.
+    shade = np.where(patch.washed, np.minimum(shade, COLOUR.light_may_explain), shade)
     shade = np.where(grey, np.minimum(shade, 0 if on_foil else COLOUR.light_may_explain), shade)
     # Glare has an outline of its own, and adds white. A printed pale shape has edges, which the comparator sees.
     apart = np.maximum(hue, shade) * ~(patch.washed & (not patch.is_enrolled))

@@ -89,15 +89,28 @@ def looked_at_closely(
     found: Differences, known: Picture, seen: Picture, wanted: Array, fold: Fold | None = None
 ) -> Differences:
     """The quick comparator's margins, in which the close one's have replaced the unsure ones."""
-    _, quick, close = _networks()
+    quick = _networks()[1]
     sure = cv2.dilate((found.changed >= COMPARATOR.sure_margin).view(np.uint8), np.ones((7, 7), np.uint8))
     unsure = wanted & (sure == 0) & _suspect(found.changed + quick.limits[0], quick, COMPARATOR.lost_by_quick, fold)
     if unsure.any():
-        closer = _margins(close, known, seen, unsure, COMPARATOR.close_context_px)[0]
+        closer = _close_margins(known, seen, unsure)
         # The two seldom miss the same change, so the quick one keeps half a vote where it suspects more.
         both = np.maximum(closer, (closer + found.changed) / 2)
         np.copyto(found.changed, both, where=(closer > SCREENED) & (sure == 0))
     return found
+
+
+def _close_margins(known: Picture, seen: Picture, wanted: Array) -> Array:
+    """Of changed print. Near its limit the network is noisy, so there it looks again, swapped and upside down."""
+
+    def look(first: Picture, second: Picture, where: Array) -> Array:
+        return np.asarray(_margins(_networks()[2], first, second, where, COMPARATOR.close_context_px)[0])
+
+    margins = look(known, seen, wanted)
+    if (near := (margins > COMPARATOR.look_again_from) & (margins < COMPARATOR.sure_margin)).any():
+        turned = look(*(np.ascontiguousarray(each[::-1, ::-1]) for each in (known, seen, near)))[::-1, ::-1]
+        margins[near] = np.mean([each[near] for each in (margins, look(seen, known, near), turned)], axis=0)
+    return margins
 
 
 def _suspect(logits: Array, network: "_Network", lost_share: float, fold: Fold | None) -> Array:

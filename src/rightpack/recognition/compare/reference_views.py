@@ -92,11 +92,13 @@ def _enrolled_view(face: Face, other: Face) -> ReferenceView | None:
 def _has_other_print(face: Face, seen: Picture, shown: Array) -> bool:
     """Front and back often share all but a line or two. Other words in a line's place may look like a cover."""
     parts = parts_of(face)
-    found = quick_differences(face.view, seen, shown & parts.vital)
+    vital, inked = shown & parts.vital, shown & parts.inked & parts.inner
+    found = quick_differences(face.view, seen, vital | inked)
     unlike = np.maximum(found.changed, found.covered) > MARGINS.consult
-    lines = (shown & parts.vital & parts.of_lines([area], 0, -0.2) for area in face.lines(*IDENTIFYING))
-    return bool((shown & parts.vital & (found.changed >= MARGINS.plain)).any()) or any(
-        np.count_nonzero(line & unlike) > VIEWS.same_line_unlike_share * np.count_nonzero(line) for line in lines
+    lines = [vital & parts.of_lines([area], 0, -0.2) for area in face.lines(*IDENTIFYING)]
+    limits = [(inked, VIEWS.same_face_unlike_share), *((line, VIEWS.same_line_unlike_share) for line in lines)]
+    return bool((vital & (found.changed >= MARGINS.plain)).any()) or any(
+        np.count_nonzero(where & unlike) > share * np.count_nonzero(where) for where, share in limits
     )
 
 

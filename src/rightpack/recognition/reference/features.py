@@ -22,7 +22,7 @@ from rightpack.recognition.reference.repeats import repeat_steps
 from rightpack.recognition.text import terms
 from rightpack.recognition.text.reader import Reading
 
-FEATURES_VERSION = 12
+FEATURES_VERSION = 13
 MAX_KEYPOINTS = 600
 # A face is compared at a scale that makes its small print this high, as far as these bounds allow.
 SMALL_LINE_PX = 20
