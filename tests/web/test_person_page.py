@@ -82,7 +82,13 @@ def test_a_new_password_is_typed_twice_can_be_shown_and_revokes_tokens(page, vis
     press(page, "Show")
     expect(page.get_by_label("New password")).to_have_attribute("type", "text")
     page.get_by_label("Type it again").fill("battery staple")
-    press(page, "Change it")
+    held = []
+    page.route("**/api/session/password", lambda route: held.append(route))
+    with page.expect_request("**/api/session/password"):
+        press(page, "Change it")
+    page.route("**/api/station", lambda route: route.fulfill(status=401, json={"error": "log in"}), times=1)
+    page.wait_for_event("requestfinished", lambda request: request.response().status == 401)  # it bore the old cookie
+    held[0].continue_()
     page.get_by_text("Your password is changed").wait_for()
     assert services.accounts.with_password("admin", "battery staple")
     assert services.accounts.with_secret(token.secret) is None

@@ -43,6 +43,7 @@ def test_a_scan_is_checked_after_a_window_was_closed_by_a_click(page, at_work):
     open_first(page, "Not ordered")
     press(page, "Take it out")
     verdict(page).to_have_text("Taken out")
+    expect(page.get_by_role("dialog")).to_have_count(0)  # the station's news may come before its answer
     scan(page, GOOD)
     verdict(page).to_have_text("Confirmed")
     press(page, "Undo")

@@ -1,6 +1,6 @@
 // The Accounts screen.
 
-import { call, get } from "./api.js";
+import { call, get, renewSession } from "./api.js";
 import { ask, openDialog } from "./dialog.js";
 import { h, moment } from "./dom.js";
 import { foldingTable } from "./history/pages.js";
@@ -43,7 +43,7 @@ export async function changePassword() {
       text: ENDS_ACCESS,
       fields,
       action: "Change it",
-      run: (json) => call("PUT", "session/password", { json }),
+      run: (json) => renewSession("session/password", json),
     })
   ) {
     toast("Your password is changed");

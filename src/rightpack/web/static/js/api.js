@@ -6,6 +6,7 @@ const RETRIES = 2;
 
 /** Tells of "unauthorised", of a new "role" and of "recovered". */
 export const news = new EventTarget();
+let renewedAt = 0;
 
 export class Refusal extends Error {
   constructor(status, message) {
@@ -37,7 +38,7 @@ export async function call(method, path, { query, json, file, key, approver, tim
   if (file) headers["Content-Type"] = "application/octet-stream";
   if (key) headers["Idempotency-Key"] = key;
   if (approver) headers.Authorization = `Basic ${base64(`${approver.name}:${approver.password}`)}`;
-  const asker = session.person;
+  const [asker, sentAt] = [session.person, performance.now()];
   let response, answer;
   try {
     const signal = timeoutMs && AbortSignal.timeout(timeoutMs);
@@ -48,9 +49,20 @@ export async function call(method, path, { query, json, file, key, approver, tim
     throw new Refusal(0, "the station does not answer");
   }
   if (response.ok) return answer;
-  if (response.status === 401 && !approver && !path.startsWith("session") && asker === session.person)
+  const isOwnSession = !approver && asker === session.person && sentAt > renewedAt;
+  if (response.status === 401 && isOwnSession && !path.startsWith("session"))
     news.dispatchEvent(new CustomEvent("unauthorised", { detail: answer?.error }));
   throw new Refusal(response.status, answer?.error ?? `the station answered with status ${response.status}`);
+}
+
+/** A request that ends the session and opens another. Those sent meanwhile bear the old cookie, and log nobody out. */
+export async function renewSession(path, json) {
+  renewedAt = Infinity;
+  try {
+    return await call("PUT", path, { json });
+  } finally {
+    renewedAt = performance.now();
+  }
 }
 
 export const get = (path, query) => call("GET", path, { query });
