@@ -163,6 +163,21 @@ def test_lots(stamp, text, lot, sure):
     assert [each.sure for each in stamp(text, again="LOT X9").lots()] == [False]
 
 
+def test_a_date_that_another_view_has_read_hides_no_second_one(stamp):
+    (sure,) = stamp("EXP 03/2027").expiries()
+    assert [each.day for each in stamp("EXP 03/2027", again="?").expiries([sure])] == [MARCH]
+    for rows in (["EXP 03/2027", "EXP 03/2021"], ["EXP 03/2021 EXP 03/2027"]):
+        assert {each.day for each in stamp(*rows).expiries([sure])} == {MARCH, OLD.expiry}
+
+
+@pytest.mark.parametrize(("certainty", "text"), [(0.99, "100€"), (0.5, "100?")])
+def test_a_guess_at_a_currency_sign_makes_no_price(monkeypatch, certainty, text):
+    steps = np.eye(4)[[1, 2, 0, 2, 3]] * np.array([1, 1, 1, certainty])
+    monkeypatch.setattr(reader, "_alphabet", lambda: ["", "1", "0", "€"])
+    monkeypatch.setattr(reader, "_run", lambda *_: steps)
+    assert reader.read_patch(np.zeros((20, 60, 3), np.uint8)).text == text
+
+
 def test_a_lotion_and_a_licence_are_no_batch_print():
     assert [field.label for field in fields_of("Lotion Mfg. Lic. No. 25/2023")] == [None, Label.OTHER]
 

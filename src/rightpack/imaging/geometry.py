@@ -140,15 +140,20 @@ def filled(polygons: Sequence[Array], shape: tuple[int, ...]) -> Array:
 
 
 def cut(picture: Array, patch_to_picture: Array, width: int, height: int, sharp: bool = False) -> Array:
-    """Samples a patch. Shrinking goes by way of a patch of twice the size, so that fine print keeps its place.
+    """Samples a patch, softly where it shrinks, so that fine print keeps its place.
 
     `sharp` takes five times as long, and loses less of the finest strokes.
     """
     if area(project(patch_to_picture, rectangle(width, height))) > MOST_STEP_PX**2 * width * height:
-        source, to_source = coarse_enough(picture, patch_to_picture @ zoom(0.5), 2 * width, 2 * height)
-        large = _warped(source, to_source, (2 * width, 2 * height), cv2.INTER_LINEAR)
-        return cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
+        return softly_cut(picture, patch_to_picture, width, height)
     return _warped(picture, patch_to_picture, (width, height), cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR)
+
+
+def softly_cut(picture: Array, patch_to_picture: Array, width: int, height: int) -> Array:
+    """Samples a patch of twice the size and halves it, which averages away what is finer than a pixel."""
+    source, to_source = coarse_enough(picture, patch_to_picture @ zoom(0.5), 2 * width, 2 * height)
+    large = _warped(source, to_source, (2 * width, 2 * height), cv2.INTER_LINEAR)
+    return cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _warped(picture: Array, to_picture: Array, size: tuple[int, int], interpolation: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, ranks
 from rightpack.recognition.blister.planes import square, wider_than
-from rightpack.recognition.blister.sheet import FlatSheet, softly_cut
+from rightpack.recognition.blister.sheet import FlatSheet
 from rightpack.recognition.locate.cutouts import Backdrop, Cutout
 from rightpack.recognition.locate.regions import enclosed_regions
 
@@ -54,7 +54,7 @@ def find_piece(
     width, height = (np.ceil(contour.max(axis=0)) + MARGIN_PX + 1 - origin).astype(int).tolist()
     to_picture, contour = sheet_to_picture @ geometry.shift(*origin), contour - origin
     mask = cv2.fillPoly(np.zeros((height, width), np.uint8), [np.round(contour).astype(np.int32)], (1,))
-    view = softly_cut(picture, to_picture, width, height)
+    view = geometry.softly_cut(picture, to_picture, width, height)
     corners = geometry.facing(corners - origin, 0)
     border_px = BORDER_SHARE * max(picture.shape)
     in_frame = geometry.inside(geometry.grown(geometry.frame_of(picture), -border_px, -border_px), cutout.contour)

@@ -43,16 +43,10 @@ def flat_sheet(face: Face) -> FlatSheet:
     width, height = (max(24, round(side * math.sqrt(area_px / math.prod(sides)))) for side in sides)
     to_photo = geometry.onto(face.outline, width, height)
     to_view = face.from_photo @ to_photo
-    wider = softly_cut(face.view, to_view @ geometry.shift(-2, -2), width + 4, height + 4)
+    wider = geometry.softly_cut(face.view, to_view @ geometry.shift(-2, -2), width + 4, height + 4)
     steps = face.features.repeat_steps * np.divide((width, height), sides)
     view = np.ascontiguousarray(wider[2:-2, 2:-2])
     return FlatSheet(view, to_photo, steps, _has_round_corners(wider), _scores(view))
-
-
-def softly_cut(picture: Picture, patch_to_picture: Array, width: int, height: int) -> Picture:
-    """As `geometry.cut`, by way of a patch of twice the size, so that the foil's knurling is averaged away."""
-    large = geometry.cut(picture, patch_to_picture @ geometry.zoom(0.5), 2 * width, 2 * height)
-    return cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _has_round_corners(wider: Picture) -> bool:

@@ -6,7 +6,6 @@ Batch print either differs from the reference, and so has been read already, or 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,7 +22,6 @@ from rightpack.recognition.text.fields import Label, fields_of, labels_in
 from rightpack.recognition.text.lines import Line, main_direction
 from rightpack.recognition.text.stamp import Stamp
 
-_Value = TypeVar("_Value", PrintedExpiry, PrintedLot)
 MOST_PLACES = 3
 MOST_LINES = 10
 _LINE_PX = 22  # the height at which lines are looked for; much larger, and dot-matrix print falls apart
@@ -66,7 +64,8 @@ class _Search:
         self.expiries = [pack.printed_expiry] if pack.printed_expiry else []
         self.unlabelled: list[PrintedExpiry] = []  # they count only if no date is labelled as the expiry
         self.lots = [pack.printed_lot] if pack.printed_lot else []
-        self._earlier_expiry, self._earlier_lot = list(self.expiries), list(self.lots)
+        self._sure_expiries = [each for each in self.expiries if each.day]  # from earlier views
+        self._sure_lots = [each for each in self.lots if each.sure]
 
     def follow(self, lines: Sequence[Line]) -> None:
         """Lines that were read for another purpose may be cut off, or lack their label."""
@@ -91,20 +90,10 @@ class _Search:
 
     def _take(self, lines: Sequence[Line], is_batch_place: bool = False) -> None:
         stamp = Stamp(self._picture, [line for line in lines if _is_on(line.corners, self._pack)])
-        # What another view has read surely needs no second and third reading.
-        self.expiries += _seen_again([each for each in self._earlier_expiry if each.day], lines) or stamp.expiries()
-        self.lots += _seen_again([each for each in self._earlier_lot if each.sure], lines) or stamp.lots()
+        self.expiries += stamp.expiries(self._sure_expiries)
+        self.lots += stamp.lots(self._sure_lots)
         if not self.expiries:
             self.unlabelled += stamp.unlabelled_dates(is_batch_place)
-
-
-def _seen_again(values: Sequence[_Value], lines: Sequence[Line]) -> list[_Value]:
-    return [
-        replace(value, seen_at=geometry.as_quad(line.corners))
-        for value in values
-        for line in lines
-        if line.text.upper().endswith(f" {value.text.upper()}")
-    ]
 
 
 def _around(box: Array) -> Array:

@@ -21,25 +21,6 @@ def as_grey(plane: Array) -> Array:
     return cv2.add(plane * 45, 128, dtype=cv2.CV_8U)
 
 
-def correlations(first: Array, second: Array) -> tuple[Array, Array]:
-    """Two planes' correlation, and the area that they share, for every shift of the second over the first.
-
-    Each plane is 0 outside its pack. Shifts are in rows and columns, modulo the results' shape.
-    """
-    shape = [cv2.getOptimalDFTSize(ours + theirs) for ours, theirs in zip(first.shape, second.shape, strict=True)]
-
-    def spectra(plane: Array) -> list[Array]:
-        parts = plane, plane * plane, (plane != 0).astype(np.float32)
-        return [cv2.dft(np.pad(each, [(0, shape[0] - len(plane)), (0, shape[1] - plane.shape[1])])) for each in parts]
-
-    def summed(ours: Array, theirs: Array) -> Array:
-        return cv2.idft(cv2.mulSpectrums(ours, theirs, 0, conjB=True), flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT)
-
-    (ours, our_energy, our_area), (theirs, their_energy, their_area) = spectra(first), spectra(second)
-    energy = np.maximum(summed(our_energy, their_area), 1) * np.maximum(summed(our_area, their_energy), 1)
-    return summed(ours, theirs) / np.sqrt(energy), summed(our_area, their_area)
-
-
 def correlation(first: Array, second: Array, where: Array) -> float:
     """Of two planes, where a uint8 mask is 1."""
     ours, theirs = (first * where).ravel(), (second * where).ravel()

@@ -5,7 +5,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.describe.strokes import bend, correlation, correlations, moved, strokes
+from rightpack.recognition.describe.strokes import bend, correlation, moved, strokes
 
 # A step is true if the sheet correlates so well with itself, at once or when bent as crumpled foil needs.
 MIN_CORRELATION, NEAR_BEST = 0.5, 0.8
@@ -27,7 +27,7 @@ def repeat_steps(view: Picture, outline: Array) -> Array:
     for along_row in ((ROW_PX, 1), (1, ROW_PX)):
         plane = plane - cv2.blur(plane, along_row)
     plane = plane * on_sheet
-    fit, shared = (np.fft.fftshift(each) for each in correlations(plane, plane))
+    fit, shared = _autocorrelation(plane)
     ys, xs = np.indices(shared.shape) - np.array(shared.shape)[:, None, None] // 2
     peaks = (shared > MIN_SHARED_SHARE * shared.max()) & (2 * np.hypot(xs, ys) > MIN_STEP_PX) & (fit > WORTH_BENDING)
     peaks &= (fit >= cv2.dilate(fit, np.ones((15, 15), np.uint8))) & ((ys > 0) | ((ys == 0) & (xs > 0)))
@@ -46,6 +46,23 @@ def repeat_steps(view: Picture, outline: Array) -> Array:
     steps = 2 * steps[is_best | _are_fractions(steps, fits > MIN_CORRELATION, steps[is_best])]
     steps = np.vstack([(0, 0), steps, -steps])
     return np.asarray(steps[np.argsort(np.hypot(*steps.T), kind="stable")], np.float32)
+
+
+def _autocorrelation(plane: Array) -> tuple[Array, Array]:
+    """For every shift of a plane over itself, the correlation and the shared area. No shift is in their middle.
+
+    The plane is 0 outside its sheet.
+    """
+    padding = [(0, cv2.getOptimalDFTSize(2 * side) - side) for side in plane.shape]
+    parts = plane, plane * plane, (plane != 0).astype(np.float32)
+    levels, energy, area = (cv2.dft(np.pad(each, padding)) for each in parts)
+
+    def summed(ours: Array, theirs: Array) -> Array:
+        product = cv2.mulSpectrums(ours, theirs, 0, conjB=True)
+        return np.fft.fftshift(cv2.idft(product, flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT))
+
+    energies = np.maximum(summed(energy, area), 1) * np.maximum(summed(area, energy), 1)
+    return summed(levels, levels) / np.sqrt(energies), summed(area, area)
 
 
 def _are_fractions(steps: Array, fitting: Array, best: Array) -> Array:

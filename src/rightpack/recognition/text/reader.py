@@ -6,6 +6,7 @@ The models are run directly, because verdicts need the certainty of each charact
 import functools
 import importlib.metadata
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -130,6 +131,11 @@ def read_patch(patch: Picture, ink_only: bool = False) -> Reading:
     text = re.sub(r"(?<![\d.,\s])0(?=[A-Z]{1,2}\b)|(?<=[^\d.,]\s)0(?=[A-Z]{1,2}\b)", "O", text)
     text = re.sub(r"(?<=[\d ])[1l]U\b", "IU", text)
     text = re.sub(r"(?<=\dm)1\b|(?<=\d m)1\b", "l", text)
+    # A currency sign excuses its line as a price, so a guess at one is not passed on.
+    text = "".join(
+        "?" if unicodedata.category(char) == "Sc" and certainty < SURE else char
+        for char, certainty in zip(text, certainties, strict=True)
+    )
     return Reading(text, tuple(certainties), tuple(places))
 
 

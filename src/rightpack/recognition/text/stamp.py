@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -18,6 +19,7 @@ from rightpack.recognition.text.fields import Field, Label, fields_of
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 
+_Printed = TypeVar("_Printed", PrintedExpiry, PrintedLot)
 SURE_CHARACTER = 0.9
 LONGEST_SHELF_LIFE = timedelta(days=6 * 366)
 _EARLIEST_EXPIRY_YEAR = 2015  # 10.00 and 5/10 are no dates
@@ -42,8 +44,10 @@ class Stamp:
         self._fields = [_Value(line, field) for line in lines for field in fields_of(line.reading.text)]
         self._readings: dict[Line, list[Reading]] = {}
 
-    def expiries(self) -> list[PrintedExpiry]:
-        return [found for label in self._labelled(Label.EXPIRY) if (found := self._expiry(label))]
+    def expiries(self, sure: Sequence[PrintedExpiry] = ()) -> list[PrintedExpiry]:
+        """One that another view has made `sure` needs no second and third reading."""
+        labels = self._labelled(Label.EXPIRY)
+        return [found for label in labels if (found := _seen_again(label, sure) or self._expiry(label))]
 
     def unlabelled_dates(self, anywhere: bool = False) -> list[PrintedExpiry]:
         """Dates that no known label explains, beside other batch print or `anywhere`. Each may be the expiry.
@@ -81,8 +85,9 @@ class Stamp:
         is_bare = bool(_dates(value.field))
         return is_bare and (label.field.label is Label.MADE or not re.search(r"[/ a-z]", value.field.value.strip()))
 
-    def lots(self) -> list[PrintedLot]:
-        return [found for label in self._labelled(Label.LOT) if (found := self._lot(label))]
+    def lots(self, sure: Sequence[PrintedLot] = ()) -> list[PrintedLot]:
+        labels = self._labelled(Label.LOT)
+        return [found for label in labels if (found := _seen_again(label, sure) or self._lot(label))]
 
     def _expiry(self, label: _Value) -> PrintedExpiry | None:
         values = [label] if label.field.value else self._beside(label)
@@ -177,6 +182,11 @@ class Stamp:
             soft = cv2.GaussianBlur(patch, (0, 0), reader.LINE_HEIGHT_PX / 40)
             self._readings[line] = [line.reading, reader.read_patch(patch), reader.read_patch(soft, ink_only=True)]
         return self._readings[line]
+
+
+def _seen_again(label: _Value, sure: Sequence[_Printed]) -> _Printed | None:
+    same = (each for each in sure if each.text.lower() == label.field.value.strip())
+    return next((replace(each, seen_at=_around(label, label)) for each in same), None)
 
 
 def _dates(field: Field) -> list[SpeltDate]:
