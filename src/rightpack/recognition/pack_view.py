@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from rightpack.domain.codes import Code
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.picture import Array, Picture, Point
 from rightpack.recognition.blister.count import SheetCount, count_sheet
-from rightpack.recognition.compare.comparison import Comparison, Depth, compare
-from rightpack.recognition.compare.glance import glance
+from rightpack.recognition.compare.comparison import Comparison, Depth, compare, compare_square
+from rightpack.recognition.compare.glance import Glance, glance_at, margin_with_suffix
+from rightpack.recognition.compare.parts import IDENTIFYING
 from rightpack.recognition.compare.reference_views import further_views
 from rightpack.recognition.match.fit import Fit, fit_like
 from rightpack.recognition.match.shortlist.shelf import Shelf
@@ -29,7 +30,8 @@ class PackView:
     position: int = 0  # among the pictures of its pack
     counts: bool = True  # if not, it can show a difference, and settles no doubt
     _fits: dict[Face, Fit | None] = field(default_factory=dict)
-    _glances: dict[tuple[Face, bool], float] = field(default_factory=dict)
+    _glances: dict[tuple[Face, Point], Glance] = field(default_factory=dict)
+    _suffix_margins: dict[Face, float] = field(default_factory=dict)
     _comparisons: dict[Face, Comparison] = field(default_factory=dict)
     _counts: dict[Face, Errand[SheetCount]] = field(default_factory=dict)
 
@@ -63,10 +65,25 @@ class PackView:
             self._fits[fit.face] = self._fits.get(fit.face) or fit
         return fits
 
-    def glance(self, fit: Fit, beside: bool = False) -> float:
-        if (fit.face, beside) not in self._glances:
-            self._glances[fit.face, beside] = glance(fit, beside)
-        return self._glances[fit.face, beside]
+    def glance(self, fit: Fit, place: Point) -> Glance:
+        if (fit.face, place) not in self._glances:
+            self._glances[fit.face, place] = glance_at(fit, place)
+        return self._glances[fit.face, place]
+
+    def margin_with_suffix(self, fit: Fit) -> float:
+        if fit.face not in self._suffix_margins:
+            self._suffix_margins[fit.face] = margin_with_suffix(fit)
+        return self._suffix_margins[fit.face]
+
+    def ruled_out(self, fit: Fit, shelf: Shelf, learnt: bool) -> Comparison | None:
+        """A comparison of one square, if that settles it. The strength is tried first, then the name, then details."""
+        for misfit, place in map(fit.worst_place, IDENTIFYING):
+            if misfit > CANDIDATES.glance_misfit and (glance := self.glance(fit, place)).is_conclusive:
+                if comparison := compare_square(fit, glance, lambda: further_views(fit.face, shelf, learnt)):
+                    if fit.on_foil:
+                        self.counting(fit)
+                    return self._comparisons.setdefault(fit.face, comparison)
+        return None
 
     def compared_with(self, fit: Fit, shelf: Shelf, asked: Array | None, learnt: bool, depth: Depth) -> Comparison:
         if fit.face not in self._comparisons:

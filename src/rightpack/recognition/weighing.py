@@ -80,7 +80,14 @@ class Weighing:
                     return trial
         if possible := [each for each in trials.values() if each]:
             return min(possible, key=lambda each: (each.differs, each.unsettled_share))
-        return self.trial(fits[0].face, views) if trials else None
+        return self._ruled_out(fits[0].face, views) or self.trial(fits[0].face, views) if trials else None
+
+    def _ruled_out(self, face: Face, views: Sequence[PackView]) -> Trial | None:
+        """By one square of the name or numbers. The rest of the face could not change the verdict."""
+        for view, fit in _fits_of(face, views):
+            if (comparison := view.ruled_out(fit, self.shelf, self.learnt)) and comparison.evidence.differences:
+                return Trial(face, [(view, comparison)], comparison.evidence.differences, 1.0)
+        return None
 
     def trial(self, face: Face, views: Sequence[PackView], depth: Depth = Depth.USUAL) -> Trial:
         parts, compared = parts_of(face), []
@@ -158,10 +165,7 @@ class Weighing:
             if (
                 rival
                 and rival.likeness > comparison.fit.likeness - CANDIDATES.rival_likeness_gap
-                and all(
-                    each.glance(fit, beside=not excused) < MARGINS.unoutvoted
-                    for each, fit in _fits_of(rival.face, views)
-                )
+                and all(_worst_margin(*each, excused) < MARGINS.unoutvoted for each in _fits_of(rival.face, views))
                 and not any(
                     map(tells_apart, self.trial(rival.face, views, Depth.USUAL if excused else Depth.BRIEF).findings)
                 )
@@ -174,10 +178,16 @@ def _fits_of(face: Face, views: Sequence[PackView]) -> Iterator[tuple[PackView, 
 
 
 def _differs_at_a_glance(face: Face, views: Sequence[PackView]) -> bool:
+    worst = ((view, fit, *fit.worst_place(*IDENTIFYING)) for view, fit in _fits_of(face, views))
     return any(
-        fit.worst_place(*IDENTIFYING)[0] > CANDIDATES.glance_misfit and view.glance(fit) >= MARGINS.plain
-        for view, fit in _fits_of(face, views)
+        misfit > CANDIDATES.glance_misfit and view.glance(fit, place).margin >= MARGINS.plain
+        for view, fit, misfit, place in worst
     )
+
+
+def _worst_margin(view: PackView, fit: Fit, excused: bool) -> float:
+    """At a glance. What stands beside the name tells nothing if it may be an excused sticker."""
+    return view.glance(fit, fit.worst_place(*IDENTIFYING)[1]).margin if excused else view.margin_with_suffix(fit)
 
 
 def _shows(view: PackView, face: Face) -> bool:

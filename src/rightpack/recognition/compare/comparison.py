@@ -16,6 +16,7 @@ from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.evidence import Evidence, Obstacle
 from rightpack.recognition.compare.excuses import Place, excuse
 from rightpack.recognition.compare.face_colours import colours_of, early_colours
+from rightpack.recognition.compare.glance import Glance
 from rightpack.recognition.compare.parts import parts_of
 from rightpack.recognition.compare.pieces import Piece, pieces_of
 from rightpack.recognition.compare.reference_views import ReferenceView
@@ -90,16 +91,15 @@ def compare(
     if early:
         early.put_off()
     votes = votes_of(parts, scores)
-    evidence = Evidence(votes.margins, votes.obstacles, votes.weak, np.full(parts.shape, MARGINS.clear, np.float32))
     if not scores:
-        return Comparison(fit, replace(evidence, objections=(_unseen("too little of the sheet is in view"),)))
+        return Comparison(fit, _without_colours(votes, objections=(_unseen("too little of the sheet is in view"),)))
     # A mark on one repeat cannot excuse what many others do not show either.
     inexcusable = parts.vital | ((votes.margins >= 0) & parts.has_many_repeats)
     final = {Depth.BRIEF: parts.own, Depth.USUAL: inexcusable, Depth.THOROUGH: np.zeros_like(parts.own)}[depth]
     if ended := [
         _difference(each, where) for each in scores for where in _plain_places(each, each.piece.of_face(final))
     ]:
-        return Comparison(fit, replace(evidence, differences=_gravest_first(ended)), scores)
+        return Comparison(fit, _without_colours(votes, _gravest_first(ended)), scores)
 
     places = _places_in_doubt(scores, votes)[: EXCUSES.most_places]
     excused, under_marks, added = excuse(places)
@@ -127,6 +127,18 @@ def compare(
         tuple(each.photo_sha256 for each in views()) if views.cache_info().currsize else (),
     )
     return Comparison(fit, evidence, scores, places)
+
+
+def compare_square(fit: Fit, glance: Glance, further: Callable[[], Sequence[ReferenceView]]) -> Comparison | None:
+    """Only what the glance saw. None unless that differs plainly in the name or numbers, which ends all doubt."""
+    parts, scores = parts_of(fit.face), score_piece(glance.piece, glance.found, further, ())
+    plain = [_difference(scores, where) for where in _plain_places(scores, glance.piece.of_face(parts.vital))]
+    return Comparison(fit, _without_colours(votes_of(parts, [scores]), _gravest_first(plain))) if plain else None
+
+
+def _without_colours(votes: Votes, differences: tuple[Finding, ...] = (), objections: tuple[Finding, ...] = ()) -> Evidence:
+    colours = np.full(votes.margins.shape, MARGINS.clear, np.float32)
+    return Evidence(votes.margins, votes.obstacles, votes.weak, colours, differences=differences, objections=objections)
 
 
 def _places_in_doubt(scores: Sequence[Scores], votes: Votes) -> list[Place]:

@@ -35,11 +35,10 @@ def _is_batch_word(word: str) -> bool:
 
 def is_labelled(text: str) -> bool:
     """Two letters, as in RS 40, may be a suffix: they are a label only before a long value, or with a colon."""
-    in_full = not re.fullmatch(r"[a-z]{2}\W?\s*\d{0,3}", terms.fold(text).strip()) or ":" in text
     return (
-        in_full
+        terms.is_batch_label(text)
+        and (":" in text or not re.fullmatch(r"[a-z]{2}\W?\s*\d{0,3}", terms.fold(text).strip()))
         and not _OF_THE_MAKER.search(terms.fold(text))
-        and terms.is_batch_label(text)
         and has_only_batch_words(text)
     )
 
@@ -57,19 +56,19 @@ def batch_lines(lines: Sequence[tuple[Array, str]]) -> list[bool]:
     labelled = [is_labelled(text) for _, text in lines]
     reaches = []
     for (box, text), label in zip(lines, labelled, strict=True):
-        height = geometry.sides(box)[1]
         if label:
+            height = geometry.sides(box)[1]
             # A label that has its value leads only to more words of the stamp, such as "inclusive of all taxes".
             reaches.append((geometry.grown(box, 3 * height, 0.8 * height), bool(terms.numbers(text))))
     return [
         label
         or (
             len(text.strip()) > 3
-            and has_only_batch_words(text)
             and any(
                 geometry.shared_area(reach, box) and not (has_value and not terms.words(text))
                 for reach, has_value in reaches
             )
+            and has_only_batch_words(text)
         )
         for (box, text), label in zip(lines, labelled, strict=True)
     ]
