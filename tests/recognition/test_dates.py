@@ -66,7 +66,7 @@ def stamp(monkeypatch):
             return reading_of(again) if again and ink_only else lines[number - 1].reading
 
         monkeypatch.setattr(reader, "read_patch", read_patch)
-        return Stamp(picture, lines)
+        return Stamp(picture, lines, {})
 
     return make
 

@@ -44,14 +44,41 @@ def test_the_caller_does_an_errand_that_no_spare_core_has_begun(two_cores):
     assert all(each.result for each in blocking)
 
 
+def test_a_caller_that_waits_does_what_the_errand_hands_out(two_cores):
+    """Every spare core is held, so nobody else could."""
+    release, begun, helped = threading.Event(), threading.Event(), threading.Event()
+
+    def hand_out():
+        begun.set()
+        part = threads.Errand(lambda: (helped.set(), threading.current_thread())[1])
+        helped.wait()
+        return part.result
+
+    errand = threads.Errand(hand_out)
+    blocking = [threads.Errand(release.wait) for _ in range(4)]
+    begun.wait()
+    assert threads.idle_cores() == 1
+    assert errand.result is threading.current_thread()
+    release.set()
+    assert all(each.result for each in blocking)
+
+
+def test_an_errands_fault_reaches_its_caller_and_one_that_was_put_off_is_still_done(two_cores):
+    with pytest.raises(ZeroDivisionError):
+        threads.on_all_cores(lambda each: 1 / each, [0, 1])
+    errand = threads.Errand(lambda: 7)
+    errand.put_off()
+    assert errand.result == 7
+
+
 def test_a_new_process_loads_models_without_telemetry_and_on_the_cores_that_it_may_use():
     script = """
 import os, sys
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 from rightpack.recognition.locate.items import WEIGHTS
-from rightpack.recognition.threads import open_model
+from rightpack.recognition.model import Model
 assert "onnxruntime" not in sys.modules
-print(open_model(WEIGHTS).get_session_options().intra_op_num_threads, os.environ["ORT_DISABLE_TELEMETRY"])
+print(*Model(WEIGHTS)._sessions, os.environ["ORT_DISABLE_TELEMETRY"])
 """
     unset = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", script], env=unset, text=True).split() == ["1", "1"]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from rightpack.recognition.compare.networks import OUTPUTS
-from rightpack.recognition.threads import open_model
+from rightpack.recognition.model import Model
 from training.comparator.loss import EVERYTHING, NOTHING, as_cells, each_change, false_alarms, found
 from training.comparator.pair import CHANGED
 
@@ -21,12 +21,12 @@ def tables(files: Sequence[Path], chunks: Sequence[list]) -> list[dict[str, list
     So large a share of the changes stay below it (`missed`), or of those that the close comparator finds (`lost`).
     So large a share of the sound pairs reach it (`alarms`).
     """
-    models, peaks, alarms = [open_model(each) for each in files], [], []
+    models, peaks, alarms = [Model(each) for each in files], [], []
     for known, seen, *truth in chunks:
         labels, changes = map(torch.from_numpy, truth)
         inputs = [{"known": ours[None], "seen": theirs[None]} for ours, theirs in zip(known, seen, strict=True)]
         blocks, *comparators = (
-            torch.from_numpy(np.concatenate([model.run(None, each)[0] for each in inputs])) for model in models
+            torch.from_numpy(np.concatenate([model.run(**each) for each in inputs])) for model in models
         )
         planes = as_cells(blocks), *(each[:, CHANGED, None] for each in comparators)
         peaks.append(torch.stack([found(each, each_change(changes)).flatten() for each in planes]))

@@ -187,6 +187,16 @@ def shifted(plane: Array, step: Array, shape: tuple[int, ...] | None = None) -> 
     return moved
 
 
+def summed_over(planes: Array, steps: Array) -> Array:
+    """The sum of its copies, each moved by one of N x 2 steps, to the nearest pixel."""
+    total, (rows, columns) = np.zeros_like(planes), planes.shape[:2]
+    for x, y in np.round(steps).astype(int).tolist():
+        if abs(x) < columns and abs(y) < rows:
+            there = np.s_[max(0, y) : rows + min(0, y), max(0, x) : columns + min(0, x)]
+            total[there] += planes[max(0, -y) : rows + min(0, -y), max(0, -x) : columns + min(0, -x)]
+    return total
+
+
 def straighten(picture: Array, quad: Array | Quad, scale: float = 1.0) -> tuple[Array, Array]:
     """The quad's content as an upright picture, and the matrix from that to the original."""
     width, height = (max(2, round(side * scale)) for side in sides(quad))

@@ -78,11 +78,12 @@ class PackView:
     def ruled_out(self, fit: Fit, shelf: Shelf, learnt: bool) -> Comparison | None:
         """A comparison of one square, if that settles it. The strength is tried first, then the name, then details."""
         for misfit, place in map(fit.worst_place, IDENTIFYING):
-            if misfit > CANDIDATES.glance_misfit and (glance := self.glance(fit, place)).is_conclusive:
-                if comparison := compare_square(fit, glance, lambda: further_views(fit.face, shelf, learnt)):
-                    if fit.on_foil:
-                        self.counting(fit)
-                    return self._comparisons.setdefault(fit.face, comparison)
+            if misfit <= CANDIDATES.glance_misfit or not (glance := self.glance(fit, place)).is_conclusive:
+                continue
+            if fit.on_foil:
+                self.counting(fit)
+            if comparison := compare_square(fit, glance, lambda: further_views(fit.face, shelf, learnt)):
+                return self._comparisons.setdefault(fit.face, comparison)
         return None
 
     def compared_with(self, fit: Fit, shelf: Shelf, asked: Array | None, learnt: bool, depth: Depth) -> Comparison:

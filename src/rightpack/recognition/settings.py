@@ -129,8 +129,7 @@ class Excuses:
 @dataclass(frozen=True, slots=True)
 class Reader:
     trusted: float = 0.9  # no reading is quoted, or held against a pack, below this certainty
-    # A character that reads this surely as another gains this margin. That alone makes no difference plain.
-    accusing: float = 0.8
+    # A character that is read so surely as another gains this margin. That alone makes no difference plain.
     accused_margin: float = 3.5
     most_lines: int = 4
     sure_number_px: int = 17  # a strength or count that is lower, in the photo or in the picture, is always read

@@ -1,12 +1,13 @@
 """How recognition shares out the cores."""
 
 import functools
-import os
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextvars import ContextVar
+from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 import cv2
@@ -16,6 +17,10 @@ from threadpoolctl import ThreadpoolController
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 _cores = min(4, cpu_count())  # those that the process may use, by its affinity and its container's quota
+_Queue = SimpleQueue["weakref.ref[Errand[Any]] | None"]  # None ends it
+_queues = ContextVar[tuple[_Queue, ...]]("queues", default=())  # of the errand at hand, and of those that it serves
+_for_spare_cores: set["Errand[Any]"] = set()  # waiting for one, or under way there
+_waited_for: set["Errand[Any]"] = set()
 
 
 def use_one_thread() -> None:
@@ -25,19 +30,13 @@ def use_one_thread() -> None:
     cv2.setNumThreads(1)
 
 
-def open_model(path: Path, one_thread: bool = False) -> Any:
-    """An onnxruntime session. The import is slow, and many commands never need it."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at the import; else it reports to Microsoft
-    import onnxruntime
+def all_cores() -> int:
+    return _cores
 
-    onnxruntime.disable_telemetry_events()  # for Windows, and if another part of the program imported it first
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1 if one_thread else _cores
-    # Its threads wait actively between a model's many small steps, and leave the cores to OpenCV after the last.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.enable_mem_pattern = False  # every view has another size
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+def idle_cores() -> int:
+    """How many cores the next step may use: all of them if no errand is under way or waiting, and else its own."""
+    return _cores if len(_for_spare_cores) <= len(_waited_for) else 1
 
 
 class computed_once(Generic[_T]):  # noqa: N801
@@ -52,20 +51,57 @@ class computed_once(Generic[_T]):  # noqa: N801
 
 
 class Errand(Generic[_T]):
-    """Work for a spare core. If none has begun it when its result is wanted, the caller does it."""
+    """Work for a spare core. If none has begun it when its result is wanted, the caller does it.
+
+    A caller that has to wait does the errands that this one hands out meanwhile.
+    """
 
     def __init__(self, work: Callable[[], _T]) -> None:
-        self._work = work
-        self._future = _spare_cores().submit(work) if _cores > 1 else None
+        self._work, self._taken, self._outcome = work, threading.Lock(), Future[_T]()
+        self._handed_out: _Queue = SimpleQueue()
+        self._queues = (*_queues.get(), self._handed_out)
+        if _cores > 1:
+            _for_spare_cores.add(self)
+            for queue in _queues.get():
+                queue.put(weakref.ref(self))
+            _spare_cores().submit(self._do_on_spare_core)
 
-    @computed_once
+    @property
     def result(self) -> _T:
-        return self._work() if self._future is None or self._future.cancel() else self._future.result()
+        self._do_here()
+        while not self._outcome.done():
+            _waited_for.add(self)
+            handed_out = self._handed_out.get()
+            _waited_for.discard(self)
+            if handed_out is None:
+                self._handed_out.put(None)  # for any other caller
+            elif errand := handed_out():
+                errand._do_here()
+        return self._outcome.result()
 
     def put_off(self) -> None:
         """Unless a spare core has begun it, it is done only if its result is wanted."""
-        if self._future:
-            self._future.cancel()
+        if not self._taken.locked():
+            _for_spare_cores.discard(self)
+
+    def _do_on_spare_core(self) -> None:
+        if self in _for_spare_cores and self._taken.acquire(blocking=False):
+            self._do()
+
+    def _do_here(self) -> None:
+        if self._taken.acquire(blocking=False):
+            _for_spare_cores.discard(self)
+            self._do()
+
+    def _do(self) -> None:
+        outer = _queues.set(self._queues)
+        try:
+            self._outcome.set_result(self._work())
+        except BaseException as error:
+            self._outcome.set_exception(error)
+        _queues.reset(outer)
+        _for_spare_cores.discard(self)
+        self._handed_out.put(None)
 
 
 def on_all_cores(work: Callable[[_T], _R], jobs: Sequence[_T]) -> list[_R]:

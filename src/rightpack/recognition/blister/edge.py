@@ -46,7 +46,7 @@ def examine_edge(sheet: FlatSheet, piece: FlatPiece, picture: Picture, printed: 
             continue
         colours, table, foil = _sampled(piece, picture, places)
         contrast, axis = np.abs(foil - table).max(), int(np.abs(end - start).argmin())  # the axis that the side faces
-        unlike_table = np.abs(colours - table).max(axis=2)
+        unlike_table = geometry.strongest_channel(np.abs(colours - table))
         if ranks.quantile(unlike_table[:, DEPTHS_PX > 3].max(axis=1), 0.1) > CLEAR_LEVELS:
             clear_px += math.dist(start, end)
         if contrast < 2 * CLEAR_LEVELS:

@@ -16,11 +16,14 @@ from rightpack.domain.results import Pack
 from rightpack.imaging import geometry
 from rightpack.recognition.match.align.overlay import Overlay
 from rightpack.recognition.reference.face import Face
+from rightpack.recognition.settings import READER
 from rightpack.recognition.text import reader
 from rightpack.recognition.text.dates import find_dates
 from rightpack.recognition.text.fields import Label, fields_of, labels_in
 from rightpack.recognition.text.lines import Line, main_direction
+from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.text.stamp import Stamp
+from rightpack.recognition.threads import on_all_cores
 
 MOST_PLACES = 3
 MOST_LINES = 10
@@ -61,6 +64,8 @@ class _Search:
     def __init__(self, pack: Pack, picture: Picture) -> None:
         self._pack, self._picture = pack, picture
         self._searched: list[Array] = []
+        self._lines: list[Line] = []
+        self._readings: dict[Line, list[Reading]] = {}
         self.expiries = [pack.printed_expiry] if pack.printed_expiry else []
         self.unlabelled: list[PrintedExpiry] = []  # they count only if no date is labelled as the expiry
         self.lots = [pack.printed_lot] if pack.printed_lot else []
@@ -78,7 +83,10 @@ class _Search:
         region = _around(box)
         if all(geometry.shared_area(region, each) < 0.7 * geometry.area(region) for each in self._searched):
             self._searched.append(region)
-            self._take(_lines_in(self._picture, region, max(geometry.sides(box)[1], 1)), is_batch_place)
+            boxes = _boxes_in(self._picture, region, max(geometry.sides(box)[1], 1))
+            self._take(
+                on_all_cores(self._line_at, [each for each in boxes if _is_on(each, self._pack)]), is_batch_place
+            )
 
     def insist_on(self, box: Array) -> None:
         """The reference has its expiry here, so this pack's must be read, by the camera or by a person."""
@@ -88,8 +96,16 @@ class _Search:
     def has_sure_expiry_near(self, boxes: Sequence[Array]) -> bool:
         return any(each.day and _lies_in(each, [_around(box) for box in boxes]) for each in self.expiries)
 
+    def _line_at(self, box: Array) -> Line:
+        """One that was read whole and surely for another purpose is not read again."""
+        same = (
+            each for each in self._lines if each.reading.least_certainty > READER.trusted and _holds(each.corners, box)
+        )
+        return next(same, None) or Line(box, reader.read_line(self._picture, box))
+
     def _take(self, lines: Sequence[Line], is_batch_place: bool = False) -> None:
-        stamp = Stamp(self._picture, [line for line in lines if _is_on(line.corners, self._pack)])
+        self._lines += lines
+        stamp = Stamp(self._picture, [line for line in lines if _is_on(line.corners, self._pack)], self._readings)
         self.expiries += stamp.expiries(self._sure_expiries)
         self.lots += stamp.lots(self._sure_lots)
         if not self.expiries:
@@ -98,6 +114,13 @@ class _Search:
 
 def _around(box: Array) -> Array:
     return geometry.grown(box, *np.multiply(_MARGIN_HEIGHTS, max(geometry.sides(box)[1], 1)))
+
+
+def _holds(line: Array, box: Array) -> bool:
+    """Whether a line's box is about that one, and lacks less than half a character at either end."""
+    slack_px = 0.25 * geometry.sides(box)[1]
+    is_within = geometry.inside(geometry.grown(line, slack_px, slack_px), box).all()
+    return bool(is_within and geometry.read_the_same_way(line, box) and geometry.area(line) < 1.4 * geometry.area(box))
 
 
 def _is_on(box: Array, pack: Pack) -> bool:
@@ -161,10 +184,9 @@ def _may_be_batch_print(text: str, by_shape: bool = True) -> bool:
     return has_date or bool(labels_in(text) & {Label.EXPIRY, Label.LOT})
 
 
-def _lines_in(picture: Picture, region: Array, line_px: float) -> list[Line]:
-    """Those that run along the region, from its middle outward."""
+def _boxes_in(picture: Picture, region: Array, line_px: float) -> list[Array]:
+    """Of the lines that run along the region, from its middle outward."""
     view, to_picture = geometry.straighten(picture, region, min(_LINE_PX / line_px, 960 / max(geometry.sides(region))))
     level = [box for box in reader.find_lines(view, max(view.shape)) if abs(math.cos(geometry.heading(box))) > 0.9]
     level.sort(key=lambda box: abs(box[:, 1].mean() - len(view) / 2))
-    boxes = [geometry.project(to_picture, geometry.facing(box, 0)) for box in level[:MOST_LINES]]
-    return [Line(box, reader.read_line(picture, box)) for box in boxes]
+    return [geometry.project(to_picture, geometry.facing(box, 0)) for box in level[:MOST_LINES]]

@@ -75,12 +75,7 @@ def rounded(sheet: Array) -> Array:
 
 def summed_over(planes: Array, steps_px: Array) -> Array:
     """Rows x columns x planes: the sum of their copies at each step of a sheet's endless print."""
-    total, (rows, columns) = np.zeros_like(planes), planes.shape[:2]
-    for x, y in np.round(steps_px / CELL_PX).astype(int).tolist():
-        if abs(x) < columns and abs(y) < rows:
-            there = np.s_[max(0, y) : rows + min(0, y), max(0, x) : columns + min(0, x)]
-            total[there] += planes[max(0, -y) : rows + min(0, -y), max(0, -x) : columns + min(0, -x)]
-    return total
+    return geometry.summed_over(planes, steps_px / CELL_PX)
 
 
 def spread(margins: Array) -> Array:

@@ -106,10 +106,11 @@ def inks_of(known: Picture, seen: Picture, line: Array) -> list[LineInk]:
         for each in (known, seen)
     ]
     steps = [(each - cv2.blur(each, (13, 1))).reshape(-1, 3) for each in views]
-    strokes = steps[0].sum(axis=1)
+    strokes = steps[0] @ np.ones(3, np.float32)
+    ground = (strokes >= 0).astype(np.float32)
     inks = []
     for view, step in zip(views, steps, strict=True):
-        palest = view.reshape(-1, 3)[strokes >= 0].mean(axis=0) + 12
+        palest = ground @ view.reshape(-1, 3) / max(ground.sum(), 1) + 12
         mix = strokes @ step / np.maximum(palest, MAX_TINT * palest.max())
         strongest = max(float(np.abs(mix).max()), 1e-6)
         inks.append(LineInk(complex(mix @ _HUE_AXES / strongest), strongest / max(float(np.abs(strokes).sum()), 1e-6)))

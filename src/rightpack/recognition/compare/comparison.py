@@ -136,7 +136,9 @@ def compare_square(fit: Fit, glance: Glance, further: Callable[[], Sequence[Refe
     return Comparison(fit, _without_colours(votes_of(parts, [scores]), _gravest_first(plain))) if plain else None
 
 
-def _without_colours(votes: Votes, differences: tuple[Finding, ...] = (), objections: tuple[Finding, ...] = ()) -> Evidence:
+def _without_colours(
+    votes: Votes, differences: tuple[Finding, ...] = (), objections: tuple[Finding, ...] = ()
+) -> Evidence:
     colours = np.full(votes.margins.shape, MARGINS.clear, np.float32)
     return Evidence(votes.margins, votes.obstacles, votes.weak, colours, differences=differences, objections=objections)
 

@@ -14,8 +14,9 @@ import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.recognition.compare.windows import Window, windows_around
+from rightpack.recognition.model import Model
 from rightpack.recognition.settings import COMPARATOR, MARGINS
-from rightpack.recognition.threads import computed_once, on_all_cores, open_model
+from rightpack.recognition.threads import computed_once, on_all_cores
 
 WEIGHTS = [Path(__file__).with_name(f"{name}.onnx") for name in ("screen", "quick_comparator", "close_comparator")]
 CELL_PX = 4
@@ -138,12 +139,13 @@ def load_models() -> None:
 
 class _Network:
     def __init__(self, weights: Path) -> None:
-        self._model = open_model(weights, one_thread=True)  # a spare core has other work meanwhile
-        self._validation = json.loads(self._model.get_modelmeta().custom_metadata_map["validation"])
+        self._model = Model(weights)
+        self._validation = json.loads(self._model.metadata["validation"])
 
     def run(self, known: Picture, seen: Picture) -> Array:
-        inputs = {"known": np.ascontiguousarray(known)[None], "seen": np.ascontiguousarray(seen)[None]}
-        return np.asarray(self._model.run(None, inputs)[0][0])
+        return np.asarray(
+            self._model.run(known=np.ascontiguousarray(known)[None], seen=np.ascontiguousarray(seen)[None])[0]
+        )
 
     def logit_at(self, table: str, share: float) -> float:
         """From the validation that ended its training."""

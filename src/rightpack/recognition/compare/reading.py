@@ -16,6 +16,7 @@ from rightpack.recognition.settings import READER
 from rightpack.recognition.text import reader, spelling
 from rightpack.recognition.text.lines import Line, levelled
 from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.threads import on_all_cores
 
 MOST_LINES = 12
 LABEL_HEIGHTS = 7  # along a line, in its own heights
@@ -52,7 +53,9 @@ def lines_around(
     if cut := [box for box in boxes if geometry.shared_area(box, place) and not geometry.inside(inner, box).all()]:
         longer = (geometry.grown(box, LABEL_HEIGHTS * geometry.sides(box)[1], 0) for box in cut)
         boxes = _boxes_in(overlay, geometry.bounds_along(np.concatenate([region, *longer]), 0))
-    return [Line(box, known) if (known := as_enrolled(box)) else _read_either_way(overlay, box) for box in boxes]
+    return on_all_cores(
+        lambda box: Line(box, known) if (known := as_enrolled(box)) else _read_either_way(overlay, box), boxes
+    )
 
 
 def _boxes_in(overlay: Overlay, region: Array) -> list[Array]:

@@ -26,16 +26,19 @@ def misread_cells(piece: Piece, margins: Array) -> Array:
     if piece.parts.has_many_repeats and (fold := piece.fold) and near.any():
         near &= (fold(cells.grown(near, 1)) >= 0.5) | (margins >= 0)  # a look-alike differs in every repeat
     for area in list(_suspect_lines(piece, margins, near))[: READER.most_lines]:
-        box, known = piece.box(area), Reading.of(area)
-        edits = spelling.edits(known, reader.read_line(piece.overlay.seen, box))
-        places = [
-            _around(box, each.place, near.shape) & near
-            for each in edits
-            if each.seen and each.certainty > READER.accusing
-        ]
-        if any(each.any() for each in places) and not spelling.edits(known, reader.read_line(piece.overlay.known, box)):
-            accused |= np.any(places, axis=0)
+        box, surveyed = piece.box(area), Reading.of(area)
+        seen = reader.read_line(piece.overlay.seen, box)
+        if _read_as_others(surveyed, seen, box, near).any():
+            known = reader.read_line(piece.overlay.known, box)
+            if not spelling.edits(surveyed, known):
+                accused |= _read_as_others(known, seen, box, near)
     return accused
+
+
+def _read_as_others(known: Reading, seen: Reading, box: Array, near: Array) -> Array:
+    """Those of the `near` cells in which both readings are sure of another character."""
+    places = [each.place for each in spelling.edits(known, seen) if each.seen and each.certainty > READER.trusted]
+    return np.asarray(near & cells.within([_around(box, each) for each in places], near.shape))
 
 
 def unsure_number_cells(piece: Piece) -> Array:
@@ -94,8 +97,8 @@ def _bounds_hold_any(box: Array, near: Array) -> bool:
     return bool(near[max(0, top) : max(0, top + height), max(0, left) : max(0, left + width)].any())
 
 
-def _around(box: Array, place: float, shape: tuple[int, ...]) -> Array:
-    """The cells of a character and of half of each neighbour."""
+def _around(box: Array, place: float) -> Array:
+    """The corners of a character and of half of each neighbour."""
     width, height = geometry.sides(box)
     square = geometry.rectangle(height, height, place * width - height / 2)
-    return cells.within([geometry.project(geometry.onto(box, width, height), square)], shape)
+    return geometry.project(geometry.onto(box, width, height), square)

@@ -23,7 +23,7 @@ class Keypoints:
     def __len__(self) -> int:
         return len(self.points)
 
-    def select(self, which: Array) -> "Keypoints":
+    def select(self, which: Array | slice) -> "Keypoints":
         return Keypoints(self.points[which], self.sizes[which], self.angles[which], self.codes[which])
 
 

@@ -7,14 +7,14 @@ import functools
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.threads import open_model
+from rightpack.recognition.model import Model
+from rightpack.recognition.threads import on_all_cores
 
 WEIGHTS = Path(__file__).with_name("finder.onnx")
 VIEW_PX = 222  # the side of a square with the area of the view
@@ -58,8 +58,8 @@ def find_items(picture: Picture, tight: bool = False) -> list[Item]:
 
 
 @functools.cache
-def load_model() -> Any:
-    return open_model(WEIGHTS, one_thread=True)  # it runs beside other work
+def load_model() -> Model:
+    return Model(WEIGHTS)
 
 
 def _view_of(picture: Picture) -> tuple[Picture, Array]:
@@ -73,10 +73,8 @@ def _view_of(picture: Picture) -> tuple[Picture, Array]:
 
 def _planes_of(view: Picture) -> Array:
     """The mean of two looks, one of them upside down: their errors seldom agree."""
-    upright, turned = (
-        load_model().run(None, {"view": np.ascontiguousarray(each.transpose(2, 0, 1)[None], np.float32)})[0][0]
-        for each in (view, view[::-1, ::-1])
-    )
+    looks = [np.ascontiguousarray(each.transpose(2, 0, 1)[None], np.float32) for each in (view, view[::-1, ::-1])]
+    upright, turned = on_all_cores(lambda each: load_model().run(view=each)[0], looks)
     turned[OFFSET] *= -1
     return np.asarray((upright + turned[:, ::-1, ::-1]) / 2)
 

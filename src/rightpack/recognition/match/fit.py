@@ -96,18 +96,14 @@ class Fit:
         Endless print is first averaged over its repeats, which leaves what differs in all of them.
         """
         inner = self._inner.astype(np.float32)
-        ours, theirs, counts = (
-            self._folded(each)
-            for each in (self.overlay.known_strokes * inner, self.overlay.seen_strokes * inner, inner)
-        )
-        ours, theirs = (each / np.maximum(counts, 1) for each in (ours, theirs))
+        planes: list[Array] = [self.overlay.known_strokes * inner, self.overlay.seen_strokes * inner, inner]
+        ours, theirs, counts = planes
+        if self.face.repeats:
+            steps = self.face.features.repeat_steps[:MOST_FOLDED] / 2
+            ours, theirs, counts = cv2.split(geometry.summed_over(cv2.merge(planes), steps))
+            ours, theirs = (each / np.maximum(counts, 1) for each in (ours, theirs))
         apart, energy = (cv2.blur(each, (5, 5)) for each in ((ours - theirs) ** 2, ours * ours + theirs * theirs))
         return np.asarray(apart / (energy + 2.5) * (counts >= 0.6 * counts.max()))
-
-    def _folded(self, plane: Array) -> Array:
-        return sum(
-            (geometry.shifted(plane, step / 2) for step in self.face.features.repeat_steps[1:MOST_FOLDED]), plane
-        )
 
     @computed_once
     def score(self) -> float:

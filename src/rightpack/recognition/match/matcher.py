@@ -28,6 +28,10 @@ from rightpack.recognition.text.lines import Line
 from rightpack.recognition.threads import on_all_cores
 
 _Job = TypeVar("_Job")
+_Ranked = tuple[list[Fit], Callable[[], list[Fit]]]
+Regions = Callable[[], Sequence[Cutout]]
+"""Gives the shapes in a picture that have an edge all round. A spare core may still be finding them."""
+
 SHORTLIST = 8
 MAX_CONTENDERS = 4
 MAX_NAMESAKES = 24
@@ -35,6 +39,9 @@ MAX_NAMESAKES = 24
 LAYOUT_SCORE, CLOSE_LAYOUT = 0.55, 0.2
 CLEAR_LAYOUT_SCORE = 0.8  # from here on a layout is a carton's, and blisters are not looked up
 LAYOUT_LIKENESS = 0.68  # a pack found by its layout is searched for again by keypoints unless it is this alike
+ROUGH_LAYOUT_SCORE, ROUGH_LAYOUT_LIKENESS = 0.36, 0.72  # the same, from the finder's outline
+OTHER_ARTWORK_LIKENESS = 0.35
+SAME_ARTWORK_VOTES = 0.07  # of a reference's keypoints, as a share of those for itself, that go to another photo of it
 PLAIN_MISFIT = 0.16  # other candidates are put off until this one has failed
 # A name that correlates this well is that medicine's or its look-alike's. With many keypoints, less will do.
 NAMESAKE_LIKENESS, SUPPORTED_LIKENESS, SUPPORTING_INLIERS = 0.68, 0.45, 16
@@ -49,47 +56,49 @@ class Matcher:
         self._stopwatch = stopwatch
 
     def by_layout(self, cutout: Cutout) -> Sighted | None:
+        """For a pack whose own corners are known."""
         with self._stopwatch.stage("shortlist"):
             matches = self._layout_matches(cutout.corners, Kind.CARTON)
             if not matches or matches[0][0] < CLEAR_LAYOUT_SCORE:
                 sheets = self._layout_matches(cutout.corners, Kind.BLISTER)
                 matches = max(matches, sheets, key=lambda each: each[0][0] if each else 0)
-        if not matches or matches[0][0] < LAYOUT_SCORE:
+        if not (ranked := self._laid_by_layout(matches, LAYOUT_SCORE, LAYOUT_LIKENESS)):
             return None
-        top_score = matches[0][0]
-        close = [(each, corners) for score, each, corners in matches if score > top_score - CLOSE_LAYOUT]
-        with self._stopwatch.stage("align"):
-            tried, more = _ranked(self._with_namesakes(self._fits_by_layout(close)))
-            if tried[0].likeness < LAYOUT_LIKENESS or not _resembles(tried[0]):
-                return None
         # Layouts of one maker are all close, so their standing falls off steeply.
-        shortlist = [(reference_id, max(0.0, score / top_score) ** 6) for score, reference_id, _ in matches]
-        return Sighted(cutout.corners, tried, shortlist, cutout, more_fits=more)
+        shortlist = [(reference_id, max(0.0, score / matches[0][0]) ** 6) for score, reference_id, _ in matches]
+        return Sighted(cutout.corners, ranked[0], shortlist, cutout, more_fits=ranked[1])
 
-    def by_keypoints(self, seen: Keypoints, regions: Sequence[Cutout]) -> tuple[Sighted | None, Placement | None]:
+    def by_rough_layout(self, item: Cutout, regions: Regions) -> Sighted | None:
+        """For a carton that only the finder has outlined. It spares most of them the search by keypoints."""
+        with self._stopwatch.stage("shortlist"):
+            matches = self._layout_matches(item.corners, Kind.CARTON, rough=True)
+        if not (ranked := self._laid_by_layout(matches, ROUGH_LAYOUT_SCORE, ROUGH_LAYOUT_LIKENESS)):
+            return None
+        # So rough a layout may miss another product of the same artwork. The reference's own keypoints do not.
+        features = ranked[0][0].face.features
+        near = self.shortlist(features.keypoints.select(features.indexed).select(np.s_[::2]))
+        return _sighted(ranked, [(each, min(1, standing / SAME_ARTWORK_VOTES)) for each, standing in near], regions)
+
+    def by_keypoints(self, seen: Keypoints, regions: Regions) -> tuple[Sighted | None, Placement | None]:
         """The pack that most keypoints agree on, if it resembles a reference; and that placement, if any."""
         shortlist = self.shortlist(seen)
+
+        def placed(reference_id: int) -> Placement | None:
+            face = self._shelf.face(reference_id)
+            return place(face, seen, repeats=4 if face.survey.kind is Kind.BLISTER else 2)
+
         with self._stopwatch.stage("align"):
-            faces = [self._shelf.face(each) for each, standing in shortlist if standing > 0.35]
-            found = (place(face, seen, repeats=4 if face.survey.kind is Kind.BLISTER else 2) for face in faces)
-            placements = sorted(filter(None, found), key=lambda each: -each.support)
-        if not placements:
-            return None, None
-        with self._stopwatch.stage("align"):
-            tried, more = _ranked(self._with_namesakes(self._contenders(placements, regions)))
-            best = tried[0]
-            if not _resembles(best):
-                return None, placements[0]
-        region = region_at(best.placement, regions)
-        if region and region.is_rectangle and 0.8 < geometry.area(region.corners) / geometry.area(best.outline) < 1.3:
-            return Sighted(region.corners, tried, shortlist, region, more_fits=more), placements[0]
-        return Sighted(best.outline, tried, shortlist, more_fits=more), placements[0]
+            found = on_all_cores(placed, [each for each, standing in shortlist if standing > 0.35])
+            if not (placements := sorted(filter(None, found), key=lambda each: -each.support)):
+                return None, None
+            ranked = _ranked(self._with_namesakes(self._contenders(placements, regions)))
+            return _sighted(ranked, shortlist, regions) if _resembles(ranked[0][0]) else None, placements[0]
 
     def by_name(self, region: Cutout, lines: Sequence[Line], seen: Keypoints) -> Sighted:
         """The last resort: crumpled foil and new artwork may share nothing with their reference but the name."""
         with self._stopwatch.stage("align"):
             tried = sorted(
-                (self._fit(each, [region]) for each in self._place_by_name(lines)), key=lambda each: -each.score
+                (self._fit(each, lambda: [region]) for each in self._place_by_name(lines)), key=lambda each: -each.score
             )
             resembling = [each for each in tried if each.likeness > SUPPORTED_LIKENESS / 2 or _resembles(each)]
         return Sighted(region.corners, resembling, self.shortlist(seen), region if region.is_rectangle else None)
@@ -99,12 +108,23 @@ class Matcher:
             votes = self._shelf.index.by_keypoints(seen.codes, SHORTLIST)
             return [(reference_id, count / votes[0][1]) for reference_id, count in votes]
 
-    def _layout_matches(self, corners: Array, kind: Kind) -> list[tuple[float, int, Array]]:
+    def _laid_by_layout(
+        self, matches: Sequence[tuple[float, int, Array]], least_score: float, least_likeness: float
+    ) -> _Ranked | None:
+        if not matches or matches[0][0] < least_score:
+            return None
+        close = [(each, corners) for score, each, corners in matches if score > matches[0][0] - CLOSE_LAYOUT]
+        with self._stopwatch.stage("align"):
+            tried, more = _ranked(self._with_namesakes(self._fits_by_layout(close)))
+            return (tried, more) if tried[0].likeness >= least_likeness and _resembles(tried[0]) else None
+
+    def _layout_matches(self, corners: Array, kind: Kind, rough: bool = False) -> list[tuple[float, int, Array]]:
         """Scores, references, and the corners in the order that matches each; best first."""
         width, height = geometry.sides(corners)
         matches = []
-        for pose in [corners, np.roll(corners, -1, axis=0)][: 1 + (width < 1.06 * height)]:
-            hits = self._shelf.index.by_layout(layout_of(self._picture, pose, kind), kind, width / height, SHORTLIST)
+        for pose in [corners, np.roll(corners, -1, axis=0)][: 1 + (width < (1.2 if rough else 1.06) * height)]:
+            layout = layout_of(self._picture, pose, kind)
+            hits = self._shelf.index.by_layout(layout, kind, width / height, SHORTLIST, rough)
             matches += [(score, each, pose[[2, 3, 0, 1]] if turned else pose) for each, turned, score in hits]
         return sorted(matches, key=lambda match: -match[0])[:SHORTLIST]
 
@@ -125,7 +145,7 @@ class Matcher:
             name = line.part(0, min(len(area.text), len(line.reading.text)))
             yield place_line(face, area, name.corners, same_length=fuzz.ratio(area.text, name.text) > 85)
 
-    def _contenders(self, placements: Sequence[Placement], regions: Sequence[Cutout]) -> Iterator[Fit]:
+    def _contenders(self, placements: Sequence[Placement], regions: Regions) -> Iterator[Fit]:
         """The references that claim the same place as the best one."""
         lead = self._fit(placements[0], regions)
         yield lead
@@ -151,12 +171,17 @@ class Matcher:
                 yield from _best_first(lambda each: fit_like(best, self._shelf.face(each)), missed[start : start + 2])
 
     def _fits_by_layout(self, matches: Sequence[tuple[int, Array]]) -> Iterator[Fit]:
-        """Two at a time, unless the first is likely to do. Once a name fits, other medicines are dropped."""
+        """Two at a time, unless the first is likely to do. Once a name fits, other medicines are dropped.
+
+        If the first two have other artwork, the rest are left to the keypoints.
+        """
+        likenesses: list[float] = []
         count = 1 + (len(matches) > 1 and self._are_named_alike(matches[0][0], matches[1][0]))
-        while matches:
+        while matches and not (len(likenesses) > 1 and max(likenesses) < OTHER_ARTWORK_LIKENESS):
             fits = _best_first(self._fit_cutout, matches[:count])
             yield from fits
             matches, count = matches[count:], 2
+            likenesses += [each.likeness for each in fits]
             if fits[0].name_likeness > SAME_NAME_LIKENESS and fits[0].face.lines(AreaRole.NAME):
                 matches = [each for each in matches if self._are_named_alike(each[0], fits[0].face.reference.id)]
 
@@ -173,9 +198,18 @@ class Matcher:
         placement = place_sheet(face, self._picture, corners) if on_foil else place_corners(face, corners)
         return fit_of(placement, self._picture, corners)
 
-    def _fit(self, placement: Placement, regions: Sequence[Cutout]) -> Fit:
+    def _fit(self, placement: Placement, regions: Regions) -> Fit:
         on_foil = placement.face.survey.kind is Kind.BLISTER
-        return fit_of(placement, self._picture, sheet_outline(placement, regions) if on_foil else None)
+        return fit_of(placement, self._picture, sheet_outline(placement, regions()) if on_foil else None)
+
+
+def _sighted(ranked: _Ranked, shortlist: Sequence[tuple[int, float]], regions: Regions) -> Sighted:
+    """With its own edge, if a rectangle of about its size lies there."""
+    (tried, more), best = ranked, ranked[0][0]
+    region = region_at(best.placement, regions())
+    if region and region.is_rectangle and 0.8 < geometry.area(region.corners) / geometry.area(best.outline) < 1.3:
+        return Sighted(region.corners, tried, shortlist, region, more_fits=more)
+    return Sighted(best.outline, tried, shortlist, more_fits=more)
 
 
 def _best_first(lay_on: Callable[[_Job], Fit | None], jobs: Sequence[_Job]) -> list[Fit]:
@@ -187,7 +221,7 @@ def _best_first(lay_on: Callable[[_Job], Fit | None], jobs: Sequence[_Job]) -> l
     return [fit for _, fit in sorted(itertools.chain(*on_all_cores(scored, jobs)), key=lambda each: -each[0])]
 
 
-def _ranked(fits: Iterator[Fit]) -> tuple[list[Fit], Callable[[], list[Fit]]]:
+def _ranked(fits: Iterator[Fit]) -> _Ranked:
     """Best first, up to one that fits plainly; and a way to get the rest. The verdict looks for rivals by itself."""
     drawing = threading.Lock()
 

@@ -1,7 +1,8 @@
 """Finds every item in a picture, and then the references that each resembles.
 
-A pack that lies alone on a plain background is cut out and looked up by its layout. Any other item goes by its
-keypoints, and failing those by the name that it shows. One that resembles nothing is reported all the same.
+An item is looked up by its layout, from its own edge on a plain background or else from the finder's outline. Failing
+that it goes by its keypoints, and last by the name that it shows.
+One that resembles nothing is reported all the same.
 """
 
 import math
@@ -19,7 +20,7 @@ from rightpack.recognition.locate.inventory import Inventory, left_over, with_si
 from rightpack.recognition.match.align.placement import MIN_INLIERS
 from rightpack.recognition.match.doubles import as_one_pack
 from rightpack.recognition.match.headlines import headlines
-from rightpack.recognition.match.matcher import Matcher
+from rightpack.recognition.match.matcher import OTHER_ARTWORK_LIKENESS, Matcher
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.match.sighted import Sighted
 from rightpack.recognition.stopwatch import Stopwatch
@@ -29,7 +30,6 @@ MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
 ITEM_VIEW_PX, SCENE_VIEW_PX = 250, 480
 WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face so well
-OTHER_ARTWORK_LIKENESS = 0.35
 
 
 class Search:
@@ -49,30 +49,32 @@ class Search:
         if inventory.is_bare and len(self._found) == len(inventory.cutouts):
             return self._found
         with self._stopwatch.stage("locate"):
-            _ = inventory.shapes  # while the finder runs
             items = found_items.result if found_items else inventory.find_items()
+        shapes = Errand(lambda: inventory.shapes)
+        beside = None if inventory.is_plain else Errand(partial(self._keypoints_beside, items))
+        rough = [each for each in items[:MAX_PACKS] if each not in inventory.cutouts and self._left_over(each) is each]
+        by_rough_layout = partial(self._matcher.by_rough_layout, regions=lambda: shapes.result)
+        for sighted in filter(None, on_all_cores(by_rough_layout, rough)):
+            self._add(sighted)
         left = [each for each in items[:MAX_PACKS] if self._left_over(each)]
-        with self._stopwatch.stage("keypoints"):
-            self._seen = dict(zip(left, on_all_cores(partial(self._keypoints_of, inventory), left), strict=True))
-        for item in left:
-            if self._left_over(item):
-                self._search_item(item, inventory)
-        if not inventory.is_plain:
-            self._search_beside(items, inventory)
+        self._seen = dict(zip(left, on_all_cores(partial(self._keypoints_of, inventory), left), strict=True))
+        for item in (each for each in left if self._left_over(each)):
+            regions = [item] if item in inventory.cutouts else [*shapes.result, item]
+            self._by_keypoints(self._seen[item], regions, item)
+        for seen in beside.result if beside else ():
+            self._by_keypoints(seen, shapes.result)
         unmatched = [rest for item in items if (rest := self._left_over(item))]
         unmatched = [each for each in unmatched if each in items or not inventory.is_background(each)]
         for item in unmatched[:MAX_PACKS]:
             self._add(self._by_name(item))
         return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]
 
-    def _search_beside(self, items: Sequence[Cutout], inventory: Inventory) -> None:
-        """The finder may have missed a pack."""
-        taken = [*(each.outline for each in self._found), *(each.corners for each in items)]
-        with self._stopwatch.stage("locate"):
-            places = busy_places(self._picture, [_with_margin(each) for each in taken])
-        for place in places:
-            share = geometry.area(place) / geometry.area(geometry.frame_of(self._picture))
-            self._by_keypoints(self._keypoints_in(place, SCENE_VIEW_PX * math.sqrt(share)), inventory.shapes)
+    def _keypoints_beside(self, items: Sequence[Cutout]) -> list[Keypoints]:
+        """Of each place where the finder may have missed a pack."""
+        places = busy_places(self._picture, [_with_margin(each.corners) for each in items])
+        whole = geometry.area(geometry.frame_of(self._picture))
+        views_px = (SCENE_VIEW_PX * math.sqrt(geometry.area(each) / whole) for each in places)
+        return [keypoints.keypoints_in(self._picture, *each) for each in zip(places, views_px, strict=True)]
 
     def _left_over(self, item: Cutout) -> Cutout | None:
         return left_over(item, [each.outline for each in self._found])
@@ -81,9 +83,6 @@ class Search:
         return self._keypoints_in(
             item.corners if item in inventory.cutouts else _with_margin(item.corners), ITEM_VIEW_PX
         )
-
-    def _search_item(self, item: Cutout, inventory: Inventory) -> None:
-        self._by_keypoints(self._seen[item], [item] if item in inventory.cutouts else [*inventory.shapes, item], item)
 
     def _by_name(self, item: Cutout) -> Sighted:
         seen = self._seen.get(item) or self._keypoints_in(item.corners, ITEM_VIEW_PX)
@@ -99,7 +98,7 @@ class Search:
             seen = _outside(seen, sighted.outline)
         misses = 0
         while len(self._found) < MAX_PACKS and len(seen) >= 2 * MIN_INLIERS and misses < 2:
-            found, lead = self._matcher.by_keypoints(seen, shapes)
+            found, lead = self._matcher.by_keypoints(seen, lambda: shapes)
             if lead is None:
                 break
             matched = geometry.bounds_along(lead.points, geometry.heading(lead.outline))

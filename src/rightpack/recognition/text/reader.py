@@ -9,7 +9,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -17,7 +16,7 @@ import numpy as np
 from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
-from rightpack.recognition.threads import open_model
+from rightpack.recognition.model import Model
 
 LINE_HEIGHT_PX = 48  # fixed by the model
 MAX_LINE_WIDTH_PX = 1200
@@ -65,18 +64,18 @@ def model_path(name: str) -> Path:
 
 
 @functools.cache
-def _model(name: str) -> Any:
-    return open_model(model_path(name))
+def _model(name: str) -> Model:
+    return Model(model_path(name))
 
 
 @functools.cache
 def _alphabet() -> list[str]:
-    return ["", *_model("rec").get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    return ["", *_model("rec").metadata["character"].splitlines(), " "]
 
 
 def _run(name: str, picture: Picture) -> Array:
     blue_first = picture[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
-    result: Array = _model(name).run(None, {"x": blue_first})[0][0]
+    result: Array = _model(name).run(x=blue_first)[0]
     return result
 
 

@@ -18,6 +18,7 @@ from rightpack.recognition.text.dates import MONTH, SpeltDate, find_dates
 from rightpack.recognition.text.fields import Field, Label, fields_of
 from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.threads import on_all_cores
 
 _Printed = TypeVar("_Printed", PrintedExpiry, PrintedLot)
 SURE_CHARACTER = 0.9
@@ -39,10 +40,11 @@ class _Value:
 class Stamp:
     """The lines of print at a place that may show batch print. Their corners are in the picture."""
 
-    def __init__(self, picture: Picture, lines: Sequence[Line]) -> None:
+    def __init__(self, picture: Picture, lines: Sequence[Line], readings: dict[Line, list[Reading]]) -> None:
+        """`readings` keeps the further readings of each line, for other stamps in the picture."""
         self._picture = picture
         self._fields = [_Value(line, field) for line in lines for field in fields_of(line.reading.text)]
-        self._readings: dict[Line, list[Reading]] = {}
+        self._readings = readings
 
     def expiries(self, sure: Sequence[PrintedExpiry] = ()) -> list[PrintedExpiry]:
         """One that another view has made `sure` needs no second and third reading."""
@@ -180,7 +182,8 @@ class Stamp:
             box = geometry.grown(line.corners, 0.6 * line.height_px, 0)
             patch = geometry.straighten(self._picture, box, reader.LINE_HEIGHT_PX / max(line.height_px, 1))[0]
             soft = cv2.GaussianBlur(patch, (0, 0), reader.LINE_HEIGHT_PX / 40)
-            self._readings[line] = [line.reading, reader.read_patch(patch), reader.read_patch(soft, ink_only=True)]
+            again = on_all_cores(lambda each: reader.read_patch(*each), [(patch, False), (soft, True)])
+            self._readings[line] = [line.reading, *again]
         return self._readings[line]
 
 

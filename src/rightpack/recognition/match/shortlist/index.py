@@ -27,7 +27,7 @@ from rightpack.recognition.reference.features import Features
 CELLS = 4096
 NEIGHBOURS = 16
 COMPARISONS_PER_KEYPOINT = 3000
-ASPECT_TOLERANCE = 0.06
+ASPECT_TOLERANCE, ROUGH_ASPECT_TOLERANCE = 0.06, 0.22
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,10 +94,16 @@ class Index:
         votes = np.bincount(slots, lead[counted])
         return [(int(ids[slot]), float(votes[slot])) for slot in np.argsort(-votes, kind="stable")[:count]]
 
-    def by_layout(self, layout: Array, kind: Kind, aspect: float, count: int) -> list[tuple[int, bool, float]]:
-        """References of that shape, whether each matches after a half turn, and how well; best first."""
+    def by_layout(
+        self, layout: Array, kind: Kind, aspect: float, count: int, rough: bool = False
+    ) -> list[tuple[int, bool, float]]:
+        """References of that shape, whether each matches after a half turn, and how well; best first.
+
+        A `rough` aspect is the finder's, perhaps of a pack that is seen at a slant.
+        """
         ids, aspects, layouts = self._sorted_by_aspect(kind)
-        start, end = np.searchsorted(aspects, [aspect * (1 - ASPECT_TOLERANCE), aspect * (1 + ASPECT_TOLERANCE)])
+        tolerance = ROUGH_ASPECT_TOLERANCE if rough else ASPECT_TOLERANCE
+        start, end = np.searchsorted(aspects, [aspect * (1 - tolerance), aspect * (1 + tolerance)])
         turns = np.stack([layout.ravel(), half_turned(layout, kind).ravel()]).astype(np.float32)
         scores = np.column_stack([layouts[start:end] @ each for each in turns]) / UNIT_LENGTH**2
         best = scores.max(axis=1, initial=-1)
