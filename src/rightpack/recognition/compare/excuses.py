@@ -68,8 +68,7 @@ class Place:
     @property
     def lines_read(self) -> list[Line]:
         """`lines`, in the picture, if anything has asked for them."""
-        to_picture = self.piece.overlay.to_picture
-        return [Line(geometry.project(to_picture, each.corners), each.reading) for each in vars(self).get("lines", ())]
+        return [Line(self.piece.overlay.in_picture(each.corners), each.reading) for each in vars(self).get("lines", ())]
 
     def pen_mark(self) -> Array:
         found = self.scores.found
@@ -105,7 +104,7 @@ class Place:
         known = read_codes(overlay.known, geometry.as_quad(region))
         seen = read_codes(overlay.picture, geometry.as_quad(geometry.project(overlay.to_picture, region)))
         centres = [
-            geometry.project(np.linalg.inv(overlay.to_picture), [code.centre])[0]
+            overlay.in_seen(np.array([code.centre]))[0]
             for code in seen
             if code.centre
             and (code.lot or code.expiry or code.serial)

@@ -48,15 +48,19 @@ class Piece:
         """The piece's window of a plane over the whole face's cells."""
         return _windowed(self.overlay, plane)
 
+    @property
+    def origin_px(self) -> Array:
+        """Where its window begins in the reference's view."""
+        rows, columns = self.overlay.window
+        return np.array((columns.start, rows.start), np.float32)
+
     def box(self, area: Area) -> Array:
         """A line of the reference, in pixels of the window."""
-        rows, columns = self.overlay.window
-        return np.asarray(self.parts.boxes[area] - np.array((columns.start, rows.start), np.float32))
+        return np.asarray(self.parts.boxes[area] - self.origin_px)
 
     def holds(self, box: Array) -> bool:
         """Whether it answers for both ends of a box in the reference's view."""
-        rows, columns = self.overlay.window
-        ends = (box[[0, 1]] + box[[3, 2]]) / 2 - (columns.start, rows.start)
+        ends = (box[[0, 1]] + box[[3, 2]]) / 2 - self.origin_px
         return all(self.cells[cells.at(each, self.cells.shape)] for each in ends)
 
     def in_window(self, corners: Quad) -> Array:

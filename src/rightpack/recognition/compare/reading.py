@@ -62,18 +62,18 @@ def _boxes_in(overlay: Overlay, region: Array) -> list[Array]:
     """The largest lines."""
     scale = min(1.1, 400 / np.sqrt(geometry.area(region)))
     view, to_picture = geometry.straighten(
-        overlay.picture, geometry.project(overlay.to_picture, region), scale / _picture_px(overlay)
+        overlay.picture, overlay.in_picture(region), scale / _picture_px(overlay)
     )
     boxes = sorted(reader.find_lines(view, max(view.shape)), key=lambda each: -geometry.area(each))[:MOST_LINES]
-    return [geometry.project(np.linalg.inv(overlay.to_picture) @ to_picture, levelled(box, 0)) for box in boxes]
+    return [overlay.in_seen(geometry.project(to_picture, levelled(box, 0))) for box in boxes]
 
 
 def _read_either_way(overlay: Overlay, box: Array) -> Line:
-    reading = reader.read_line(overlay.picture, geometry.project(overlay.to_picture, box))
+    reading = reader.read_line(overlay.picture, overlay.in_picture(box))
     if reading.certainty >= 0.95:
         return Line(box, reading)
     turned = np.roll(box, 2, axis=0)
-    other = reader.read_line(overlay.picture, geometry.project(overlay.to_picture, turned))
+    other = reader.read_line(overlay.picture, overlay.in_picture(turned))
     return Line(turned, other) if other.weight > reading.weight else Line(box, reading)
 
 

@@ -12,12 +12,12 @@ from rapidfuzz import fuzz, process
 from rightpack.domain.catalogue import AreaRole, Kind
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
-from rightpack.recognition.describe.keypoints import Keypoints
+from rightpack.recognition.describe.keypoints import Keypoints, keypoints_in
 from rightpack.recognition.describe.layout import layout_of
 from rightpack.recognition.locate.cutouts import Cutout
 from rightpack.recognition.match.align.placement import Placement, place, place_corners, place_line
 from rightpack.recognition.match.align.sheets import place_sheet, region_at, sheet_outline
-from rightpack.recognition.match.fit import Fit, fit_like, fit_of
+from rightpack.recognition.match.fit import WITHIN_VIEW_PX, Fit, fit_like, fit_of
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.match.sighted import Sighted
 from rightpack.recognition.reference.features import name_key
@@ -97,9 +97,12 @@ class Matcher:
     def by_name(self, region: Cutout, lines: Sequence[Line], seen: Keypoints) -> Sighted:
         """The last resort: crumpled foil and new artwork may share nothing with their reference but the name."""
         with self._stopwatch.stage("align"):
-            tried = sorted(
-                (self._fit(each, lambda: [region]) for each in self._place_by_name(lines)), key=lambda each: -each.score
-            )
+            placements = list(self._place_by_name(lines))
+            if sheets := {each.face: None for each in placements if each.face.survey.kind is Kind.BLISTER}:
+                # One line places a creased sheet poorly, and its fine print may need a closer look for keypoints.
+                closer = keypoints_in(self._picture, region.corners, WITHIN_VIEW_PX)
+                placements += filter(None, (place(face, closer, repeats=4) for face in sheets))
+            tried = _best_first(lambda each: self._fit(each, lambda: [region]), placements)
             resembling = [each for each in tried if each.likeness > SUPPORTED_LIKENESS / 2 or _resembles(each)]
         return Sighted(region.corners, resembling, self.shortlist(seen), region if region.is_rectangle else None)
 

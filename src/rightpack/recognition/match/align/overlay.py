@@ -51,6 +51,23 @@ class Overlay:
         to_picture = self.to_picture @ geometry.shift(*step) @ self.from_photo
         return self.part(self.window, replace(self.placement, to_picture=to_picture))
 
+    def in_picture(self, points: Array) -> Array:
+        """Where `seen` has those points from. `to_picture` leaves the bend out."""
+        return geometry.project(self.to_picture, points + self._moves_at(points))
+
+    def in_seen(self, points: Array) -> Array:
+        """Where `seen` shows those points of the picture."""
+        unbent = bent = geometry.project(np.linalg.inv(self.to_picture), points)
+        for _ in range(3):
+            bent = unbent - self._moves_at(bent)
+        return bent
+
+    def _moves_at(self, points: Array) -> Array:
+        if self.placement.flat:
+            return np.zeros_like(points)
+        xs, ys = np.clip(points / 2, 0, np.subtract(geometry.sides_px(self._bend), 1)).astype(int).T
+        return np.asarray(2 * self._bend[ys, xs])
+
     @property
     def known(self) -> Picture:
         return self.face.view[self.window]
