@@ -1,6 +1,7 @@
 """Makes look-alikes from a set's own photos, so that a pharmacy can test on its stock that none is confirmed."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,13 +10,14 @@ import numpy as np
 from PIL import Image
 
 from rightpack.domain.catalogue import Area, AreaRole, Catalogue
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.domain.results import Pack
 from rightpack.evaluation.answers import ask
 from rightpack.evaluation.methods import OURS, build_method
 from rightpack.evaluation.queries import Query
 from rightpack.imaging import geometry, retouch
 from rightpack.imaging.read import read_picture
+from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.unprotected import unprotected_print
 
@@ -27,6 +29,7 @@ LINE_EDITS = {
     "accent-added": retouch.with_accent,
     "rule-added": retouch.with_rule,
 }
+NUMBER_EDITS = {"number-pointed": retouch.with_point, "number-ruled": retouch.with_rule}
 TRIES = 40
 
 
@@ -46,22 +49,31 @@ def altered_queries(catalogue: Catalogue, cache_dir: Path, queries: Sequence[Que
             reference, others = references[pack.reference_id or 0], list(query.confirmable)
             others.remove(reference.product_id)
             left_out = unprotected_print(catalogue, cache_dir, reference)
-            areas = [area for area in catalogue.survey(reference.id).areas if area not in left_out]
+            survey = catalogue.survey(reference.id)
+            areas = [area for area in survey.areas if area not in left_out]
             picture = read_picture(query.image)
-            for case in (*LINE_EDITS, ADDED):
-                if (altered := _altered(picture, pack, areas, case, rng)) is not None:
+            for case in (*LINE_EDITS, ADDED, *NUMBER_EDITS):
+                if (altered := _altered(picture, pack, survey.outline, areas, case, rng)) is not None:
                     path = folder / f"{number + 1}-{query.image.stem}-{at + 1}-{case}.png"
                     Image.fromarray(altered).save(path, compress_level=1)
                     yield Query(path, tuple(others), case)
 
 
-def _altered(picture: Picture, pack: Pack, areas: Sequence[Area], case: str, rng: random.Random) -> Picture | None:
+def _altered(
+    picture: Picture, pack: Pack, face: Quad, areas: Sequence[Area], case: str, rng: random.Random
+) -> Picture | None:
     to_picture, outline = np.reshape(pack.reference_to_picture or np.eye(3), (3, 3)), np.array(pack.outline, np.float32)
+    # A pack's outline may take in a side or its shadow, and print there is no look-alike's.
+    bounds = outline, geometry.clockwise(geometry.project(to_picture, face))
     inner = geometry.common(
-        [geometry.grown(outline, *(-0.05 * each for each in geometry.sides(outline))), geometry.frame_of(picture)]
+        [
+            *(geometry.grown(each, *np.multiply(-0.05, geometry.sides(each))) for each in bounds),
+            geometry.frame_of(picture),
+        ]
     )
     legible = [area for area in areas if area.role is not AreaRole.VARIABLE and Reading.of(area).weight > 3]
-    boxes = [box for area in legible if _lies_in(inner, box := geometry.project(to_picture, area.corners))]
+    places = _numbers(legible) if case in NUMBER_EDITS else [area.corners for area in legible]
+    boxes = [box for each in places if _lies_in(inner, box := geometry.project(to_picture, each))]
     for _ in range(TRIES if boxes else 0):
         box = rng.choice(boxes)
         line = geometry.straighten(picture, box)[0]
@@ -79,10 +91,20 @@ def _altered(picture: Picture, pack: Pack, areas: Sequence[Area], case: str, rng
                 retouch.with_print_of(line, word) if _lies_in(inner, box) and line.std(axis=(0, 1)).max() < 8 else None
             )
         else:
-            edited = LINE_EDITS[case](line, rng)
+            edited = (LINE_EDITS | NUMBER_EDITS)[case](line, rng)
         if edited is not None:
             return (_with_ground_put_back if case == ERASED else _put_back)(picture, box, line, edited)
     return None
+
+
+def _numbers(areas: Sequence[Area]) -> list[Quad]:
+    """The corners of each number in a strength or count, as far as its line's text places it."""
+    lines = [Line(np.array(area.corners, np.float32), Reading.of(area)) for area in areas if area.role.identifying]
+    return [
+        geometry.as_quad(line.part(*number.span()).corners)
+        for line in lines
+        for number in re.finditer(r"\d+", line.reading.text)
+    ]
 
 
 def _lies_in(polygon: Array, box: Array) -> bool:

@@ -61,9 +61,7 @@ def lines_around(
 def _boxes_in(overlay: Overlay, region: Array) -> list[Array]:
     """The largest lines."""
     scale = min(1.1, 400 / np.sqrt(geometry.area(region)))
-    view, to_picture = geometry.straighten(
-        overlay.picture, overlay.in_picture(region), scale / _picture_px(overlay)
-    )
+    view, to_picture = geometry.straighten(overlay.picture, overlay.in_picture(region), scale / _picture_px(overlay))
     boxes = sorted(reader.find_lines(view, max(view.shape)), key=lambda each: -geometry.area(each))[:MOST_LINES]
     return [overlay.in_seen(geometry.project(to_picture, levelled(box, 0))) for box in boxes]
 

@@ -46,11 +46,13 @@ class Scores:
     def vetoes(self) -> Array:
         """Where one repeat's word counts against all the others: clear of covers, and of the sheet's edge."""
         parts = self.piece.parts
-        if not parts.face.repeats or self.margins.max() < MARGINS.unoutvoted:
+        if not parts.face.repeats or self.margins.max() < 0:
             return np.zeros_like(self.hidden)
-        # One or two other repeats are too few to outvote anything.
-        alone = parts.vital | (not parts.has_many_repeats)
-        loud = self.margins >= np.where(self.piece.of_face(alone), MARGINS.unoutvoted, MARGINS.plain)
+        if parts.has_many_repeats:
+            limits = np.where(parts.vital, MARGINS.unoutvoted, MARGINS.plain)
+        else:  # one or two others outvote little, and nothing in a number
+            limits = np.where(parts.numbers, 0, MARGINS.unoutvoted)
+        loud = self.margins >= self.piece.of_face(limits)
         return np.asarray(loud & ~self.found.near_cover & ~self.hidden & ~self.at_edge)
 
     @property
