@@ -54,8 +54,9 @@ def test_a_server_that_freezes_in_mid_step_keeps_none_of_it(server):
 
 
 def test_only_upkeep_may_take_long(postgresql_location, monkeypatch):
-    monkeypatch.setattr(database, "ANSWER_WAIT_S", 0.2)
     opened = postgresql_database(postgresql_location)
+    with opened.connect():
+        monkeypatch.setattr(database, "ANSWER_WAIT_S", 0.2)  # only now: a slow machine may take longer to connect
     with opened.connect() as connection:
         allow_long_statements(connection)
         connection.exec_driver_sql("SELECT pg_sleep(0.5)")

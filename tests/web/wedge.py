@@ -23,8 +23,8 @@ def type_keys(page, text, gap_s, last_s=None):
 
 
 def scan(page, text, end="\n", gap_s=SCANNER_GAP_S):
-    type_keys(page, text + end, gap_s)
-    time.sleep(HAND_GAP_S)  # on a quick machine, a test's next key would come as soon as a scanner's own
+    """It ended a moment ago, so that a test's next key is never taken for the scanner's own."""
+    type_keys(page, text + end, gap_s, time.time() - HAND_GAP_S)
 
 
 def type_by_hand(page, text):
