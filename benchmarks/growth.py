@@ -2,7 +2,7 @@
 
     python benchmarks/growth.py FOLDER [--checks 100000] [--products 50000]
 
-The folder keeps the store, since filling it takes about half an hour. A further run fills in what is missing.
+The folder keeps the store, since filling it takes about half an hour. A further run only measures again.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from rightpack.station.orders.recalls import Recalls
 from rightpack.station.reports.doctor import diagnose
 from rightpack.station.reports.records import RecordSearch, find_checks
 
-LOTS, DISPENSED_PRODUCTS, ORDERS_A_FILE = 1000, 10, 1000
+CHECKS_A_LOT, DISPENSED_PRODUCTS, ORDERS_A_FILE = 1000, 10, 1000
 
 
 def report(what: str, work: Callable[[], object]) -> None:
@@ -48,13 +48,13 @@ def fill(station: Station, count: int) -> None:
         rows = "".join(f"N{each},P{each % DISPENSED_PRODUCTS},1\n" for each in numbers)
         Orders(station.store).import_bytes(f"order_id,product_id,quantity\n{rows}".encode(), "orders", PERSON)
         for each in numbers:
-            code = f"(01){gtin_of(each % DISPENSED_PRODUCTS)}(17)491231(10)K{each % LOTS}X(21)S{each}"
+            code = f"(01){gtin_of(each % DISPENSED_PRODUCTS)}(17)491231(10)K{each // CHECKS_A_LOT}X(21)S{each}"
             checks.add_code(f"N{each}", code, PERSON)
             checks.finish(f"N{each}", PERSON)
 
 
 def time_the_store(station: Station) -> None:
-    recalls, lot = Recalls(station.store), f"K{DISPENSED_PRODUCTS * (len(Recalls(station.store).list()) + 1)}X"
+    recalls, lot = Recalls(station.store), f"K{len(Recalls(station.store).list())}X"
     report("Adding a recall", lambda: recalls.add("P0", lot, PERSON, "a benchmark"))
     report("Tracing it", lambda: recalls.past_checks(recalls.list()[-1].id))
     report("A search by person", lambda: find_checks(station.store, RecordSearch(person="somebody else")))

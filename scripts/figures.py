@@ -1,7 +1,7 @@
-"""Measures the sets of figures.toml, and writes the tables of docs/figures.md: python -m scripts.figures SHARED
+"""Measures the sets of figures.toml, and writes the tables of docs/figures.md: python -m scripts.figures [SHARED]
 
-SHARED holds the photos under `data/`, and the renderers under `tools/`. Sets and stores are kept in the work folder,
-and so are results, until recognition's code or weights change.
+SHARED holds the photos under `data/`, and the renderers under `tools/`. Without it, only the simulator's sets are
+measured. Sets and stores are kept in the work folder, and so are results, until recognition's code or weights change.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rightpack import Fact, InputError, Station
+from rightpack import Fact, InputError, Kind, Station, simulator
 from rightpack.evaluation.altered import altered_queries
 from rightpack.evaluation.answers import ask
 from rightpack.evaluation.figures import Figures, tally
@@ -32,16 +32,18 @@ from rightpack.recognition.threads import use_one_thread
 PLAN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
 WORKERS = 2
+SIMULATED_PRODUCTS, SIMULATED_QUERIES, SIMULATED_SEED = 100, 300, 77
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
+    parser.add_argument("shared", type=Path, nargs="?")
     parser.add_argument("--work", type=Path, default=Path("figures-work"))
     parser.add_argument("--table", action="append", choices=PLAN["tables"], help="only this one")
     options = parser.parse_args()
-    bench = Bench(options.shared.resolve(), options.work.resolve())
-    for name in options.table or PLAN["tables"]:
+    bench = Bench((options.shared or Path()).resolve(), options.work.resolve())
+    possible = [name for name, table in PLAN["tables"].items() if options.shared or table.get("needs_no_photos")]
+    for name in options.table or possible:
         table = PLAN["tables"][name]
         heads, cells_of = LAYOUTS[table["layout"]]
         rows = [heads, ["---"] * len(heads), *([row["label"], *cells_of(bench, row)] for row in table["rows"])]
@@ -63,7 +65,10 @@ class Bench:
 
     def folder(self, name: str) -> Path:
         plan, made = PLAN["sets"].get(name, {}), self.work / "sets" / name
-        if "make" not in plan:
+        if "simulate" in plan and not (made / "queries.csv").exists():
+            designs = simulator.invent(SIMULATED_PRODUCTS, SIMULATED_SEED, Kind(plan["simulate"]))
+            simulator.write_test_set(made, designs, SIMULATED_QUERIES, SIMULATED_SEED)
+        if "make" not in plan and "simulate" not in plan:
             return self.folder(plan["alter"]) if "alter" in plan else self.shared / "data" / name
         if not (made / "queries.csv").exists():
             self.run(plan["make"], out=made)
@@ -154,6 +159,22 @@ def look_alikes(bench: Bench, row: dict) -> list[str]:
     return [str(every.pictures), str(every.wrong), f"{every.wrong_bound:.1%}", share(every.differs, every.pictures)]
 
 
+def simulated(bench: Bench, row: dict) -> list[str]:
+    every, sound, alike = (bench.figures(row | {"cases": each}) for each in (".*", row["cases"], "lookalike"))
+    return [
+        str(every.pictures),
+        str(alike.pictures),
+        str(every.wrong),
+        f"{share(sound.confirmed, sound.packs)} of {sound.packs}",
+    ]
+
+
+def approvals(bench: Bench, row: dict) -> list[str]:
+    with Station(bench.store(row["set"])) as station:
+        references = station.store.catalogue.references()
+    return [str(len(references)), str(sum(bool(each.approved_by or each.problem) for each in references))]
+
+
 def tablets(bench: Bench, row: dict) -> list[str]:
     pictures = wrong = counted = estimated = 0
     for name in row["sets"]:
@@ -191,6 +212,8 @@ def speed(bench: Bench, row: dict) -> list[str]:
 LAYOUTS = {
     "right packs": (["Set", "Packs", "Wrong", "Confirmed", "Of the held-out products", "Said to differ"], right_packs),
     "look-alikes": (["Look-alikes", "Queries", "Confirmed", "95% bound", "Said to differ"], look_alikes),
+    "simulated": (["Set", "Pictures", "Look-alikes among them", "Wrong", "Right packs confirmed"], simulated),
+    "approvals": (["References", "Photos", "Need approval or a better photo"], approvals),
     "tablets": (["Pictures of", "Pictures", "Wrong", "Counted with no question", "The estimate is right"], tablets),
     "speed": (
         ["Set", "Pictures", "Wrong", "Confirmed", "Median ms", "99th percentile", "Peer's median", "Times as fast"],

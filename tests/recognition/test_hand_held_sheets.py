@@ -9,6 +9,8 @@ from PIL import Image
 
 from rightpack import simulator as sim
 from rightpack.domain.catalogue import AreaRole, Kind
+from rightpack.imaging import geometry
+from rightpack.recognition.compare import scores
 from rightpack.simulator.face import BLACK, Canvas, to_px
 from tests.recognition.stock import SHEET, assert_confirmed, confirmed_ids, enrol, only_pack
 
@@ -59,15 +61,26 @@ def test_two_sheets_that_touch_and_lie_square_are_two(stocked, seed):
     assert confirmed_ids(stocked, picture) == [SHEET.product_id] * 2
 
 
-def test_a_bent_sheet_is_confirmed_and_its_look_alike_is_not(stocked):
+def bent(design):
     rows, columns = np.indices((960, 1280), np.float32)
     moved = columns + 5 * np.sin(rows / 70), rows + 5 * np.sin(columns / 90)
-    ours, theirs = (
-        cv2.remap(sim.shoot(each, seed=2), *moved, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
-        for each in (SHEET, sim.look_alike(SHEET))
-    )
-    assert_confirmed(stocked, ours, SHEET)
-    assert confirmed_ids(stocked, theirs) == []
+    return cv2.remap(sim.shoot(design, seed=2), *moved, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+def test_a_bent_sheet_is_confirmed_and_its_look_alike_is_not(stocked):
+    assert_confirmed(stocked, bent(SHEET), SHEET)
+    assert confirmed_ids(stocked, bent(sim.look_alike(SHEET))) == []
+
+
+def test_what_is_read_on_a_bent_sheet_is_placed_where_it_was_compared(stocked):
+    overlay = stocked.recogniser.items_in(bent(SHEET))[0].sighted.fits[0].overlay
+    points = 2 * overlay.face.corners.round()
+    unbent, in_picture = geometry.project(overlay.to_picture, points), overlay.in_picture(points)
+    assert np.abs(in_picture - unbent).max() > 3
+    assert np.abs(overlay.in_seen(in_picture) - points).max() < 1
+    seen = np.array([overlay.seen[y, x] for x, y in points.astype(int)], float)
+    errors = [cv2.remap(overlay.picture, each[None], None, cv2.INTER_CUBIC)[0] - seen for each in (in_picture, unbent)]
+    assert np.abs(errors[0]).mean() < np.abs(errors[1]).mean() / 2
 
 
 def strip(start_mm, lane_text="Coramund"):
@@ -92,3 +105,17 @@ def test_a_side_lane_with_its_own_pitch_is_compared_and_raises_no_false_alarm(em
     enrol(empty, SHEET, strip(0), kind=Kind.BLISTER)
     assert_confirmed(empty, strip(12), SHEET)
     assert not confirmed_ids(empty, strip(12, "Coramand"))
+
+
+def test_on_a_strip_no_other_repeat_outvotes_a_slight_doubt_in_a_number(empty, monkeypatch):
+    enrol(empty, SHEET, strip(0), kind=Kind.BLISTER)
+    assert_confirmed(empty, strip(1), SHEET)
+    witnessed = scores._witnessed
+
+    def with_one_doubt(piece, margins):
+        margins = witnessed(piece, margins)
+        margins.flat[np.flatnonzero(piece.cells & piece.of_face(piece.parts.numbers))[30:31]] = 0.2
+        return margins
+
+    monkeypatch.setattr(scores, "_witnessed", with_one_doubt)
+    assert only_pack(empty, strip(1)).reason == "the strength is not clearly the same as enrolled"

@@ -1,9 +1,12 @@
+import math
+
 import pytest
 from argon2 import PasswordHasher
 from starlette.testclient import TestClient
 
 from rightpack import Role
 from rightpack.station.accounts import passwords
+from rightpack.station.watch import watcher
 from rightpack.web.app import create_app
 from tests.empty_stores import empty_store
 from tests.web.rig import LOCAL, add_staff, services_for, stocked_station
@@ -12,6 +15,13 @@ from tests.web.rig import LOCAL, add_staff, services_for, stocked_station
 @pytest.fixture(autouse=True)
 def quick_hashes(monkeypatch):
     monkeypatch.setattr(passwords, "_hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
+
+
+@pytest.fixture(autouse=True)
+def patient_with_the_camera(monkeypatch):
+    """A machine that stalls is not taken for a lost camera. A test says when silence counts: `rig.heed_silence`."""
+    monkeypatch.setattr(watcher, "LOST_AFTER_S", math.inf)
+    monkeypatch.setattr(watcher, "BEHIND_AFTER_S", math.inf)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A station that knows a plain card by its colour, so that the page and the API are tested without OCR."""
 
 import base64
+import math
 import re
 import threading
 import time
@@ -19,6 +20,7 @@ from rightpack.camera.push import PushSource
 from rightpack.codes.numbers import product_codes
 from rightpack.domain.results import Candidate, Finding, Outcome, Pack, Recognition, Verdict
 from rightpack.imaging.read import decode_picture, encode_jpeg
+from rightpack.station.watch import watcher
 from rightpack.station.workstation import Workstation
 from rightpack.web.server import Server
 from rightpack.web.services import Services
@@ -196,6 +198,10 @@ def wait_until(condition, patience_s=PATIENCE_S):
     return found
 
 
+def heed_silence(heeded=True):
+    watcher.LOST_AFTER_S = 0.3 if heeded else math.inf
+
+
 class Plate(threading.Thread):
     """A camera over a plate, on which a test puts a card of some `colour`, or none."""
 
@@ -209,6 +215,10 @@ class Plate(threading.Thread):
         while not self._stopping.wait(0.06):
             if self.plugged_in:
                 self.source.push(frame(self.colour, number := number + 1), 0.06 * number)
+
+    def plug(self, plugged_in):
+        self.plugged_in = plugged_in
+        heed_silence(not plugged_in)
 
     def __enter__(self):
         self.start()

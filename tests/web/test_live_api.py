@@ -25,6 +25,7 @@ from tests.web.rig import (
     Plate,
     add_staff,
     frame,
+    heed_silence,
     photo,
     place_order,
     running,
@@ -84,7 +85,7 @@ def test_a_controller_hears_each_verdict_until_its_token_is_revoked(station):
         assert "rightpack_verdict_latency_seconds_count 2.0" in client.get("/metrics").text
         assert client.post("/api/station/camera").status_code == 409
 
-        plate.plugged_in = False
+        plate.plug(False)
         assert next_of(events, "camera")["state"] == "lost"
         assert client.get("/api/health").json()["status"] == "degraded"
         services.accounts.revoke_token(issued.token.id, LOCAL)
@@ -151,7 +152,9 @@ def test_a_pack_left_under_a_lent_camera_never_fills_two_lines(client, services,
     film(lease, None, 8)
     wait_until(lambda: film(lease, ALPHA, 3) or services.checks.view("O/1").packs)
     if interruption != "off":
+        heed_silence()
         wait_until(lambda: services.workstation.camera.view().state == "lost")
+        heed_silence(False)
     if interruption != "reload":
         client.delete("/api/station/camera")
     film(client.post("/api/station/camera").json(), ALPHA, 25)

@@ -141,7 +141,7 @@ def test_a_verdict_never_outlasts_its_pack_its_camera_or_the_database(page, visi
             expect(page.get_by_role("alert")).to_contain_text("database is out of reach")
         verdict(page).to_have_text("Confirmed")
         expect(page.get_by_role("alert")).to_be_empty()
-        plate.plugged_in = False
+        plate.plug(False)
         verdict(page).to_have_text("Camera lost")
         expect(page.locator(".picture")).to_be_hidden()
 

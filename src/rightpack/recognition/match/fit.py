@@ -103,7 +103,7 @@ class Fit:
             ours, theirs, counts = cv2.split(geometry.summed_over(cv2.merge(planes), steps))
             ours, theirs = (each / np.maximum(counts, 1) for each in (ours, theirs))
         apart, energy = (cv2.blur(each, (5, 5)) for each in ((ours - theirs) ** 2, ours * ours + theirs * theirs))
-        return np.asarray(apart / (energy + 2.5) * (counts >= 0.6 * counts.max()))
+        return np.asarray(apart / (energy + 2.5) * (counts >= 0.4 * counts.max()))
 
     @computed_once
     def score(self) -> float:

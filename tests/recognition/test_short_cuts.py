@@ -1,0 +1,43 @@
+"""What spares work must change no verdict."""
+
+from dataclasses import replace
+
+import pytest
+
+from rightpack import simulator as sim
+from rightpack.recognition.compare import scores
+from rightpack.recognition.match.matcher import Matcher
+from rightpack.recognition.match.shortlist.index import Index
+from tests.recognition.stock import SHEET, TABLETS, assert_confirmed, assert_referred, enrol, label, only_pack
+
+
+@pytest.fixture
+def by_layout_alone(monkeypatch):
+    monkeypatch.setattr(Matcher, "by_keypoints", lambda *_: (None, None))
+
+
+@pytest.mark.usefixtures("by_layout_alone")
+def test_a_carton_on_a_desk_needs_no_keypoints(stocked):
+    assert_confirmed(stocked, sim.shoot(TABLETS, sim.Case.DESK, 1), TABLETS)
+    assert assert_referred(stocked, sim.shoot(sim.look_alike(TABLETS), sim.Case.DESK, 1), TABLETS).differs
+
+
+@pytest.mark.usefixtures("by_layout_alone")
+def test_a_twin_that_neither_layout_nor_name_brings_up_still_stands_in_the_way(own_copy, monkeypatch):
+    enrol(own_copy, replace(TABLETS, product_id="TWIN"), sim.shoot(TABLETS, sim.Case.TILTED, 3))
+    by_layout = Index.by_layout
+    monkeypatch.setattr(Index, "by_layout", lambda *arguments: by_layout(*arguments)[:1])
+    monkeypatch.setattr(Index, "namesakes", lambda *_: [])
+    assert only_pack(own_copy, sim.shoot(TABLETS, sim.Case.DESK, 1)).reason.endswith("looks the same")
+
+
+@pytest.mark.parametrize("design", [TABLETS, SHEET], ids=label)
+def test_one_square_of_another_strength_is_enough_and_vouches_for_nothing_else(stocked, monkeypatch, design):
+    monkeypatch.setattr(scores, "screened_in", lambda *_: pytest.fail("the whole face was compared"))
+    pack = assert_referred(stocked, sim.shoot(replace(design, strength="75 mg"), seed=2), design)
+    assert [(each.subject, each.outcome) for each in pack.findings] == [("strength", "failed")]
+
+
+def test_the_strength_is_named_first_where_the_count_differs_too(stocked):
+    twin = sim.look_alike(sim.look_alike(TABLETS), sim.Difference.COUNT)
+    assert assert_referred(stocked, sim.shoot(twin, seed=2), TABLETS).reason.startswith("strength reads")
