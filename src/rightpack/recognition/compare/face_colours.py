@@ -24,8 +24,7 @@ from rightpack.recognition.threads import Errand
 def early_colours(piece: Piece) -> Errand[ColourScores]:
     """What they are if the print leaves no cell in doubt. A spare core works them out while that is compared."""
     _ = piece.overlay.seen  # or both cores would
-    usable = piece.cells & piece.of_face(piece.parts.coloured)
-    return Errand(partial(_against, piece.overlay.known, piece, usable, np.zeros_like(usable)))
+    return Errand(partial(_against, piece.overlay.known, piece, _coloured(piece), np.zeros_like(piece.cells)))
 
 
 def colours_of(
@@ -36,7 +35,7 @@ def colours_of(
     A colour that plainly agrees with another enrolled photo passes, since gloss may have tinted the first.
     """
     piece = scores.piece
-    usable = piece.cells & piece.of_face(piece.parts.coloured) & ~cells.grown(excused | scores.hidden, 2)
+    usable = _coloured(piece) & ~cells.grown(excused | scores.hidden, 2)
     in_doubt = scores.in_doubt
     is_clear = not (in_doubt | excused).any()
     own = early.result if early and is_clear else _against(piece.overlay.known, piece, usable, in_doubt)
@@ -55,6 +54,10 @@ def colours_of(
     best = np.fmin.reduce(enrolled)
     mean = np.where(best < COLOUR.unmeasured, np.minimum(mean, COLOUR.unmeasured), mean)
     return replace(own, margins=np.where(own.margins >= 0, mean, own.margins).astype(np.float32))
+
+
+def _coloured(piece: Piece) -> Array:
+    return np.asarray(piece.cells & piece.of_face(piece.parts.coloured))
 
 
 def _against(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:

@@ -28,8 +28,10 @@ class Overlay:
         picture: Picture,
         sheet: Array | None = None,
         window: tuple[slice, slice] | None = None,
+        whole: "Overlay | None" = None,
     ) -> None:
         """`sheet` is a blister's own outline in the picture. `window` is in rows and columns, at multiples of 8."""
+        self._whole = whole
         self.placement, self.picture, self.sheet = placement, picture, sheet
         self.face = placement.face
         self.window = window or (slice(0, self.face.size_px[1]), slice(0, self.face.size_px[0]))
@@ -41,9 +43,7 @@ class Overlay:
 
     def part(self, window: tuple[slice, slice], placement: Placement | None = None) -> "Overlay":
         """Another window on the same pack, perhaps at another repeat of its print."""
-        part = Overlay(placement or self.placement, self.picture, self.sheet, window)
-        vars(part)["table"] = self.table
-        return part
+        return Overlay(placement or self.placement, self.picture, self.sheet, window, self._whole or self)
 
     def in_register(self) -> "Overlay":
         """Moved to where its print fits best, since the step to another repeat is known only to a pixel or two."""
@@ -133,6 +133,8 @@ class Overlay:
     @computed_once
     def table(self) -> Array | None:
         """The colour around a sheet, if that is plain and stands out from the foil."""
+        if self._whole:
+            return self._whole.table
         return None if self.sheet is None else table_around(self.picture, self.sheet)
 
     @computed_once
