@@ -99,9 +99,12 @@ class Errand(Generic[_T]):
             self._outcome.set_result(self._work())
         except BaseException as error:
             self._outcome.set_exception(error)
-        _queues.reset(outer)
-        _for_spare_cores.discard(self)
-        self._handed_out.put(None)
+            if isinstance(error, KeyboardInterrupt):  # nobody may ever ask for this result
+                raise
+        finally:
+            _queues.reset(outer)
+            _for_spare_cores.discard(self)
+            self._handed_out.put(None)
 
 
 def on_all_cores(work: Callable[[_T], _R], jobs: Sequence[_T]) -> list[_R]:
