@@ -1,10 +1,13 @@
-"""The colours of a face against its reference, with no catalogue."""
+"""The colours of a face against its reference."""
 
 import numpy as np
 import pytest
 
+from rightpack import Kind
+from rightpack import simulator as sim
 from rightpack.recognition.compare.colour_margins import score_colours
 from rightpack.recognition.settings import MARGINS
+from tests.recognition.stock import assert_confirmed, assert_referred, enrol
 
 PAPER, BRICK, MOSS, YELLOW, PURPLE = (215, 212, 205), (150, 100, 95), (95, 150, 100), (220, 190, 30), (150, 30, 190)
 AGREES, UNCLEAR, DIFFERS = "agrees", "unclear", "differs"
@@ -46,3 +49,11 @@ def test_a_shadow_is_measured_on_the_white_beside_the_patch():
 def test_a_muted_stripe_agrees_under_any_lamp(lamp):
     known = face(STRIPE, BRICK)
     assert outcome(known, known * lamp) is AGREES
+
+
+def test_a_darker_shade_of_ink_on_foil_is_referred(empty):
+    for seed, design in enumerate(sim.invent(6, seed=77, kind=Kind.BLISTER)):
+        enrol(empty, design, kind=Kind.BLISTER)
+        assert_confirmed(empty, sim.shoot(design, seed=seed), design)
+        darker = sim.shoot(sim.look_alike(design, sim.Difference.SHADE), seed=seed)
+        assert "colour or shade" in assert_referred(empty, darker, design).reason

@@ -13,6 +13,7 @@ from rightpack.recognition.settings import COLOUR
 
 MIN_PATCH_CELLS = 14
 INK_LINE_PX = 24
+INK_DEPTH = 0.9
 NEUTRAL = 0.1  # the chroma by which paper may differ from the white
 WASHED = 0.05
 FLAT = 0.16  # the most that a cell's neighbours may differ, as a share of the white
@@ -42,6 +43,7 @@ class ColourPatch:
 @dataclass(frozen=True, slots=True)
 class LineInk:
     tint: complex  # the chroma of the step from the ground to the ink
+    shade: float  # the light that the ink leaves in its palest channel, if it takes INK_DEPTH from its darkest
     contrast: float  # the size of that step, after blurring, as a share of the paler side
 
 
@@ -113,7 +115,9 @@ def inks_of(known: Picture, seen: Picture, line: Array) -> list[LineInk]:
         palest = ground @ view.reshape(-1, 3) / max(ground.sum(), 1) + 12
         mix = strokes @ step / np.maximum(palest, MAX_TINT * palest.max())
         strongest = max(float(np.abs(mix).max()), 1e-6)
-        inks.append(LineInk(complex(mix @ _HUE_AXES / strongest), strongest / max(float(np.abs(strokes).sum()), 1e-6)))
+        shade = 1 - INK_DEPTH * float(np.clip(mix.min() / strongest, 0, 1))
+        contrast = strongest / max(float(np.abs(strokes).sum()), 1e-6)
+        inks.append(LineInk(complex(mix @ _HUE_AXES / strongest), shade, contrast))
     return inks
 
 

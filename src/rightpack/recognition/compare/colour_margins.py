@@ -62,7 +62,11 @@ def ink_margins(known: Picture, seen: Picture, lines: Sequence[tuple[Area, Array
     for area, box in lines:
         ours, theirs = inks_of(known, seen, box)
         if min(ours.contrast, theirs.contrast) > COLOUR.ink_contrast:
-            repeats[area.text].append((_margin(abs(ours.tint - theirs.tint) / COLOUR.ink_step), area))
+            # Compression greys small print, so only that of name and numbers has a shade to measure.
+            shade = (
+                min(float(_shades_apart(ours.shade, theirs.shade)), COLOUR.light_may_explain) * area.role.identifying
+            )
+            repeats[area.text].append((_margin(max(abs(ours.tint - theirs.tint) / COLOUR.ink_step, shade)), area))
     middles = (sorted(each, key=lambda pair: pair[0])[(len(each) - 1) // 2] for each in repeats.values())
     return [(area, margin) for margin, area in middles]
 
@@ -94,9 +98,14 @@ def _hue_and_shade_apart(patch: ColourPatch) -> tuple[Array, Array]:
         np.minimum(turned, weaker / COLOUR.coloured), np.abs(ours.chroma - theirs.chroma) / COLOUR.chroma_step
     )
     faded = np.minimum(stronger / COLOUR.vivid, COLOUR.faded_share * stronger / (weaker + 1e-3))
-    darker, paler = np.minimum(ours.shade, theirs.shade), np.maximum(ours.shade, theirs.shade)
-    shade = np.minimum(np.log(paler / darker) / np.log(COLOUR.shade_factor), (paler - darker) / COLOUR.shade_step)
-    return np.maximum(turned, faded), shade
+    return np.maximum(turned, faded), _shades_apart(ours.shade, theirs.shade)
+
+
+def _shades_apart(ours: Array | float, theirs: Array | float) -> Array:
+    darker, paler = np.minimum(ours, theirs), np.maximum(ours, theirs)
+    return np.asarray(
+        np.minimum(np.log(paler / darker) / np.log(COLOUR.shade_factor), (paler - darker) / COLOUR.shade_step)
+    )
 
 
 def _described(patch: ColourPatch) -> str:
