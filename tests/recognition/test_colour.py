@@ -1,5 +1,7 @@
 """The colours of a face against its reference."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -51,9 +53,11 @@ def test_a_muted_stripe_agrees_under_any_lamp(lamp):
     assert outcome(known, known * lamp) is AGREES
 
 
-def test_a_darker_shade_of_ink_on_foil_is_referred(empty):
-    for seed, design in enumerate(sim.invent(6, seed=77, kind=Kind.BLISTER)):
-        enrol(empty, design, kind=Kind.BLISTER)
+@pytest.mark.parametrize("kind", [Kind.CARTON, Kind.BLISTER])
+def test_a_darker_or_paler_ink_of_the_same_hue_is_referred(empty, kind):
+    for seed, design in enumerate(sim.invent(4, seed=77, kind=kind)):
+        enrol(empty, design, kind=kind)
         assert_confirmed(empty, sim.shoot(design, seed=seed), design)
-        darker = sim.shoot(sim.look_alike(design, sim.Difference.SHADE), seed=seed)
-        assert "colour or shade" in assert_referred(empty, darker, design).reason
+        paler = replace(design, ink=tuple(round(0.6 * each + 0.4 * 255) for each in design.ink))
+        for other in (sim.look_alike(design, sim.Difference.SHADE), paler):
+            assert "shade" in assert_referred(empty, sim.shoot(other, seed=seed), design).reason

@@ -152,6 +152,11 @@ class Colour:
     # Two shades of one colour differ by this factor and this share of the white. Cameras' tone curves differ by less.
     shade_factor: float = 1.4
     shade_step: float = 0.16
+    # A colour and a tint of it differ in chroma by this factor and this step. Gloss on a pack mostly takes less.
+    depth_factor: float = 1.5
+    depth_step: float = 0.23
+    ink_depth_factor: float = 1.65  # of the contrast of a coloured name or number, beside that of the black print
+    black_tint: float = 0.2  # an ink with less is black, grey or white
     ink_step: float = 0.3  # the tint of a line's ink may differ by this much
     most_repeats: int = 3  # of a line, whose ink is measured
     ink_contrast: float = 0.08  # below this, it cannot be measured

@@ -45,6 +45,7 @@ class LineInk:
     tint: complex  # the chroma of the step from the ground to the ink
     shade: float  # the light that the ink leaves in its palest channel, if it takes INK_DEPTH from its darkest
     contrast: float  # the size of that step, after blurring, as a share of the paler side
+    on_paper: bool  # it is darker than its ground, which has no colour
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +118,9 @@ def inks_of(known: Picture, seen: Picture, line: Array) -> list[LineInk]:
         strongest = max(float(np.abs(mix).max()), 1e-6)
         shade = 1 - INK_DEPTH * float(np.clip(mix.min() / strongest, 0, 1))
         contrast = strongest / max(float(np.abs(strokes).sum()), 1e-6)
-        inks.append(LineInk(complex(mix @ _HUE_AXES / strongest), shade, contrast))
+        usual = ranks.median_colour(view[::2, ::2].reshape(-1, 3))
+        on_paper = usual.sum() > sum(cv2.mean(view)) and usual.min() > MAX_TINT * usual.max()
+        inks.append(LineInk(complex(mix @ _HUE_AXES / strongest), shade, contrast, bool(on_paper)))
     return inks
 
 

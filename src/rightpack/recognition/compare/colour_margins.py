@@ -1,5 +1,7 @@
 """Scores each patch of colour, and each line's ink, against the reference's hue and shade."""
 
+import math
+import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ from rightpack.domain.catalogue import Area
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import ranks
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.colour import ColourPatch, inks_of, palette
+from rightpack.recognition.compare.colour import ColourPatch, LineInk, inks_of, palette
 from rightpack.recognition.settings import COLOUR, MARGINS
 
 _HUES = "red orange yellow green green green turquoise blue blue violet pink pink".split()  # noqa: SIM905
@@ -58,17 +60,26 @@ def score_colours(
 
 def ink_margins(known: Picture, seen: Picture, lines: Sequence[tuple[Area, Array]]) -> list[tuple[Area, float]]:
     """For lines and their boxes: that the ink is another. A line that repeats has the middle margin of its repeats."""
+    inks = [(area, *inks_of(known, seen, box)) for area, box in lines]
+    inks = [(area, ours, theirs) for area, ours, theirs in inks if ours.contrast > COLOUR.ink_contrast]
+    # Blur and haze take contrast from all print, and the black shows how much.
+    black = [theirs.contrast / ours.contrast for _, ours, theirs in inks if abs(ours.tint) < COLOUR.black_tint]
     repeats: dict[str, list[tuple[float, Area]]] = defaultdict(list)
-    for area, box in lines:
-        ours, theirs = inks_of(known, seen, box)
-        if min(ours.contrast, theirs.contrast) > COLOUR.ink_contrast:
-            # Compression greys small print, so only that of name and numbers has a shade to measure.
-            shade = (
-                min(float(_shades_apart(ours.shade, theirs.shade)), COLOUR.light_may_explain) * area.role.identifying
-            )
-            repeats[area.text].append((_margin(max(abs(ours.tint - theirs.tint) / COLOUR.ink_step, shade)), area))
+    for area, ours, theirs in inks:
+        apart = [abs(ours.tint - theirs.tint) / COLOUR.ink_step] if theirs.contrast > COLOUR.ink_contrast else []
+        # Compression greys small print, and a coloured ground is a patch, with a shade of its own.
+        if area.role.identifying and ours.on_paper and abs(ours.tint) >= COLOUR.black_tint:
+            apart.append(_ink_shades_apart(ours, theirs, statistics.median(black or [1])))
+        if apart:
+            repeats[area.text].append((_margin(max(apart)), area))
     middles = (sorted(each, key=lambda pair: pair[0])[(len(each) - 1) // 2] for each in repeats.values())
     return [(area, margin) for margin, area in middles]
+
+
+def _ink_shades_apart(ours: LineInk, theirs: LineInk, kept_by_black: float) -> float:
+    """As a share of the limit: the ink is darker, or it is a tint of the other."""
+    depth = abs(math.log(theirs.contrast / ours.contrast / kept_by_black)) / math.log(COLOUR.ink_depth_factor)
+    return min(max(float(_shades_apart(ours.shade, theirs.shade)), depth), COLOUR.light_may_explain)
 
 
 def _margin(share_of_limit: float) -> float:
@@ -98,7 +109,9 @@ def _hue_and_shade_apart(patch: ColourPatch) -> tuple[Array, Array]:
         np.minimum(turned, weaker / COLOUR.coloured), np.abs(ours.chroma - theirs.chroma) / COLOUR.chroma_step
     )
     faded = np.minimum(stronger / COLOUR.vivid, COLOUR.faded_share * stronger / (weaker + 1e-3))
-    return np.maximum(turned, faded), _shades_apart(ours.shade, theirs.shade)
+    depth = np.log((stronger + 0.01) / (weaker + 0.01)) / np.log(COLOUR.depth_factor)
+    depth = np.minimum(np.minimum(depth, (stronger - weaker) / COLOUR.depth_step), COLOUR.light_may_explain)
+    return np.maximum(turned, faded), np.maximum(_shades_apart(ours.shade, theirs.shade), depth)
 
 
 def _shades_apart(ours: Array | float, theirs: Array | float) -> Array:
