@@ -58,8 +58,8 @@ def time_the_store(station: Station) -> None:
     report("Adding a recall", lambda: recalls.add("P0", lot, PERSON, "a benchmark"))
     report("Tracing it", lambda: recalls.past_checks(recalls.list()[-1].id))
     report("A search by person", lambda: find_checks(station.store, RecordSearch(person="somebody else")))
-    report("A search for a product", lambda: station.products("Product 4711"))
-    report("An edit", lambda: station.edit("P4711", name=f"Product 4711 {uuid.uuid4().hex[:4]}"))
+    report("A search for a product", lambda: station.products("Product 4999"))
+    report("An edit", lambda: station.edit("P4999", name=f"Product 4999 {uuid.uuid4().hex[:4]}"))
     report("doctor", lambda: list(diagnose(station)))
 
 

@@ -61,3 +61,13 @@ def test_a_darker_or_paler_ink_of_the_same_hue_is_referred(empty, kind):
         paler = replace(design, ink=tuple(round(0.6 * each + 0.4 * 255) for each in design.ink))
         for other in (sim.look_alike(design, sim.Difference.SHADE), paler):
             assert "shade" in assert_referred(empty, sim.shoot(other, seed=seed), design).reason
+
+
+@pytest.mark.parametrize(
+    ("gains", "expected"),
+    [((1, 0.9, 0.78), AGREES), ((0.82, 0.9, 1), AGREES), ((1, 0.72, 0.76), UNCLEAR), ((0.75, 1, 0.77), UNCLEAR)],
+    ids=["a warm lamp", "a cold lamp", "pink card", "green card"],
+)
+def test_only_the_tint_that_a_lamp_gives_is_put_down_to_light(gains, expected):
+    known = face(STRIPE, PURPLE)
+    assert outcome(known, (known * gains).astype(np.uint8)) == expected

@@ -161,7 +161,10 @@ class Colour:
     most_repeats: int = 3  # of a line, whose ink is measured
     ink_contrast: float = 0.08  # below this, it cannot be measured
     agreeing_share: float = 0.3  # a patch agrees if so much of it does; the rest may lie in glare or shadow
-    white_step: float = 0.33  # lamps tint the white by less; beyond it the card or foil itself has another colour
+    # Lamps run from blue to orange, which has this hue. They tint the white by less than so much that way, and across.
+    warm_degrees: float = 30.0
+    lamp_steps: tuple[float, float] = 0.26, 0.15
+    white_step: float = 0.33  # no lamp explains more: the card or foil itself has another colour
     burnt_share: float = 0.7  # a patch with so much glare has no colour to measure
     spot_share: float = 0.05  # if no more of the reference is burnt out, that is glare on it, and not white artwork
     least_cells: int = 50

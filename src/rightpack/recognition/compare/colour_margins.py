@@ -1,5 +1,6 @@
 """Scores each patch of colour, and each line's ink, against the reference's hue and shade."""
 
+import cmath
 import math
 import statistics
 from collections import defaultdict
@@ -39,7 +40,7 @@ def score_colours(
         which = "picture" if is_grey else "enrolled photo"
         return ColourScores(margins, obstacle=f"the {which} is grey, so the colours cannot be checked")
     colours = palette(known, seen, usable)
-    if (margin := _margin(abs(colours.known_white - colours.seen_white) / COLOUR.white_step)) >= 0:
+    if (margin := _margin(_whites_apart(colours.seen_white - colours.known_white))) >= 0:
         detail = f"the pack looks {_named(colours.seen_white)}, enrolled is {_named(colours.known_white)}"
         return ColourScores(np.where(usable, np.float32(margin), margins), detail)
     worst = None
@@ -74,6 +75,13 @@ def ink_margins(known: Picture, seen: Picture, lines: Sequence[tuple[Area, Array
             repeats[area.text].append((_margin(max(apart)), area))
     middles = (sorted(each, key=lambda pair: pair[0])[(len(each) - 1) // 2] for each in repeats.values())
     return [(area, margin) for margin, area in middles]
+
+
+def _whites_apart(step: complex) -> float:
+    """As a share of the limit."""
+    turned, (warmer, across) = step * cmath.rect(1, -math.radians(COLOUR.warm_degrees)), COLOUR.lamp_steps
+    unlike_a_lamp = math.hypot(turned.real / warmer, turned.imag / across)
+    return max(abs(step) / COLOUR.white_step, min(unlike_a_lamp, COLOUR.light_may_explain))
 
 
 def _ink_shades_apart(ours: LineInk, theirs: LineInk, kept_by_black: float) -> float:
