@@ -61,8 +61,8 @@ def score_colours(
 
 def ink_margins(known: Picture, seen: Picture, lines: Sequence[tuple[Area, Array]]) -> list[tuple[Area, float]]:
     """For lines and their boxes: that the ink is another. A line that repeats has the middle margin of its repeats."""
-    inks = [(area, *inks_of(known, seen, box)) for area, box in lines]
-    inks = [(area, ours, theirs) for area, ours, theirs in inks if ours.contrast > COLOUR.ink_contrast]
+    measured = ((area, inks_of(known, seen, box)) for area, box in lines)
+    inks = [(area, ours, theirs) for area, (ours, theirs) in measured if ours.contrast > COLOUR.ink_contrast]
     # Blur and haze take contrast from all print, and the black shows how much.
     black = [theirs.contrast / ours.contrast for _, ours, theirs in inks if abs(ours.tint) < COLOUR.black_tint]
     repeats: dict[str, list[tuple[float, Area]]] = defaultdict(list)
