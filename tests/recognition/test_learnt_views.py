@@ -412,3 +412,12 @@ def test_views_do_not_drift_to_another_colour_by_small_steps(fresh, difference):
     learnt = [push(fresh, fresh.photo(replace(TABLETS, ink=ink))) for ink in inks]
     assert learnt[0] and not learnt[-1]
     assert not confirmed_ids(fresh.station, fresh.photo(twin))
+
+
+@pytest.mark.parametrize("paler", [0.3, 0.4])
+def test_a_pharmacist_cannot_teach_a_paler_ink(fresh, paler):
+    other = replace(TABLETS, ink=tuple(round(each + paler * (255 - each)) for each in TABLETS.ink))
+    assert only_pack(fresh.station, fresh.photo(other)).doubt is Doubt.UNCLEAR
+    for _ in range(VIEWS.most_learnt):
+        assert fresh.vouch(fresh.photo(other)).still_referred
+        assert confirmed_ids(fresh.station, fresh.photo(other)) == []

@@ -30,9 +30,10 @@ def early_colours(piece: Piece) -> Errand[ColourScores]:
 def colours_of(
     scores: Scores, excused: Array, views: Callable[[], Sequence[ReferenceView]], early: Errand[ColourScores] | None
 ) -> ColourScores:
-    """Against the reference's own photo and, if that leaves a doubt, the mean over its views.
+    """Against the reference's own photo and, if that leaves a doubt, the mean over its enrolled photos.
 
-    A colour that plainly agrees with another enrolled photo passes, since gloss may have tinted the first.
+    A colour that plainly agrees with another enrolled photo passes, since gloss may have tinted the first. A learnt
+    view has no vote, or it could teach another shade.
     """
     piece = scores.piece
     usable = _coloured(piece) & ~cells.grown(excused | scores.hidden, 2)
@@ -41,16 +42,12 @@ def colours_of(
     own = early.result if early and is_clear else _against(piece.overlay.known, piece, usable, in_doubt)
     if own.obstacle or not (own.margins >= 0).any():
         return own
-    enrolled, learnt = [own.margins], list[Array]()
-    for view in views():
-        if not (view.learnt and (own.margins >= MARGINS.plain).any()):
-            voting = usable & piece.of_face(view.cells)
-            theirs = _against(view.picture[piece.overlay.window], piece, voting, in_doubt)
-            (learnt if view.learnt else enrolled).append(
-                np.where(voting & (not theirs.obstacle), theirs.margins, np.nan)
-            )
-    means = [np.nansum(each, axis=0) / np.isfinite(each).sum(axis=0).clip(1) for each in (enrolled, enrolled + learnt)]
-    mean = np.minimum(*means)  # a learnt view raises no doubt
+    enrolled = [own.margins]
+    for view in (each for each in views() if not each.learnt):
+        voting = usable & piece.of_face(view.cells)
+        theirs = _against(view.picture[piece.overlay.window], piece, voting, in_doubt)
+        enrolled.append(np.where(voting & (not theirs.obstacle), theirs.margins, np.nan))
+    mean = np.nansum(enrolled, axis=0) / np.isfinite(enrolled).sum(axis=0).clip(1)
     best = np.fmin.reduce(enrolled)
     mean = np.where(best < COLOUR.unmeasured, np.minimum(mean, COLOUR.unmeasured), mean)
     return replace(own, margins=np.where(own.margins >= 0, mean, own.margins).astype(np.float32))
