@@ -11,8 +11,8 @@ from rightpack.recognition.threads import all_cores, idle_cores
 class Model:
     """It runs on all cores while they are idle. Threads that share a core with other work only wait for each other."""
 
-    def __init__(self, path: Path) -> None:
-        self._sessions = {threads: _open(path, threads) for threads in {1, all_cores()}}
+    def __init__(self, path: Path, one_thread: bool = False) -> None:
+        self._sessions = {threads: _open(path, threads) for threads in {1, 1 if one_thread else all_cores()}}
         self.metadata: dict[str, str] = self._sessions[1].get_modelmeta().custom_metadata_map
 
     def run(self, **inputs: Array) -> Array:

@@ -139,7 +139,7 @@ def load_models() -> None:
 
 class _Network:
     def __init__(self, weights: Path) -> None:
-        self._model = Model(weights)
+        self._model = Model(weights, one_thread=True)  # its windows are too small to share, and go to the cores whole
         self._validation = json.loads(self._model.metadata["validation"])
 
     def run(self, known: Picture, seen: Picture) -> Array:
