@@ -57,7 +57,8 @@ def time_the_store(station: Station) -> None:
     recalls, lot = Recalls(station.store), f"K{len(Recalls(station.store).list())}X"
     report("Adding a recall", lambda: recalls.add("P0", lot, PERSON, "a benchmark"))
     report("Tracing it", lambda: recalls.past_checks(recalls.list()[-1].id))
-    report("A search by person", lambda: find_checks(station.store, RecordSearch(person="somebody else")))
+    for who, name in (("no check", "somebody else"), ("every check", PERSON.name)):
+        report(f"A search for a person with {who}", partial(find_checks, station.store, RecordSearch(person=name)))
     report("A search for a product", lambda: station.products("Product 4999"))
     report("An edit", lambda: station.edit("P4999", name=f"Product 4999 {uuid.uuid4().hex[:4]}"))
     report("doctor", lambda: list(diagnose(station)))

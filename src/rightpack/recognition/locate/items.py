@@ -74,7 +74,8 @@ def _view_of(picture: Picture) -> tuple[Picture, Array]:
 def _planes_of(view: Picture) -> Array:
     """The mean of two looks, one of them upside down: their errors seldom agree."""
     looks = [np.ascontiguousarray(each.transpose(2, 0, 1)[None], np.float32) for each in (view, view[::-1, ::-1])]
-    upright, turned = on_all_cores(lambda each: load_model().run(view=each)[0], looks)
+    model = load_model()  # here, or both cores would load it for the first picture
+    upright, turned = on_all_cores(lambda each: model.run(view=each)[0], looks)
     turned[OFFSET] *= -1
     return np.asarray((upright + turned[:, ::-1, ::-1]) / 2)
 

@@ -49,7 +49,7 @@ def repeat_steps(view: Picture, outline: Array) -> Array:
 
 
 def _autocorrelation(plane: Array) -> tuple[Array, Array]:
-    """For every shift of a plane over itself, the correlation and the shared area. No shift is in their middle.
+    """For every shift of a plane over itself, the correlation and the shared area. The middle is for a shift of 0.
 
     The plane is 0 outside its sheet.
     """
