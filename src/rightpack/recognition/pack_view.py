@@ -77,6 +77,8 @@ class PackView:
 
     def ruled_out(self, fit: Fit, shelf: Shelf, learnt: bool) -> Comparison | None:
         """A comparison of one square, if that settles it. The strength is tried first, then the name, then details."""
+        if (known := self._comparisons.get(fit.face)) and known.evidence.differences:
+            return known
         for misfit, place in map(fit.worst_place, IDENTIFYING):
             if misfit <= CANDIDATES.glance_misfit or not (glance := self.glance(fit, place)).is_conclusive:
                 continue

@@ -83,7 +83,7 @@ class _Search:
         region = _around(box)
         if all(geometry.shared_area(region, each) < 0.7 * geometry.area(region) for each in self._searched):
             self._searched.append(region)
-            boxes = _boxes_in(self._picture, region, max(geometry.sides(box)[1], 1))
+            boxes = _lines_along(self._picture, region, max(geometry.sides(box)[1], 1))
             self._take(
                 on_all_cores(self._line_at, [each for each in boxes if _is_on(each, self._pack)]), is_batch_place
             )
@@ -184,7 +184,7 @@ def _may_be_batch_print(text: str, by_shape: bool = True) -> bool:
     return has_date or bool(labels_in(text) & {Label.EXPIRY, Label.LOT})
 
 
-def _boxes_in(picture: Picture, region: Array, line_px: float) -> list[Array]:
+def _lines_along(picture: Picture, region: Array, line_px: float) -> list[Array]:
     """Of the lines that run along the region, from its middle outward."""
     view, to_picture = geometry.straighten(picture, region, min(_LINE_PX / line_px, 960 / max(geometry.sides(region))))
     level = [box for box in reader.find_lines(view, max(view.shape)) if abs(math.cos(geometry.heading(box))) > 0.9]

@@ -182,7 +182,7 @@ def _added_print(place: Place, where: Array, reading: Reading) -> tuple[int, Fin
 
 def _found_at(piece: Piece, where: Array, area: Area | None, subject: str, detail: str) -> Finding:
     corners = naming.corners_of(piece.parts, _on_face(piece, where), area)
-    seen_at = geometry.as_quad(geometry.project(piece.overlay.placement.to_picture, corners))
+    seen_at = geometry.as_quad(piece.overlay.in_picture(piece.in_window(corners)))
     return Finding(subject, Outcome.FAILED, detail, corners, seen_at)
 
 

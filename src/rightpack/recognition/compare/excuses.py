@@ -102,7 +102,7 @@ class Place:
             return np.zeros_like(self.cells)
         region = geometry.grown(bounds, 40, 40)
         known = read_codes(overlay.known, geometry.as_quad(region))
-        seen = read_codes(overlay.picture, geometry.as_quad(geometry.project(overlay.to_picture, region)))
+        seen = read_codes(overlay.picture, geometry.as_quad(overlay.in_picture(region)))
         centres = [
             overlay.in_seen(np.array([code.centre]))[0]
             for code in seen

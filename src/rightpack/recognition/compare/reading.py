@@ -48,18 +48,17 @@ def lines_around(
     `as_enrolled` gives the text of a box that need not be read, since it is known to be the reference's.
     """
     region = geometry.grown(place, reach_px, reach_px)
-    boxes, inner = _boxes_in(overlay, region), geometry.grown(region, -6, -6)
+    boxes, inner = _largest_lines(overlay, region), geometry.grown(region, -6, -6)
     # A line's label may stand beyond the reach.
     if cut := [box for box in boxes if geometry.shared_area(box, place) and not geometry.inside(inner, box).all()]:
         longer = (geometry.grown(box, LABEL_HEIGHTS * geometry.sides(box)[1], 0) for box in cut)
-        boxes = _boxes_in(overlay, geometry.bounds_along(np.concatenate([region, *longer]), 0))
+        boxes = _largest_lines(overlay, geometry.bounds_along(np.concatenate([region, *longer]), 0))
     return on_all_cores(
         lambda box: Line(box, known) if (known := as_enrolled(box)) else _read_either_way(overlay, box), boxes
     )
 
 
-def _boxes_in(overlay: Overlay, region: Array) -> list[Array]:
-    """The largest lines."""
+def _largest_lines(overlay: Overlay, region: Array) -> list[Array]:
     scale = min(1.1, 400 / np.sqrt(geometry.area(region)))
     view, to_picture = geometry.straighten(overlay.picture, overlay.in_picture(region), scale / _picture_px(overlay))
     boxes = sorted(reader.find_lines(view, max(view.shape)), key=lambda each: -geometry.area(each))[:MOST_LINES]

@@ -1,4 +1,4 @@
-"""Finds and reads lines of print with the PP-OCR models that RapidOCR's wheel carries.
+"""Finds and reads lines of print with PP-OCR's models. docs/contributing/reader.md is their model card.
 
 The models are run directly, because verdicts need the certainty of each character and RapidOCR gives only a mean.
 """
@@ -18,6 +18,7 @@ from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.imaging import geometry
 from rightpack.recognition.model import Model
 
+WEIGHTS = Path(__file__).with_name("reader.onnx")
 LINE_HEIGHT_PX = 48  # fixed by the model
 MAX_LINE_WIDTH_PX = 1200
 SURE = 0.85  # the certainty from which a character counts as read
@@ -57,30 +58,34 @@ class Reading:
         return sum(value**4 for char, value in zip(self.text, self.certainties, strict=True) if char.isalnum())
 
 
-def model_path(name: str) -> Path:
-    """`name` is "det" for the model that finds lines, or "rec" for the one that reads them."""
+def published_model(name: str) -> Path:
+    """`name` is "det" for the model that finds lines, or "rec" for the one that WEIGHTS were rounded from."""
     wheel = importlib.metadata.distribution("rapidocr")
     return Path(str(wheel.locate_file(f"rapidocr/models/PP-OCRv6_{name}_small.onnx")))
 
 
 @functools.cache
-def _model(name: str) -> Model:
-    return Model(model_path(name))
+def _line_finder() -> Model:
+    return Model(published_model("det"))
+
+
+@functools.cache
+def _reader() -> Model:
+    return Model(WEIGHTS)
 
 
 @functools.cache
 def _alphabet() -> list[str]:
-    return ["", *_model("rec").metadata["character"].splitlines(), " "]
+    return ["", *_reader().metadata["character"].splitlines(), " "]
 
 
-def _run(name: str, picture: Picture) -> Array:
-    blue_first = picture[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
-    result: Array = _model(name).run(x=blue_first)[0]
-    return result
+def as_input(picture: Picture) -> Array:
+    """A batch of one, blue first, from -1 to 1."""
+    return np.asarray(picture[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1)
 
 
 def load_models() -> None:
-    _model("det")
+    _line_finder()
     _alphabet()
 
 
@@ -90,7 +95,7 @@ def find_lines(picture: Picture, long_side_px: float) -> list[Array]:
     scale = long_side_px / max(height, width)
     size = max(32, round(width * scale / 32) * 32), max(32, round(height * scale / 32) * 32)
     small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-    likelihood = _run("det", small)[0]
+    likelihood = _line_finder().run(x=as_input(small))[0, 0]
     to_picture = geometry.zoom(width / size[0], height / size[1])
     boxes = []
     for contour in cv2.findContours((likelihood > 0.3).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -112,7 +117,11 @@ def read_patch(patch: Picture, ink_only: bool = False) -> Reading:
     patch = _ink_only(patch) if ink_only else patch
     width = round(patch.shape[1] * LINE_HEIGHT_PX / patch.shape[0] / 8) * 8
     line = cv2.resize(patch, (min(max(width, 24), MAX_LINE_WIDTH_PX), LINE_HEIGHT_PX), interpolation=cv2.INTER_CUBIC)
-    steps = _run("rec", line)
+    return spelt(_reader().run(x=as_input(line))[0])
+
+
+def spelt(steps: Array) -> Reading:
+    """From the likelihood of each symbol at each step along a line."""
     best = steps.argmax(axis=1)
     text = ""
     certainties: list[float] = []

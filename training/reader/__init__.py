@@ -1,0 +1,1 @@
+"""Rounds the reader, which PP-OCR publishes, to 8 bits."""
