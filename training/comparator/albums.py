@@ -16,6 +16,7 @@ from rightpack.imaging.read import read_picture
 from rightpack.recognition.compare.ink import Tones, unmatched_ink
 from rightpack.recognition.compare.networks import CELL_PX
 from rightpack.recognition.compare.parts import parts_of
+from rightpack.recognition.locate.inventory import Inventory
 from rightpack.recognition.match.fit import Fit
 from rightpack.recognition.match.scene import Search
 from rightpack.recognition.match.shortlist.shelf import Shelf
@@ -52,8 +53,8 @@ def _true_fits(test_set: Path) -> Iterator[Fit]:
         enrol_set(test_set, Path(scratch))
         with Store(scratch) as store, (shelf := Shelf(store.catalogue, store.cache_dir)).up_to_date():
             for query in read_queries(test_set):
-                wanted = set(filter(is_for_training, query.product_ids))
-                for sighted in Search(read_picture(query.image), shelf, Stopwatch()).run() if wanted else ():
+                wanted, picture = set(filter(is_for_training, query.product_ids)), read_picture(query.image)
+                for sighted in Search(picture, shelf, Stopwatch()).run(Inventory(picture)) if wanted else ():
                     for fit in sighted.fits[:1]:
                         if fit.face.reference.product_id in wanted and fit.likeness > MIN_LIKENESS:
                             yield fit

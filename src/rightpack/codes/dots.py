@@ -33,10 +33,12 @@ def dot_grid(sample: Array) -> Array | None:
     faded = np.zeros((_SAMPLE_PX, _SAMPLE_PX), np.float32)
     faded[:size, :size] = (sample - sample.mean()) * cv2.createHanningWindow((size, size), cv2.CV_32F)
     spectrum = cv2.magnitude(*cv2.split(cv2.dft(faded, flags=cv2.DFT_COMPLEX_OUTPUT)[: _SAMPLE_PX // 2]))
-    usual = (np.bincount(_RINGS.ravel(), spectrum.ravel()) / _RING_SIZES)[_RINGS]
-    possible = (_RINGS * size > _FEWEST_MODULES * _SAMPLE_PX) & (_RINGS < _SAMPLE_PX / _LEAST_PITCH_PX)
-    is_peak = possible & (spectrum > _LEAST_PROMINENCE * usual) & (spectrum == cv2.dilate(spectrum, np.ones((3, 3))))
-    is_peak &= spectrum > _LEAST_STRENGTH * size * np.linalg.norm(faded)
+    usual = np.bincount(_RINGS.ravel(), spectrum.ravel()) / _RING_SIZES
+    least = np.maximum(_LEAST_PROMINENCE * usual, _LEAST_STRENGTH * size * cv2.norm(faded))
+    least[: _FEWEST_MODULES * _SAMPLE_PX // size + 1] = least[math.ceil(_SAMPLE_PX / _LEAST_PITCH_PX) :] = np.inf
+    is_peak = (spectrum > least[_RINGS]) & (spectrum == cv2.dilate(spectrum, np.ones((3, 3))))
+    if np.count_nonzero(is_peak) < 2:
+        return None
     strongest = np.argsort(-spectrum[is_peak])[:_MOST_PEAKS]
     waves = np.column_stack([_ACROSS[is_peak], _DOWN[is_peak]])[strongest]
     lengths = np.hypot(*waves.T)

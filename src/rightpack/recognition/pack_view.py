@@ -1,5 +1,6 @@
 """One picture of one pack, with what has been found out about it so far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from rightpack.domain.codes import Code
 from rightpack.domain.picture import Array, Picture, Point
+from rightpack.imaging import geometry
 from rightpack.recognition.blister.count import SheetCount, count_sheet
 from rightpack.recognition.compare.comparison import Comparison, Depth, compare, compare_square
 from rightpack.recognition.compare.glance import Glance, glance_at, margin_with_suffix
@@ -26,7 +28,8 @@ class PackView:
 
     picture: Picture
     sighted: Sighted
-    codes: Errand[tuple[Code, ...]]
+    code_reading: Errand[tuple[Code, ...]]
+    outlines: Sequence[Array]  # of all items in the picture
     position: int = 0  # among the pictures of its pack
     counts: bool = True  # if not, it can show a difference, and settles no doubt
     _fits: dict[Face, Fit | None] = field(default_factory=dict)
@@ -38,6 +41,15 @@ class PackView:
     @property
     def outline(self) -> Array:
         return self.sighted.outline
+
+    @property
+    def codes(self) -> list[Code]:
+        """Its own. Where outlines overlap, a code may be either pack's, and must confirm neither."""
+        return [
+            code
+            for code in self.code_reading.result
+            if not code.centre or sum(geometry.inside(each, np.array([code.centre]))[0] for each in self.outlines) < 2
+        ]
 
     def outline_by(self, fit: Fit) -> Array:
         """The pack's own edge if that was seen, or else where the reference puts it."""

@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-
-import numpy as np
 
 from rightpack.codes.read import read_codes
 from rightpack.domain.catalogue import Calibration, Catalogue, LearntView
 from rightpack.domain.codes import Code
 from rightpack.domain.errors import InputError
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.picture import Picture
 from rightpack.domain.results import Pack, Recognition, Verdict
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import networks
@@ -20,8 +18,9 @@ from rightpack.recognition.compare.code_print import CodePrint
 from rightpack.recognition.compare.reference_views import align_view, further_views, learnt_view_key
 from rightpack.recognition.locate import items
 from rightpack.recognition.locate.fixtures import EmptyRig
+from rightpack.recognition.locate.inventory import Inventory
 from rightpack.recognition.lookalikes import LookalikeGroup, find_lookalikes
-from rightpack.recognition.match.scene import Search
+from rightpack.recognition.match.scene import MAX_PACKS, Search
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.pack_view import PackView
 from rightpack.recognition.reporting import pack_of
@@ -134,21 +133,25 @@ class PrintRecogniser:
 
     def locate(self, picture: Picture, stopwatch: Stopwatch) -> list[PackView]:
         """Every item in the picture, with the references that it resembles. A spare core reads its codes meanwhile."""
-        sighted = Search(picture, self.shelf, stopwatch).run()
+        with stopwatch.stage("locate"):
+            inventory = Inventory(picture)
+        codes_in = cache(lambda outline: Errand(partial(read_codes, picture, outline)))
+        if inventory.is_bare:  # the outlines are final, and the finder leaves the spare core free
+            for cutout in inventory.cutouts[:MAX_PACKS]:
+                codes_in(geometry.as_quad(cutout.corners))
+        sighted = Search(picture, self.shelf, stopwatch).run(inventory)
         if empty_rig := self._empty_rig:
             sighted = [each for each in sighted if each.fits or not empty_rig.shows_the_same(picture, each.outline)]
         outlines = [geometry.clockwise(each.outline) for each in sighted]
-        return [
-            PackView(picture, each, Errand(partial(_own_codes, picture, each.outline, outlines))) for each in sighted
-        ]
+        return [PackView(picture, each, codes_in(geometry.as_quad(each.outline)), outlines) for each in sighted]
 
     def judge(self, views: Sequence[PackView], side_codes: Sequence[Code] = ()) -> Pack:
         """The verdict on one pack, by its print and then by its codes."""
         pack = pack_of(views, Weighing(self.shelf, self.calibration))
         reported = next(each for each in views if each.position == pack.view)
-        read = [*(code for each in views for code in each.codes.result), *side_codes]
+        read = [*(code for each in views for code in each.codes), *side_codes]
         codes = {code.text: replace(code, centre=None) for code in read}
-        codes |= {code.text: code for code in reported.codes.result}
+        codes |= {code.text: code for code in reported.codes}
         return self._with_codes(pack, list(codes.values()), reported.picture) if codes else pack
 
     def _with_codes(self, pack: Pack, codes: Sequence[Code], picture: Picture | None) -> Pack:
@@ -167,12 +170,3 @@ def _load_models() -> None:
     networks.load_models()
     items.load_model()
     reader.load_models()
-
-
-def _own_codes(picture: Picture, outline: Array, outlines: Sequence[Array]) -> tuple[Code, ...]:
-    """Where outlines overlap, a code may be either pack's, and must confirm neither."""
-    return tuple(
-        code
-        for code in read_codes(picture, geometry.as_quad(outline))
-        if not code.centre or sum(bool(geometry.inside(each, np.array([code.centre]))[0]) for each in outlines) < 2
-    )

@@ -79,7 +79,7 @@ def _retired_match(views: Sequence[PackView], weighing: Weighing) -> Pack | None
 def _is_stranger(view: PackView, trial: Trial, shelf: Shelf) -> bool:
     """Whether a view that no reference fits may show another pack. A container's back and a coded side do not."""
     product_id = trial.face.reference.product_id
-    coded = (each for code in view.codes.result for number in code.products for each in shelf.with_code(number))
+    coded = (each for code in view.codes for number in code.products for each in shelf.with_code(number))
     if not view.sighted.printed or any(each.product_id == product_id for each in coded):
         return False
     return not (trial.face.survey.kind is Kind.BOTTLE and looks_round(view.picture, view.sighted.outline))

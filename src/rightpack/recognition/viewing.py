@@ -91,7 +91,7 @@ class Viewing:
         """Where one camera sees an enrolled face, another that sees none gives only its codes."""
         facing = {self._cameras[each.position] for each in self._views if each.sighted.fits}
         sides = [each for each in self._views if facing and self._cameras[each.position] not in facing]
-        side_codes = [code for each in sides for code in each.codes.result]
+        side_codes = [code for each in sides for code in each.codes]
         return self._recogniser.judge([each for each in self._views if each not in sides], side_codes)
 
 

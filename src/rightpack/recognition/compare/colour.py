@@ -9,6 +9,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry, ranks
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.networks import CELL_PX
+from rightpack.recognition.describe.tint import HUE_AXES
 from rightpack.recognition.settings import COLOUR
 
 MIN_PATCH_CELLS = 14
@@ -18,7 +19,6 @@ NEUTRAL = 0.1  # the chroma by which paper may differ from the white
 WASHED = 0.05
 FLAT = 0.16  # the most that a cell's neighbours may differ, as a share of the white
 MAX_TINT = 0.72  # a lamp weakens a channel by no more; beyond it the paper itself is coloured
-_HUE_AXES = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +120,7 @@ def inks_of(known: Picture, seen: Picture, line: Array) -> list[LineInk]:
         contrast = strongest / max(float(np.abs(strokes).sum()), 1e-6)
         usual = ranks.median_colour(view[::2, ::2].reshape(-1, 3))
         on_paper = usual.sum() > sum(cv2.mean(view)) and usual.min() > MAX_TINT * usual.max()
-        inks.append(LineInk(complex(mix @ _HUE_AXES / strongest), shade, contrast, bool(on_paper)))
+        inks.append(LineInk(complex(mix @ HUE_AXES / strongest), shade, contrast, bool(on_paper)))
     return inks
 
 
@@ -142,7 +142,7 @@ def _spread(light: Array, paper: Array) -> Array:
 
 
 def _chroma(colours: Array) -> Array:
-    return np.asarray((colours @ _HUE_AXES) / (geometry.strongest_channel(colours) + 0.06))
+    return np.asarray((colours @ HUE_AXES) / (geometry.strongest_channel(colours) + 0.06))
 
 
 def _patches(shade: Array, chroma: Array, flat: Array) -> list[Array]:

@@ -13,7 +13,7 @@ from rightpack.imaging import geometry
 BITS = 256
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Keypoints:
     points: Array  # N x 2
     sizes: Array  # pixels

@@ -1,6 +1,7 @@
 """Small signatures of a whole straightened pack, for looking it up without keypoints."""
 
 import functools
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -8,17 +9,26 @@ import numpy as np
 from rightpack.domain.catalogue import Kind
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
+from rightpack.recognition.describe.tint import tint_of
 
 LAYOUT_SIZE = 2 * 32 * 16
 UNIT_LENGTH = 512
 
 
-def layout_of(picture: Picture, corners: Array, kind: Kind) -> Array:
-    """A unit vector of 2 x 16 x 32, as int8. `corners` start with a long side."""
-    cells = _spectrum(picture, corners) if kind is Kind.BLISTER else _stroke_map(picture, corners)
+@dataclass(frozen=True, slots=True, eq=False)
+class Layout:
+    cells: Array  # a unit vector of 2 x 16 x 32, as int8
+    tint: complex
+
+
+def layout_of(picture: Picture, corners: Array, kind: Kind) -> Layout:
+    """`corners` start with a long side."""
+    size_px, describe = ((256, 96), _spectrum) if kind is Kind.BLISTER else ((196, 100), _stroke_map)
+    view = geometry.cut(picture, geometry.onto(corners, *size_px), *size_px)
+    cells = describe(view)
     cells -= cells.mean()
     length = max(float(np.linalg.norm(cells)), 1e-6)
-    return np.asarray(np.clip(np.round(cells * UNIT_LENGTH / length), -127, 127), np.int8)
+    return Layout(np.clip(np.round(cells * UNIT_LENGTH / length), -127, 127).astype(np.int8), tint_of(view))
 
 
 def half_turned(layout: Array, kind: Kind) -> Array:
@@ -33,19 +43,16 @@ def shifted_likeness(layout: Array, others: Array) -> Array:
     return np.asarray(np.sqrt(explained.sum(axis=0)) / UNIT_LENGTH)
 
 
-def _stroke_map(picture: Picture, corners: Array) -> Array:
+def _stroke_map(view: Picture) -> Array:
     """Where a carton has upright strokes, and where level ones."""
-    grey = geometry.grey(geometry.cut(picture, geometry.onto(corners, 196, 100), 196, 100))[2:-2, 2:-2].astype(
-        np.float32
-    )
+    grey = geometry.grey(view)[2:-2, 2:-2].astype(np.float32)
     edges = [cv2.sqrt(np.maximum(np.abs(cv2.Sobel(grey, -1, dx, 1 - dx)) - 12, 0)) for dx in (1, 0)]
     cells = [cv2.resize(each, (32, 16), interpolation=cv2.INTER_AREA) for each in edges]
     return np.stack([each - 0.6 * cv2.blur(each, (7, 3)) for each in cells])
 
 
-def _spectrum(picture: Picture, corners: Array) -> Array:
+def _spectrum(view: Picture) -> Array:
     """The strength of a sheet's spatial frequencies, which does not depend on the phase of its endless print."""
-    view = geometry.cut(picture, geometry.onto(corners, 256, 96), 256, 96)
     darkest = functools.reduce(cv2.min, cv2.split(view))
     ink = cv2.morphologyEx(darkest, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8)).astype(np.float32)
     power = np.abs(np.fft.rfft2((ink - ink.mean()) * _window()))

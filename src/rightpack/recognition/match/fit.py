@@ -10,6 +10,7 @@ from rightpack.domain.picture import Array, Picture, Point, Quad
 from rightpack.imaging import geometry, ranks
 from rightpack.recognition.describe.keypoints import keypoints_in
 from rightpack.recognition.describe.strokes import correlation
+from rightpack.recognition.describe.tint import tint_of, tints_apart
 from rightpack.recognition.match.align.overlay import Overlay
 from rightpack.recognition.match.align.placement import Placement, place, refine
 from rightpack.recognition.match.align.rounds import Unrolled, unroll
@@ -110,7 +111,9 @@ class Fit:
         """0 to 1. Likeness tells artworks apart, and the misfit tells one artwork's strengths apart."""
         likeness = max(0.0, 0.7 * self.likeness + 0.3 * self.name_likeness)
         if self.face.repeats:
-            return likeness * (1 - 0.5 * min(self.misfit, 1))
+            # Pockets lie elsewhere under each sheet's print, and may outweigh a digit. Its ink does not change.
+            ours, theirs = (tint_of(each, self._inner) for each in (self.face.half_view, self.overlay.half_seen))
+            return likeness * (1 - 0.5 * min(self.misfit + tints_apart(ours, theirs), 1))
         # A sticker or glare is the worst place for every candidate, and seldom lies on the numbers.
         in_numbers = self.worst_place(AreaRole.STRENGTH, AreaRole.DETAIL)[0]
         return likeness * (1 - 0.06 * min(self.misfit, 1) - 0.1 * min(in_numbers, 1))

@@ -4,7 +4,7 @@ import itertools
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -14,6 +14,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.describe.keypoints import Keypoints, keypoints_in
 from rightpack.recognition.describe.layout import layout_of
+from rightpack.recognition.describe.tint import tints_apart
 from rightpack.recognition.locate.cutouts import Cutout
 from rightpack.recognition.match.align.placement import Placement, place, place_corners, place_line
 from rightpack.recognition.match.align.sheets import place_sheet, region_at, sheet_outline
@@ -37,6 +38,8 @@ MAX_CONTENDERS = 4
 MAX_NAMESAKES = 24
 # Layouts that agree less are different artworks; those within CLOSE_LAYOUT of the best may be its other strengths.
 LAYOUT_SCORE, CLOSE_LAYOUT = 0.55, 0.2
+# Of those, the ones in the pack's own colours are tried first. Any that then lag by this much are put off.
+TINT_WEIGHT, UNLIKELY_GAP = 0.5, 0.06
 CLEAR_LAYOUT_SCORE = 0.8  # from here on a layout is a carton's, and blisters are not looked up
 LAYOUT_LIKENESS = 0.68  # a pack found by its layout is searched for again by keypoints unless it is this alike
 ROUGH_LAYOUT_SCORE, ROUGH_LAYOUT_LIKENESS = 0.36, 0.72  # the same, from the finder's outline
@@ -49,23 +52,31 @@ SAME_NAME_LIKENESS = 0.93  # it need not be read
 NAMESAKE_SPELLING = 78  # a percentage of letters
 
 
+class _LayoutMatch(NamedTuple):
+    score: float
+    reference_id: int
+    corners: Array  # of the pack, in the order that matches
+    promise: float  # the score, less what the colour of its print says against it
+
+
 class Matcher:
     def __init__(self, picture: Picture, shelf: Shelf, stopwatch: Stopwatch) -> None:
         self._picture = picture
         self._shelf = shelf
         self._stopwatch = stopwatch
+        self._votes: dict[Keypoints, list[tuple[int, float]]] = {}
 
     def by_layout(self, cutout: Cutout) -> Sighted | None:
         """For a pack whose own corners are known."""
         with self._stopwatch.stage("shortlist"):
             matches = self._layout_matches(cutout.corners, Kind.CARTON)
-            if not matches or matches[0][0] < CLEAR_LAYOUT_SCORE:
+            if not matches or matches[0].score < CLEAR_LAYOUT_SCORE:
                 sheets = self._layout_matches(cutout.corners, Kind.BLISTER)
-                matches = max(matches, sheets, key=lambda each: each[0][0] if each else 0)
+                matches = max(matches, sheets, key=lambda each: each[0].score if each else 0)
         if not (ranked := self._laid_by_layout(matches, LAYOUT_SCORE, LAYOUT_LIKENESS)):
             return None
         # Layouts of one maker are all close, so their standing falls off steeply.
-        shortlist = [(reference_id, max(0.0, score / matches[0][0]) ** 6) for score, reference_id, _ in matches]
+        shortlist = [(each.reference_id, max(0.0, each.score / matches[0].score) ** 6) for each in matches]
         return Sighted(cutout.corners, ranked[0], shortlist, cutout, more_fits=ranked[1])
 
     def by_rough_layout(self, item: Cutout, regions: Regions) -> Sighted | None:
@@ -108,28 +119,31 @@ class Matcher:
 
     def shortlist(self, seen: Keypoints) -> list[tuple[int, float]]:
         with self._stopwatch.stage("shortlist"):
-            votes = self._shelf.index.by_keypoints(seen.codes, SHORTLIST)
+            votes = self._votes[seen] = self._votes.get(seen) or self._shelf.index.by_keypoints(seen.codes, SHORTLIST)
             return [(reference_id, count / votes[0][1]) for reference_id, count in votes]
 
     def _laid_by_layout(
-        self, matches: Sequence[tuple[float, int, Array]], least_score: float, least_likeness: float
+        self, matches: Sequence[_LayoutMatch], least_score: float, least_likeness: float
     ) -> _Ranked | None:
-        if not matches or matches[0][0] < least_score:
+        if not matches or matches[0].score < least_score:
             return None
-        close = [(each, corners) for score, each, corners in matches if score > matches[0][0] - CLOSE_LAYOUT]
+        close = [each for each in matches if each.score > matches[0].score - CLOSE_LAYOUT]
+        close.sort(key=lambda each: -each.promise)
+        likely = sum(each.promise > close[0].promise - UNLIKELY_GAP for each in close)
         with self._stopwatch.stage("align"):
-            tried, more = _ranked(self._with_namesakes(self._fits_by_layout(close)))
+            tried, more = _ranked(self._with_namesakes(self._fits_by_layout(close, likely)), likely)
             return (tried, more) if tried[0].likeness >= least_likeness and _resembles(tried[0]) else None
 
-    def _layout_matches(self, corners: Array, kind: Kind, rough: bool = False) -> list[tuple[float, int, Array]]:
-        """Scores, references, and the corners in the order that matches each; best first."""
-        width, height = geometry.sides(corners)
+    def _layout_matches(self, corners: Array, kind: Kind, rough: bool = False) -> list[_LayoutMatch]:
+        """Best first."""
+        (width, height), index = geometry.sides(corners), self._shelf.index
         matches = []
         for pose in [corners, np.roll(corners, -1, axis=0)][: 1 + (width < (1.2 if rough else 1.06) * height)]:
             layout = layout_of(self._picture, pose, kind)
-            hits = self._shelf.index.by_layout(layout, kind, width / height, SHORTLIST, rough)
-            matches += [(score, each, pose[[2, 3, 0, 1]] if turned else pose) for each, turned, score in hits]
-        return sorted(matches, key=lambda match: -match[0])[:SHORTLIST]
+            for each, turned, score in index.by_layout(layout.cells, kind, width / height, SHORTLIST, rough):
+                promise = score - TINT_WEIGHT * tints_apart(layout.tint, index.entries[each].tint)
+                matches.append(_LayoutMatch(score, each, pose[[2, 3, 0, 1]] if turned else pose, promise))
+        return sorted(matches, key=lambda each: -each.score)[:SHORTLIST]
 
     def _place_by_name(self, lines: Sequence[Line]) -> Iterator[Placement]:
         keys = self._shelf.index.name_keys()
@@ -173,20 +187,21 @@ class Matcher:
             for start in range(0, min(len(missed), MAX_NAMESAKES), 2):
                 yield from _best_first(lambda each: fit_like(best, self._shelf.face(each)), missed[start : start + 2])
 
-    def _fits_by_layout(self, matches: Sequence[tuple[int, Array]]) -> Iterator[Fit]:
+    def _fits_by_layout(self, matches: Sequence[_LayoutMatch], likely: int) -> Iterator[Fit]:
         """Two at a time, unless the first is likely to do. Once a name fits, other medicines are dropped.
 
         If the first two have other artwork, the rest are left to the keypoints.
         """
         likenesses: list[float] = []
-        count = 1 + (len(matches) > 1 and self._are_named_alike(matches[0][0], matches[1][0]))
+        count = 1 + (likely > 1 and self._are_named_alike(matches[0].reference_id, matches[1].reference_id))
         while matches and not (len(likenesses) > 1 and max(likenesses) < OTHER_ARTWORK_LIKENESS):
             fits = _best_first(self._fit_cutout, matches[:count])
             yield from fits
             matches, count = matches[count:], 2
             likenesses += [each.likeness for each in fits]
             if fits[0].name_likeness > SAME_NAME_LIKENESS and fits[0].face.lines(AreaRole.NAME):
-                matches = [each for each in matches if self._are_named_alike(each[0], fits[0].face.reference.id)]
+                named = fits[0].face.reference.id
+                matches = [each for each in matches if self._are_named_alike(each.reference_id, named)]
 
     def _are_named_alike(self, *reference_ids: int) -> bool:
         """As they are listed, or as they were read."""
@@ -194,9 +209,8 @@ class Matcher:
         read = (self._shelf.index.entries[each].name_key for each in reference_ids)
         return max(fuzz.ratio(*listed), fuzz.ratio(*read)) > CANDIDATES.lookalike_spelling
 
-    def _fit_cutout(self, match: tuple[int, Array]) -> Fit:
-        reference_id, corners = match
-        face = self._shelf.face(reference_id)
+    def _fit_cutout(self, match: _LayoutMatch) -> Fit:
+        face, corners = self._shelf.face(match.reference_id), match.corners
         on_foil = face.survey.kind is Kind.BLISTER
         placement = place_sheet(face, self._picture, corners) if on_foil else place_corners(face, corners)
         return fit_of(placement, self._picture, corners)
@@ -224,8 +238,11 @@ def _best_first(lay_on: Callable[[_Job], Fit | None], jobs: Sequence[_Job]) -> l
     return [fit for _, fit in sorted(itertools.chain(*on_all_cores(scored, jobs)), key=lambda each: -each[0])]
 
 
-def _ranked(fits: Iterator[Fit]) -> _Ranked:
-    """Best first, up to one that fits plainly; and a way to get the rest. The verdict looks for rivals by itself."""
+def _ranked(fits: Iterator[Fit], likely: int | None = None) -> _Ranked:
+    """Best first, up to one that fits plainly; and a way to get the rest. The verdict looks for rivals by itself.
+
+    After the `likely` ones, any that has the pack's artwork will do.
+    """
     drawing = threading.Lock()
 
     def the_rest() -> list[Fit]:
@@ -237,7 +254,8 @@ def _ranked(fits: Iterator[Fit]) -> _Ranked:
     tried = []
     for fit in fits:
         tried.append(fit)
-        if fit.face.reference.active and _telling_misfit(fit) < PLAIN_MISFIT and fit.likeness > LAYOUT_LIKENESS:
+        alike = [each for each in tried if each.face.reference.active and each.likeness > LAYOUT_LIKENESS]
+        if (alike and len(tried) == likely) or (fit in alike and _telling_misfit(fit) < PLAIN_MISFIT):
             break
     return sorted(tried, key=lambda each: -each.score), the_rest
 

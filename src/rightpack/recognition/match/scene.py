@@ -40,9 +40,7 @@ class Search:
         self._found: list[Sighted] = []
         self._seen: dict[Cutout, Keypoints] = {}
 
-    def run(self) -> list[Sighted]:
-        with self._stopwatch.stage("locate"):
-            inventory = Inventory(self._picture)
+    def run(self, inventory: Inventory) -> list[Sighted]:
         found_items = None if inventory.is_bare else Errand(inventory.find_items)
         whole = [each for each in inventory.cutouts[:MAX_PACKS] if not each.cut_off]
         self._found += filter(None, on_all_cores(self._matcher.by_layout, whole))

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole, Reference, Survey
@@ -18,6 +17,7 @@ from rightpack.recognition.threads import computed_once
 
 VIEWS_IN_MEMORY = 24
 SAME_STEP_PX = 14
+MOST_FOLLOWED = 120
 _KEYPOINT_BYTES = 30_000  # of a usual face
 
 
@@ -40,6 +40,10 @@ class Face:
     def view(self) -> Picture:
         return _decoded(self)
 
+    @property
+    def half_view(self) -> Picture:
+        return _decoded_half(self)
+
     @computed_once
     def size_px(self) -> tuple[int, int]:
         """Of the view, in whose middle the face lies."""
@@ -49,16 +53,18 @@ class Face:
     @property
     def grown_bytes(self) -> int:
         """About what it holds once it has been laid on a picture."""
-        return self.features.view_jpeg.nbytes + _KEYPOINT_BYTES + self.size_px[0] * self.size_px[1]
+        jpeg_bytes = self.features.view_jpeg.nbytes + self.features.half_view_jpeg.nbytes
+        return jpeg_bytes + _KEYPOINT_BYTES + self.size_px[0] * self.size_px[1]
 
     @computed_once
     def strokes(self) -> Array:
-        """At half the view's scale. A stock label has none: it lies elsewhere on each pack, and would mislead."""
-        found = strokes(cv2.resize(self.view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        labels = [
-            geometry.grown(geometry.project(self.from_photo, each) / 2, 3, 3) for each in self.survey.stock_labels
-        ]
-        return np.asarray(found * (1 - geometry.filled(labels, found.shape)))
+        """Of the half view. A stock label has none: it lies elsewhere on each pack, and would mislead."""
+        found = strokes(self.half_view)
+        return np.asarray(found * (1 - geometry.filled(self._stock_labels, found.shape)))
+
+    @property
+    def _stock_labels(self) -> list[Array]:
+        return [geometry.grown(geometry.project(self.from_photo, each) / 2, 3, 3) for each in self.survey.stock_labels]
 
     @computed_once
     def batch_lines(self) -> list[Area]:
@@ -68,18 +74,15 @@ class Face:
 
     @computed_once
     def steady(self) -> Array:
-        """0 in `strokes` at a lot or a date. Those differ from pack to pack, and would pull the print beside them."""
-        boxes = [self.in_view(area) / 2 for area in self.batch_lines]
-        return np.asarray(1 - geometry.filled([geometry.grown(box, 4, 2) for box in boxes], self.strokes.shape))
+        """0 in `strokes` at a lot, date or stock label. Those vary, and would pull the print beside them."""
+        boxes = [geometry.grown(self.in_view(area) / 2, 4, 2) for area in self.batch_lines]
+        return np.asarray(1 - geometry.filled([*boxes, *self._stock_labels], self.strokes.shape))
 
     @computed_once
     def corners(self) -> Array:
         """N x 2 places in `strokes` that are easy to follow into a picture."""
-        own = geometry.filled(
-            [geometry.grown(geometry.project(self.from_photo, self.outline) / 2, -3, -3)], self.strokes.shape
-        )
-        found = cv2.goodFeaturesToTrack(self.strokes, 120, 0.03, 8, mask=cv2.bitwise_and(own, self.steady))
-        return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
+        columns, rows = self.features.corners.astype(int).T
+        return np.asarray(self.features.corners[self.steady[rows, columns] > 0][:MOST_FOLLOWED])
 
     @property
     def repeats(self) -> bool:
@@ -117,3 +120,8 @@ class Face:
 def _decoded(face: Face) -> Picture:
     """Kept apart from its face, since it is larger than all the rest and few candidates need it twice."""
     return face.features.view()
+
+
+@lru_cache(VIEWS_IN_MEMORY)
+def _decoded_half(face: Face) -> Picture:
+    return face.features.half_view()

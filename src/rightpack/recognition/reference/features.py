@@ -14,7 +14,8 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.describe import keypoints
 from rightpack.recognition.describe.keypoints import Keypoints
-from rightpack.recognition.describe.layout import layout_of
+from rightpack.recognition.describe.layout import Layout, layout_of
+from rightpack.recognition.describe.strokes import strokes
 from rightpack.recognition.locate.outline import fills_frame, whole_item
 from rightpack.recognition.reference.edges import face_edges
 from rightpack.recognition.reference.label import on_label, unrolled_photo
@@ -22,8 +23,8 @@ from rightpack.recognition.reference.repeats import repeat_steps
 from rightpack.recognition.text import terms
 from rightpack.recognition.text.reader import Reading
 
-FEATURES_VERSION = 13
-MAX_KEYPOINTS = 600
+FEATURES_VERSION = 15
+MAX_KEYPOINTS, MAX_CORNERS = 600, 200
 # A face is compared at a scale that makes its small print this high, as far as these bounds allow.
 SMALL_LINE_PX = 20
 MIN_VIEW_AREA_PX, MAX_VIEW_AREA_PX, MAX_ENLARGEMENT = 110_000, 520_000, 1.5
@@ -33,20 +34,25 @@ VIEW_MARGIN_PX, VIEW_STRIDE_PX = 8, 8
 @dataclass(frozen=True, slots=True)
 class Features:
     view_jpeg: Array  # the face, straightened, with a margin
+    half_view_jpeg: Array  # the same at half the scale, which is all that most candidates need
     view_to_photo: Array
+    corners: Array  # N x 2 places in the half view that are easy to follow into a picture, the best first
     edges: Array  # the face's corners in the photo
     photo_frame: Array  # the photo's own corners
     repeat_steps: Array  # N x 2, in pixels of the view; a carton has only (0, 0)
     keypoints: Keypoints  # in pixels of the photo
     indexed: Array  # which keypoints the index holds
     kind: Kind
-    layout: Array
+    layout: Layout
     aspect: float  # long side over short side
     name_key: str  # the letters of the printed name
     numbers: str  # those in the identifying print, separated by spaces
 
     def view(self) -> Picture:
         return np.asarray(cv2.imdecode(self.view_jpeg, cv2.IMREAD_COLOR_RGB))
+
+    def half_view(self) -> Picture:
+        return np.asarray(cv2.imdecode(self.half_view_jpeg, cv2.IMREAD_COLOR_RGB))
 
 
 def features_key(photo_sha256: str, survey_sha256: str) -> str:
@@ -62,13 +68,16 @@ def describe_reference(picture: Picture, survey: Survey) -> bytes:
     edges = _edges(picture, survey, lines)
     view, view_to_photo = _view(picture, edges, lines)
     points = _keypoints(picture, survey)
+    layout = layout_of(picture, geometry.clockwise(outline), survey.kind)
     identifying = [area for area in survey.areas if area.role.identifying]
     name = next((area.text for area in identifying if area.role is AreaRole.NAME), "")
-    quality = [cv2.IMWRITE_JPEG_QUALITY, 94, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    half_view = cv2.resize(view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     numbers = " ".join(sorted({number for area in identifying for number in terms.numbers(area.text)}))
     on_foil, edges_in_view = survey.kind is Kind.BLISTER, geometry.project(np.linalg.inv(view_to_photo), edges)
     tensors = {
-        "view": cv2.imencode(".jpg", view[..., ::-1], quality)[1],
+        "view": _as_jpeg(view),
+        "half_view": _as_jpeg(half_view),
+        "corners": _corners(half_view, edges_in_view / 2),
         "view_to_photo": view_to_photo,
         "edges": edges,
         "photo_frame": geometry.frame_of(picture),
@@ -76,7 +85,8 @@ def describe_reference(picture: Picture, survey: Survey) -> bytes:
         "keypoints": np.column_stack([points.points, points.sizes, points.angles]).astype(np.float32),
         "codes": points.codes,
         "indexed": _distinct(points),
-        "layout": layout_of(picture, geometry.clockwise(outline), survey.kind),
+        "layout": layout.cells,
+        "tint": np.array([layout.tint.real, layout.tint.imag]),
         "aspect": np.array([long / max(short, 1)]),
         "text": np.frombuffer(f"{survey.kind}\t{name_key(name)}\t{numbers}".encode(), np.uint8),
     }
@@ -89,6 +99,8 @@ def load_features(data: bytes) -> Features:
     table = tensors["keypoints"]
     return Features(
         view_jpeg=tensors["view"],
+        half_view_jpeg=tensors["half_view"],
+        corners=tensors["corners"],
         view_to_photo=tensors["view_to_photo"],
         edges=tensors["edges"],
         photo_frame=tensors["photo_frame"],
@@ -96,7 +108,7 @@ def load_features(data: bytes) -> Features:
         keypoints=Keypoints(np.ascontiguousarray(table[:, :2]), table[:, 2], table[:, 3], tensors["codes"]),
         indexed=tensors["indexed"],
         kind=Kind(kind),
-        layout=tensors["layout"],
+        layout=Layout(tensors["layout"], complex(*tensors["tint"])),
         aspect=float(tensors["aspect"][0]),
         name_key=key,
         numbers=numbers,
@@ -127,6 +139,17 @@ def _view(picture: Picture, edges: Array, lines: Sequence[Array]) -> tuple[Pictu
     to_photo = geometry.onto(edges, width, height) @ geometry.shift(-VIEW_MARGIN_PX, -VIEW_MARGIN_PX)
     size = width + 2 * VIEW_MARGIN_PX, height + 2 * VIEW_MARGIN_PX
     return geometry.cut(picture, to_photo, *size, sharp=True), to_photo
+
+
+def _as_jpeg(view: Picture) -> Array:
+    quality = [cv2.IMWRITE_JPEG_QUALITY, 94, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    return cv2.imencode(".jpg", view[..., ::-1], quality)[1]
+
+
+def _corners(half_view: Picture, edges: Array) -> Array:
+    own = geometry.filled([geometry.grown(edges, -3, -3)], half_view.shape)
+    found = cv2.goodFeaturesToTrack(strokes(half_view), MAX_CORNERS, 0.03, 8, mask=own)
+    return np.zeros((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
 
 def name_key(text: str) -> str:

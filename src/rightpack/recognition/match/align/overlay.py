@@ -125,8 +125,7 @@ class Overlay:
         common = geometry.project(np.linalg.inv(self.to_picture @ geometry.zoom(2)), geometry.common(in_picture))
         shared = geometry.filled([common], self.known_strokes.shape)
         if self.table is not None:  # a cut piece may have any shape
-            ours = cv2.resize(self.known, geometry.sides_px(shared), interpolation=cv2.INTER_NEAREST)
-            table = shows_table(self._flat, ours, self.table)
+            table = shows_table(self.half_seen, self._windowed(self.face.half_view), self.table)
             shared[cv2.morphologyEx(table, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0] = 0
         return cv2.erode(shared, np.ones((5, 5), np.uint8))
 
@@ -138,13 +137,13 @@ class Overlay:
         return None if self.sheet is None else table_around(self.picture, self.sheet)
 
     @computed_once
-    def _flat(self) -> Picture:
+    def half_seen(self) -> Picture:
         """The picture at half scale, before any bending."""
         return geometry.cut(self.picture, self.to_picture @ geometry.zoom(2), *geometry.sides_px(self.known_strokes))
 
     @computed_once
     def _flat_strokes(self) -> Array:
-        return strokes(self._flat)
+        return strokes(self.half_seen)
 
     @computed_once
     def _bend(self) -> Array:

@@ -43,7 +43,7 @@ def place_sheet(face: Face, picture: Picture, corners: Array) -> Placement:
     on_sheet = geometry.filled(
         [geometry.grown(geometry.project(np.linalg.inv(to_photo), face.outline), -3, -3)], size[::-1]
     )
-    known = strokes(cv2.resize(face.view, size, interpolation=cv2.INTER_AREA), floor=8) * on_sheet
+    known = strokes(cv2.resize(face.half_view, size, interpolation=cv2.INTER_AREA), floor=8) * on_sheet
     to_picture = place_corners(face, corners).to_picture @ to_photo
     seen = strokes(geometry.cut(picture, to_picture, *size), floor=8) * on_sheet
     x, y = (round(MOST_SHIFT_SHARE * side) for side in size)

@@ -38,6 +38,7 @@ class IndexedReference:
     numbers: str
     aspect: float
     layout: Array
+    tint: complex
 
 
 class Index:
@@ -56,7 +57,13 @@ class Index:
         faiss.omp_set_num_threads(1)
         self._codes.add_with_ids(codes, np.full(len(codes), reference_id, np.int64))
         self.entries[reference_id] = IndexedReference(
-            key, features.kind, features.name_key, features.numbers, features.aspect, features.layout.ravel()
+            key,
+            features.kind,
+            features.name_key,
+            features.numbers,
+            features.aspect,
+            features.layout.cells.ravel(),
+            features.layout.tint,
         )
         self._by_name[features.name_key].add(reference_id)
         self._tables.clear()
@@ -144,6 +151,7 @@ class Index:
                     ),
                     aspects=np.array([entry.aspect for entry in entries]),
                     layouts=np.array([entry.layout for entry in entries], np.int8),
+                    tints=np.array([entry.tint for entry in entries], np.complex64),
                 )
             Path(draft).replace(path)
         finally:
@@ -159,12 +167,13 @@ class Index:
                 file["text"].tobytes().decode().splitlines(),
                 file["aspects"].tolist(),
                 file["layouts"],
+                file["tints"].tolist(),
                 strict=True,
             )
             entries = {}
-            for reference_id, text, aspect, layout in rows:
+            for reference_id, text, aspect, layout, tint in rows:
                 key, kind, name_key, numbers = text.split("\t")
-                entries[reference_id] = IndexedReference(key, Kind(kind), name_key, numbers, aspect, layout)
+                entries[reference_id] = IndexedReference(key, Kind(kind), name_key, numbers, aspect, layout, tint)
             return cls(cast(faiss.IndexBinaryIVF, faiss.deserialize_index_binary(file["codes"])), entries)
         return cls()
 
