@@ -90,6 +90,15 @@ class Ink:
 
 
 @dataclass(frozen=True, slots=True)
+class Bands:
+    """A band is followed by its colour, from where the comparator has found it."""
+
+    least_cells: int = 8  # that it must have found
+    same_levels: int = 30
+    least_width_px: int = 6
+
+
+@dataclass(frozen=True, slots=True)
 class Outline:
     # Print is never quite in register with the edge, and no word fits in this rim.
     rim_px: int = 8
@@ -166,6 +175,7 @@ class Colour:
     lamp_steps: tuple[float, float] = 0.26, 0.15
     white_step: float = 0.33  # no lamp explains more: the card or foil itself has another colour
     burnt_share: float = 0.7  # a patch with so much glare has no colour to measure
+    glare_cells: int = 8  # so far from a spot of glare, the ink of a sheet's line is left to its other repeats
     spot_share: float = 0.05  # if no more of the reference is burnt out, that is glare on it, and not white artwork
     least_cells: int = 50
     least_foil_cells: int = 60  # a smaller patch on foil may be a crease that mirrors something
@@ -214,4 +224,4 @@ class Candidates:
 
 
 COMPARATOR, MARGINS, VIEWS, LEGIBILITY, INK, OUTLINE = Comparator(), Margins(), Views(), Legibility(), Ink(), Outline()
-EXCUSES, READER, COLOUR, BENDING, CANDIDATES = Excuses(), Reader(), Colour(), Bending(), Candidates()
+EXCUSES, READER, COLOUR, BENDING, CANDIDATES, BANDS = Excuses(), Reader(), Colour(), Bending(), Candidates(), Bands()

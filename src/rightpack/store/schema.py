@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from rightpack.domain.errors import StoreError
 from rightpack.store import search_tables  # noqa: F401  (declares its table)
 from rightpack.store.engine.database import Database, allow_long_statements
+from rightpack.store.tables.catalogue import derived
 from rightpack.store.tables.columns import metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -54,3 +55,4 @@ def upgrade(database: Database, to_format: str = "head") -> None:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, to_format)
+        connection.execute(derived.delete())  # an older release's cache would never be read again

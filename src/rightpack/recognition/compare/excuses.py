@@ -73,8 +73,8 @@ class Place:
     def pen_mark(self) -> Array:
         found = self.scores.found
         stroke = self.cells & (found.pen > np.maximum(found.changed, 0))
-        near = cells.grown(stroke, 2)
-        if np.count_nonzero(stroke) < EXCUSES.pen_share * np.count_nonzero(self.cells) or (stroke & self._vital).any():
+        near, unexplained = cells.grown(stroke, 2), stroke | (self.cells & ~self._batch_places)
+        if np.count_nonzero(stroke) < EXCUSES.pen_share * np.count_nonzero(unexplained) or (stroke & self._vital).any():
             return np.zeros_like(stroke)
         if any(each.certainty > READER.trusted and each.weight > 1.5 for each in self.new_lines(stroke)):
             return np.zeros_like(stroke)  # a word or a number, even by hand, may change what the pack is

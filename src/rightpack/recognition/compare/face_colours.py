@@ -8,15 +8,17 @@ from functools import partial
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole
-from rightpack.domain.picture import Array
+from rightpack.domain.picture import Array, Picture
+from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
+from rightpack.recognition.compare.networks import CELL_PX
 from rightpack.recognition.compare.parts import IDENTIFYING
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.scores import Scores
 from rightpack.recognition.compare.tone_curve import toned_like
-from rightpack.recognition.settings import COLOUR, MARGINS
+from rightpack.recognition.settings import COLOUR, LEGIBILITY, MARGINS
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.threads import Errand
 
@@ -70,6 +72,8 @@ def _measured(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> Col
     face = piece.overlay.face
     colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, face.repeats)
     clear = usable & ~cells.grown(in_doubt, 1)
+    if piece.parts.has_many_repeats:
+        clear &= ~_around_glare(piece.overlay.seen, usable)
     lines: dict[Area, Array] = {}
     repeats = Counter[str]()
     for area in face.lines(*IDENTIFYING, AreaRole.OTHER):
@@ -87,3 +91,10 @@ def _measured(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> Col
             colours = replace(colours, worst=f"{naming.called(area)} is printed in another colour or shade")
         colours.margins[lines[area]] = np.fmax(colours.margins[lines[area]], margin)
     return colours
+
+
+def _around_glare(seen: Picture, usable: Array) -> Array:
+    """Only a spot counts. Where much of the foil is burnt out, no repeat shows its ink better than another."""
+    burnt = usable & (geometry.grey(seen[::CELL_PX, ::CELL_PX]) > LEGIBILITY.burnt_level)
+    near = cells.grown(cells.holding(burnt, 2, 2), COLOUR.glare_cells)
+    return np.asarray(near & (np.count_nonzero(near & usable) < np.count_nonzero(usable) / 3))

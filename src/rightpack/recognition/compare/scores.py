@@ -8,6 +8,7 @@ import numpy as np
 
 from rightpack.domain.picture import Array
 from rightpack.recognition.compare import cells
+from rightpack.recognition.compare.bands import band_through
 from rightpack.recognition.compare.ink import Tones, sharpness_kept, unmatched_ink
 from rightpack.recognition.compare.networks import SCREENED, Differences, differences, screened_in
 from rightpack.recognition.compare.pieces import Piece
@@ -81,6 +82,8 @@ def score_piece(
     """A band that lies on the sheet's `earlier` pieces may end on this one."""
     parts, tones = piece.parts, (Tones.of(piece.overlay.known), Tones.of(piece.overlay.seen_on_sheet))
     inner, printed = piece.of_face(parts.inner), piece.of_face(parts.printed)
+    if parts.face.repeats:
+        _follow_band(piece, found, earlier)
     lone, faded = unmatched_ink(*tones, piece.cells & printed, parts.on_foil)
     lone &= inner & ~piece.of_face(parts.in_poor_lines) & ~cells.grown(found.covers >= 0, 2)
     found.changed[lone] = np.maximum(found.changed[lone], INK.lone_margin)
@@ -101,6 +104,15 @@ def score_piece(
     margins[suspect] = MARGINS.plain - 0.1
     burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
     return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), _at_edge(piece))
+
+
+def _follow_band(piece: Piece, found: Differences, earlier: Sequence[Scores]) -> None:
+    """Marks all of it as covered."""
+    covered = piece.cells & (found.covered >= 0)
+    for other in (each for each in earlier if each.hidden.any()):
+        covered |= piece.cells_at(other.piece, other.hidden & (other.found.covered >= 0))
+    band = band_through(piece.overlay.known, piece.overlay.seen_on_sheet, covered)
+    found.covered[band] = np.maximum(found.covered[band], 0)
 
 
 def _illegible_and_fine(piece: Piece, found: Differences) -> tuple[Array, Array]:

@@ -113,6 +113,7 @@ class Matcher:
                 # One line places a creased sheet poorly, and its fine print may need a closer look for keypoints.
                 closer = keypoints_in(self._picture, region.corners, WITHIN_VIEW_PX)
                 placements += filter(None, (place(face, closer, repeats=4) for face in sheets))
+                placements += (place_sheet(face, self._picture, geometry.clockwise(region.corners)) for face in sheets)
             tried = _best_first(lambda each: self._fit(each, lambda: [region]), placements)
             resembling = [each for each in tried if each.likeness > SUPPORTED_LIKENESS / 2 or _resembles(each)]
         return Sighted(region.corners, resembling, self.shortlist(seen), region if region.is_rectangle else None)
