@@ -28,7 +28,7 @@ def originals(location: str) -> list:
     with Store(location) as store:
         references = [each for each in store.catalogue.references() if each.survey_sha256][:ORIGINALS]
         cached = store.catalogue.derived([features_key(each.photo_sha256, each.survey_sha256) for each in references])
-    return [dataclasses.replace(load_features(data), face_jpeg=None) for data in cached.values()]
+    return [dataclasses.replace(load_features(data), view_jpeg=None, half_view_jpeg=None) for data in cached.values()]
 
 
 def varied(features, flips: np.ndarray, rng: np.random.Generator):
@@ -68,7 +68,9 @@ def main() -> None:
     for size in sorted(given.sizes):
         for number in range(len(index.entries), size):
             index.add(number, str(number), varied(known[number % len(known)], flips, rng))
-        by_layout = median_ms(lambda each: index.by_layout(each.layout, each.kind, each.aspect, 8), known[:QUERIES])
+        by_layout = median_ms(
+            lambda each: index.by_layout(each.layout.cells, each.kind, each.aspect, 8), known[:QUERIES]
+        )
         by_keypoints = median_ms(lambda each: index.by_keypoints(each.keypoints.codes, 8), known[:QUERIES])
         megabytes = (psutil.Process().memory_info().rss - empty_bytes) / 1e6
         row = f"{size:,} | {by_layout:.1f} | {by_keypoints:.0f} | {megabytes:.0f} | {seconds_to_load(index):.1f}"

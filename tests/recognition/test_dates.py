@@ -174,8 +174,7 @@ def test_a_date_that_another_view_has_read_hides_no_second_one(stamp):
 def test_a_guess_at_a_currency_sign_makes_no_price(monkeypatch, certainty, text):
     steps = np.eye(4)[[1, 2, 0, 2, 3]] * np.array([1, 1, 1, certainty])
     monkeypatch.setattr(reader, "_alphabet", lambda: ["", "1", "0", "€"])
-    monkeypatch.setattr(reader, "_run", lambda *_: steps)
-    assert reader.read_patch(np.zeros((20, 60, 3), np.uint8)).text == text
+    assert reader.spelt(steps).text == text
 
 
 def test_a_lotion_and_a_licence_are_no_batch_print():

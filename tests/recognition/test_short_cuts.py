@@ -41,3 +41,15 @@ def test_one_square_of_another_strength_is_enough_and_vouches_for_nothing_else(s
 def test_the_strength_is_named_first_where_the_count_differs_too(stocked):
     twin = sim.look_alike(sim.look_alike(TABLETS), sim.Difference.COUNT)
     assert assert_referred(stocked, sim.shoot(twin, seed=2), TABLETS).reason.startswith("strength reads")
+
+
+def test_of_strengths_in_colours_of_their_own_only_the_packs_is_laid_on(empty, monkeypatch):
+    inks = {"5 mg": (200, 30, 30), "6 mg": (20, 130, 50), "8 mg": (30, 60, 190)}
+    designs = [replace(SHEET, product_id=strength, strength=strength, ink=ink) for strength, ink in inks.items()]
+    for design in designs:
+        enrol(empty, design)
+    laid_on, fit_cutout = [], Matcher._fit_cutout
+    monkeypatch.setattr(Matcher, "_fit_cutout", lambda *arguments: laid_on.append(1) or fit_cutout(*arguments))
+    for design in designs:
+        assert_confirmed(empty, sim.shoot(design, seed=2), design)
+    assert len(laid_on) == len(designs)

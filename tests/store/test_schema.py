@@ -6,6 +6,7 @@ from alembic.script import ScriptDirectory
 
 from rightpack.domain.errors import InputError, NotFoundError, StoreError
 from rightpack.store import schema
+from rightpack.store.catalogue.reading import write_derived
 from rightpack.store.engine.database import sqlite_database
 from rightpack.store.record import audit
 from rightpack.store.store import DATABASE_FILE, Store
@@ -31,12 +32,14 @@ def test_an_older_store_or_backup_is_upgraded(tmp_path, store_location, monkeypa
     with older.write() as connection, monkeypatch.context() as as_then:
         as_then.setattr(audit, "insert_new", lambda *_: None)  # it had no search terms
         entry = audit.append(connection, audit.Event("scan", PHARMACIST))
+        write_derived(connection, "features-1", b"stale")
     older.close()
     before = (tmp_path / DATABASE_FILE).read_bytes()
     assert restore(tmp_path / DATABASE_FILE, store_location).chain.head_hash == entry.hash
     assert (tmp_path / DATABASE_FILE).read_bytes() == before
     with Store(tmp_path) as upgraded:
         assert schema.stored_format(upgraded.database) == schema.known_formats()[-1]
+        assert not upgraded.catalogue.derived(["features-1"])
 
 
 def test_a_newer_store_is_refused(store, store_location):

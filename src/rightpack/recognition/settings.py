@@ -36,6 +36,7 @@ class Margins:
     clear: float = -3.0  # no cell counts as surer than this, so that one good view cannot outweigh much doubt
     excused: float = -1.0  # the vote of a cell that is excused
     in_numbers: float = 1.5  # added at a strength or count, where one point may matter
+    in_strip_numbers: float = 2.5  # the same on foil with few repeats, whose knurling hides a point in part
     fine_print: float = 1.5  # the allowance for print that the reference shows too poorly
     near_rim: float = 2.0  # and for blank card near the edge, where a fold, a shadow or the carton's side may show
     repeated: float = 1.5  # up to this is added to the mean of many repeats, whose noise cancels out
@@ -96,6 +97,11 @@ class Bands:
     least_cells: int = 8  # that it must have found
     same_levels: int = 30
     least_width_px: int = 6
+    # A stripe's edge changes the log of a colour by this step, along this share of a row or column, and so many pixels.
+    stripe_step: float = 0.2
+    stripe_share: float = 0.7
+    least_stripe_px: int = 100
+    straight_share: float = 0.65  # of all the edges that are new there
 
 
 @dataclass(frozen=True, slots=True)

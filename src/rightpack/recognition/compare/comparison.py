@@ -87,14 +87,14 @@ def compare(
     early = early_colours(pieces[0]) if pieces and depth is not Depth.BRIEF else None
     scores: list[Scores] = []
     for piece, found in zip(pieces, pieces_compared(pieces, asked), strict=True):
-        scores.append(score_piece(piece, found, views, scores))
+        scores.append(score_piece(piece, found, views, scores, final=parts.vital & (not parts.has_many_repeats)))
     if early:
         early.put_off()
     votes = votes_of(parts, scores)
     if not scores:
         return Comparison(fit, _without_colours(votes, objections=(_unseen("too little of the sheet is in view"),)))
-    # A mark on one repeat cannot excuse what many others do not show either.
-    inexcusable = parts.vital | ((votes.margins >= 0) & parts.has_many_repeats)
+    # A stamp may lie on one of many names, but cannot excuse what the other repeats do not show either.
+    inexcusable = votes.doubted_by_most if parts.has_many_repeats else parts.vital
     final = {Depth.BRIEF: parts.own, Depth.USUAL: inexcusable, Depth.THOROUGH: np.zeros_like(parts.own)}[depth]
     if ended := [
         _difference(each, where) for each in scores for where in _plain_places(each, each.piece.of_face(final))
@@ -113,6 +113,8 @@ def compare(
     objections = []
     if beyond_share > OUTLINE.beyond_share:
         objections.append(_unseen("part of the sheet has print that the enrolled photo does not show"))
+    if any(each.has_new_stripe for each in scores):
+        objections.append(_unseen("a stripe runs straight across the sheet: if it is a band, take it off"))
     evidence = Evidence(
         votes.margins,
         votes.obstacles,
@@ -131,7 +133,8 @@ def compare(
 
 def compare_square(fit: Fit, glance: Glance, further: Callable[[], Sequence[ReferenceView]]) -> Comparison | None:
     """Only what the glance saw. None unless that differs plainly in the name or numbers, which ends all doubt."""
-    parts, scores = parts_of(fit.face), score_piece(glance.piece, glance.found, further, ())
+    parts = parts_of(fit.face)
+    scores = score_piece(glance.piece, glance.found, further, (), final=parts.vital)
     plain = [_difference(scores, where) for where in _plain_places(scores, glance.piece.of_face(parts.vital))]
     return Comparison(fit, _without_colours(votes_of(parts, [scores]), _gravest_first(plain))) if plain else None
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from rightpack.domain.picture import Array
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.bands import band_through
+from rightpack.recognition.compare.bands import band_through, has_new_stripe
 from rightpack.recognition.compare.ink import Tones, sharpness_kept, unmatched_ink
 from rightpack.recognition.compare.networks import SCREENED, Differences, differences, screened_in
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.witness import misread_cells, unsure_number_cells
 from rightpack.recognition.describe.strokes import local_correlation
-from rightpack.recognition.settings import BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, OUTLINE, READER
+from rightpack.recognition.settings import BANDS, BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, OUTLINE, READER
 from rightpack.recognition.threads import computed_once, on_all_cores
 
 
@@ -60,6 +60,16 @@ class Scores:
     def in_doubt(self) -> Array:
         return np.asarray(self.changed | self.hidden | self.illegible)
 
+    @property
+    def has_new_stripe(self) -> bool:
+        """On endless print. It lies on few of the repeats, so the others would outvote it."""
+        piece, marked = self.piece, self.in_doubt & ~self.unaligned
+        if not piece.parts.has_many_repeats or np.count_nonzero(marked) < BANDS.least_cells:
+            return False
+        is_rough = piece.overlay.table is None  # so the sheet's own edge may lie within its outline
+        usable = piece.cells & ~(cells.grown(self.at_edge, OUTLINE.cut_cells) & is_rough)
+        return has_new_stripe(piece.overlay.known, piece.overlay.seen_on_sheet, usable, marked)
+
 
 def pieces_compared(pieces: Sequence[Piece], asked: Array) -> list[Differences]:
     """`asked` are cells of the face that the comparator must see whatever the screen says. Numbers always are."""
@@ -77,13 +87,21 @@ def _compared(piece: Piece, wanted: Array) -> Differences:
 
 
 def score_piece(
-    piece: Piece, found: Differences, further: Callable[[], Sequence[ReferenceView]], earlier: Sequence[Scores]
+    piece: Piece,
+    found: Differences,
+    further: Callable[[], Sequence[ReferenceView]],
+    earlier: Sequence[Scores],
+    final: Array,
 ) -> Scores:
-    """A band that lies on the sheet's `earlier` pieces may end on this one."""
+    """A band that lies on the sheet's `earlier` pieces may end on this one.
+
+    In the `final` cells of the face nothing excuses a plain difference, so one there spares the reader.
+    """
     parts, tones = piece.parts, (Tones.of(piece.overlay.known), Tones.of(piece.overlay.seen_on_sheet))
     inner, printed = piece.of_face(parts.inner), piece.of_face(parts.printed)
     if parts.face.repeats:
-        _follow_band(piece, found, earlier)
+        band = _band_on(piece, found, earlier)
+        found.covered[band] = np.maximum(found.covered[band], 0)
     lone, faded = unmatched_ink(*tones, piece.cells & printed, parts.on_foil)
     lone &= inner & ~piece.of_face(parts.in_poor_lines) & ~cells.grown(found.covers >= 0, 2)
     found.changed[lone] = np.maximum(found.changed[lone], INK.lone_margin)
@@ -97,22 +115,24 @@ def score_piece(
 
     allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
     margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, SCREENED))
-    if not (piece.cells & (margins >= MARGINS.plain)).any():
-        margins = _witnessed(piece, margins)
-        illegible |= unsure_number_cells(piece)
-    hidden, suspect = _hidden_and_suspect(piece, found, margins, earlier)
-    margins[suspect] = MARGINS.plain - 0.1
     burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
-    return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), _at_edge(piece))
+
+    def scored(margins: Array, illegible: Array) -> Scores:
+        hidden, suspect = _hidden_and_suspect(piece, found, margins, earlier)
+        margins = np.where(suspect, np.float32(MARGINS.plain - 0.1), margins)
+        return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), _at_edge(piece))
+
+    final = piece.of_face(final)
+    if (margins[final] >= MARGINS.plain).any() and (scores := scored(margins, illegible)).plainly_changed[final].any():
+        return scores
+    return scored(_witnessed(piece, margins), illegible | unsure_number_cells(piece))
 
 
-def _follow_band(piece: Piece, found: Differences, earlier: Sequence[Scores]) -> None:
-    """Marks all of it as covered."""
+def _band_on(piece: Piece, found: Differences, earlier: Sequence[Scores]) -> Array:
     covered = piece.cells & (found.covered >= 0)
     for other in (each for each in earlier if each.hidden.any()):
         covered |= piece.cells_at(other.piece, other.hidden & (other.found.covered >= 0))
-    band = band_through(piece.overlay.known, piece.overlay.seen_on_sheet, covered)
-    found.covered[band] = np.maximum(found.covered[band], 0)
+    return band_through(piece.overlay.known, piece.overlay.seen_on_sheet, covered)
 
 
 def _illegible_and_fine(piece: Piece, found: Differences) -> tuple[Array, Array]:
@@ -136,8 +156,8 @@ def _illegible_and_fine(piece: Piece, found: Differences) -> tuple[Array, Array]
 
 def _witnessed(piece: Piece, margins: Array) -> Array:
     """A number and a misreading each weigh against a place. They make its difference plain only if both speak."""
-    in_numbers = piece.of_face(piece.parts.numbers)
-    weighed = (margins + MARGINS.in_numbers * in_numbers).astype(np.float32)
+    in_numbers, is_strip = piece.of_face(piece.parts.numbers), piece.parts.on_foil and not piece.parts.has_many_repeats
+    weighed = (margins + (MARGINS.in_strip_numbers if is_strip else MARGINS.in_numbers) * in_numbers).astype(np.float32)
     misread = misread_cells(piece, weighed)
     most = np.where(misread & in_numbers & (weighed >= 0), MARGINS.plain, MARGINS.plain - 0.1)
     return np.asarray(np.maximum(margins, np.minimum(weighed + READER.accused_margin * misread, most)), np.float32)

@@ -12,27 +12,27 @@ from rightpack.recognition.compare.parts import FaceParts
 from rightpack.recognition.compare.scores import Scores
 from rightpack.recognition.settings import MARGINS
 
-# What is counted in each cell.
-_MARGIN, _VOTES, _WEAK, _BLURRED, _COVERED, _GLARED, _VETOES = range(7)
+_COUNTS = 8  # the planes of `_counted`
 FEW_STEPS = 16  # with no more, a small piece may stand for the far end of the reference only by two steps
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Votes:
-    """As `Evidence` holds them."""
+    """The first three are as `Evidence` holds them."""
 
     margins: Array
     obstacles: Array
     weak: Array
+    doubted_by_most: Array  # of the repeats
 
 
 def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores, Array] = {}) -> Votes:
     steps = parts.face.features.repeat_steps
-    counts = np.zeros((*parts.shape, _VETOES + 1), np.float32)
+    counts = np.zeros((*parts.shape, _COUNTS), np.float32)
     for each in scores:
         planes = _counted(each, excused.get(each, np.zeros_like(each.hidden)), repeats=parts.face.repeats)
         each.piece.of_face(counts.transpose(2, 0, 1))[...] += planes
-    margin, votes, weak, blurred, covered, glared, vetoes = cells.summed_over(
+    margin, votes, doubts, weak, blurred, covered, glared, vetoes = cells.summed_over(
         counts, steps if len(steps) > FEW_STEPS else parts.face.far_steps
     ).transpose(2, 0, 1)
     margins = np.where(votes > 0, margin / votes.clip(MARGINS.weight_at_edge), np.float32(MARGINS.excused))
@@ -42,7 +42,7 @@ def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores
     if 2 * np.count_nonzero(causes[0] & parts.lanes) > np.count_nonzero(parts.lanes):
         causes[0] |= parts.lanes  # half of a lane holds a whole repeat of it
     obstacles = np.select(causes, [Obstacle.NONE, Obstacle.GLARE, Obstacle.COVER, Obstacle.BLUR], Obstacle.OUT_OF_VIEW)
-    return Votes(margins, obstacles.astype(np.uint8), votes == 0)
+    return Votes(margins, obstacles.astype(np.uint8), votes == 0, 2 * doubts > votes)
 
 
 def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
@@ -59,4 +59,6 @@ def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
     voting = (seen & ~weak) * np.where(scores.at_edge & repeats, np.float32(MARGINS.weight_at_edge), 1)
     glared = hidden & cells.joined_to(hidden, hidden & scores.burnt, 0) if hidden.any() else hidden
     vetoes = shown & ~excused & scores.vetoes
-    return np.array([margins * voting, voting, weak, blurred, hidden, glared, vetoes], np.float32)
+    return np.array(
+        [margins * voting, voting, (margins >= 0) * voting, weak, blurred, hidden, glared, vetoes], np.float32
+    )

@@ -16,19 +16,19 @@ UNIT_LENGTH = 512
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Layout:
+class Signature:
     cells: Array  # a unit vector of 2 x 16 x 32, as int8
     tint: complex
 
 
-def layout_of(picture: Picture, corners: Array, kind: Kind) -> Layout:
+def layout_of(picture: Picture, corners: Array, kind: Kind) -> Signature:
     """`corners` start with a long side."""
     size_px, describe = ((256, 96), _spectrum) if kind is Kind.BLISTER else ((196, 100), _stroke_map)
     view = geometry.cut(picture, geometry.onto(corners, *size_px), *size_px)
     cells = describe(view)
     cells -= cells.mean()
     length = max(float(np.linalg.norm(cells)), 1e-6)
-    return Layout(np.clip(np.round(cells * UNIT_LENGTH / length), -127, 127).astype(np.int8), tint_of(view))
+    return Signature(np.clip(np.round(cells * UNIT_LENGTH / length), -127, 127).astype(np.int8), tint_of(view))
 
 
 def half_turned(layout: Array, kind: Kind) -> Array:

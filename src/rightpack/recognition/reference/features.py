@@ -14,7 +14,7 @@ from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.describe import keypoints
 from rightpack.recognition.describe.keypoints import Keypoints
-from rightpack.recognition.describe.layout import Layout, layout_of
+from rightpack.recognition.describe.layout import Signature, layout_of
 from rightpack.recognition.describe.strokes import strokes
 from rightpack.recognition.locate.outline import fills_frame, whole_item
 from rightpack.recognition.reference.edges import face_edges
@@ -43,7 +43,7 @@ class Features:
     keypoints: Keypoints  # in pixels of the photo
     indexed: Array  # which keypoints the index holds
     kind: Kind
-    layout: Layout
+    layout: Signature
     aspect: float  # long side over short side
     name_key: str  # the letters of the printed name
     numbers: str  # those in the identifying print, separated by spaces
@@ -108,7 +108,7 @@ def load_features(data: bytes) -> Features:
         keypoints=Keypoints(np.ascontiguousarray(table[:, :2]), table[:, 2], table[:, 3], tensors["codes"]),
         indexed=tensors["indexed"],
         kind=Kind(kind),
-        layout=Layout(tensors["layout"], complex(*tensors["tint"])),
+        layout=Signature(tensors["layout"], complex(*tensors["tint"])),
         aspect=float(tensors["aspect"][0]),
         name_key=key,
         numbers=numbers,

@@ -1,6 +1,7 @@
 """The open checks that a change of the catalogue has touched."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rightpack.checking.outdated import referred_packs
@@ -20,8 +21,8 @@ def touched_checks(connection: "Connection", references: Sequence[Reference]) ->
     for order in orders.open_orders(connection, product_id):
         held = CheckCache().load(connection, order.order_id).present
         own = (item for item in held if item.identity and item.identity.product_id == product_id)
-        lines = zip(order.lines, restated(order, products).lines, strict=True)
-        lines_now = [(old, new) for old, new in lines if [each.product_id for each in old.choices] == [product_id]]
+        lines = tuple(line for line in order.lines if [each.product_id for each in line.choices] == [product_id])
+        lines_now = list(zip(lines, restated(replace(order, lines=lines), products).lines, strict=True))
         if any(new.fault for _, new in lines_now):
             yield f"a line of the open {order.title} no longer fits it, and cannot be filled"
         elif referred_packs(own, products):

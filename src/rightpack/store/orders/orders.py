@@ -93,10 +93,10 @@ def _entries_of(order_id: object) -> sa.Select[str]:
 def open_orders(connection: sa.Connection, product_id: str) -> list[Order]:
     """Those that ask for the product, and are neither finished nor stopped."""
     asks = orders.c.json.contains(as_json(product_id), autoescape=True)
-    texts = connection.scalars(
-        sa.select(orders.c.json).filter_by(state=State.OPEN.value).where(asks).order_by(orders.c.id)
-    )
-    return [read_order(text) for text in texts]
+    # An index alone gives these, so no finished order is read.
+    ids = connection.scalars(sa.select(orders.c.id).filter_by(state=State.OPEN.value)).all()
+    queries = (sa.select(orders.c.json).where(orders.c.id.in_(some), asks) for some in in_batches(ids))
+    return [read_order(text) for each in queries for text in connection.scalars(each.order_by(orders.c.id))]
 
 
 def save_order(connection: sa.Connection, order: Order) -> None:

@@ -14,7 +14,7 @@ from rightpack.recognition.match.align.placement import MIN_CORNERS, Placement, 
 from rightpack.recognition.reference.face import Face
 
 MOST_RADIANS = math.radians(77)  # from the camera; print that is turned further is out of view
-ROUGH_ROUNDS, ROUNDS = 2, 3  # each follows the label's corners further round
+ROUGH_ROUNDS, ROUNDS = 4, 3  # each follows the label's corners further round
 # How far round its container flat artwork may reach.
 ARTWORK_RADIANS = np.radians([35, 55, 75, 95, 115, 135, 160, 190, 230, 280, 340])
 MARGIN_SHARE = 0.1  # of the face, unrolled with it for a look-alike that is larger
