@@ -11,7 +11,7 @@ from rightpack.domain.catalogue import AreaRole
 from rightpack.recognition.compare import scores
 from rightpack.simulator.blemishes import with_glare
 from rightpack.simulator.face import to_px
-from tests.recognition.stock import SHEET, TABLETS, assert_confirmed, assert_referred
+from tests.recognition.stock import SHEET, TABLETS, assert_confirmed, assert_referred, enrol
 
 RUBBER = 190, 125, 55, 255
 RED, YELLOW, GREY = (1, 0.2, 0.2), (1, 0.9, 0.2), (0.55, 0.55, 0.55)
@@ -70,3 +70,9 @@ def test_a_spot_of_glare_hides_no_paler_ink(stocked, centre_mm):
     paler = replace(SHEET, ink=tuple(round(each + 0.45 * (255 - each)) for each in SHEET.ink))
     assert_confirmed(stocked, shot(with_glare(sim.face_of(SHEET), centre_mm)), SHEET)
     assert_referred(stocked, shot(with_glare(sim.face_of(paler), centre_mm)), SHEET)
+
+
+def test_a_sign_that_is_added_at_the_rims_of_pockets_is_not_taken_for_them(empty):
+    design = sim.invent(100, 77, SHEET.kind)[45]
+    enrol(empty, design)
+    assert_referred(empty, sim.shoot(sim.look_alike(design, sim.Difference.SIGN), sim.Case.EMPTIED, 355), design)

@@ -85,6 +85,7 @@ class Ink:
     blank_levels: float = 2.5
     lone_share: float = 0.45
     lone_margin: float = 2.0  # that such a stroke has, whatever the comparator says
+    rim_share: float = 0.4  # the rim of a pocket has less than this share of the contrast of print
     dark_share: float = 0.7  # of the reference's ground. So dark a stroke is no gleam, however bright the light there
     knurling_gain: float = 1.4  # on foil, blank is what has less than so many times the contrast of its quieter parts
     glare_gain: float = 1.1  # light explains lost contrast where the ground is so much brighter than elsewhere

@@ -46,6 +46,18 @@ def unmatched_ink(known: Tones, seen: Tones, printed: Array, on_foil: bool) -> t
     return cells.holding(added | gone, 2, 2), faded & (not on_foil)  # foil's contrast changes with every crease
 
 
+def added_to_foil(known: Tones, seen: Tones, printed: Array) -> Array:
+    """The cells of bold strokes where the reference has only faint ones, such as a pocket's rim.
+
+    A crease makes those too, so this is only for a sheet whose many repeats outvote one.
+    """
+    if not (bold := printed & (known.contrast > INK.bold_levels)).any():
+        return bold
+    ours, theirs = (each.contrast / max(ranks.quantile(each.contrast[bold], 0.5), 1) for each in (known, seen))
+    nearby = cv2.dilate(ours, np.ones((3, 3), np.uint8))
+    return cells.holding((theirs > INK.lone_share) & (nearby < INK.rim_share * theirs), 2, 2)
+
+
 def sharpness_kept(known: Picture, seen: Picture) -> Array:
     """For each cell, how much of the reference's finest detail the picture keeps, beside its coarser strokes."""
     shares = []

@@ -9,7 +9,7 @@ import numpy as np
 from rightpack.domain.picture import Array
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.bands import band_through, has_new_stripe
-from rightpack.recognition.compare.ink import Tones, sharpness_kept, unmatched_ink
+from rightpack.recognition.compare.ink import Tones, added_to_foil, sharpness_kept, unmatched_ink
 from rightpack.recognition.compare.networks import SCREENED, Differences, differences, screened_in
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
@@ -103,6 +103,8 @@ def score_piece(
         band = _band_on(piece, found, earlier)
         found.covered[band] = np.maximum(found.covered[band], 0)
     lone, faded = unmatched_ink(*tones, piece.cells & printed, parts.on_foil)
+    if parts.has_many_repeats:
+        lone |= added_to_foil(*tones, piece.cells & printed) & ~piece.of_face(parts.vital)
     lone &= inner & ~piece.of_face(parts.in_poor_lines) & ~cells.grown(found.covers >= 0, 2)
     found.changed[lone] = np.maximum(found.changed[lone], INK.lone_margin)
     # A faint mark on blank ground may be a stain or embossing, which is for another look or a person to say.
