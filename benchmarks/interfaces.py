@@ -1,4 +1,4 @@
-"""Time the same simulated cartons through each interface, as further views, and ten at once.
+"""Time the same simulated cartons through each interface, with further views, and ten at once.
 
 python benchmarks/interfaces.py
 """
@@ -86,6 +86,11 @@ def main() -> None:
             f"Command line: {statistics.median(json.loads(each)['elapsed_ms'] for each in lines.splitlines()):.0f} ms"
         )
         time_http(folder / "store", first, [each.product_id for each in designs])
+        with Station(folder / "store") as station:
+            for design, photo in zip(designs, second, strict=True):
+                station.enroll_photo(design.product_id, design.name, photo)
+            station.recogniser.warm_up()
+            report("Python, with two photos of each product", station.identify, first)
 
 
 if __name__ == "__main__":

@@ -76,3 +76,11 @@ def test_a_sign_that_is_added_at_the_rims_of_pockets_is_not_taken_for_them(empty
     design = sim.invent(100, 77, SHEET.kind)[45]
     enrol(empty, design)
     assert_referred(empty, sim.shoot(sim.look_alike(design, sim.Difference.SIGN), sim.Case.EMPTIED, 355), design)
+
+
+def test_a_band_that_touches_every_strength_hides_no_darker_ink(empty):
+    design = sim.invent(100, 77, SHEET.kind)[82]
+    enrol(empty, design)
+    empty.approve(design.product_id, "seen")
+    assert_confirmed(empty, sim.shoot(design, sim.Case.BANDED, 212), design)
+    assert_referred(empty, sim.shoot(sim.look_alike(design, sim.Difference.SHADE), sim.Case.BANDED, 212), design)

@@ -175,6 +175,7 @@ class Colour:
     black_tint: float = 0.2  # an ink with less is black, grey or white
     ink_step: float = 0.3  # the tint of a line's ink may differ by this much
     most_repeats: int = 3  # of a line, whose ink is measured
+    least_stretch_heights: float = 1.0  # of a line that is partly hidden
     ink_contrast: float = 0.08  # below this, it cannot be measured
     agreeing_share: float = 0.3  # a patch agrees if so much of it does; the rest may lie in glare or shadow
     # Lamps run from blue to orange, which has this hue. They tint the white by less than so much that way, and across.

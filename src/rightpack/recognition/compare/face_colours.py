@@ -1,25 +1,22 @@
 """Holds a pack's colours against each view of its reference."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from rightpack.domain.catalogue import Area, AreaRole
-from rightpack.domain.picture import Array, Picture
+from rightpack.domain.catalogue import AreaRole
+from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
-from rightpack.recognition.compare.networks import CELL_PX
-from rightpack.recognition.compare.parts import IDENTIFYING
+from rightpack.recognition.compare.ink_lines import legible_lines, lines_to_measure
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.scores import Scores
 from rightpack.recognition.compare.tone_curve import toned_like
-from rightpack.recognition.settings import COLOUR, LEGIBILITY, MARGINS
-from rightpack.recognition.text.reader import Reading
+from rightpack.recognition.settings import COLOUR, MARGINS
 from rightpack.recognition.threads import Errand
 
 
@@ -71,30 +68,15 @@ def _against(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> Colo
 def _measured(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:
     face = piece.overlay.face
     colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, face.repeats)
-    clear = usable & ~cells.grown(in_doubt, 1)
-    if piece.parts.has_many_repeats:
-        clear &= ~_around_glare(piece.overlay.seen, usable)
-    lines: dict[Area, Array] = {}
-    repeats = Counter[str]()
-    for area in face.lines(*IDENTIFYING, AreaRole.OTHER):
-        if (
-            repeats[area.text] < COLOUR.most_repeats
-            and area not in piece.parts.poor_lines
-            and Reading.of(area).weight > 0.9
-        ):
-            where = piece.cells_of([area], 0, -0.15)
-            if area not in lines and where.any() and clear[where].all():
-                lines[area] = where
-                repeats[area.text] += 1
-    for area, margin in ink_margins(known, piece.overlay.seen, [(area, piece.box(area)) for area in lines]):
+    boxes = lines_to_measure(piece, usable, in_doubt)
+    for area, margin in ink_margins(known, piece.overlay.seen, list(boxes.items())):
         if margin >= max(0, np.nanmax(colours.margins)):
             colours = replace(colours, worst=f"{naming.called(area)} is printed in another colour or shade")
-        colours.margins[lines[area]] = np.fmax(colours.margins[lines[area]], margin)
+        where = cells.within([geometry.grown(boxes[area], 0, -0.15 * geometry.sides(boxes[area])[1])], usable.shape)
+        colours.margins[where] = np.fmax(colours.margins[where], margin)
+    # On a carton, whatever hides a name or strength is a doubt of its own. On a sheet, other repeats stand in for it.
+    for role in (AreaRole.STRENGTH, AreaRole.NAME) if face.repeats and not colours.obstacle else ():
+        texts = {area.text for area in legible_lines(piece) if area.role is role}
+        if texts and texts.isdisjoint(area.text for area in boxes):
+            return replace(colours, obstacle=f"the {role} is nowhere clear enough to check its colour")
     return colours
-
-
-def _around_glare(seen: Picture, usable: Array) -> Array:
-    """Only a spot counts. Where much of the foil is burnt out, no repeat shows its ink better than another."""
-    burnt = usable & (geometry.grey(seen[::CELL_PX, ::CELL_PX]) > LEGIBILITY.burnt_level)
-    near = cells.grown(cells.holding(burnt, 2, 2), COLOUR.glare_cells)
-    return np.asarray(near & (np.count_nonzero(near & usable) < np.count_nonzero(usable) / 3))
