@@ -13,9 +13,17 @@ def test_altered_photos_of_confirmed_packs_are_kept_and_none_is_confirmed(rightp
     (tmp_path / "queries.csv").write_text("\n".join(rows))
     ran = rightpack("evaluate", tmp_path, "--alter", "--keep", tmp_path / "kept", "--json")
     figures = {row["case"]: (row["pictures"], row["wrong"]) for row in map(json.loads, ran.out.splitlines())}
-    kinds = "letters-moved", "print-erased", "point-added", "accent-added", "rule-added", "print-added"
-    assert figures == {"all": (16, 0)} | dict.fromkeys((*kinds, "number-pointed", "number-ruled"), (2, 0))
-    assert len(list((tmp_path / "kept").iterdir())) == 16
+    kinds = (
+        "letters-moved",
+        "print-erased",
+        "point-added",
+        "accent-added",
+        "rule-added",
+        "letter-dropped",
+        "print-added",
+    )
+    assert figures == {"all": (18, 0)} | dict.fromkeys((*kinds, "number-pointed", "number-ruled"), (2, 0))
+    assert len(list((tmp_path / "kept").iterdir())) == 18
 
 
 def test_keep_needs_alter(rightpack, tmp_path):

@@ -21,13 +21,14 @@ from rightpack.recognition.text.lines import Line
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.unprotected import unprotected_print
 
-ADDED, ERASED = "print-added", "print-erased"
+ADDED, ERASED, DROPPED = "print-added", "print-erased", "letter-dropped"
 LINE_EDITS = {
     "letters-moved": retouch.with_letters_moved,
     ERASED: retouch.with_letters_erased,
     "point-added": retouch.with_point,
     "accent-added": retouch.with_accent,
     "rule-added": retouch.with_rule,
+    DROPPED: retouch.with_letter_dropped,
 }
 NUMBER_EDITS = {"number-pointed": retouch.with_point, "number-ruled": retouch.with_rule}
 TRIES = 40
@@ -93,7 +94,7 @@ def _altered(
         else:
             edited = (LINE_EDITS | NUMBER_EDITS)[case](line, rng)
         if edited is not None:
-            return (_with_ground_put_back if case == ERASED else _put_back)(picture, box, line, edited)
+            return (_with_ground_put_back if case in (ERASED, DROPPED) else _put_back)(picture, box, line, edited)
     return None
 
 

@@ -56,6 +56,17 @@ def with_letters_erased(line: Picture, rng: random.Random) -> Picture | None:
     return changed if _is_plain_change(line, changed) else None
 
 
+def with_letter_dropped(line: Picture, rng: random.Random) -> Picture | None:
+    """The line without the narrowest of a few letters, and closed up from both sides as a centred line is."""
+    if len(spans := glyph_spans(line)[1:-1]) < 2:
+        return None
+    left, right = min(rng.choices(spans, k=4), key=lambda span: span[1] - span[0])
+    if right - left > 0.35 * len(line):
+        return None
+    before = (right - left) // 2
+    return np.pad(np.delete(line, np.s_[left:right], axis=1), ((0, 0), (before, right - left - before), (0, 0)), "edge")
+
+
 def with_point(line: Picture, rng: random.Random) -> Picture | None:
     """The line with a point on its baseline, in the clearest of a few gaps."""
     spans, (top, baseline) = glyph_spans(line), _letter_rows(line)

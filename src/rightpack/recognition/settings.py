@@ -88,7 +88,26 @@ class Ink:
     rim_share: float = 0.4  # the rim of a pocket has less than this share of the contrast of print
     dark_share: float = 0.7  # of the reference's ground. So dark a stroke is no gleam, however bright the light there
     knurling_gain: float = 1.4  # on foil, blank is what has less than so many times the contrast of its quieter parts
+    # Strokes of so many levels stand out by their hue alone if less than this share of that is left in grey.
+    hue_levels: float = 3.0
+    grey_share: float = 0.4
     glare_gain: float = 1.1  # light explains lost contrast where the ground is so much brighter than elsewhere
+
+
+@dataclass(frozen=True, slots=True)
+class Spacing:
+    """How a line is searched for a slip between its letters. Lengths are in heights of its box."""
+
+    measured_from: float = -5.5  # the comparator's margin, which no slip has been seen to stay under
+    unbent_heights: float = 8.0
+    reach_heights: float = 0.3  # the farthest that a side may be shifted
+    least_reach_px: int = 4
+    # The two sides of a slip are this long, each correlates this well, and they lie this far out of step.
+    side_heights: float = 1.3
+    side_likeness: float = 0.7
+    rough_side_likeness: float = 0.82  # for a poor line, and on bent foil, where a crease shifts print too
+    slip_heights: float = 0.09
+    gained_likeness: float = 0.4  # of both together, over the best that they do with one shift
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,3 +252,4 @@ class Candidates:
 
 COMPARATOR, MARGINS, VIEWS, LEGIBILITY, INK, OUTLINE = Comparator(), Margins(), Views(), Legibility(), Ink(), Outline()
 EXCUSES, READER, COLOUR, BENDING, CANDIDATES, BANDS = Excuses(), Reader(), Colour(), Bending(), Candidates(), Bands()
+SPACING = Spacing()

@@ -19,15 +19,21 @@ class Tones:
     contrast: Array  # of its strokes
     palest: Array
     darkest: Array
+    half_grey: Array  # the view itself, at half scale
 
     @classmethod
     def of(cls, view: Picture) -> "Tones":
         small = cv2.resize(view, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        strokes = geometry.strongest_channel(cv2.absdiff(small, cv2.blur(small, (5, 5))))
-        contrast = cv2.boxFilter(strokes, cv2.CV_32F, (5, 5))
         grey, around = geometry.grey(small), np.ones((5, 5), np.uint8)
-        planes = contrast, cv2.dilate(grey, around), cv2.erode(grey, around)
-        return cls(*(each[1::2, 1::2].astype(np.float32) for each in planes))
+        palest, darkest = (each(grey, around)[1::2, 1::2].astype(np.float32) for each in (cv2.dilate, cv2.erode))
+        return cls(stroke_contrast(small), palest, darkest, grey)
+
+
+def stroke_contrast(half_view: Array) -> Array:
+    """For each cell, in the channel that has most."""
+    strokes = cv2.absdiff(half_view, cv2.blur(half_view, (5, 5)))
+    strokes = geometry.strongest_channel(strokes) if strokes.ndim == 3 else strokes
+    return np.ascontiguousarray(cv2.boxFilter(strokes, cv2.CV_32F, (5, 5))[1::2, 1::2])
 
 
 def unmatched_ink(known: Tones, seen: Tones, printed: Array, on_foil: bool) -> tuple[Array, Array]:

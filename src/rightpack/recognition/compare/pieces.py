@@ -1,5 +1,6 @@
 """Lays a reference over all of a pack: over a carton in one piece, over a sheet in as many as its print needs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -62,6 +63,13 @@ class Piece:
         """Whether it answers for both ends of a box in the reference's view."""
         ends = (box[[0, 1]] + box[[3, 2]]) / 2 - self.origin_px
         return all(self.cells[cells.at(each, self.cells.shape)] for each in ends)
+
+    def lines_at(self, where: Array) -> Iterator[Area]:
+        """Those whose upright bounds hold any of those cells."""
+        for area in self.parts.boxes if where.any() else ():
+            left, top, width, height = cv2.boundingRect(self.box(area) / CELL_PX)
+            if where[max(0, top) : max(0, top + height), max(0, left) : max(0, left + width)].any():
+                yield area
 
     def in_window(self, corners: Quad) -> Array:
         return geometry.project(self.overlay.from_photo, corners)

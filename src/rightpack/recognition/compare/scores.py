@@ -9,11 +9,13 @@ import numpy as np
 from rightpack.domain.picture import Array
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.bands import band_through, has_new_stripe
+from rightpack.recognition.compare.hue_only import changed_in_hue
 from rightpack.recognition.compare.ink import Tones, added_to_foil, sharpness_kept, unmatched_ink
 from rightpack.recognition.compare.networks import SCREENED, Differences, differences, screened_in
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.compare.reference_views import ReferenceView
-from rightpack.recognition.compare.witness import misread_cells, unsure_number_cells
+from rightpack.recognition.compare.spacing import slips
+from rightpack.recognition.compare.witness import is_spelt_otherwise, misread_cells, unsure_number_cells
 from rightpack.recognition.describe.strokes import local_correlation
 from rightpack.recognition.settings import BANDS, BENDING, COMPARATOR, INK, LEGIBILITY, MARGINS, OUTLINE, READER
 from rightpack.recognition.threads import computed_once, on_all_cores
@@ -112,6 +114,7 @@ def score_piece(
     found.changed[faint] = np.minimum(found.changed[faint], MARGINS.unoutvoted)
     if (near := piece.cells & (found.planes.max(axis=0) > MARGINS.consult)).any():
         found = _with_further_views(piece, found, near, further())
+    np.maximum(found.changed, changed_in_hue(piece, tones[0]), out=found.changed)
     illegible, fine = _illegible_and_fine(piece, found)
     illegible |= faded & ~fine
 
@@ -127,7 +130,7 @@ def score_piece(
     final = piece.of_face(final)
     if (margins[final] >= MARGINS.plain).any() and (scores := scored(margins, illegible)).plainly_changed[final].any():
         return scores
-    return scored(_witnessed(piece, margins), illegible | unsure_number_cells(piece))
+    return scored(_with_slips(piece, found, _witnessed(piece, margins)), illegible | unsure_number_cells(piece))
 
 
 def _band_on(piece: Piece, found: Differences, earlier: Sequence[Scores]) -> Array:
@@ -163,6 +166,14 @@ def _witnessed(piece: Piece, margins: Array) -> Array:
     misread = misread_cells(piece, weighed)
     most = np.where(misread & in_numbers & (weighed >= 0), MARGINS.plain, MARGINS.plain - 0.1)
     return np.asarray(np.maximum(margins, np.minimum(weighed + READER.accused_margin * misread, most)), np.float32)
+
+
+def _with_slips(piece: Piece, found: Differences, margins: Array) -> Array:
+    """A slip in a line's spacing leaves a strong doubt. It is a plain difference if the reader finds one there too."""
+    for at, (area, where) in enumerate(slips(piece, found.changed)):
+        is_plain = at < READER.most_lines and is_spelt_otherwise(piece, area)
+        margins[where] = np.maximum(margins[where], MARGINS.plain if is_plain else MARGINS.plain - 0.1)
+    return margins
 
 
 def _hidden_and_suspect(

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from rightpack.domain.catalogue import Area, AreaRole
 from rightpack.domain.picture import Array
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
-from rightpack.recognition.compare.networks import CELL_PX
 from rightpack.recognition.compare.parts import IDENTIFYING
 from rightpack.recognition.compare.pieces import Piece
 from rightpack.recognition.settings import MARGINS, READER
@@ -36,9 +34,21 @@ def misread_cells(piece: Piece, margins: Array) -> Array:
 
 
 def _read_as_others(known: Reading, seen: Reading, box: Array, near: Array) -> Array:
-    """Those of the `near` cells in which both readings are sure of another character."""
-    places = [each.place for each in spelling.edits(known, seen) if each.seen and each.certainty > READER.trusted]
+    """Those of the `near` cells in which both readings are sure of another character.
+
+    Compression drops thin letters, so one that is gone counts only in a number.
+    """
+    places = [each.place for each in _sure_edits(known, seen) if each.seen or each.in_number]
     return np.asarray(near & cells.within([_around(box, each) for each in places], near.shape))
+
+
+def is_spelt_otherwise(piece: Piece, area: Area) -> bool:
+    known, seen = (reader.read_line(each, piece.box(area)) for each in (piece.overlay.known, piece.overlay.seen))
+    return bool(_sure_edits(known, seen)) and not spelling.edits(Reading.of(area), known)
+
+
+def _sure_edits(known: Reading, seen: Reading) -> list[spelling.Edit]:
+    return [each for each in spelling.edits(known, seen) if each.certainty > READER.trusted]
 
 
 def unsure_number_cells(piece: Piece) -> Array:
@@ -77,24 +87,17 @@ def _letters(text: str) -> str:
 
 def _suspect_lines(piece: Piece, margins: Array, near: Array) -> Iterator[Area]:
     """Those that the comparator only just passed, the least plain first."""
-    if not near.any():
-        return
     peaks = {
         area: margins[where].max()
-        for area in piece.overlay.face.lines(*IDENTIFYING, AreaRole.OTHER)
-        if area not in piece.parts.poor_lines
-        and _bounds_hold_any(piece.box(area), near)
+        for area in piece.lines_at(near)
+        if area.role is not AreaRole.VARIABLE
+        and area not in piece.parts.poor_lines
         and ((where := piece.cells_of([area], 0, -0.1)) & near).any()
         and piece.cells[where].all()
     }
     # A number is read on until its difference is plain, since its pack then needs no second look.
     enough = {area: np.inf if area in piece.parts.number_lines else MARGINS.unoutvoted for area in peaks}
     yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < enough[area])
-
-
-def _bounds_hold_any(box: Array, near: Array) -> bool:
-    left, top, width, height = cv2.boundingRect(box / CELL_PX)
-    return bool(near[max(0, top) : max(0, top + height), max(0, left) : max(0, left + width)].any())
 
 
 def _around(box: Array, place: float) -> Array:
