@@ -133,11 +133,21 @@ def test_nothing_is_excused_by_its_shape_alone(stocked, text, ground, ink):
     assert_referred(stocked, printed_on(TABLETS, text, BLANK_MM, ground, ink), TABLETS)
 
 
+def blind(_known, _seen, wanted, _fold=None):
+    return networks.Differences(np.full((5, *wanted.shape), networks.SCREENED, np.float32))
+
+
+@pytest.mark.parametrize("design", [TABLETS, SHEET], ids=["carton", "sheet"])
+def test_a_digit_in_small_print_is_read_even_if_the_comparator_sees_nothing(empty, monkeypatch, design):
+    enrolled, other = (replace(design, note=f"Take {each} a day") for each in "68")
+    enrol(empty, enrolled)
+    monkeypatch.setattr(scores, "differences", blind)
+    assert_confirmed(empty, sim.shoot(enrolled, seed=3), enrolled)
+    assert_referred(empty, sim.shoot(other, seed=3), enrolled)
+
+
 @pytest.mark.parametrize(("enrolled", "shown"), [("", "D"), ("D", "")], ids=["added", "gone"])
 def test_a_lone_letter_is_noticed_even_if_the_comparator_sees_nothing(empty, monkeypatch, enrolled, shown):
-    def blind(_known, _seen, wanted, _fold=None):
-        return networks.Differences(np.full((5, *wanted.shape), networks.SCREENED, np.float32))
-
     enrol(empty, TABLETS, printed_on(TABLETS, f"{enrolled} ", BLANK_MM))
     monkeypatch.setattr(scores, "differences", blind)
     assert_confirmed(empty, printed_on(TABLETS, f"{enrolled} ", BLANK_MM), TABLETS)

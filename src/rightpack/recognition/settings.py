@@ -168,6 +168,8 @@ class Reader:
     accused_margin: float = 3.5
     most_lines: int = 4
     sure_number_px: int = 17  # a strength or count that is lower, in the photo or in the picture, is always read
+    small_line_px: int = 25  # so is any other number that is lower in the view
+    most_repeats: int = 3  # of such a number on a sheet, until one reads as it should
     # Beside a barcode, print that is read this surely is legible to a person, be it in a script that the reader lacks.
     legible: float = 0.6
     prominent_share: float = 0.8  # lines of this share of the largest one's height may be the pack's name

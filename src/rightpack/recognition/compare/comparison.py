@@ -21,6 +21,7 @@ from rightpack.recognition.compare.parts import parts_of
 from rightpack.recognition.compare.pieces import Piece, pieces_of
 from rightpack.recognition.compare.reference_views import ReferenceView
 from rightpack.recognition.compare.scores import Scores, pieces_compared, score_piece
+from rightpack.recognition.compare.small_numbers import with_numbers_read
 from rightpack.recognition.compare.votes import Votes, votes_of
 from rightpack.recognition.match.fit import Fit
 from rightpack.recognition.settings import EXCUSES, MARGINS, OUTLINE, READER
@@ -101,6 +102,8 @@ def compare(
     ]:
         return Comparison(fit, _without_colours(votes, _gravest_first(ended)), scores)
 
+    if (read := with_numbers_read(scores)) is not scores:
+        scores, votes = read, votes_of(parts, read)
     places = _places_in_doubt(scores, votes)[: EXCUSES.most_places]
     excused, under_marks, added = excuse(places)
     excused = {each: excused.get(each, np.zeros_like(each.hidden)) for each in scores}

@@ -13,7 +13,7 @@ from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells
 from rightpack.recognition.compare.networks import CELL_PX, quick_differences
 from rightpack.recognition.reference.face import Face
-from rightpack.recognition.settings import LEGIBILITY, OUTLINE
+from rightpack.recognition.settings import LEGIBILITY, OUTLINE, READER
 from rightpack.recognition.text import batch, terms
 from rightpack.recognition.text.reader import Reading
 from rightpack.recognition.threads import computed_once
@@ -96,15 +96,21 @@ class FaceParts:
     @computed_once
     def number_boxes(self) -> list[tuple[Area, Array]]:
         """Those lines, each with a box around its numbers and their units."""
-        found = []
-        for area in self.number_lines:
-            digits = [at for at, char in enumerate(area.text) if char.isdigit()] or [0, len(area.text)]
-            width, height = geometry.sides(self.boxes[area])
-            # Glyphs are not all of one width, so their places are rough.
-            start, end = (np.array([digits[0] - 2, digits[-1] + 6]) * width / max(len(area.text), 1)).clip(0, width)
-            part = geometry.rectangle(end - start + 0.4 * height, 0.7 * height, start - 0.2 * height, 0.15 * height)
-            found.append((area, geometry.project(geometry.onto(self.boxes[area], width, height), part)))
-        return found
+        return [(area, self._around_numbers(area, across=-0.15)) for area in self.number_lines]
+
+    @computed_once
+    def small_number_boxes(self) -> list[tuple[Area, Array]]:
+        """The same for other small lines whose digits were read surely. A poor line counts only with a dose."""
+        return [
+            (area, self._around_numbers(area, across=0))
+            for area in self.face.lines(AreaRole.OTHER)
+            if terms.numbers(area.text)
+            and len(area.text) > 3
+            and geometry.sides(self.boxes[area])[1] < READER.small_line_px
+            and not any(area.text[at].isdigit() for at in area.unsure)
+            and (area not in self.poor_lines or terms.has_dose(area.text))
+            and area not in self.face.batch_lines
+        ]
 
     @computed_once
     def numbers(self) -> Array:
@@ -146,6 +152,14 @@ class FaceParts:
         """Of about the wanted cells, those whose print the reference itself shows too poorly to be required."""
         poor = quick_differences(self.face.view, self.face.view, wanted).illegible > LEGIBILITY.unprotected
         return np.asarray(cells.grown(poor, 1) & ~self.of_lines(self.face.lines(*IDENTIFYING), 0, -0.15))
+
+    def _around_numbers(self, area: Area, across: float) -> Array:
+        digits = [at for at, char in enumerate(area.text) if char.isdigit()] or [0, len(area.text)]
+        width, height = geometry.sides(self.boxes[area])
+        # Glyphs are not all of one width, so their places are rough.
+        start, end = (np.array([digits[0] - 2, digits[-1] + 6]) * width / max(len(area.text), 1)).clip(0, width)
+        part = geometry.grown(geometry.rectangle(end - start, height, start), 0.2 * height, across * height)
+        return geometry.project(geometry.onto(self.boxes[area], width, height), part)
 
     def _within_rims(self, rims: float) -> Array:
         face, rim_px = self.face, rims * self.rim_px

@@ -38,16 +38,16 @@ def _read_as_others(known: Reading, seen: Reading, box: Array, near: Array) -> A
 
     Compression drops thin letters, so one that is gone counts only in a number.
     """
-    places = [each.place for each in _sure_edits(known, seen) if each.seen or each.in_number]
-    return np.asarray(near & cells.within([_around(box, each) for each in places], near.shape))
+    places = [each.place for each in sure_edits(known, seen) if each.seen or each.in_number]
+    return np.asarray(near & cells.within([around(box, each) for each in places], near.shape))
 
 
 def is_spelt_otherwise(piece: Piece, area: Area) -> bool:
     known, seen = (reader.read_line(each, piece.box(area)) for each in (piece.overlay.known, piece.overlay.seen))
-    return bool(_sure_edits(known, seen)) and not spelling.edits(Reading.of(area), known)
+    return bool(sure_edits(known, seen)) and not spelling.edits(Reading.of(area), known)
 
 
-def _sure_edits(known: Reading, seen: Reading) -> list[spelling.Edit]:
+def sure_edits(known: Reading, seen: Reading) -> list[spelling.Edit]:
     return [each for each in spelling.edits(known, seen) if each.certainty > READER.trusted]
 
 
@@ -100,7 +100,7 @@ def _suspect_lines(piece: Piece, margins: Array, near: Array) -> Iterator[Area]:
     yield from (area for area in sorted(peaks, key=lambda each: -peaks[each]) if peaks[area] < enough[area])
 
 
-def _around(box: Array, place: float) -> Array:
+def around(box: Array, place: float) -> Array:
     """The corners of a character and of half of each neighbour."""
     width, height = geometry.sides(box)
     square = geometry.rectangle(height, height, place * width - height / 2)
