@@ -6,6 +6,8 @@ import pytest
 
 from rightpack import simulator as sim
 from rightpack.recognition.compare import scores
+from rightpack.recognition.match import matcher
+from rightpack.recognition.match.align.placement import place
 from rightpack.recognition.match.matcher import Matcher
 from rightpack.recognition.match.shortlist.index import Index
 from tests.recognition.stock import SHEET, TABLETS, assert_confirmed, assert_referred, enrol, label, only_pack
@@ -20,6 +22,27 @@ def by_layout_alone(monkeypatch):
 def test_a_carton_on_a_desk_needs_no_keypoints(stocked):
     assert_confirmed(stocked, sim.shoot(TABLETS, sim.Case.DESK, 1), TABLETS)
     assert assert_referred(stocked, sim.shoot(sim.look_alike(TABLETS), sim.Case.DESK, 1), TABLETS).differs
+
+
+def test_a_sheet_whose_corner_touches_the_edge_of_the_picture_needs_no_keypoints(stocked):
+    picture = sim.photograph([sim.Placed(sim.face_of(SHEET, seed=2), angle_deg=30)])
+    top_px = round(min(y for _, y in only_pack(stocked, picture).outline)) + 10  # its corners are round
+    result = stocked.identify(picture[top_px:])
+    assert ([pack.product_id for pack in result.packs], "keypoints" in result.stage_ms) == ([SHEET.product_id], False)
+
+
+def test_the_shortlists_favourite_is_tried_although_others_have_more_keypoints(empty, monkeypatch):
+    def scant_for_the_right_one(face, seen, repeats):
+        placement = place(face, seen, repeats)
+        is_right = placement and face.reference.product_id == TABLETS.product_id
+        return replace(placement, support=8) if is_right else placement
+
+    for design in (TABLETS, replace(TABLETS, product_id="OTHER", brand="Kiwumbo")):
+        enrol(empty, design)
+    monkeypatch.setattr(Matcher, "_laid_by_layout", lambda *_: None)
+    monkeypatch.setattr(Matcher, "_place_by_name", lambda *_: ())
+    monkeypatch.setattr(matcher, "place", scant_for_the_right_one)
+    assert_confirmed(empty, sim.shoot(TABLETS, seed=2), TABLETS)
 
 
 @pytest.mark.usefixtures("by_layout_alone")

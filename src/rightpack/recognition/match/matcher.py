@@ -102,7 +102,7 @@ class Matcher:
             found = on_all_cores(placed, [each for each, standing in shortlist if standing > 0.35])
             if not (placements := sorted(filter(None, found), key=lambda each: -each.support)):
                 return None, None
-            ranked = _ranked(self._with_namesakes(self._contenders(placements, regions)))
+            ranked = _ranked(self._with_namesakes(self._contenders(placements, found[0], regions)))
             return _sighted(ranked, shortlist, regions) if _resembles(ranked[0][0]) else None, placements[0]
 
     def by_name(self, region: Cutout, lines: Sequence[Line], seen: Keypoints) -> Sighted:
@@ -163,15 +163,21 @@ class Matcher:
             name = line.part(0, min(len(area.text), len(line.reading.text)))
             yield place_line(face, area, name.corners, same_length=fuzz.ratio(area.text, name.text) > 85)
 
-    def _contenders(self, placements: Sequence[Placement], regions: Regions) -> Iterator[Fit]:
-        """The references that claim the same place as the best one."""
+    def _contenders(
+        self, placements: Sequence[Placement], favourite: Placement | None, regions: Regions
+    ) -> Iterator[Fit]:
+        """The references that claim the same place as the best one.
+
+        The shortlist's `favourite` always contends: a maker's other medicines may have more keypoints to agree on.
+        """
         lead = self._fit(placements[0], regions)
         yield lead
         where = geometry.grown(lead.outline, 8, 8)
         rivals = [
             each
-            for each in placements[1:MAX_CONTENDERS]
-            if each.support > 0.6 * placements[0].support and geometry.inside(where, each.points).mean() > 0.6
+            for rank, each in enumerate(placements[1:], start=1)
+            if (each is favourite or (rank < MAX_CONTENDERS and each.support > 0.6 * placements[0].support))
+            and geometry.inside(where, each.points).mean() > 0.6
         ]
         yield from _best_first(lambda each: self._fit(each, regions), rivals)
 

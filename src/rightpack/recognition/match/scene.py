@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.describe import keypoints
@@ -29,6 +31,7 @@ from rightpack.recognition.threads import Errand, on_all_cores
 MAX_PACKS = 40  # any more are reported, though not examined
 # The side of a square with the area of the view in which keypoints are sought.
 ITEM_VIEW_PX, SCENE_VIEW_PX = 250, 480
+GRAZE_SHARE = 0.01  # of the picture, by which a corner may lie outside it
 WHOLE_FACE_LIKENESS = 0.7  # a side that repeats the name does not fit the face so well
 
 
@@ -42,7 +45,7 @@ class Search:
 
     def run(self, inventory: Inventory) -> list[Sighted]:
         found_items = None if inventory.is_bare else Errand(inventory.find_items)
-        whole = [each for each in inventory.cutouts[:MAX_PACKS] if not each.cut_off]
+        whole = [each for each in inventory.cutouts[:MAX_PACKS] if not each.cut_off or self._only_grazes_edge(each)]
         self._found += filter(None, on_all_cores(self._matcher.by_layout, whole))
         if inventory.is_bare and len(self._found) == len(inventory.cutouts):
             return self._found
@@ -66,6 +69,13 @@ class Search:
         for item in unmatched[:MAX_PACKS]:
             self._add(self._by_name(item))
         return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]
+
+    def _only_grazes_edge(self, cutout: Cutout) -> bool:
+        """With a corner, so that all four of its sides are its own."""
+        frame, corners = geometry.frame_of(self._picture), cutout.corners
+        slack_px, middles = GRAZE_SHARE * max(self._picture.shape), (corners + np.roll(corners, 1, axis=0)) / 2
+        outer, inner = (geometry.grown(frame, each, each) for each in (slack_px, -2 * slack_px))
+        return bool(geometry.inside(outer, corners).all() and geometry.inside(inner, middles).all())
 
     def _keypoints_beside(self, items: Sequence[Cutout]) -> list[Keypoints]:
         """Of each place where the finder may have missed a pack."""
