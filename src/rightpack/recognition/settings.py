@@ -95,7 +95,7 @@ class Ink:
 
 
 @dataclass(frozen=True, slots=True)
-class Spacing:
+class LineSpacing:
     """How a line is searched for a slip between its letters. Lengths are in heights of its box."""
 
     measured_from: float = -5.5  # the comparator's margin, which no slip has been seen to stay under
@@ -254,4 +254,4 @@ class Candidates:
 
 COMPARATOR, MARGINS, VIEWS, LEGIBILITY, INK, OUTLINE = Comparator(), Margins(), Views(), Legibility(), Ink(), Outline()
 EXCUSES, READER, COLOUR, BENDING, CANDIDATES, BANDS = Excuses(), Reader(), Colour(), Bending(), Candidates(), Bands()
-SPACING = Spacing()
+SPACING = LineSpacing()

@@ -169,8 +169,14 @@ def _witnessed(piece: Piece, margins: Array) -> Array:
 
 
 def _with_slips(piece: Piece, found: Differences, margins: Array) -> Array:
-    """A slip in a line's spacing leaves a strong doubt. It is a plain difference if the reader finds one there too."""
-    for at, (area, where) in enumerate(slips(piece, found.changed)):
+    """A slip in a line's spacing leaves a strong doubt. It is a plain difference if the reader finds one there too.
+
+    What differs plainly already, such as a letter that a tab cuts through, is judged by itself.
+    """
+    unexplained = (
+        (area, where) for area, where in slips(piece, found.changed) if (margins[where] < MARGINS.plain).all()
+    )
+    for at, (area, where) in enumerate(unexplained):
         is_plain = at < READER.most_lines and is_spelt_otherwise(piece, area)
         margins[where] = np.maximum(margins[where], MARGINS.plain if is_plain else MARGINS.plain - 0.1)
     return margins
