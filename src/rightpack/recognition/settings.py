@@ -211,7 +211,19 @@ class Colour:
     light_may_explain: float = (
         1.3  # shares of its limit: no more counts of a grey patch, which a shadow or gloss changes
     )
-    rich_colours: int = 24  # from so many colours on, a face shows its camera's tone curve, and that is taken out
+
+
+@dataclass(frozen=True, slots=True)
+class Camera:
+    """What another camera and lamp can do to a face. It is taken out only where the artwork is a photograph."""
+
+    # A photograph has so many colours, and this share of its smooth cells shade into their neighbours.
+    photo_colours: int = 24
+    photo_graded_share: float = 0.33
+    gammas: tuple[float, ...] = 0.6, 0.78, 1, 1.28, 1.65
+    saturations: tuple[float, float] = 0.65, 1.55
+    least_gain_share: float = 0.7  # of the weakest channel's gain, beside the strongest's
+    haze_tint: float = 0.2  # the most that the haze of two channels differs, as a share of the white
 
 
 @dataclass(frozen=True, slots=True)
@@ -254,4 +266,4 @@ class Candidates:
 
 COMPARATOR, MARGINS, VIEWS, LEGIBILITY, INK, OUTLINE = Comparator(), Margins(), Views(), Legibility(), Ink(), Outline()
 EXCUSES, READER, COLOUR, BENDING, CANDIDATES, BANDS = Excuses(), Reader(), Colour(), Bending(), Candidates(), Bands()
-SPACING = LineSpacing()
+SPACING, CAMERA = LineSpacing(), Camera()

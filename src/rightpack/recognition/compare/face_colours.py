@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from rightpack.domain.catalogue import AreaRole
-from rightpack.domain.picture import Array
+from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.compare import cells, naming
 from rightpack.recognition.compare.colour_margins import ColourScores, ink_margins, score_colours
@@ -56,20 +56,20 @@ def _coloured(piece: Piece) -> Array:
     return np.asarray(piece.cells & piece.of_face(piece.parts.coloured))
 
 
-def _against(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:
+def _against(known: Picture, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:
     """A photograph on a pack shows each camera's own tone curve, so one view makes no colour of it differ plainly."""
-    colours = _measured(known, piece, usable, in_doubt)
+    colours = _measured(known, piece.overlay.seen, piece, usable, in_doubt)
     if colours.worst and (toned := toned_like(known, piece.overlay.seen, usable)) is not None:
-        colours = _measured(toned, piece, usable, in_doubt)
+        colours = _measured(known, toned, piece, usable, in_doubt)
         return replace(colours, margins=np.minimum(colours.margins, MARGINS.unoutvoted))
     return colours
 
 
-def _measured(known: Array, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:
+def _measured(known: Picture, seen: Picture, piece: Piece, usable: Array, in_doubt: Array) -> ColourScores:
     face = piece.overlay.face
-    colours = score_colours(known, piece.overlay.seen, usable, piece.parts.on_foil, face.repeats)
+    colours = score_colours(known, seen, usable, piece.parts.on_foil, face.repeats)
     boxes = lines_to_measure(piece, usable, in_doubt)
-    for area, margin in ink_margins(known, piece.overlay.seen, list(boxes.items())):
+    for area, margin in ink_margins(known, seen, list(boxes.items())):
         if margin >= max(0, np.nanmax(colours.margins)):
             colours = replace(colours, worst=f"{naming.called(area)} is printed in another colour or shade")
         where = cells.within([geometry.grown(boxes[area], 0, -0.15 * geometry.sides(boxes[area])[1])], usable.shape)
