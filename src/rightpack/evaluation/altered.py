@@ -9,12 +9,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from rightpack.domain.catalogue import Area, AreaRole, Catalogue
+from rightpack.domain.catalogue import Area, AreaRole, Catalogue, Kind
 from rightpack.domain.picture import Array, Picture, Quad
 from rightpack.domain.results import Pack
 from rightpack.evaluation.answers import ask
 from rightpack.evaluation.methods import OURS, build_method
 from rightpack.evaluation.queries import Query
+from rightpack.evaluation.reprinted import in_every_repeat
 from rightpack.imaging import geometry, retouch
 from rightpack.imaging.read import read_picture
 from rightpack.recognition.text.lines import Line
@@ -54,15 +55,16 @@ def altered_queries(catalogue: Catalogue, cache_dir: Path, queries: Sequence[Que
             areas = [area for area in survey.areas if area not in left_out]
             picture = read_picture(query.image)
             for case in (*LINE_EDITS, ADDED, *NUMBER_EDITS):
-                if (altered := _altered(picture, pack, survey.outline, areas, case, rng)) is not None:
-                    path = folder / f"{number + 1}-{query.image.stem}-{at + 1}-{case}.png"
+                for name, altered in _altered(picture, pack, survey.outline, areas, case, rng):
+                    path = folder / f"{number + 1}-{query.image.stem}-{at + 1}-{name}.png"
                     Image.fromarray(altered).save(path, compress_level=1)
-                    yield Query(path, tuple(others), case)
+                    yield Query(path, tuple(others), name)
 
 
 def _altered(
     picture: Picture, pack: Pack, face: Quad, areas: Sequence[Area], case: str, rng: random.Random
-) -> Picture | None:
+) -> Iterator[tuple[str, Picture]]:
+    """The picture with one such change and, for a sheet, with that change in every repeat. Each has its case."""
     to_picture, outline = np.reshape(pack.reference_to_picture or np.eye(3), (3, 3)), np.array(pack.outline, np.float32)
     # A pack's outline may take in a side or its shadow, and print there is no look-alike's.
     bounds = outline, geometry.clockwise(geometry.project(to_picture, face))
@@ -94,8 +96,12 @@ def _altered(
         else:
             edited = (LINE_EDITS | NUMBER_EDITS)[case](line, rng)
         if edited is not None:
-            return (_with_ground_put_back if case in (ERASED, DROPPED) else _put_back)(picture, box, line, edited)
-    return None
+            altered = (_with_ground_put_back if case in (ERASED, DROPPED) else _put_back)(picture, box, line, edited)
+            yield case, altered
+            repeats = pack.kind is Kind.BLISTER and case != ADDED
+            if repeats and (reprinted := in_every_repeat(picture, altered, box, outline)) is not None:
+                yield f"repeated-{case}", reprinted
+            return
 
 
 def _numbers(areas: Sequence[Area]) -> list[Quad]:

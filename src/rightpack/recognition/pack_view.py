@@ -1,6 +1,6 @@
 """One picture of one pack, with what has been found out about it so far."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -82,18 +82,21 @@ class PackView:
             self._glances[fit.face, place] = glance_at(fit, place)
         return self._glances[fit.face, place]
 
+    def glances(self, fit: Fit) -> Iterator[Glance]:
+        """At the place that fits worst in the strength, then in the name, then in the details, if it fits badly."""
+        worst = map(fit.worst_place, IDENTIFYING)
+        return (self.glance(fit, place) for misfit, place in worst if misfit > CANDIDATES.glance_misfit)
+
     def margin_with_suffix(self, fit: Fit) -> float:
         if fit.face not in self._suffix_margins:
             self._suffix_margins[fit.face] = margin_with_suffix(fit)
         return self._suffix_margins[fit.face]
 
     def ruled_out(self, fit: Fit, shelf: Shelf, learnt: bool) -> Comparison | None:
-        """A comparison of one square, if that settles it. The strength is tried first, then the name, then details."""
+        """A comparison of one square, if that settles it."""
         if (known := self._comparisons.get(fit.face)) and known.evidence.differences:
             return known
-        for misfit, place in map(fit.worst_place, IDENTIFYING):
-            if misfit <= CANDIDATES.glance_misfit or not (glance := self.glance(fit, place)).is_conclusive:
-                continue
+        for glance in (each for each in self.glances(fit) if each.is_conclusive):
             if fit.on_foil:
                 self.counting(fit)
             if comparison := compare_square(fit, glance, lambda: further_views(fit.face, shelf, learnt)):

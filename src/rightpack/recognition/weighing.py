@@ -178,11 +178,7 @@ def _fits_of(face: Face, views: Sequence[PackView]) -> Iterator[tuple[PackView, 
 
 
 def _differs_at_a_glance(face: Face, views: Sequence[PackView]) -> bool:
-    worst = ((view, fit, *fit.worst_place(*IDENTIFYING)) for view, fit in _fits_of(face, views))
-    return any(
-        misfit > CANDIDATES.glance_misfit and view.glance(fit, place).margin >= MARGINS.plain
-        for view, fit, misfit, place in worst
-    )
+    return any(glance.margin >= MARGINS.plain for view, fit in _fits_of(face, views) for glance in view.glances(fit))
 
 
 def _worst_margin(view: PackView, fit: Fit, excused: bool) -> float:

@@ -164,19 +164,17 @@ def piece_at(overlay: Overlay, point: Point, reach_px: int) -> Piece:
     own = parts_of(overlay.face).own
     square = geometry.rectangle(2 * reach_px, 2 * reach_px, point[0] - reach_px, point[1] - reach_px)
     wanted = cells.within([square], own.shape)
-    part = overlay.part(_window(wanted, overlay.face.size_px))
+    part = overlay.part(_window(wanted, overlay.face.size_px, COMPARATOR.close_context_px))
     in_view = cv2.erode(part.shared, np.ones((5, 5), np.uint8))[::2, ::2] > 0
     return Piece(part, _windowed(part, wanted & own) & in_view)
 
 
-def _window(wanted: Array, size_px: tuple[int, int]) -> tuple[slice, slice]:
+def _window(wanted: Array, size_px: tuple[int, int], context_px: int = COMPARATOR.context_px) -> tuple[slice, slice]:
     (left, top), _, (right, bottom), _ = cells.bounds_px(wanted).astype(int).tolist()
 
     def span(start: int, stop: int, side_px: int) -> slice:
-        start = min(max(0, start - COMPARATOR.context_px), side_px - LEAST_WINDOW_PX) // BLOCK_PX * BLOCK_PX
-        return slice(
-            start, min(side_px, max(start + LEAST_WINDOW_PX, -(-(stop + COMPARATOR.context_px) // BLOCK_PX) * BLOCK_PX))
-        )
+        start = min(max(0, start - context_px), side_px - LEAST_WINDOW_PX) // BLOCK_PX * BLOCK_PX
+        return slice(start, min(side_px, max(start + LEAST_WINDOW_PX, -(-(stop + context_px) // BLOCK_PX) * BLOCK_PX)))
 
     return span(top, bottom, size_px[1]), span(left, right, size_px[0])
 

@@ -97,7 +97,7 @@ def score_piece(
 ) -> Scores:
     """A band that lies on the sheet's `earlier` pieces may end on this one.
 
-    In the `final` cells of the face nothing excuses a plain difference, so one there spares the reader.
+    In the `final` cells of the face nothing excuses a plain difference, so one there spares the slower checks.
     """
     parts, tones = piece.parts, (Tones.of(piece.overlay.known), Tones.of(piece.overlay.seen_on_sheet))
     inner, printed = piece.of_face(parts.inner), piece.of_face(parts.printed)
@@ -114,13 +114,14 @@ def score_piece(
     found.changed[faint] = np.minimum(found.changed[faint], MARGINS.unoutvoted)
     if (near := piece.cells & (found.planes.max(axis=0) > MARGINS.consult)).any():
         found = _with_further_views(piece, found, near, further())
-    np.maximum(found.changed, changed_in_hue(piece, tones[0]), out=found.changed)
-    illegible, fine = _illegible_and_fine(piece, found)
-    illegible |= faded & ~fine
-
-    allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
-    margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, SCREENED))
     burnt = (tones[1].palest > LEGIBILITY.burnt_level) & (tones[1].contrast < 1)
+
+    def less_allowances() -> tuple[Array, Array]:
+        """The margins, and the illegible cells."""
+        illegible, fine = _illegible_and_fine(piece, found)
+        allowance = np.where(inner, MARGINS.fine_print * fine, MARGINS.near_rim).astype(np.float32)
+        margins = np.maximum(found.changed - allowance, np.where(inner, found.recoloured, SCREENED))
+        return margins, illegible | (faded & ~fine)
 
     def scored(margins: Array, illegible: Array) -> Scores:
         hidden, suspect = _hidden_and_suspect(piece, found, margins, earlier)
@@ -128,8 +129,11 @@ def score_piece(
         return Scores(piece, found, margins, hidden, illegible, burnt, _unaligned(piece), _at_edge(piece))
 
     final = piece.of_face(final)
-    if (margins[final] >= MARGINS.plain).any() and (scores := scored(margins, illegible)).plainly_changed[final].any():
+    is_suspect = (np.maximum(found.changed, found.recoloured)[final] >= MARGINS.plain).any()
+    if is_suspect and (scores := scored(*less_allowances())).plainly_changed[final].any():
         return scores
+    np.maximum(found.changed, changed_in_hue(piece, tones[0]), out=found.changed)
+    margins, illegible = less_allowances()
     return scored(_with_slips(piece, found, _witnessed(piece, margins)), illegible | unsure_number_cells(piece))
 
 

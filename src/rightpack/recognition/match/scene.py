@@ -26,6 +26,7 @@ from rightpack.recognition.match.matcher import OTHER_ARTWORK_LIKENESS, Matcher
 from rightpack.recognition.match.shortlist.shelf import Shelf
 from rightpack.recognition.match.sighted import Sighted
 from rightpack.recognition.stopwatch import Stopwatch
+from rightpack.recognition.text.lines import Line
 from rightpack.recognition.threads import Errand, on_all_cores
 
 MAX_PACKS = 40  # any more are reported, though not examined
@@ -42,6 +43,7 @@ class Search:
         self._stopwatch = stopwatch
         self._found: list[Sighted] = []
         self._seen: dict[Cutout, Keypoints] = {}
+        self._headlines: dict[Cutout, Errand[list[Line]]] = {}
 
     def run(self, inventory: Inventory) -> list[Sighted]:
         found_items = None if inventory.is_bare else Errand(inventory.find_items)
@@ -58,6 +60,8 @@ class Search:
         for sighted in filter(None, on_all_cores(by_rough_layout, rough)):
             self._add(sighted)
         left = [each for each in items[:MAX_PACKS] if self._left_over(each)]
+        if inventory.is_bare:  # what no layout fits there is mostly unknown, so a spare core reads it meanwhile
+            self._headlines = {each: Errand(partial(headlines, self._picture, each.corners)) for each in left}
         self._seen = dict(zip(left, on_all_cores(partial(self._keypoints_of, inventory), left), strict=True))
         for item in (each for each in left if self._left_over(each)):
             regions = [item] if item in inventory.cutouts else [*shapes.result, item]
@@ -66,6 +70,8 @@ class Search:
             self._by_keypoints(seen, shapes.result)
         unmatched = [rest for item in items if (rest := self._left_over(item))]
         unmatched = [each for each in unmatched if each in items or not inventory.is_background(each)]
+        for reading in self._headlines.values():
+            reading.put_off()
         for item in unmatched[:MAX_PACKS]:
             self._add(self._by_name(item))
         return [*self._found, *(Sighted(item.corners, ()) for item in unmatched[MAX_PACKS:])]
@@ -95,7 +101,7 @@ class Search:
     def _by_name(self, item: Cutout) -> Sighted:
         seen = self._seen.get(item) or self._keypoints_in(item.corners, ITEM_VIEW_PX)
         with self._stopwatch.stage("locate"):
-            lines = headlines(self._picture, item.corners)
+            lines = early.result if (early := self._headlines.get(item)) else headlines(self._picture, item.corners)
         if lines:
             return self._matcher.by_name(item, lines, seen)
         return Sighted(item.corners, (), self._matcher.shortlist(seen), printed=False)
