@@ -98,7 +98,7 @@ def _altered(
         if edited is not None:
             altered = (_with_ground_put_back if case in (ERASED, DROPPED) else _put_back)(picture, box, line, edited)
             yield case, altered
-            repeats = pack.kind is Kind.BLISTER and case != ADDED
+            repeats = pack.kind is Kind.BLISTER and case not in (ADDED, DROPPED)  # those have no one place in a line
             if repeats and (reprinted := in_every_repeat(picture, altered, box, outline)) is not None:
                 yield f"repeated-{case}", reprinted
             return
