@@ -7,15 +7,33 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
+import psycopg
 import pytest
+
+from rightpack.store.engine import limited_connection
 
 
 def _free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
         return free.getsockname()[1]
+
+
+@contextmanager
+def _time_flying():
+    """A wait that has no limit stays endless."""
+    wait, instant_s = psycopg.Connection.wait, 0.001
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(psycopg.Connection, "wait", lambda *call: wait(*call[:-1], call[-1] and instant_s))
+        patch.setattr(
+            psycopg.connection, "timeout_from_conninfo", lambda options: int(options["connect_timeout"]) * instant_s
+        )
+        patch.setattr(limited_connection, "time", SimpleNamespace(monotonic=count(step=1e6).__next__))
+        yield
 
 
 class Server:
@@ -47,7 +65,7 @@ class Server:
 
     @contextmanager
     def frozen(self):
-        """Its processes stand still, while the kernel keeps their connections alive."""
+        """Its processes stand still, while the kernel keeps their connections alive. Time limits run out at once."""
         main = psutil.Process(int(Path(self._folder, "postmaster.pid").read_text().split()[0]))
         main.suspend()
         processes = [main, *main.children()]
@@ -55,7 +73,8 @@ class Server:
             for process in processes:
                 with suppress(psutil.NoSuchProcess):
                     process.suspend()
-            yield
+            with _time_flying():
+                yield
         finally:
             for process in processes:
                 with suppress(psutil.NoSuchProcess):

@@ -2,12 +2,14 @@
 
 from contextlib import ExitStack, nullcontext
 
+import psycopg
 import pytest
 from starlette.testclient import TestClient
 
 from rightpack.domain.errors import StoreError
 from rightpack.store.engine import database
 from rightpack.store.engine.database import allow_long_statements, postgresql_database
+from rightpack.store.engine.limited_connection import PING_WAIT_S
 from rightpack.store.record import audit
 from rightpack.store.store import Store
 from rightpack.store.upkeep.transfer import back_up
@@ -47,7 +49,6 @@ def test_a_server_that_freezes_in_mid_step_keeps_none_of_it(server):
         with ExitStack() as freezer, pytest.raises(StoreError, match="has not answered"), store.write() as connection:
             audit.append(connection, audit.Event("half done", PHARMACIST))
             freezer.enter_context(server.frozen())
-            connection.connection.driver_connection.answer_wait_s = 0.3
             audit.append(connection, audit.Event("never done", PHARMACIST))
         with store.write() as connection:
             assert list(audit.search(connection, audit.EntryFilter())) == []
@@ -55,13 +56,16 @@ def test_a_server_that_freezes_in_mid_step_keeps_none_of_it(server):
 
 def test_only_upkeep_may_take_long(postgresql_location, monkeypatch):
     opened = postgresql_database(postgresql_location)
-    with opened.connect():
-        monkeypatch.setattr(database, "ANSWER_WAIT_S", 0.2)  # only now: a slow machine may take longer to connect
+    wait, limits_s = psycopg.Connection.wait, []
+    monkeypatch.setattr(psycopg.Connection, "wait", lambda *call: limits_s.append(call[-1]) or wait(*call))
     with opened.connect() as connection:
         allow_long_statements(connection)
-        connection.exec_driver_sql("SELECT pg_sleep(0.5)")
-    with pytest.raises(StoreError, match=r"has not answered for 0\.2 s"), opened.connect() as connection:
-        connection.exec_driver_sql("SELECT pg_sleep(5)")
+        connection.exec_driver_sql("SELECT 1")
+        assert limits_s[-1] == database.UPKEEP_WAIT_S
+    limits_s.clear()
+    with opened.connect() as connection:
+        connection.exec_driver_sql("SELECT 1")
+        assert (limits_s[0], limits_s[-1]) == (PING_WAIT_S, database.ANSWER_WAIT_S)
     opened.close()
 
 

@@ -148,6 +148,9 @@ def test_a_pack_left_under_a_lent_camera_never_fills_two_lines(client, services,
             client.post("/api/station/frames", params=lease, content=encode_jpeg(frame(colour, next(numbers))))
             time.sleep(0.04)
 
+    def is_warned_of():
+        return any("may count twice" in pack.reason for pack in services.checks.view("O/1").packs)
+
     lease = client.post("/api/station/camera").json()
     film(lease, None, 8)
     wait_until(lambda: film(lease, ALPHA, 3) or services.checks.view("O/1").packs)
@@ -157,11 +160,11 @@ def test_a_pack_left_under_a_lent_camera_never_fills_two_lines(client, services,
         heed_silence(False)
     if interruption != "reload":
         client.delete("/api/station/camera")
-    film(client.post("/api/station/camera").json(), ALPHA, 25)
+    film(lease := client.post("/api/station/camera").json(), ALPHA, 25)
+    if interruption != "reload":
+        wait_until(lambda: film(lease, ALPHA, 3) or is_warned_of())
     services.workstation.camera.stop()
-    view = services.checks.view("O/1")
-    assert view.status == "incomplete"
-    assert interruption == "reload" or any("may count twice" in pack.reason for pack in view.packs)
+    assert services.checks.view("O/1").status == "incomplete"
 
 
 def test_after_a_restart_a_pack_that_is_lifted_and_put_back_does_not_count_twice(station):
