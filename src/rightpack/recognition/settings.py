@@ -214,7 +214,7 @@ class Colour:
 
 
 @dataclass(frozen=True, slots=True)
-class Camera:
+class CameraLook:
     """What another camera and lamp can do to a face. It is taken out only where the artwork is a photograph."""
 
     # A photograph has so many colours, and this share of its smooth cells shade into their neighbours.
@@ -266,4 +266,4 @@ class Candidates:
 
 COMPARATOR, MARGINS, VIEWS, LEGIBILITY, INK, OUTLINE = Comparator(), Margins(), Views(), Legibility(), Ink(), Outline()
 EXCUSES, READER, COLOUR, BENDING, CANDIDATES, BANDS = Excuses(), Reader(), Colour(), Bending(), Candidates(), Bands()
-SPACING, CAMERA = LineSpacing(), Camera()
+SPACING, CAMERA = LineSpacing(), CameraLook()
