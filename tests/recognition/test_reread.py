@@ -23,3 +23,11 @@ def test_a_strength_that_was_taken_for_letters_is_read_again():
 
 def test_a_number_that_was_read_is_never_changed_into_the_names():
     assert reread("Coramund 30 mg", "Coramund 80 mg", "Coramund 30 mg") == "Coramund 80 mg"
+
+
+def test_a_misread_suffix_is_read_again_though_no_space_parts_it_from_the_name():
+    assert reread("CoramundDS", "Coramundos", "Coramund DS") == "CoramundDS"
+
+
+def test_another_suffix_is_not_read_as_the_names():
+    assert reread("CoramundXR", "CoramundXR", "Coramund DS") == "CoramundXR"

@@ -39,7 +39,7 @@ def _best_reading(picture: Picture, line: Line, name: Name) -> Line:
     readings = (
         each for each in _other_readings(picture, line) if each.legible and numbers in ([], terms.numbers(each.text))
     )
-    return max([line, *readings], key=lambda each: _agreement(each, name))
+    return max([line, *readings], key=lambda each: (_agreement(each, name), _joins_suffix(each, name)))
 
 
 def _other_readings(picture: Picture, line: Line) -> Iterator[Line]:
@@ -53,6 +53,11 @@ def _agreement(line: Line, name: Name) -> int:
     words, stated = terms.words(line.text), terms.quantities(line.text)
     doses = [each for dose in name.doses for each in stated if each.equals(dose)]
     return sum(word in words for word in (name.brand, *name.marks)) + sum(1 + bool(each.unit) for each in doses)
+
+
+def _joins_suffix(line: Line, name: Name) -> bool:
+    """A suffix that is printed as a badge is read with no space before it."""
+    return any(name.brand + mark in terms.words(line.text) for mark in name.marks)
 
 
 def _full_agreement(name: Name) -> int:
