@@ -60,7 +60,8 @@ def _against(known: Picture, piece: Piece, usable: Array, in_doubt: Array) -> Co
     """A photograph on a pack shows each camera's own tone curve, so one view makes no colour of it differ plainly."""
     colours = _measured(known, piece.overlay.seen, piece, usable, in_doubt)
     if colours.worst and (toned := toned_like(known, piece.overlay.seen, usable)) is not None:
-        colours = _measured(known, toned, piece, usable, in_doubt)
+        if toned is not piece.overlay.seen:
+            colours = _measured(known, toned, piece, usable, in_doubt)
         return replace(colours, margins=np.minimum(colours.margins, MARGINS.unoutvoted))
     return colours
 

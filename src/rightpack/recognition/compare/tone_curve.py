@@ -6,9 +6,9 @@ import numpy as np
 from rightpack.domain.picture import Array, Picture
 from rightpack.imaging import geometry
 from rightpack.recognition.compare.networks import CELL_PX
-from rightpack.recognition.settings import CAMERA
+from rightpack.recognition.settings import CAMERA, LEGIBILITY
 
-_LEVELS_PER_BIN, _LEAST_CELLS, _GRADED_LEVELS, _FLAT_LEVELS, _BURNT_LEVEL = 26, 6, 10, 30, 250
+_LEVELS_PER_BIN, _LEAST_CELLS, _GRADED_LEVELS, _FLAT_LEVELS = 26, 6, 10, 30
 _MOST_SAMPLES, _ROUNDS, _USUAL_ERROR = 1200, 5, 0.03
 _GREY = np.array([0.3, 0.55, 0.15], np.float32)
 # The columns of `_terms`.
@@ -19,14 +19,14 @@ def toned_like(known: Picture, seen: Picture, usable: Array) -> Picture | None:
     """The seen view in the look of the known one. None for flat inks, where that could hide another shade.
 
     The look is a tone curve, a saturation, a gain and a haze for each channel, and colourless shading and sheen that
-    change slowly over the face. None of it turns one hue into another. Colours that it fits badly lose their vote, so
-    neither glare nor a recoloured panel pulls it along.
+    change slowly over the face. Colours that it fits badly lose their vote, so glare and a recoloured panel pull it
+    little. If no camera gives such a look, the view comes back as it is.
     """
     ours, theirs = (
         cv2.resize(each, None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA) for each in (known, seen)
     )
     steps = geometry.strongest_channel(cv2.morphologyEx(ours, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
-    flat = usable & (steps < _FLAT_LEVELS) & (np.maximum(ours, theirs).min(axis=2) < _BURNT_LEVEL)
+    flat = usable & (steps < _FLAT_LEVELS) & (np.maximum(ours, theirs).min(axis=2) < LEGIBILITY.burnt_level)
     _, bins, counts = np.unique(
         ours[flat] // _LEVELS_PER_BIN @ np.array([1, 16, 256]), return_inverse=True, return_counts=True
     )
@@ -43,7 +43,7 @@ def toned_like(known: Picture, seen: Picture, usable: Array) -> Picture | None:
     look, curved = look.astype(np.float32), ((np.arange(256, dtype=np.float32) / 255) ** gamma)[seen]
     shading, sheen = (cv2.resize(places @ look[each], known.shape[1::-1])[..., None] for each in (_SHADING, _SHEEN))
     toned = curved * (look[_GAINS] + shading) + look[_SATURATION] * _colourfulness(curved) + look[_HAZES] + sheen
-    toned[geometry.strongest_channel(~seen) < 255 - _BURNT_LEVEL] = 1  # glare stays glare
+    toned[geometry.strongest_channel(~seen) < 255 - LEGIBILITY.burnt_level] = 1  # glare stays glare
     return np.asarray(np.clip(255 * toned, 0, 255), np.uint8)
 
 
