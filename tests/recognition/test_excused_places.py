@@ -8,7 +8,7 @@ import pytest
 
 from rightpack import simulator as sim
 from rightpack.domain.catalogue import AreaRole
-from rightpack.recognition.compare import scores
+from rightpack.recognition.compare import cells, scores
 from rightpack.simulator.blemishes import with_glare
 from rightpack.simulator.face import to_px
 from tests.recognition.stock import SHEET, TABLETS, assert_confirmed, assert_referred, enrol
@@ -84,3 +84,19 @@ def test_a_band_that_touches_every_strength_hides_no_darker_ink(empty):
     empty.approve(design.product_id, "seen")
     assert_confirmed(empty, sim.shoot(design, sim.Case.BANDED, 212), design)
     assert_referred(empty, sim.shoot(sim.look_alike(design, sim.Difference.SHADE), sim.Case.BANDED, 212), design)
+
+
+def test_a_repeat_that_is_covered_at_the_rim_does_not_stand_in_for_the_others(stocked, monkeypatch):
+    picture, compared = shot(sim.face_of(SHEET)), scores._compared
+    assert_confirmed(stocked, picture, SHEET)
+
+    def covered_in_every_repeat(piece, wanted):
+        found, parts = compared(piece, wanted), piece.parts
+        row = parts.shape[0] // 2
+        at_rim = np.zeros(parts.shape, np.uint8)
+        at_rim[row - 4 : row + 4, parts.own[row].argmax() + 2 : parts.inner[row].argmax()] = 1
+        found.covered[piece.of_face(cells.summed_over(at_rim[..., None], parts.face.far_steps)[..., 0] > 0)] = 5
+        return found
+
+    monkeypatch.setattr(scores, "_compared", covered_in_every_repeat)
+    assert "something covers" in assert_referred(stocked, picture, SHEET).reason

@@ -48,6 +48,9 @@ def votes_of(parts: FaceParts, scores: Sequence[Scores], excused: Mapping[Scores
 def _counted(scores: Scores, excused: Array, repeats: bool) -> Array:
     piece = scores.piece
     shown = piece.cells & ~(scores.at_edge & piece.of_face(piece.parts.lanes))
+    if repeats:  # a cover or a slight change is let off at the rim, but cannot stand in for another repeat
+        let_off = (np.maximum(scores.found.covers, scores.found.changed) >= 0) & ~piece.of_face(piece.parts.inner)
+        shown &= scores.in_doubt | ~cells.grown(let_off, 1)
     if piece.parts.has_many_repeats:
         # A mark on one repeat cannot excuse what none of the others shows.
         shown, excused = shown & ~excused, np.zeros_like(excused)
