@@ -48,3 +48,14 @@ def test_flat_inks_are_left_as_they_are_however_many_there_are():
     inks = np.random.default_rng(0).integers(20, 235, (5, 8, 3), np.uint8)
     known = cv2.resize(inks, (480, 320), interpolation=cv2.INTER_NEAREST)
     assert toned_like(known, by_another_camera(known), ALL) is None
+
+
+def in_one_ink(ink):
+    """It fades into the white card, in uneven light."""
+    share, light = photograph(0)[..., :1] / 235, 0.3 + photograph(1)[..., :1] / 340
+    return ((235 + share * (np.array(ink) - 235)) * light).astype(np.uint8)
+
+
+@pytest.mark.parametrize("ink", [(190, 90, 20), (150, 20, 190)], ids=["orange", "violet"])
+def test_one_ink_that_fades_is_no_photograph(ink):
+    assert toned_like(in_one_ink((190, 20, 70)), in_one_ink(ink), ALL) is None

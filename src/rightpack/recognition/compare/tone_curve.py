@@ -16,7 +16,7 @@ _GAINS, _HAZES, _SATURATION, _SHADING, _SHEEN = np.s_[0:3], np.s_[3:6], 6, np.s_
 
 
 def toned_like(known: Picture, seen: Picture, usable: Array) -> Picture | None:
-    """The seen view in the look of the known one. None for flat inks, where that could hide another shade.
+    """The seen view in the look of the known one. None for flat inks or one hue, where that could hide another ink.
 
     The look is a tone curve, a saturation, a gain and a haze for each channel, and colourless shading and sheen that
     change slowly over the face. Colours that it fits badly lose their vote, so glare and a recoloured panel pull it
@@ -36,6 +36,8 @@ def toned_like(known: Picture, seen: Picture, usable: Array) -> Picture | None:
     some = np.s_[:: 1 + len(bins) // _MOST_SAMPLES]
     source, target, places = theirs[flat][some] / 255, ours[flat][some] / 255, _slow_changes(flat.shape)
     votes = counts[bins][some] ** -0.5  # or a large panel would outvote all other colours
+    if _has_one_hue(target, votes):
+        return None
     fits = [(*_fitted(_terms(source**gamma, places[flat][some]), target, votes), gamma) for gamma in CAMERA.gammas]
     if not (fits := [each for each in fits if _is_a_camera(each[1])]):
         return seen
@@ -45,6 +47,12 @@ def toned_like(known: Picture, seen: Picture, usable: Array) -> Picture | None:
     toned = curved * (look[_GAINS] + shading) + look[_SATURATION] * _colourfulness(curved) + look[_HAZES] + sheen
     toned[geometry.strongest_channel(~seen) < 255 - LEGIBILITY.burnt_level] = 1  # glare stays glare
     return np.asarray(np.clip(255 * toned, 0, 255), np.uint8)
+
+
+def _has_one_hue(colours: Array, votes: Array) -> bool:
+    """Gains and hazes together could then turn that hue into any other, and leave the white as it is."""
+    _, across, along = np.linalg.eigvalsh(np.cov(colours.T - colours.mean(axis=1), aweights=votes))
+    return bool(across <= CAMERA.photo_second_hue_share**2 * along)
 
 
 def _slow_changes(shape: tuple[int, ...]) -> Array:
