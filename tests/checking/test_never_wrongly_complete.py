@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import count, product
 
+import pytest
+
 from rightpack.checking.allot import allot
 from rightpack.checking.assess import Assessment, assess
 from rightpack.checking.check import Check, replay
@@ -296,6 +298,7 @@ def owed(run):
     return sum(line.quantity for line in owing.lines)
 
 
+@pytest.mark.slow
 def test_no_sequence_of_steps_completes_an_order_that_its_packs_do_not_match():
     seen = Counter()
     for seed in range(900):
@@ -322,6 +325,7 @@ def test_no_sequence_of_steps_completes_an_order_that_its_packs_do_not_match():
     assert min(seen.values()) >= 30, seen
 
 
+@pytest.mark.slow
 def test_no_serial_gives_out_more_than_its_pack_holds(stocked):
     """Two stations receive, split, owe, cancel and return one pack of 30, and each sees what a new one would."""
     stations, seen = [stocked, Bench(stocked.store)], Counter()

@@ -8,6 +8,8 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
+import pytest
+
 from rightpack.domain.errors import RightpackError
 from tests.orders.bench import GTIN_A20, GTIN_A40, OPERATOR, PHARMACIST, Bench
 from tests.orders.messages import bundle, prescription
@@ -133,6 +135,7 @@ class Day:
         return None
 
 
+@pytest.mark.slow
 def test_only_what_is_prescribed_and_catalogued_now_ever_leaves(stocked, shelf):
     shelf.change("case", active=False)
     stations, seen = [stocked, Bench(stocked.store)], Counter()

@@ -2,12 +2,14 @@ import json
 
 import cv2
 import numpy as np
+import pytest
 
 from rightpack import simulator as sim
 from rightpack.evaluation.reprinted import in_every_repeat
 from rightpack.imaging import geometry
 
 
+@pytest.mark.slow
 def test_altered_photos_of_confirmed_packs_are_kept_and_none_is_confirmed(rightpack, tmp_path):
     designs = sim.invent(2, seed=3)
     sim.write_catalogue(tmp_path, designs)

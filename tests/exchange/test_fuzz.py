@@ -124,6 +124,7 @@ SAMPLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("read", "damage", "sample"), SAMPLES.values(), ids=SAMPLES)
 def test_it_is_read_or_refused(read, damage, sample):
     rng, outcomes = random.Random(0), Counter()

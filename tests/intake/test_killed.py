@@ -3,6 +3,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from rightpack.checking.view import State
 from rightpack.station.intake.arrivals import Arrivals
 from rightpack.station.intake.inbox import QUIET_S, Inbox
@@ -22,6 +24,7 @@ with Intake(Store(sys.argv[1]), IntakeSettings(*map(Path, sys.argv[2:])), lambda
 """
 
 
+@pytest.mark.slow
 def test_a_station_that_is_killed_at_work_loses_and_doubles_nothing(bench, folder, tmp_path):
     (outgoing := tmp_path / "out").mkdir()
     results, chance = [], random.Random(0)

@@ -59,6 +59,7 @@ def test_artwork_need_not_be_listed_as_a_bottles(empty):
     assert_confirmed(empty, sim.shoot(FROM_ARTWORK, Case.ROLLED), FROM_ARTWORK)
 
 
+@pytest.mark.slow
 @seeded(24)
 @given(
     st.sampled_from([PHOTOGRAPHED, FROM_ARTWORK]),
@@ -102,6 +103,7 @@ def test_a_bottle_and_a_carton_are_two_items(station):
     assert sorted(pack.product_id for pack in packs) == sorted([PHOTOGRAPHED.product_id, TABLETS.product_id])
 
 
+@pytest.mark.slow
 def test_enrolled_look_alikes_are_listed_and_told_apart(empty):
     twin = sim.look_alike(PHOTOGRAPHED)
     for design in (PHOTOGRAPHED, twin):

@@ -53,6 +53,7 @@ def test_a_muted_stripe_agrees_under_any_lamp(lamp):
     assert outcome(known, known * lamp) is AGREES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Kind.CARTON, Kind.BLISTER])
 def test_a_darker_or_paler_ink_of_the_same_hue_is_referred(empty, kind):
     for seed, design in enumerate(sim.invent(4, seed=77, kind=kind)):

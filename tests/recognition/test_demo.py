@@ -1,3 +1,5 @@
+import pytest
+
 from rightpack import Station
 from rightpack.imaging.read import read_picture
 from rightpack.simulator import demo
@@ -14,6 +16,7 @@ def verdicts_by_caption(out):
     }
 
 
+@pytest.mark.slow
 def test_the_demo_shows_what_its_captions_promise(rightpack, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("RIGHTPACK_STORE", str(tmp_path / "real"))

@@ -40,6 +40,7 @@ def test_good_photos_need_no_attention_and_their_kind_is_found(stocked):
     assert found == {design.product_id: (design.kind, None) for design in STOCK}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make_photo",
     [
@@ -86,6 +87,7 @@ def test_two_products_that_look_the_same_can_only_give_review(own_copy, design):
     assert {each.product_id for each in pack.candidates[:2]} == {design.product_id, "TWIN"}
 
 
+@pytest.mark.slow
 def test_slips_are_named_with_row_and_cause_and_confirm_nothing(rightpack, tmp_path):
     blurred, wrong, taped = (replace(design, strength="20 mg") for design in sim.invent(3, seed=23))
     photos = {
@@ -124,6 +126,7 @@ def test_a_name_without_a_strength_does_not_mean_that_there_is_none(empty):
     assert confirmed_ids(empty, sim.shoot(TABLETS, sim.Case.HIDDEN)) == []
 
 
+@pytest.mark.slow
 def test_a_name_that_is_not_on_the_pack_needs_an_approval_and_no_marks(empty):
     listed_as = f"Generic name only {TABLETS.strength}"
     assert empty.enroll_photo(TABLETS.product_id, listed_as, sim.reference_photo(TABLETS)).awaits_approval
@@ -139,6 +142,7 @@ def test_a_barcode_on_the_photo_says_nothing_of_such_a_name(empty):
     assert (reference.standing, reference.pack_counts) == (Standing.UNSETTLED, (STRIPED.count,))
 
 
+@pytest.mark.slow
 def test_marks_give_a_line_one_role_and_outlive_the_cache(tmp_path):
     placed = sim.Placed(sim.face_of(TABLETS))
     with Station(tmp_path / "store") as station:
@@ -165,6 +169,7 @@ def test_no_mark_clears_a_contradiction(empty, marked):
     assert confirmed_ids(empty, sim.shoot(stronger)) == []
 
 
+@pytest.mark.slow
 def test_no_mark_settles_another_name_or_takes_the_strength_out_of_the_comparison(empty):
     placed = sim.Placed(sim.face_of(TABLETS))
     reference = empty.enroll_photo("A", f"Zembrolin {TABLETS.strength}", sim.photograph([placed]))
@@ -208,6 +213,7 @@ def test_print_across_a_sheet_is_whole_if_a_further_digit_would_have_shown(margi
     assert _clear_of_edge(line, sheet) is is_whole
 
 
+@pytest.mark.slow
 def test_approval_asks_nothing_of_two_views_of_one_face(empty):
     for angle_deg in (0, 25):
         view = empty.enroll_photo("A", "Unprinted", sim.shoot(TABLETS, angle_deg=angle_deg))

@@ -78,6 +78,7 @@ def test_a_sign_that_is_added_at_the_rims_of_pockets_is_not_taken_for_them(empty
     assert_referred(empty, sim.shoot(sim.look_alike(design, sim.Difference.SIGN), sim.Case.EMPTIED, 355), design)
 
 
+@pytest.mark.slow
 def test_a_band_that_touches_every_strength_hides_no_darker_ink(empty):
     design = sim.invent(100, 77, SHEET.kind)[82]
     enrol(empty, design)

@@ -45,6 +45,7 @@ def test_the_blank_margin_of_a_sheet_that_was_enrolled_on_a_desk_is_compared(emp
     assert only_pack(empty, sim.photograph([with_blank_margin("XR")], seed=1)).differs
 
 
+@pytest.mark.slow
 def test_a_sheet_that_is_longer_than_its_reference_is_one_pack(empty):
     face = sim.face_of(SHEET)
     half = replace(face, pixels=face.pixels[:, : face.pixels.shape[1] // 2].copy())

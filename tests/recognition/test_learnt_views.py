@@ -272,6 +272,7 @@ def test_views_go_with_a_replaced_photo(taught):
     assert not any(each.learnt_views for each in taught.station.product(PRODUCT).references)
 
 
+@pytest.mark.slow
 def test_backups_and_transfers_carry_the_views(taught, tmp_path, unused_location):
     back_up(taught.store, tmp_path / "backup.db")
     restore(tmp_path / "backup.db", tmp_path / "restored")
@@ -376,6 +377,7 @@ def push(counter, picture):
     return True
 
 
+@pytest.mark.slow
 def test_sharp_blurred_and_glared_views_let_no_look_alike_through(fresh):
     for case in (sim.Case.CLEAN, sim.Case.BLURRED, sim.Case.DAZZLED):
         fresh.vouch(fresh.photo(case=case))
@@ -393,6 +395,7 @@ def test_a_look_alike_that_is_resolved_by_mistake_teaches_nothing(fresh, differe
     assert not any(confirmed_ids(fresh.station, each) for each in pictures)
 
 
+@pytest.mark.slow
 def test_a_view_has_no_vote_on_small_print_that_blur_makes_look_nearly_the_same(empty):
     injection = replace(TABLETS, note="For IV use only")
     twin = sim.Placed(sim.face_of(sim.look_alike(injection, sim.Difference.ROUTE)), angle_deg=110)
@@ -404,6 +407,7 @@ def test_a_view_has_no_vote_on_small_print_that_blur_makes_look_nearly_the_same(
         assert note.any() and not (np.load(io.BytesIO(aligned))["voting"] & note).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("difference", [sim.Difference.COLOUR, sim.Difference.SHADE])
 def test_views_do_not_drift_to_another_colour_by_small_steps(fresh, difference):
     twin = sim.look_alike(TABLETS, difference)

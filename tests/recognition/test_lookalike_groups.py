@@ -1,6 +1,8 @@
 import json
 from dataclasses import replace
 
+import pytest
+
 from rightpack import simulator as sim
 from tests.recognition.stock import CREAM, SHEET, STRONGER, TABLETS, WEAKER, enrol
 
@@ -24,6 +26,7 @@ def test_only_confusable_products_are_grouped(rightpack, own_copy, tmp_path):
     assert (tmp_path / "sheet.html").read_text("utf-8").count("data:image/jpeg") == 4
 
 
+@pytest.mark.slow
 def test_twins_suffixes_and_blisters_are_found(rightpack, own_copy, tmp_path):
     twin, other_sheet = replace(CREAM, product_id="TWIN"), sim.look_alike(SHEET)
     slow_release = sim.look_alike(TABLETS, sim.Difference.SUFFIX)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,6 +40,7 @@ def with_a_digit_changed(draw, designs):
     return replace(design, strength=design.strength[:place] + digit + design.strength[place + 1 :])
 
 
+@pytest.mark.slow
 @seeded(12)
 @given(st.sampled_from([TABLETS, CREAM, STRONGER, sim.look_alike(TABLETS), STRANGER]), ANGLES, SEEDS)
 def test_a_turned_carton_gives_the_same_verdict(stocked, design, angle_deg, seed):

@@ -66,6 +66,7 @@ def test_the_strength_is_named_first_where_the_count_differs_too(stocked):
     assert assert_referred(stocked, sim.shoot(twin, seed=2), TABLETS).reason.startswith("strength reads")
 
 
+@pytest.mark.slow
 def test_of_strengths_in_colours_of_their_own_only_the_packs_is_laid_on(empty, monkeypatch):
     inks = {"5 mg": (200, 30, 30), "6 mg": (20, 130, 50), "8 mg": (30, 60, 190)}
     designs = [replace(SHEET, product_id=strength, strength=strength, ink=ink) for strength, ink in inks.items()]

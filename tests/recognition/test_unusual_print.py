@@ -37,6 +37,7 @@ def assert_told_apart(station, enrolled, other):
         assert (confirmed_ids(station, right), confirmed_ids(station, wrong)) == (["A"], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("enrolled", "shown"),
     [("with 1.5 mg", "with 15 mg"), ("with 15 mg", "with 1.5 mg"), ("Factor VIII", "Factor VII")],

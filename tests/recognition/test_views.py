@@ -57,6 +57,7 @@ def test_two_halves_of_a_face_add_up(stocked):
     assert together(stocked, *halves).product_id == TABLETS.product_id
 
 
+@pytest.mark.slow
 def test_a_bottle_that_is_turned_adds_up(empty):
     (design,) = sim.invent(1, seed=3, kind=Kind.BOTTLE)
     enrol(empty, design)

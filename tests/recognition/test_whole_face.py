@@ -62,6 +62,7 @@ def with_one_change(draw):
     )
 
 
+@pytest.mark.slow
 @seeded(50)
 @given(with_one_change(), st.sampled_from([Case.CLEAN, Case.DESK, Case.SHADOW, Case.CREASED]), st.integers(0, 10_000))
 def test_any_one_changed_glyph_or_shape_is_never_confirmed_and_the_unchanged_pack_is(station, designs, case, seed):
@@ -214,6 +215,7 @@ def test_one_odd_repeat_on_a_sheet_is_not_outvoted(stocked):
     assert assert_referred(stocked, sim.photograph([sim.Placed(face)]), SHEET).differs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("in_error", "confirmed"), [(False, False), (True, True)])
 def test_a_retired_product_stands_in_the_way_unless_it_was_entered_in_error(empty, in_error, confirmed):
     for design in (TABLETS, replace(TABLETS, product_id="TWIN")):
@@ -235,6 +237,7 @@ def test_erasing_a_retired_photo_leaves_no_copy_and_a_working_station(empty):
     assert_confirmed(empty, sim.shoot(TABLETS), TABLETS)
 
 
+@pytest.mark.slow
 def test_print_that_the_reference_shows_too_poorly_is_named(empty):
     design, store = CARTONS[0], empty.store
     assert unprotected_print(store.catalogue, store.cache_dir, enrol(empty, design)) == []
@@ -258,6 +261,7 @@ def test_the_fingerprint_follows_thresholds_and_weights(tmp_path, monkeypatch):
     assert len(seen) == 3
 
 
+@pytest.mark.slow
 def test_a_narrow_letter_that_differs_in_every_repeat_is_not_confirmed(empty):
     design = replace(FOIL, typeface=sim.Typeface.NARROW)
     enrol(empty, design, kind=Kind.BLISTER)

@@ -221,11 +221,13 @@ def run_users_script(folder, options):
     return subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
 
 
+@pytest.mark.slow
 def test_worker_processes_need_no_main_guard_in_the_users_script(tmp_path):
     ran = run_users_script(tmp_path, "")
     assert (ran.stdout, ran.stderr) == ("20\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX processes")
 def test_worker_processes_end_when_their_enrolment_dies(tmp_path):
     assert run_users_script(tmp_path, "progress=lambda done, _: done and os._exit(9)").returncode == 9

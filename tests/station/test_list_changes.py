@@ -206,6 +206,7 @@ CELLS = {
 ROWS = st.lists(st.tuples(*map(st.sampled_from, CELLS.values())), min_size=1, max_size=3)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(first=ROWS, second=ROWS)
 def test_a_list_run_twice_changes_nothing_and_never_leaves_a_product_without_a_photo(

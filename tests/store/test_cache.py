@@ -38,6 +38,7 @@ def verdicts(station, pictures):
     return [(pack.verdict, pack.product_id, pack.reason) for each in pictures for pack in station.identify(each).packs]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["deleted", "truncated", "outdated", "not writable"])
 def test_a_faulty_cache_changes_no_verdict(enrolled, pictures, tmp_path, fault):
     folder, expected = enrolled

@@ -127,6 +127,7 @@ def test_a_database_crash_in_mid_order():
         assert store.catalogue.revision() == 1  # a restart between two steps is not even noticed
 
 
+@pytest.mark.slow
 def test_the_command_line_and_a_running_station_share_a_store(store, store_location):
     checks, reference = in_mid_order(store)
     add_product(store, "B", "Beta")

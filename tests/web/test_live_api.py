@@ -1,6 +1,5 @@
 import asyncio
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from itertools import count
@@ -9,6 +8,7 @@ import httpx2
 import pytest
 import sqlalchemy as sa
 
+from rightpack.camera.push import PushSource
 from rightpack.camera.settings import CameraSettings
 from rightpack.domain.errors import ConflictError
 from rightpack.imaging.read import encode_jpeg
@@ -54,6 +54,7 @@ def next_of(events, wanted):
     return None
 
 
+@pytest.mark.slow
 def test_a_controller_hears_each_verdict_until_its_token_is_revoked(station):
     plate = Plate()
     services = services_for(station, plate.source)
@@ -139,14 +140,19 @@ def test_what_a_lent_camera_fails_to_give_shows_in_the_view_the_health_and_the_m
 
 
 @pytest.mark.parametrize("interruption", ["reload", "off", "lost, then off"])
-def test_a_pack_left_under_a_lent_camera_never_fills_two_lines(client, services, interruption):
-    order, numbers = place_order(services, "A,2"), count()
+def test_a_pack_left_under_a_lent_camera_never_fills_two_lines(client, services, monkeypatch, interruption):
+    order, numbers, times_s, push = place_order(services, "A,2"), count(), count(step=0.05), PushSource.push
+
+    def pushed_by_the_films_own_clock(source, picture):
+        push(source, picture, next(times_s))
+        wait_until(lambda: not source._waiting)
+
+    monkeypatch.setattr(PushSource, "push", pushed_by_the_films_own_clock)
     client.put("/api/station/order", json=order)
 
     def film(lease, colour, frames):
         for _ in range(frames):
             client.post("/api/station/frames", params=lease, content=encode_jpeg(frame(colour, next(numbers))))
-            time.sleep(0.04)
 
     def is_warned_of():
         return any("may count twice" in pack.reason for pack in services.checks.view("O/1").packs)
