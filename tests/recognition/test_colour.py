@@ -34,6 +34,20 @@ def test_a_muted_stripe_or_small_patch_in_another_hue_differs(place, ours, their
     assert outcome(face(place, ours), face(place, theirs)) is DIFFERS
 
 
+def test_a_panel_that_fades_into_the_card_is_not_excused_by_its_pale_end():
+    def fading(ink, gloss):
+        depth = np.linspace(-2, 1.5, 200).clip(0, 1)[:, None, None]
+        ink = np.where(depth > 0.45, ink, (170, 20, 60))
+        return np.broadcast_to(PAPER + depth * (np.add(ink, gloss) - PAPER), (200, 360, 3)).astype(np.uint8)
+
+    assert outcome(fading((170, 20, 60), 0), fading((170, 20, 60), 25)) is AGREES
+    assert outcome(fading((170, 20, 60), 0), fading((170, 20, 190), 25)) is not AGREES
+
+
+def test_a_pale_stripe_does_not_agree_with_a_trace_of_the_opposite_hue():
+    assert outcome(face(STRIPE, (215, 172, 128)), face(STRIPE, (165, 176, 184))) is not AGREES
+
+
 @pytest.mark.parametrize("colour", [YELLOW, PURPLE])
 def test_a_darker_shade_differs_but_a_darker_picture_does_not(colour):
     known = face(STRIPE, colour)

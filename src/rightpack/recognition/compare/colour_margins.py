@@ -95,31 +95,33 @@ def _margin(share_of_limit: float) -> float:
 
 
 def _patch_margin(patch: ColourPatch, on_foil: bool) -> float:
-    hue, shade = _hue_and_shade_apart(patch)
+    turned, faded, shade = _hue_and_shade_apart(patch)
     # Bare foil mirrors lamp and room in turn, so it has no shade of its own.
     grey = np.minimum(np.abs(patch.known.chroma), np.abs(patch.seen.chroma)) < COLOUR.coloured
     # Gloss makes any colour paler, so one view cannot show a paler shade plainly.
     shade = np.where(patch.washed, np.minimum(shade, COLOUR.light_may_explain), shade)
     shade = np.where(grey, np.minimum(shade, 0 if on_foil else COLOUR.light_may_explain), shade)
     # Glare has an outline of its own, and adds white. A printed pale shape has edges, which the comparator sees.
-    apart = np.maximum(hue, shade) * ~(patch.washed & (not patch.is_enrolled))
+    apart = np.maximum.reduce([turned, faded, shade]) * ~(patch.washed & (not patch.is_enrolled))
     parts = (each for each in (apart, apart[patch.beside_paper]) if each.size > 8)
-    return _margin(min(ranks.quantile(each, COLOUR.agreeing_share) for each in parts))
+    in_best_light = min(ranks.quantile(each, COLOUR.agreeing_share) for each in parts)
+    return _margin(max(in_best_light, ranks.quantile(turned, COLOUR.agreeing_share)))  # no light or shadow turns a hue
 
 
-def _hue_and_shade_apart(patch: ColourPatch) -> tuple[Array, Array]:
-    """For each of its cells, as shares of their limits."""
+def _hue_and_shade_apart(patch: ColourPatch) -> tuple[Array, Array, Array]:
+    """For each of its cells, as shares of their limits: the hue is turned, is gone or new, or has another shade."""
     ours, theirs = patch.known, patch.seen
     chromas = np.abs(ours.chroma), np.abs(theirs.chroma)
     weaker, stronger = np.minimum(*chromas), np.maximum(*chromas)
-    turned = np.abs(np.angle(theirs.chroma * ours.chroma.conj(), deg=True)) / COLOUR.hue_degrees
-    turned = np.minimum(
-        np.minimum(turned, weaker / COLOUR.coloured), np.abs(ours.chroma - theirs.chroma) / COLOUR.chroma_step
+    angle, step = np.abs(np.angle(theirs.chroma * ours.chroma.conj())), np.abs(ours.chroma - theirs.chroma)
+    turned = np.minimum.reduce(
+        [np.degrees(angle) / COLOUR.hue_degrees, weaker / COLOUR.coloured, step / COLOUR.chroma_step]
     )
-    faded = np.minimum(stronger / COLOUR.vivid, COLOUR.faded_share * stronger / (weaker + 1e-3))
+    kept = weaker * np.cos(angle).clip(0)  # of the stronger side's hue
+    faded = np.minimum(stronger / COLOUR.vivid, COLOUR.faded_share * stronger / (kept + 1e-3))
     depth = np.log((stronger + 0.01) / (weaker + 0.01)) / np.log(COLOUR.depth_factor)
     depth = np.minimum(np.minimum(depth, (stronger - weaker) / COLOUR.depth_step), COLOUR.light_may_explain)
-    return np.maximum(turned, faded), np.maximum(_shades_apart(ours.shade, theirs.shade), depth)
+    return turned, faded, np.maximum(_shades_apart(ours.shade, theirs.shade), depth)
 
 
 def _shades_apart(ours: Array | float, theirs: Array | float) -> Array:
@@ -132,7 +134,7 @@ def _shades_apart(ours: Array | float, theirs: Array | float) -> Array:
 def _described(patch: ColourPatch) -> str:
     ours, theirs = patch.known, patch.seen
     known, seen = _named(ours.chroma.mean()), _named(theirs.chroma.mean())
-    if known != seen and np.median(_hue_and_shade_apart(patch)[0]) > 1:
+    if known != seen and np.median(np.maximum(*_hue_and_shade_apart(patch)[:2])) > 1:
         return f"colour is {seen}, enrolled is {known}"
     which = "a darker" if theirs.shade.mean() < 0.8 * ours.shade.mean() else "another"
     return f"colour is {which} shade of {known} than enrolled"
