@@ -75,6 +75,7 @@ def time_large_input(station: Station) -> None:
     message = "\r".join([r"MSH|^~\&|A|B|C|D|20270101||RDE^O11^RDE_O11|1|P|2.5.1", "PID|1||77", *items])
     report("An HL7 message of 4,900 items", partial(send, message))
     report("The same again", partial(send, message))
+    report("An edit of a product in that order", lambda: station.edit("P4000", name=f"Product 4000 {number}"))
     report("A CSV of 1 MB", partial(send, "sku,qty\n" + "P10,1\n" * 166_000))
     request = {
         "resourceType": "MedicationRequest",

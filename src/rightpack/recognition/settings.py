@@ -220,7 +220,7 @@ class CameraLook:
     # A photograph has so many colours, and this share of its smooth cells shade into their neighbours.
     photo_colours: int = 24
     photo_graded_share: float = 0.33
-    photo_second_hue_share: float = 0.15  # its colours spread this far across their main hue, beside along it
+    photo_second_hue_share: float = 0.15  # the least spread of its colours across their main hue, over that along it
     gammas: tuple[float, ...] = 0.6, 0.78, 1, 1.28, 1.65
     saturations: tuple[float, float] = 0.65, 1.55
     least_gain_share: float = 0.7  # of the weakest channel's gain, beside the strongest's

@@ -134,7 +134,8 @@ def _shades_apart(ours: Array | float, theirs: Array | float) -> Array:
 def _described(patch: ColourPatch) -> str:
     ours, theirs = patch.known, patch.seen
     known, seen = _named(ours.chroma.mean()), _named(theirs.chroma.mean())
-    if known != seen and np.median(np.maximum(*_hue_and_shade_apart(patch)[:2])) > 1:
+    turned, faded, _ = _hue_and_shade_apart(patch)
+    if known != seen and np.median(np.maximum(turned, faded)) > 1:
         return f"colour is {seen}, enrolled is {known}"
     which = "a darker" if theirs.shade.mean() < 0.8 * ours.shade.mean() else "another"
     return f"colour is {which} shade of {known} than enrolled"
