@@ -96,7 +96,7 @@ def open_orders(connection: sa.Connection, product_id: str) -> list[Order]:
     # An index alone gives these, so no finished order is read.
     ids = connection.scalars(sa.select(orders.c.id).filter_by(state=State.OPEN.value)).all()
     queries = (sa.select(orders.c.json).where(orders.c.id.in_(some), asks) for some in in_batches(ids))
-    return [read_order(text) for each in queries for text in connection.scalars(each.order_by(orders.c.id))]
+    return [_read_lately(text) for each in queries for text in connection.scalars(each.order_by(orders.c.id))]
 
 
 def save_order(connection: sa.Connection, order: Order) -> None:
@@ -165,7 +165,7 @@ def read_order(text: str) -> Order:
     return _order_reader().validate_json(text)
 
 
-_read_lately = lru_cache(maxsize=8)(read_order)  # each step of a check reads its order
+_read_lately = lru_cache(maxsize=8)(read_order)  # a check reads its order at each step, and an edit reads it twice
 
 
 @cache
