@@ -44,6 +44,12 @@ def test_a_panel_that_fades_into_the_card_is_not_excused_by_its_pale_end():
     assert outcome(fading((170, 20, 60), 0), fading((170, 20, 190), 25)) is not AGREES
 
 
+def test_a_spot_of_glare_on_a_card_with_no_white_is_no_other_hue():
+    known = np.full((200, 360, 3), (110, 30, 35), np.uint8)
+    spot = np.exp(-((np.indices((200, 360)).T - (100, 200)) ** 2).sum(axis=2).T / 40**2)[..., None]
+    assert outcome(known, (known + 210 * spot).clip(0, 255)) is AGREES
+
+
 def test_a_pale_stripe_does_not_agree_with_a_trace_of_the_opposite_hue():
     assert outcome(face(STRIPE, (215, 172, 128)), face(STRIPE, (165, 176, 184))) is not AGREES
 

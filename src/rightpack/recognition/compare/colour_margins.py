@@ -102,10 +102,11 @@ def _patch_margin(patch: ColourPatch, on_foil: bool) -> float:
     shade = np.where(patch.washed, np.minimum(shade, COLOUR.light_may_explain), shade)
     shade = np.where(grey, np.minimum(shade, 0 if on_foil else COLOUR.light_may_explain), shade)
     # Glare has an outline of its own, and adds white. A printed pale shape has edges, which the comparator sees.
-    apart = np.maximum.reduce([turned, faded, shade]) * ~(patch.washed & (not patch.is_enrolled))
+    counts = ~(patch.washed & (not patch.is_enrolled))
+    apart = np.maximum.reduce([turned, faded, shade]) * counts
     parts = (each for each in (apart, apart[patch.beside_paper]) if each.size > 8)
     in_best_light = min(ranks.quantile(each, COLOUR.agreeing_share) for each in parts)
-    return _margin(max(in_best_light, ranks.quantile(turned, COLOUR.agreeing_share)))  # no light or shadow turns a hue
+    return _margin(max(in_best_light, ranks.quantile(turned * counts, COLOUR.agreeing_share)))  # no shadow turns a hue
 
 
 def _hue_and_shade_apart(patch: ColourPatch) -> tuple[Array, Array, Array]:
